@@ -1,0 +1,130 @@
+"""What the engine is given. Members are rows and films are columns; the services map both to primary keys."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# A score is 1 to 10 half stars, or one of these.
+UNSCORED = 0
+WISH = -1
+MAX_SCORE = 10
+MIN_STARS, MAX_STARS = 0.5, 5.0
+LIKED_SCORE = 8
+UNDATED = 0
+UNKNOWN_YEAR = 0
+DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Members' marks as compressed rows. Each row runs from its oldest mark to its newest, undated ones first."""
+
+    starts: NDArray[np.int64]
+    films: NDArray[np.int32]
+    scores: NDArray[np.int8]
+    moments: NDArray[np.int64]  # Unix seconds, or UNDATED
+
+    @classmethod
+    def from_columns(
+        cls, rows: ArrayLike, films: ArrayLike, scores: ArrayLike, moments: ArrayLike, *, row_count: int
+    ) -> Self:
+        """Marks of one member with the same moment keep the order in which they are given."""
+        rows, moments = np.asarray(rows, np.int64), np.asarray(moments, np.int64)
+        order = np.lexsort((moments, rows))
+        return cls(
+            starts_of(np.bincount(rows, minlength=row_count)),
+            np.asarray(films, np.int32)[order],
+            np.asarray(scores, np.int8)[order],
+            moments[order],
+        )
+
+    @classmethod
+    def stack(cls, *parts: Self) -> Self:
+        return cls(
+            starts_of(np.concatenate([part.lengths for part in parts])),
+            np.concatenate([part.films for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.moments for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.starts)
+
+    @property
+    def rows(self) -> NDArray[np.int32]:
+        """The row of each mark."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def block(self, start: int, stop: int) -> Self:
+        """Consecutive rows, without copying the marks."""
+        span = slice(self.starts[start], self.starts[stop])
+        starts = self.starts[start : stop + 1] - self.starts[start]
+        return type(self)(starts, self.films[span], self.scores[span], self.moments[span])
+
+    def take(self, rows: ArrayLike) -> Self:
+        """These rows, in this order."""
+        rows = np.asarray(rows, np.int64)
+        lengths = self.starts[rows + 1] - self.starts[rows]
+        starts = starts_of(lengths)
+        picked = np.arange(starts[-1]) + np.repeat(self.starts[rows] - starts[:-1], lengths)
+        return type(self)(starts, self.films[picked], self.scores[picked], self.moments[picked])
+
+    def where(self, keep: NDArray[np.bool_]) -> Self:
+        """The same rows with only some of their marks."""
+        return type(self)(starts_of(keep)[self.starts], self.films[keep], self.scores[keep], self.moments[keep])
+
+    def rated(self) -> Self:
+        keep = self.scores > UNSCORED
+        return self if keep.all() else self.where(keep)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each film's genres, directors or countries as compressed rows of label numbers below `count`."""
+
+    starts: NDArray[np.int64]
+    labels: NDArray[np.int32]
+    count: int
+
+    @classmethod
+    def from_pairs(cls, films: ArrayLike, keys: ArrayLike, *, film_count: int) -> Self:
+        films = np.asarray(films, np.int64)
+        distinct, labels = np.unique(np.asarray(keys), return_inverse=True)
+        order = np.lexsort((labels, films))
+        return cls(starts_of(np.bincount(films, minlength=film_count)), labels[order].astype(np.int32), len(distinct))
+
+
+@dataclass(frozen=True)
+class FilmFacts:
+    """One entry for every film in the catalogue, marked or not."""
+
+    years: NDArray[np.int16]  # or UNKNOWN_YEAR
+    genres: Labels
+    directors: Labels
+    countries: Labels
+    series: NDArray[np.int32]  # films whose titles make them parts of one series share a number
+
+    def __len__(self) -> int:
+        return len(self.years)
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Public marks only, with no empty row: the site's members first, then the raters of reference ratings."""
+
+    marks: Marks
+    member_count: int
+    facts: FilmFacts
+    now: int  # the real clock, in Unix seconds
+
+
+def starts_of(lengths: NDArray[np.integer] | NDArray[np.bool_]) -> NDArray[np.int64]:
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts

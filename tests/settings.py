@@ -1,0 +1,1 @@
+from moviesite.settings import *  # noqa: F403
