@@ -1,0 +1,287 @@
+"""Exact nearest rows of a sparse table of scores. The rows are members, or films when the table is transposed."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.engine.data import MAX_SCORE, Marks
+from recommender.engine.threads import kernel, map_blocks
+
+NOBODY = -1
+BLOCK = 128
+
+# Scores are small integers, so one 32-bit word holds a count, a sum and a sum of squares of up to 127 of them.
+BATCH = 127
+SUM_SHIFT, SQUARE_SHIFT = 7, 18
+SUM_MASK = (1 << (SQUARE_SHIFT - SUM_SHIFT)) - 1
+WORDS = np.array([1 | score << SUM_SHIFT | score**2 << SQUARE_SHIFT for score in range(MAX_SCORE + 1)], np.uint32)
+
+# Sums over the columns that a query (x) shares with a row (y).
+COUNT, X, Y, XX, YY, XY = range(6)
+
+
+class Measure(IntEnum):
+    PEARSON = 0  # over the shared columns; 0 with none or with no variance
+    COSINE = 1  # of the whole rows, with missing scores as 0
+
+
+@dataclass(frozen=True)
+class Table:
+    """Scores of 1 to 10 as compressed rows."""
+
+    starts: NDArray[np.int64]
+    columns: NDArray[np.int32]
+    scores: NDArray[np.int8]
+
+    @classmethod
+    def of(cls, marks: Marks) -> Self:
+        rated = marks.rated()
+        return cls(rated.starts, rated.films, rated.scores)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def row(self, row: int) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
+        span = slice(self.starts[row], self.starts[row + 1])
+        return self.columns[span], self.scores[span]
+
+
+@dataclass(frozen=True)
+class Index:
+    """A table arranged for searching its rows."""
+
+    transposed: Table
+    squares: NDArray[np.float64]  # each row's sum of squared scores
+
+    @classmethod
+    def of(cls, table: Table, column_count: int) -> Self:
+        starts, rows, scores, squares = _transpose(table.starts, table.columns, table.scores, column_count)
+        return cls(Table(starts, rows, scores), squares)
+
+    def __len__(self) -> int:
+        return len(self.squares)
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """One line per query, nearest first. A short line is padded with NOBODY, 0 and 0."""
+
+    rows: NDArray[np.int32]
+    similarities: NDArray[np.float64]
+    shared: NDArray[np.int32]
+
+    @classmethod
+    def empty(cls, count: int, limit: int) -> Self:
+        shape = count, limit
+        return cls(np.full(shape, NOBODY, np.int32), np.zeros(shape), np.zeros(shape, np.int32))
+
+
+def nearest(
+    queries: Table,
+    index: Index,
+    measure: Measure,
+    *,
+    limit: int,
+    own_rows: NDArray[np.integer] | None = None,
+    allowed: NDArray[np.bool_] | None = None,
+    workers: int = 1,
+) -> Neighbours:
+    """The allowed rows nearest to each query, leaving out its own row and empty ones.
+
+    Ties go to more shared columns, then to the lower row.
+    """
+    found = Neighbours.empty(len(queries), limit)
+    skipped = np.full(len(queries), NOBODY) if own_rows is None else own_rows.astype(np.int64)
+    eligible = index.squares > 0 if allowed is None else allowed & (index.squares > 0)
+    by_column = index.transposed
+
+    def search(start: int, stop: int) -> None:
+        _search(
+            queries.starts[start : stop + 1],
+            queries.columns,
+            queries.scores,
+            by_column.starts,
+            by_column.columns,
+            by_column.scores,
+            index.squares,
+            measure is Measure.COSINE,
+            eligible,
+            skipped[start:stop],
+            found.rows[start:stop],
+            found.similarities[start:stop],
+            found.shared[start:stop],
+        )
+
+    map_blocks(search, len(queries), block=BLOCK, workers=workers)
+    return found
+
+
+@kernel
+def _transpose(
+    starts: NDArray[np.int64], columns: NDArray[np.int32], scores: NDArray[np.int8], column_count: int
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int8], NDArray[np.float64]]:
+    # Counted two places up, the offsets end as the new starts once each has been advanced through its column.
+    offsets = np.zeros(column_count + 2, np.int64)
+    for column in columns:
+        offsets[column + 2] += 1
+    for column in range(column_count):
+        offsets[column + 2] += offsets[column + 1]
+    rows, moved = np.empty(len(columns), np.int32), np.empty(len(columns), np.int8)
+    squares = np.empty(len(starts) - 1)
+    for row in range(len(squares)):
+        square = 0
+        for at in range(starts[row], starts[row + 1]):
+            place = offsets[columns[at] + 1]
+            offsets[columns[at] + 1] = place + 1
+            rows[place], moved[place] = row, scores[at]
+            square += scores[at] * scores[at]
+        squares[row] = square
+    return offsets[:-1], rows, moved, squares
+
+
+@kernel
+def _search(
+    query_starts: NDArray[np.int64],
+    query_columns: NDArray[np.int32],
+    query_scores: NDArray[np.int8],
+    starts: NDArray[np.int64],
+    rows: NDArray[np.int32],
+    scores: NDArray[np.int8],
+    squares: NDArray[np.float64],
+    cosine: bool,
+    eligible: NDArray[np.bool_],
+    skipped: NDArray[np.int64],
+    best: NDArray[np.int32],
+    similarities: NDArray[np.float64],
+    shared: NDArray[np.int32],
+) -> None:
+    words = np.zeros(len(squares), np.uint32)
+    sums = np.empty((6, len(squares)), np.int32)
+    keys = np.empty(len(squares))
+    for query in range(len(best)):
+        first, last = query_starts[query], query_starts[query + 1]
+        square = _sum_pairs(query_columns[first:last], query_scores[first:last], starts, rows, scores, words, sums)
+        _signed_squares(sums, square, squares, cosine, keys)
+        for rank in range(select_best(keys, sums[COUNT], eligible, skipped[query], best[query])):
+            row = best[query, rank]
+            similarities[query, rank] = np.copysign(np.sqrt(abs(keys[row])), keys[row])
+            shared[query, rank] = sums[COUNT, row]
+
+
+@kernel
+def _sum_pairs(
+    query_columns: NDArray[np.int32],
+    query_scores: NDArray[np.int8],
+    starts: NDArray[np.int64],
+    rows: NDArray[np.int32],
+    scores: NDArray[np.int8],
+    words: NDArray[np.uint32],
+    sums: NDArray[np.int32],
+) -> int:
+    """Fill `sums` and return the query's sum of squares.
+
+    Taking the query one score at a time leaves a single addition for each shared column of each row.
+    """
+    sums.fill(0)
+    square = 0
+    for score in range(1, MAX_SCORE + 1):
+        pending = 0
+        for at in range(len(query_columns)):
+            if query_scores[at] != score:
+                continue
+            column = query_columns[at]
+            # Unsigned indices spare the check for negative ones.
+            for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
+                words[np.uint32(rows[entry])] += WORDS[np.uint8(scores[entry])]
+            square += score * score
+            pending += 1
+            if pending == BATCH:
+                _unpack(words, score, sums)
+                pending = 0
+        if pending:
+            _unpack(words, score, sums)
+    return square
+
+
+@kernel
+def _unpack(words: NDArray[np.uint32], score: int, sums: NDArray[np.int32]) -> None:
+    # With all six sums in one loop the compiler gives up on vectorising it.
+    for row in range(len(words)):
+        count = words[row] & BATCH
+        sums[COUNT, row] += count
+        sums[X, row] += score * count
+        sums[XX, row] += score * score * count
+    for row in range(len(words)):
+        total = words[row] >> SUM_SHIFT & SUM_MASK
+        sums[Y, row] += total
+        sums[XY, row] += score * total
+        sums[YY, row] += words[row] >> SQUARE_SHIFT
+        words[row] = 0
+
+
+@kernel
+def _signed_squares(
+    sums: NDArray[np.int32], square: int, squares: NDArray[np.float64], cosine: bool, keys: NDArray[np.float64]
+) -> None:
+    """Each similarity times its own size: one division of whole numbers, so equal similarities round alike."""
+    if cosine:
+        for row in range(len(keys)):
+            product = np.float64(sums[XY, row])
+            keys[row] = product * product / max(square * squares[row], 1.0)
+        return
+    for row in range(len(keys)):
+        count, x, y = np.float64(sums[COUNT, row]), np.float64(sums[X, row]), np.float64(sums[Y, row])
+        covariance = count * sums[XY, row] - x * y
+        spread = (count * sums[XX, row] - x * x) * (count * sums[YY, row] - y * y)
+        keys[row] = covariance * abs(covariance) / max(spread, 1.0)
+
+
+@kernel
+def select_best(
+    keys: NDArray[np.float64],
+    evidence: NDArray[np.int32],
+    eligible: NDArray[np.bool_],
+    skipped: int,
+    best: NDArray[np.int32],
+) -> int:
+    """Write the rows with the highest keys to `best`, in order, and return how many there are."""
+
+    def worse(one: int, other: int) -> bool:
+        if keys[one] != keys[other]:
+            return bool(keys[one] < keys[other])
+        return bool(evidence[one] < evidence[other] or (evidence[one] == evidence[other] and one > other))
+
+    def sink(row: int, place: int, size: int) -> None:
+        while 2 * place + 1 < size:
+            child = 2 * place + 1
+            if child + 1 < size and worse(best[child + 1], best[child]):
+                child += 1
+            if not worse(best[child], row):
+                break
+            best[place] = best[child]
+            place = child
+        best[place] = row
+
+    size = unread = 0
+    while size < len(best) and unread < len(keys):
+        if eligible[unread] and unread != skipped:
+            best[size] = unread
+            size += 1
+        unread += 1
+    if size == 0:
+        return 0
+    # A heap with the worst of the best on top.
+    for place in range(size // 2 - 1, -1, -1):
+        sink(best[place], place, size)
+    floor = keys[best[0]]
+    for row in range(unread, len(keys)):
+        if keys[np.uint64(row)] >= floor and eligible[row] and row != skipped and worse(best[0], row):
+            sink(row, 0, size)
+            floor = keys[best[0]]
+    for last in range(size - 1, 0, -1):
+        row, best[last] = best[last], best[0]
+        sink(row, 0, last)
+    return size

@@ -1,0 +1,183 @@
+import csv
+from importlib.resources import files
+
+import numpy as np
+import pytest
+
+from recommender.engine import classic
+from recommender.engine.classic import Community, Method, nearest_members, predict_films, rank_films, show_working
+from recommender.engine.data import UNSCORED, WISH, Marks
+from recommender.engine.neighbours import Measure
+from tests.recommender.engine.test_neighbours import marks_of, random_grid, slow_nearest
+
+
+def asking(grid, row):
+    grid = np.asarray(grid)
+    return Community(marks_of(grid), grid.shape[1]), marks_of(grid[[row]]), np.arange(len(grid)) != row
+
+
+def example(name, asker, half_stars_per_point):
+    """The asker's arguments, and the names of the rows and of the columns."""
+    _, *lines = csv.reader((files("moviesite.imports.demo") / name).read_text("utf-8").splitlines())
+    members, films = (list(dict.fromkeys(line[field] for line in lines)) for field in (0, 1))
+    grid = np.zeros((len(members), len(films)), int)
+    for member, film, *_, rating in lines:
+        grid[members.index(member), films.index(film)] = float(rating) * half_stars_per_point
+    return asking(grid, members.index(asker)), members, films
+
+
+def assert_lists(names, positions, values, expected):
+    assert [names[position] for position in positions] == list(expected)
+    assert values == pytest.approx(list(expected.values()), abs=1e-11)
+
+
+@pytest.mark.parametrize("method", [Method.PEARSON, Method.ITEM])
+def test_rocks_people_are_those_of_the_worked_example(method):
+    rock, members, _ = example("critics.csv", "rock", 2)
+
+    rows, similarities, shared = nearest_members(*rock, method, limit=10)
+
+    expected = {
+        "arale": 0.99124070716193,
+        "hillary": 0.9244734516419,
+        "richard": 0.89340514744156,
+        "colin": 0.66284898035987,
+        "johnson": 0.38124642583151,
+        "white": -1,
+    }
+    assert_lists(members, rows, similarities, expected)
+    assert shared.tolist() == [3, 3, 3, 3, 3, 2]
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [
+        (Method.PEARSON, {"人在囧途": 3.3477895267131, "盗梦空间": 2.8325499182642, "线人": 2.5309807037656}),
+        (Method.ITEM, {"盗梦空间": 3.6100310668022}),
+    ],
+)
+def test_rocks_films_are_those_of_the_worked_example(method, expected):
+    rock, _, films = example("critics.csv", "rock", 2)
+
+    assert_lists(films, *rank_films(predict_films(*rock, method), limit=10), expected)
+
+
+def test_cosine_gives_the_people_and_films_of_the_letters_example():
+    asker, members, films = example("letters.csv", "A", 1)
+
+    rows, similarities, _ = nearest_members(*asker, Method.COSINE, limit=10)
+    best, stars = rank_films(predict_films(*asker, Method.COSINE), limit=10)
+
+    expected = {
+        "D": 0.76555900235095,
+        "G": 0.66418064184896,
+        "B": 0.63162029183825,
+        "E": 0.61436709371029,
+        "C": 0.61237243569579,
+        "F": 0.60429569603813,
+    }
+    assert_lists(members, rows, similarities, expected)
+    assert_lists(films, best, 2 * stars, {"g": 4.2572291825732, "f": 3.0, "e": 2.3713854087134})
+
+
+def slow_terms(grid, own, others, method, neighbours):
+    """(source, weight, stars) of each term of each film's mean, strongest first."""
+    terms = [[] for _ in own]
+    if method is Method.ITEM:
+        by_film = np.vstack([grid[others], own]).T
+        for rated in np.flatnonzero(own):
+            rest = [film for film in range(len(own)) if film != rated]
+            for film, weight, _ in slow_nearest(by_film[rated], by_film, Measure.PEARSON, rest)[: classic.FILMS_KEPT]:
+                terms[film].append((rated, weight, own[rated] / 2))
+    else:
+        voters = slow_nearest(own, grid, Measure[method.name], np.flatnonzero(others))
+        for row, weight, _ in voters[: neighbours if method is Method.COSINE else None]:
+            for film in np.flatnonzero(grid[row]):
+                terms[film].append((row, weight, grid[row, film] / 2))
+    return [sorted((term for term in film if term[1] > 0), key=lambda term: (-term[1], term[0])) for film in terms]
+
+
+@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("seed", range(12))
+def test_askers_with_private_marks_and_blocks_get_the_slow_answer_from_one_community(method, seed, monkeypatch):
+    monkeypatch.setattr(classic, "FILMS_KEPT", 4)
+    rng = np.random.default_rng(seed)
+    everything = random_grid(rng, 12, 10)
+    private = (rng.random((12, 10)) < 0.3) & (rng.random((12, 1)) < 0.4)
+    public = everything * ~private
+    community = Community(marks_of(public), 10)
+
+    for row, own in enumerate(everything):
+        others = (np.arange(12) != row) & (rng.random(12) < 0.93)
+        asker = community, marks_of([own]), others, method
+        predictions = predict_films(*asker, neighbours=2)
+        working = show_working(*asker, range(10), neighbours=2)
+
+        for film, terms in enumerate(slow_terms(public, own, others, method, 2)):
+            assert list(zip(working[film].sources, working[film].weights, working[film].stars, strict=True)) == terms
+            if own[film] or not terms:
+                assert np.isnan(predictions.stars[film])
+                assert predictions.evidence[film] == 0
+            else:
+                _, weights, stars = zip(*terms, strict=True)
+                assert predictions.stars[film] == pytest.approx(np.average(stars, weights=weights), abs=1e-11)
+                assert predictions.evidence[film] == len(terms)
+
+
+def test_equal_means_tie_and_go_to_more_evidence_then_to_the_lower_film():
+    rng = np.random.default_rng(0)
+    loved = 7 * (rng.random((40, 30)) < 0.3)
+    grid = np.hstack([rng.integers(1, 11, (40, 8)), loved])
+    grid[0, 8:] = 0
+    predictions = predict_films(*asking(grid, 0), Method.PEARSON)
+
+    best, stars = rank_films(predictions, limit=20)
+
+    assert set(stars) == {3.5}
+    assert best.tolist() == sorted(range(8, 38), key=lambda film: -predictions.evidence[film])[:20]
+
+
+def test_only_allowed_films_are_ranked():
+    rock, _, films = example("critics.csv", "rock", 2)
+
+    best, _ = rank_films(predict_films(*rock, Method.PEARSON), limit=1, allowed=np.array(films) != "人在囧途")
+
+    assert [films[film] for film in best] == ["盗梦空间"]
+
+
+@pytest.mark.parametrize("method", Method)
+def test_wishes_and_unscored_marks_count_for_nothing(method):
+    grid = random_grid(np.random.default_rng(3), 12, 10)
+    grid[0], grid[1] = [2, 4, 6, 8, 10, 0, 0, 0, 0, 0], 0
+    rows, films = np.indices(grid.shape).reshape(2, -1)
+    scores = np.where(grid, grid, np.resize([WISH, UNSCORED, UNSCORED], grid.shape)).ravel()
+    padded = Marks.from_columns(rows, films, scores, np.zeros(grid.size), row_count=12)
+    plain = asking(grid, 0)
+    asker = Community(padded, 10), padded.block(0, 1), plain[2]
+
+    assert predict_films(*asker, method).evidence.any()
+    np.testing.assert_array_equal(predict_films(*asker, method).stars, predict_films(*plain, method).stars)
+    assert (
+        nearest_members(*asker, method, limit=20)[0].tolist() == nearest_members(*plain, method, limit=20)[0].tolist()
+    )
+    assert 1 not in nearest_members(*asker, method, limit=20)[0]
+
+
+@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("grid", [[[]], [[0, 0]], [[8, 0]], [[0, 0], [8, 6]], [[8, 0], [0, 6]]])
+def test_a_site_with_no_overlap_has_no_predictions_and_only_zero_similarities(method, grid):
+    asker = asking(grid, 0)
+
+    best, _ = rank_films(predict_films(*asker, method), limit=10)
+    _, similarities, _ = nearest_members(*asker, method, limit=10)
+
+    assert best.size == 0
+    assert similarities.tolist() == [0] * (len(grid) - 1)
+
+
+@pytest.mark.parametrize("method", Method)
+def test_the_first_member_of_a_site_has_no_neighbours(method):
+    asker = Community(marks_of(np.zeros((0, 2))), 2), marks_of([[8, 0]]), np.zeros(0, bool)
+
+    assert nearest_members(*asker, method, limit=10)[0].size == 0
+    assert not predict_films(*asker, method).evidence.any()
