@@ -1,0 +1,101 @@
+"""Fold members in from their histories, and score them against films."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from recommender.engine.data import MAX_STARS, MIN_STARS, Marks
+from recommender.engine.lanes import LANES
+from recommender.engine.stars.kernels import Floats, dot_pairs, regress_rows
+from recommender.engine.stars.leanings import Leanings, fit_leanings, leanings_for_pairs, leanings_table
+from recommender.engine.stars.model import StarsModel
+from recommender.engine.threads import map_blocks
+
+MEMBERS_PER_BLOCK = 1024
+
+
+@dataclass(frozen=True)
+class Tastes:
+    """All that scoring needs to know of some members, in the order of their histories."""
+
+    vectors: Floats  # members by summary_width
+    leanings: Leanings
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+
+def predict_stars(
+    model: StarsModel, histories: Marks, rows: ArrayLike, films: ArrayLike, *, workers: int = 1
+) -> NDArray[np.float64]:
+    """Stars for each pair of a row of `histories` and a film. Only the rows that are asked about are folded in."""
+    asked, places = np.unique(np.asarray(rows, np.int64), return_inverse=True)
+    _check_range("row", asked, len(histories))
+    order = np.argsort(places, kind="stable")
+    places, films, stars = places[order], np.asarray(films)[order], np.empty(len(order))
+
+    def predict_block(start: int, stop: int) -> None:
+        pairs = slice(*np.searchsorted(places, [start, stop]))
+        tastes = fold_in_tastes(model, histories.take(asked[start:stop]))
+        stars[order[pairs]] = stars_for_pairs(model, tastes, places[pairs] - start, films[pairs])
+
+    map_blocks(predict_block, len(asked), block=MEMBERS_PER_BLOCK, workers=workers)
+    return stars
+
+
+def fold_in_tastes(model: StarsModel, histories: Marks) -> Tastes:
+    """It takes a few kilobytes a row, so give it everyone in blocks."""
+    _check_range("film", histories.films, len(model.film_stars))
+    rated = histories.rated()
+    stars = rated.scores * np.float32(0.5)
+    facts = model.member_facts.describe(histories, model.directions)
+    vectors = _solve_under_samples(model, rated, stars - np.float32(model.mean), facts) @ model.summary_basis
+    explained = model.film_stars[rated.films] + dot_pairs(vectors, model.summaries, rated.rows, rated.films)
+    return Tastes(vectors, fit_leanings(model, rated, stars - explained))
+
+
+def stars_for_pairs(model: StarsModel, tastes: Tastes, rows: ArrayLike, films: ArrayLike) -> NDArray[np.float64]:
+    """Stars for each pair of a row of `tastes` and a film."""
+    rows, films = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(films, np.int32)
+    if rows.shape != films.shape:
+        raise ValueError(f"Pairs need as many rows as films, not {len(rows)} and {len(films)}.")
+    _check_range("row", rows, len(tastes))
+    _check_range("film", films, len(model.film_stars))
+    stars = model.film_stars[films] + dot_pairs(tastes.vectors, model.summaries, rows, films)
+    stars += leanings_for_pairs(model, tastes.leanings, rows, films)
+    return stars.clip(MIN_STARS, MAX_STARS).astype(np.float64)
+
+
+def stars_table(model: StarsModel, tastes: Tastes, films: ArrayLike | None = None) -> Floats:
+    """Stars for every row of `tastes` by these films, or by all."""
+    films = np.arange(len(model.film_stars)) if films is None else np.asarray(films, np.intp)
+    stars = leanings_table(model, tastes.leanings, films)
+    stars += tastes.vectors @ model.summaries[films].T
+    stars += model.film_stars[films]
+    return np.clip(stars, MIN_STARS, MAX_STARS, out=stars)
+
+
+def _solve_under_samples(model: StarsModel, rated: Marks, values: Floats, facts: Floats) -> Floats:
+    """Each member's expected bias and factors under each sample, end to end."""
+    samples, count, pseudo_ratings = model.samples, len(rated), model.config.noise_pseudo_ratings
+    shifts = facts @ (samples.member_weights @ samples.member_precisions)
+    means, draws, errors = np.empty_like(shifts), np.zeros((count, LANES), np.float32), np.empty(count, np.float32)
+    # A draw serves only to measure the member's noise. Every member gets the same normals, so rows are independent.
+    normals = np.tile(np.resize(np.array([1, -1], np.float32), LANES), (count, 1))
+    ones, evidence = np.ones(len(model.film_stars), np.float32), (rated.lengths + pseudo_ratings).astype(np.float32)
+    noise_precisions = np.full(count, samples.noise_precisions[0])
+    for sample, typical_precision in enumerate(samples.noise_precisions):
+        regress_rows(
+            rated.starts, rated.films, values, samples.features[sample], samples.offsets[sample], ones,
+            samples.member_precisions[sample], shifts[sample], noise_precisions, normals, 0.0,
+            means[sample], draws, errors,
+        )  # fmt: skip
+        noise_precisions = evidence / (errors + pseudo_ratings / typical_precision)
+    return means.transpose(1, 0, 2).reshape(count, len(means) * LANES)
+
+
+def _check_range(kind: str, numbers: NDArray[np.integer], count: int) -> None:
+    """The kernels would read whatever lies beyond an array."""
+    if len(numbers) and not 0 <= numbers.min() <= numbers.max() < count:
+        raise IndexError(f"There are {count} {kind}s, but they were asked for from {numbers.min()} to {numbers.max()}.")
