@@ -12,6 +12,7 @@ from recommender.engine.threads import kernel, map_blocks
 
 NOBODY = -1
 BLOCK = 128
+BISECTIONS = 12
 
 # Scores are small integers, so one 32-bit word holds a count, a sum and a sum of squares of up to 127 of them.
 BATCH = 127
@@ -165,7 +166,9 @@ def _search(
         first, last = query_starts[query], query_starts[query + 1]
         square = _sum_pairs(query_columns[first:last], query_scores[first:last], starts, rows, scores, words, sums)
         _signed_squares(sums, square, squares, cosine, keys)
-        for rank in range(select_best(keys, sums[COUNT], eligible, skipped[query], best[query])):
+        for row in range(len(keys)):
+            keys[row] = keys[row] if eligible[row] and row != skipped[query] else -np.inf
+        for rank in range(select_best(keys, sums[COUNT], best[query])):
             row = best[query, rank]
             similarities[query, rank] = np.copysign(np.sqrt(abs(keys[row])), keys[row])
             shared[query, rank] = sums[COUNT, row]
@@ -240,14 +243,28 @@ def _signed_squares(
 
 
 @kernel
-def select_best(
-    keys: NDArray[np.float64],
-    evidence: NDArray[np.int32],
-    eligible: NDArray[np.bool_],
-    skipped: int,
-    best: NDArray[np.int32],
-) -> int:
-    """Write the rows with the highest keys to `best`, in order, and return how many there are."""
+def _lower_bound(keys: NDArray[np.float64], limit: int) -> float:
+    """A value that the best `limit` keys reach and few others do. Counting vectorises, which a heap does not."""
+    low, high = -1.0, 1.0
+    for _ in range(BISECTIONS):
+        middle, reaching = (low + high) / 2, 0
+        for row in range(len(keys)):
+            reaching += keys[row] >= middle
+        if reaching < limit:
+            high = middle
+        elif reaching > limit + limit // 4:
+            low = middle
+        else:
+            return middle
+    return low
+
+
+@kernel
+def select_best(keys: NDArray[np.float64], evidence: NDArray[np.int32], best: NDArray[np.int32]) -> int:
+    """Write the places of the highest keys to `best`, in order, and return how many there are.
+
+    Keys run from -1 to 1, and one below that is left out. Ties go to more evidence, then to the lower place.
+    """
 
     def worse(one: int, other: int) -> bool:
         if keys[one] != keys[other]:
@@ -265,9 +282,10 @@ def select_best(
             place = child
         best[place] = row
 
+    floor = _lower_bound(keys, len(best))
     size = unread = 0
     while size < len(best) and unread < len(keys):
-        if eligible[unread] and unread != skipped:
+        if keys[np.uint64(unread)] >= floor:
             best[size] = unread
             size += 1
         unread += 1
@@ -276,11 +294,9 @@ def select_best(
     # A heap with the worst of the best on top.
     for place in range(size // 2 - 1, -1, -1):
         sink(best[place], place, size)
-    floor = keys[best[0]]
     for row in range(unread, len(keys)):
-        if keys[np.uint64(row)] >= floor and eligible[row] and row != skipped and worse(best[0], row):
+        if keys[np.uint64(row)] >= floor and worse(best[0], row):
             sink(row, 0, size)
-            floor = keys[best[0]]
     for last in range(size - 1, 0, -1):
         row, best[last] = best[last], best[0]
         sink(row, 0, last)

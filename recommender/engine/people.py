@@ -1,0 +1,129 @@
+"""Taste matches: the members whose ratings best agree with what an asker has given and is expected to give."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from recommender.engine.agreement import Ground, Outlooks, Raters
+from recommender.engine.data import Marks, TrainingSet
+from recommender.engine.lanes import LANES
+from recommender.engine.neighbours import NOBODY, Table, select_best
+from recommender.engine.stars import StarsModel
+from recommender.engine.threads import kernel, map_blocks
+
+ASKERS_PER_BLOCK = 8 * LANES
+PERCENT_SLOPE = 3.0
+
+
+@dataclass(frozen=True)
+class PeopleModel:
+    ground: Ground
+    raters: Raters  # the site's members, in the order of training
+
+
+@dataclass(frozen=True)
+class Matches:
+    """One line per asker, best first. A short line is padded with NOBODY, 0 and 0."""
+
+    others: NDArray[np.int32]
+    similarities: NDArray[np.float32]  # -1 to 1
+    shared: NDArray[np.int32]  # films that both rated
+
+
+def train_people(data: TrainingSet, stars: StarsModel, *, workers: int = 1) -> PeopleModel:
+    with threadpool_limits(1, "blas"):
+        ground = Ground.of(data, stars)
+    return PeopleModel(ground, Raters.of(data.marks.block(0, data.member_count), ground, stars.mean))
+
+
+def match_people(
+    people: PeopleModel,
+    stars: StarsModel,
+    histories: Marks,
+    own_rows: NDArray[np.integer],
+    *,
+    limit: int,
+    allowed: NDArray[np.bool_] | None = None,
+    workers: int = 1,
+) -> Matches:
+    """`own_rows` is each asker's row among the people, or -1. Ties go to more ratings, then to the lower row."""
+    raters, shape = people.raters, (len(histories), limit)
+    matches = Matches(np.full(shape, NOBODY, np.int32), np.zeros(shape, np.float32), np.zeros(shape, np.int32))
+    rows = (np.arange(len(raters)) if allowed is None else np.flatnonzero(allowed)).astype(np.int32)
+    activity, own_rows = np.diff(raters.ratings.starts)[rows].astype(np.int32), np.asarray(own_rows, np.int64)
+
+    def match_block(start: int, stop: int) -> None:
+        block = histories.block(start, stop)
+        outlooks = Outlooks.of(block, people.ground, stars)
+        for first in range(start, stop, LANES):
+            askers = slice(first, first + LANES)
+            agreement = outlooks.agreement(first - start, raters, rows)
+            _keep_best(
+                agreement, rows, activity, own_rows[askers], matches.others[askers], matches.similarities[askers]
+            )
+        matches.shared[start:stop] = _shared(people, block, raters.ratings, matches.others[start:stop])
+
+    map_blocks(match_block, len(histories), block=ASKERS_PER_BLOCK, workers=workers)
+    return matches
+
+
+def match_with(
+    people: PeopleModel, stars: StarsModel, history: Marks, others: Marks
+) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    """One asker's similarity to each row of `others`, and the number of films that both rated."""
+    raters, rows = Raters.of(others, people.ground, stars.mean), np.arange(len(others), dtype=np.int32)
+    agreement = Outlooks.of(history, people.ground, stars).agreement(0, raters, rows)
+    return agreement[0].astype(np.float32), _shared(people, history, raters.ratings, rows[None])[0]
+
+
+def match_percent(similarity: float) -> int:
+    """What a page shows, from 0 to 100. At 50 there is no evidence either way."""
+    return round(50 + 50 * math.tanh(PERCENT_SLOPE * similarity) / math.tanh(PERCENT_SLOPE))
+
+
+def _shared(people: PeopleModel, histories: Marks, ratings: Table, others: NDArray[np.int32]) -> NDArray[np.int32]:
+    own = histories.rated()
+    return _count_shared(own.starts, own.films, ratings.starts, ratings.columns, others, len(people.ground.slots))
+
+
+@kernel
+def _keep_best(
+    agreement: NDArray[np.float64],
+    rows: NDArray[np.int32],
+    activity: NDArray[np.int32],
+    own_rows: NDArray[np.int64],
+    others: NDArray[np.int32],
+    similarities: NDArray[np.float32],
+) -> None:
+    for asker in range(len(agreement)):
+        keys = agreement[asker]
+        for place in range(len(rows)):
+            keys[place] = -np.inf if rows[place] == own_rows[asker] else keys[place]
+        for rank in range(select_best(keys, activity, others[asker])):
+            place = others[asker, rank]
+            others[asker, rank], similarities[asker, rank] = rows[place], keys[place]
+
+
+@kernel
+def _count_shared(
+    own_starts: NDArray[np.int64],
+    own_films: NDArray[np.int32],
+    starts: NDArray[np.int64],
+    films: NDArray[np.int32],
+    others: NDArray[np.int32],
+    film_count: int,
+) -> NDArray[np.int32]:
+    shared, last_rater = np.zeros(others.shape, np.int32), np.full(film_count, NOBODY, np.int32)
+    for asker in range(len(others)):
+        for at in range(own_starts[asker], own_starts[asker + 1]):
+            last_rater[own_films[at]] = asker
+        for rank in range(others.shape[1]):
+            other, count = others[asker, rank], 0
+            if other != NOBODY:
+                for film in films[starts[other] : starts[other + 1]]:
+                    count += last_rater[np.uint32(film)] == asker
+            shared[asker, rank] = count
+    return shared

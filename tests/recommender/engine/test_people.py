@@ -1,0 +1,188 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.generate import generate
+from recommender.engine import agreement
+from recommender.engine.agreement import Outlooks
+from recommender.engine.data import UNSCORED, WISH, FilmFacts, Labels, Marks, TrainingSet
+from recommender.engine.neighbours import NOBODY
+from recommender.engine.people import match_people, match_percent, match_with, train_people
+from recommender.engine.stars import train_stars
+from tests.recommender.engine.test_neighbours import marks_of, random_grid
+
+STRANGER = np.array([NOBODY])
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def trained(data):
+    stars = train_stars(data)
+    return train_people(data, stars), stars
+
+
+def site_of(grid):
+    grid = np.asarray(grid)
+    count = grid.shape[1]
+    unknown = Labels.from_pairs([], [], film_count=count)
+    facts = FilmFacts(np.zeros(count, np.int16), unknown, unknown, unknown, np.arange(count, dtype=np.int32))
+    return TrainingSet(marks_of(grid), len(grid), facts, now=0)
+
+
+def history(films, scores):
+    return Marks.from_columns(np.zeros(len(films)), films, scores, np.zeros(len(films)), row_count=1)
+
+
+@pytest.fixture(scope="module")
+def data():
+    return generate(members=150, films=120, ratings=3000)
+
+
+@pytest.fixture(scope="module")
+def models(data):
+    return trained(data)
+
+
+@pytest.fixture(scope="module")
+def everyone(data, models):
+    return match_people(*models, data.marks, np.arange(150), limit=24)
+
+
+@pytest.fixture(scope="module")
+def camps():
+    """Rows 0 to 19 love films 0 to 9 and hate 10 to 19; rows 20 to 39 the reverse; rows 40 to 59 watch other films."""
+    rng = np.random.default_rng(0)
+    grid = np.kron([[9, 2, 0, 0], [2, 9, 0, 0], [0, 0, 9, 2]], np.ones((20, 10), int))
+    return trained(site_of((grid + rng.integers(-1, 2, grid.shape)) * (grid > 0) * (rng.random(grid.shape) < 0.6)))
+
+
+def slow_match(people, stars, own, other):
+    outlook = Outlooks.of(own, people.ground, stars)
+    other = other.rated()
+    mean = (other.scores.sum() / 2 + agreement.MEAN_DAMPING * stars.mean) / (len(other.films) + agreement.MEAN_DAMPING)
+    compared = np.isin(other.films, people.ground.films)
+    slots = np.searchsorted(people.ground.films, other.films[compared])
+    w, f, c = outlook.weights[0, slots], outlook.likings[0, slots], other.scores[compared] / 2 - mean
+    spread = np.sqrt(sum(w * (f**2 + agreement.NOISE)) * sum(w * c**2))
+    damping = outlook.confidence[0] * sum(w) / (sum(w) + agreement.OVERLAP_DAMPING)
+    return damping * sum(w * f * c) / (spread or 1), len(set(own.rated().films) & set(other.films))
+
+
+@pytest.mark.parametrize("most_films", [30, 120])
+@pytest.mark.parametrize("row", [0, 17, 149])
+def test_the_matches_are_the_best_by_the_plain_formula(data, models, row, most_films, monkeypatch):
+    monkeypatch.setattr(agreement, "MOST_FILMS", most_films)
+    people, stars = train_people(data, models[1]), models[1]
+    own, others = data.marks.take([row]), [other for other in range(150) if other != row]
+    slow = {other: slow_match(people, stars, own, data.marks.take([other])) for other in others}
+
+    matches = match_people(people, stars, data.marks, np.arange(150), limit=10)
+
+    best = sorted(others, key=lambda other: -slow[other][0])[:10]
+    assert matches.others[row].tolist() == best
+    assert matches.similarities[row] == pytest.approx([slow[other][0] for other in best], abs=1e-5)
+    assert matches.shared[row].tolist() == [slow[other][1] for other in best]
+
+
+@pytest.mark.parametrize("row", [0, 77, 149])
+def test_one_asker_gets_the_first_of_what_a_longer_batch_gives_them(data, models, everyone, row):
+    alone = match_people(*models, data.marks.take([row]), np.array([row]), limit=10)
+
+    assert alone.others[0].tolist() == everyone.others[row, :10].tolist()
+    assert alone.similarities[0] == pytest.approx(everyone.similarities[row, :10], abs=1e-5)
+
+
+def test_threads_do_not_change_the_matches(data, models, everyone):
+    threaded = match_people(*models, data.marks, np.arange(150), limit=24, workers=3)
+
+    assert np.array_equal(threaded.others, everyone.others)
+    assert np.array_equal(threaded.similarities, everyone.similarities)
+
+
+def test_comparing_with_given_members_uses_the_same_formula(data, models, everyone):
+    similarities, shared = match_with(*models, data.marks.take([5]), data.marks.take(everyone.others[5]))
+
+    assert similarities == pytest.approx(everyone.similarities[5], abs=1e-5)
+    assert shared.tolist() == everyone.shared[5].tolist()
+
+
+def test_a_member_without_ratings_is_no_evidence_either_way(data, models):
+    others = Marks.stack(history([], []), history([1, 2], [WISH, UNSCORED]))
+
+    similarities, shared = match_with(*models, data.marks.take([5]), others)
+
+    assert similarities.tolist() == shared.tolist() == [0, 0]
+
+
+def test_only_allowed_people_are_offered_and_a_short_list_is_padded(data, models):
+    allowed = np.isin(np.arange(150), [3, 5, 40, 41])
+
+    matches = match_people(*models, data.marks.take([5]), np.array([5]), limit=5, allowed=allowed)
+
+    assert sorted(matches.others[0, :3]) == [3, 40, 41]
+    assert matches.others[0, 3:].tolist() == [NOBODY, NOBODY]
+
+
+def test_reference_raters_are_never_people(data, models):
+    people = train_people(replace(data, member_count=4), models[1])
+
+    matches = match_people(people, models[1], data.marks.take([100]), STRANGER, limit=6)
+
+    assert sorted(matches.others[0]) == [NOBODY, NOBODY, 0, 1, 2, 3]
+
+
+def test_an_empty_history_gets_the_most_active_raters(data, models):
+    matches = match_people(*models, history([], []), STRANGER, limit=10)
+
+    assert matches.others[0].tolist() == np.argsort(-data.marks.lengths, kind="stable")[:10].tolist()
+    assert not matches.similarities.any()
+
+
+@pytest.mark.parametrize(
+    ("films", "scores", "camp"),
+    [([0], [10], 0), ([10], [10], 1), ([0], [1], 1), ([20], [10], 2), ([10, 11, 12], [10, 10, 10], 1)],
+)
+def test_one_rating_or_identical_ratings_find_the_right_camp(camps, films, scores, camp):
+    matches = match_people(*camps, history(films, scores), STRANGER, limit=5)
+
+    assert set(matches.others[0] // 20) == {camp}
+
+
+def test_people_with_no_film_in_common_are_told_apart_by_predicted_taste(camps):
+    others = Marks.stack(history([5, 6, 15, 16], [9, 9, 2, 2]), history([5, 6, 15, 16], [2, 2, 9, 9]))
+
+    similarities, shared = match_with(*camps, history([0, 1, 10, 11], [10, 9, 2, 1]), others)
+
+    assert shared.tolist() == [0, 0]
+    assert similarities[0] > 0 > similarities[1]
+
+
+def test_three_shared_films_show_as_a_modest_match_and_twenty_as_a_good_one(camps):
+    few, many = history([0, 1, 10], [10, 10, 1]), history(range(20), [10] * 10 + [1] * 10)
+
+    percents = [match_percent(match_with(*camps, marks, marks)[0][0]) for marks in (few, many)]
+
+    assert 50 < percents[0] < 70 < 85 < percents[1] < 99
+
+
+def test_the_percentage_rises_from_0_through_50_to_100():
+    percents = [match_percent(similarity) for similarity in np.linspace(-1, 1, 201)]
+
+    assert percents == sorted(percents)
+    assert (percents[0], percents[100], percents[-1]) == (0, 50, 100)
+
+
+SMALL_SITES = [np.zeros((0, 0)), np.zeros((0, 3)), [[8]], [[7, 7], [7, 7]], [[8, 0, 0], [0, 6, 0]], [[WISH], [WISH]]]
+SMALL_SITES += [grid[grid.any(axis=1)] for grid in (random_grid(np.random.default_rng(n), 7, 6) for n in range(4))]
+
+
+@pytest.mark.parametrize("grid", SMALL_SITES)
+def test_on_a_small_site_everyone_is_offered_everyone_else(grid):
+    site = site_of(grid)
+    histories, own_rows = Marks.stack(site.marks, history([], [])), np.array([*range(len(grid)), NOBODY])
+
+    matches = match_people(*trained(site), histories, own_rows, limit=10)
+
+    assert (abs(matches.similarities) < 1).all()
+    for own_row, others in zip(own_rows, matches.others, strict=True):
+        assert sorted(others[others != NOBODY]) == [row for row in range(len(grid)) if row != own_row]
