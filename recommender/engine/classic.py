@@ -57,19 +57,24 @@ class Community:
         return Index.of(Table.of(self.ratings), self.film_count)
 
     def similar_films(self, own: Marks, others: NDArray[np.bool_]) -> Neighbours:
-        """The films that each of the asker's rated films keeps, by the ratings of the asker and of `others`."""
+        """The films that each of `own`'s films keeps, by those ratings and `others`'. Every mark must be a rating."""
         known, kept = self._kept
         usual = ~np.isin(own.films, self._films_seen_differently(own, others))
         missing = own.films[usual & ~known[own.films]]
         if len(missing):
-            _put(kept, missing, self._search_films(missing, self._raters(missing), self.ratings))
+            _put(kept, missing, self._search_films(missing, self.members.take_columns(missing), self._films))
             known[missing] = True
         found = Neighbours(kept.rows[own.films], kept.similarities[own.films], kept.shared[own.films])
         if not usual.all():
             films = own.films[~usual]
             raters = self._raters_with_asker(films, own.scores[~usual], others)
-            _put(found, np.flatnonzero(~usual), self._search_films(films, raters, Marks.stack(self.ratings, own)))
+            index = Index.of_transposed(Table.of(Marks.stack(self.ratings, own)), self.film_count)
+            _put(found, np.flatnonzero(~usual), self._search_films(films, raters, index))
         return found
+
+    @cached_property
+    def _films(self) -> Index:
+        return Index.of_transposed(Table.of(self.ratings), self.film_count)
 
     @cached_property
     def _kept(self) -> tuple[NDArray[np.bool_], Neighbours]:
@@ -84,14 +89,11 @@ class Community:
                 return left_out.where(left_out.rows != row).films
         return own.films
 
-    def _raters(self, films: NDArray[np.int32]) -> Table:
-        return _join([self.members.transposed.row(film) for film in films.tolist()])
-
     def _raters_with_asker(
         self, films: NDArray[np.int32], scores: NDArray[np.int8], others: NDArray[np.bool_]
     ) -> Table:
         """The raters among `others`, and the asker as one row past the last."""
-        raters = self._raters(films)
+        raters = self.members.take_columns(films)
         keep = others[raters.columns]
         starts = starts_of(keep)[raters.starts]
         return Table(
@@ -100,9 +102,7 @@ class Community:
             np.insert(raters.scores[keep], starts[1:], scores),
         )
 
-    def _search_films(self, films: NDArray[np.int32], raters: Table, ratings: Marks) -> Neighbours:
-        # Members' rows are already the transpose of films' rows, and Pearson has no use for whole rows' squares.
-        index = Index(Table(ratings.starts, ratings.films, ratings.scores), np.ones(self.film_count))
+    def _search_films(self, films: NDArray[np.int32], raters: Table, index: Index) -> Neighbours:
         return nearest(raters, index, Measure.PEARSON, limit=FILMS_KEPT, own_rows=films, workers=self.workers)
 
 
@@ -161,15 +161,17 @@ def show_working(
     neighbours: int = NEIGHBOURS,
 ) -> list[Working]:
     """How each of these films got its prediction. Equal weights are listed by source."""
-    wanted = np.asarray(films, np.int64).tolist()
+    wanted = np.asarray(films, np.int64)
     if method == Method.ITEM:
         sources, targets, weights, scores = _film_terms(community, own.rated(), others)
-        return [_working(sources, weights, scores, targets == film) for film in wanted]
-    rows, weights = _voters(community, own, others, method, neighbours)
-    by_row = np.zeros(len(others))
-    by_row[rows] = weights
-    raters = [community.members.transposed.row(film) for film in wanted]
-    return [_working(rows, by_row[rows], scores, by_row[rows] > 0) for rows, scores in raters]
+    else:
+        voters, similarities = _voters(community, own, others, method, neighbours)
+        say = np.zeros(len(others))
+        say[voters] = similarities
+        raters = community.members.take_columns(distinct := np.unique(wanted))
+        sources, weights, scores = raters.columns, say[raters.columns], raters.scores
+        targets = np.repeat(distinct, np.diff(raters.starts)).astype(np.int32)
+    return [_working(sources, weights, scores, (targets == film) & (weights > 0)) for film in wanted]
 
 
 def _working(
@@ -199,11 +201,6 @@ def _film_terms(
 
 def _fingerprint(marks: Marks) -> NDArray[np.int64]:
     return np.sort(marks.films.astype(np.int64) << 8 | marks.scores)
-
-
-def _join(rows: list[tuple[NDArray[np.int32], NDArray[np.int8]]]) -> Table:
-    columns, scores = zip(*rows, strict=True)
-    return Table(starts_of(np.array([len(row) for row in columns])), np.concatenate(columns), np.concatenate(scores))
 
 
 def _put(target: Neighbours, lines: NDArray[np.integer], found: Neighbours) -> None:

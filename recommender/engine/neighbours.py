@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.data import MAX_SCORE, Marks
+from recommender.engine.data import MAX_SCORE, Marks, starts_of
 from recommender.engine.threads import kernel, map_blocks
 
 NOBODY = -1
@@ -18,7 +18,8 @@ BISECTIONS = 12
 BATCH = 127
 SUM_SHIFT, SQUARE_SHIFT = 7, 18
 SUM_MASK = (1 << (SQUARE_SHIFT - SUM_SHIFT)) - 1
-WORDS = np.array([1 | score << SUM_SHIFT | score**2 << SQUARE_SHIFT for score in range(MAX_SCORE + 1)], np.uint32)
+WORDS = np.array([1 | score << SUM_SHIFT | score**2 << SQUARE_SHIFT for score in range(MAX_SCORE + 1)], np.int64)
+ROW_SHIFT = 32
 
 # Sums over the columns that a query (x) shares with a row (y).
 COUNT, X, Y, XX, YY, XY = range(6)
@@ -45,25 +46,33 @@ class Table:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def row(self, row: int) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
-        span = slice(self.starts[row], self.starts[row + 1])
-        return self.columns[span], self.scores[span]
-
 
 @dataclass(frozen=True)
 class Index:
     """A table arranged for searching its rows."""
 
-    transposed: Table
+    starts: NDArray[np.int64]  # of each column
+    entries: NDArray[np.int64]  # a row above the word of its score, so that one load fetches both
     squares: NDArray[np.float64]  # each row's sum of squared scores
 
     @classmethod
     def of(cls, table: Table, column_count: int) -> Self:
-        starts, rows, scores, squares = _transpose(table.starts, table.columns, table.scores, column_count)
-        return cls(Table(starts, rows, scores), squares)
+        return cls(*_transpose(table.starts, table.columns, table.scores, column_count))
+
+    @classmethod
+    def of_transposed(cls, table: Table, row_count: int) -> Self:
+        """For searching the columns of `table`."""
+        return cls(table.starts, *_pack(table.columns, table.scores, row_count))
 
     def __len__(self) -> int:
         return len(self.squares)
+
+    def take_columns(self, columns: NDArray[np.integer]) -> Table:
+        """These columns as the rows of a table."""
+        firsts, ends = self.starts[columns], self.starts[columns + 1]
+        entries = np.concatenate([self.entries[:0], *(self.entries[a:b] for a, b in zip(firsts, ends, strict=True))])
+        rows, scores = entries >> ROW_SHIFT, entries >> SUM_SHIFT & SUM_MASK
+        return Table(starts_of(ends - firsts), rows.astype(np.int32), scores.astype(np.int8))
 
 
 @dataclass(frozen=True)
@@ -97,16 +106,14 @@ def nearest(
     found = Neighbours.empty(len(queries), limit)
     skipped = np.full(len(queries), NOBODY) if own_rows is None else own_rows.astype(np.int64)
     eligible = index.squares > 0 if allowed is None else allowed & (index.squares > 0)
-    by_column = index.transposed
 
     def search(start: int, stop: int) -> None:
         _search(
             queries.starts[start : stop + 1],
             queries.columns,
             queries.scores,
-            by_column.starts,
-            by_column.columns,
-            by_column.scores,
+            index.starts,
+            index.entries,
             index.squares,
             measure is Measure.COSINE,
             eligible,
@@ -123,24 +130,34 @@ def nearest(
 @kernel
 def _transpose(
     starts: NDArray[np.int64], columns: NDArray[np.int32], scores: NDArray[np.int8], column_count: int
-) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int8], NDArray[np.float64]]:
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
     # Counted two places up, the offsets end as the new starts once each has been advanced through its column.
     offsets = np.zeros(column_count + 2, np.int64)
     for column in columns:
         offsets[column + 2] += 1
     for column in range(column_count):
         offsets[column + 2] += offsets[column + 1]
-    rows, moved = np.empty(len(columns), np.int32), np.empty(len(columns), np.int8)
-    squares = np.empty(len(starts) - 1)
+    entries, squares = np.empty(len(columns), np.int64), np.empty(len(starts) - 1)
     for row in range(len(squares)):
         square = 0
         for at in range(starts[row], starts[row + 1]):
             place = offsets[columns[at] + 1]
             offsets[columns[at] + 1] = place + 1
-            rows[place], moved[place] = row, scores[at]
+            entries[place] = row << ROW_SHIFT | WORDS[scores[at]]
             square += scores[at] * scores[at]
         squares[row] = square
-    return offsets[:-1], rows, moved, squares
+    return offsets[:-1], entries, squares
+
+
+@kernel
+def _pack(
+    rows: NDArray[np.int32], scores: NDArray[np.int8], row_count: int
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    entries, squares = np.empty(len(rows), np.int64), np.zeros(row_count)
+    for at in range(len(rows)):
+        entries[at] = rows[at] << ROW_SHIFT | WORDS[scores[at]]
+        squares[rows[at]] += scores[at] * scores[at]
+    return entries, squares
 
 
 @kernel
@@ -149,8 +166,7 @@ def _search(
     query_columns: NDArray[np.int32],
     query_scores: NDArray[np.int8],
     starts: NDArray[np.int64],
-    rows: NDArray[np.int32],
-    scores: NDArray[np.int8],
+    entries: NDArray[np.int64],
     squares: NDArray[np.float64],
     cosine: bool,
     eligible: NDArray[np.bool_],
@@ -164,7 +180,7 @@ def _search(
     keys = np.empty(len(squares))
     for query in range(len(best)):
         first, last = query_starts[query], query_starts[query + 1]
-        square = _sum_pairs(query_columns[first:last], query_scores[first:last], starts, rows, scores, words, sums)
+        square = _sum_pairs(query_columns[first:last], query_scores[first:last], starts, entries, words, sums)
         _signed_squares(sums, square, squares, cosine, keys)
         for row in range(len(keys)):
             keys[row] = keys[row] if eligible[row] and row != skipped[query] else -np.inf
@@ -179,8 +195,7 @@ def _sum_pairs(
     query_columns: NDArray[np.int32],
     query_scores: NDArray[np.int8],
     starts: NDArray[np.int64],
-    rows: NDArray[np.int32],
-    scores: NDArray[np.int8],
+    entries: NDArray[np.int64],
     words: NDArray[np.uint32],
     sums: NDArray[np.int32],
 ) -> int:
@@ -197,8 +212,9 @@ def _sum_pairs(
                 continue
             column = query_columns[at]
             # Unsigned indices spare the check for negative ones.
-            for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
-                words[np.uint32(rows[entry])] += WORDS[np.uint8(scores[entry])]
+            for place in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
+                entry = entries[place]
+                words[np.uint32(entry >> ROW_SHIFT)] += np.uint32(entry)
             square += score * score
             pending += 1
             if pending == BATCH:
