@@ -71,6 +71,10 @@ class Raters:
     def __len__(self) -> int:
         return len(self.ratings)
 
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.ratings.starts)
+
 
 @dataclass(frozen=True)
 class Outlooks:

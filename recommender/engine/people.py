@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from recommender.engine.agreement import Ground, Outlooks, Raters
+from recommender.engine.circles import Circles
 from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.lanes import LANES
 from recommender.engine.neighbours import NOBODY, Table, select_best
@@ -15,6 +17,7 @@ from recommender.engine.stars import StarsModel
 from recommender.engine.threads import kernel, map_blocks
 
 ASKERS_PER_BLOCK = 8 * LANES
+FEWEST_CANDIDATES = 100  # with fewer left on a shortlist, everyone is searched
 PERCENT_SLOPE = 3.0
 
 
@@ -22,6 +25,7 @@ PERCENT_SLOPE = 3.0
 class PeopleModel:
     ground: Ground
     raters: Raters  # the site's members, in the order of training
+    circles: Circles
 
 
 @dataclass(frozen=True)
@@ -32,11 +36,18 @@ class Matches:
     similarities: NDArray[np.float32]  # -1 to 1
     shared: NDArray[np.int32]  # films that both rated
 
+    @classmethod
+    def empty(cls, count: int, limit: int) -> Self:
+        shape = count, limit
+        return cls(np.full(shape, NOBODY, np.int32), np.zeros(shape, np.float32), np.zeros(shape, np.int32))
+
 
 def train_people(data: TrainingSet, stars: StarsModel, *, workers: int = 1) -> PeopleModel:
+    members = data.marks.block(0, data.member_count)
     with threadpool_limits(1, "blas"):
         ground = Ground.of(data, stars)
-    return PeopleModel(ground, Raters.of(data.marks.block(0, data.member_count), ground, stars.mean))
+        raters = Raters.of(members, ground, stars.mean)
+        return PeopleModel(ground, raters, Circles.of(members, raters, ground, stars, workers))
 
 
 def match_people(
@@ -50,23 +61,22 @@ def match_people(
     workers: int = 1,
 ) -> Matches:
     """`own_rows` is each asker's row among the people, or -1. Ties go to more ratings, then to the lower row."""
-    raters, shape = people.raters, (len(histories), limit)
-    matches = Matches(np.full(shape, NOBODY, np.int32), np.zeros(shape, np.float32), np.zeros(shape, np.int32))
-    rows = (np.arange(len(raters)) if allowed is None else np.flatnonzero(allowed)).astype(np.int32)
-    activity, own_rows = np.diff(raters.ratings.starts)[rows].astype(np.int32), np.asarray(own_rows, np.int64)
+    allowed = np.ones(len(people.raters), np.bool_) if allowed is None else allowed
+    everyone, activity = np.flatnonzero(allowed).astype(np.int32), people.raters.lengths.astype(np.int32)
+    jobs = []
+    for askers, shortlist in people.circles.gather(histories, stars, workers):
+        rows = everyone if shortlist is None else shortlist[allowed[shortlist]]
+        rows = rows if len(rows) > max(limit, FEWEST_CANDIDATES) else everyone
+        jobs += [(askers[first : first + ASKERS_PER_BLOCK], rows) for first in range(0, len(askers), ASKERS_PER_BLOCK)]
+    matches, own_rows = Matches.empty(len(histories), limit), np.asarray(own_rows, np.int64)
 
-    def match_block(start: int, stop: int) -> None:
-        block = histories.block(start, stop)
-        outlooks = Outlooks.of(block, people.ground, stars)
-        for first in range(start, stop, LANES):
-            askers = slice(first, first + LANES)
-            agreement = outlooks.agreement(first - start, raters, rows)
-            _keep_best(
-                agreement, rows, activity, own_rows[askers], matches.others[askers], matches.similarities[askers]
-            )
-        matches.shared[start:stop] = _shared(people, block, raters.ratings, matches.others[start:stop])
+    def run(job: int, _: int) -> None:
+        askers, rows = jobs[job]
+        found = _match_among(people, stars, histories.take(askers), own_rows[askers], rows, activity[rows], limit)
+        matches.others[askers], matches.similarities[askers] = found.others, found.similarities
+        matches.shared[askers] = found.shared
 
-    map_blocks(match_block, len(histories), block=ASKERS_PER_BLOCK, workers=workers)
+    map_blocks(run, len(jobs), block=1, workers=workers)
     return matches
 
 
@@ -84,6 +94,23 @@ def match_percent(similarity: float) -> int:
     return round(50 + 50 * math.tanh(PERCENT_SLOPE * similarity) / math.tanh(PERCENT_SLOPE))
 
 
+def _match_among(
+    people: PeopleModel,
+    stars: StarsModel,
+    histories: Marks,
+    own_rows: NDArray[np.integer],
+    rows: NDArray[np.int32],
+    activity: NDArray[np.int32],
+    limit: int,
+) -> Matches:
+    outlooks, found = Outlooks.of(histories, people.ground, stars), Matches.empty(len(histories), limit)
+    for first in range(0, len(histories), LANES):
+        askers, agreement = slice(first, first + LANES), outlooks.agreement(first, people.raters, rows)
+        _keep_best(agreement, rows, activity, own_rows[askers], found.others[askers], found.similarities[askers])
+    found.shared[:] = _shared(people, histories, people.raters.ratings, found.others)
+    return found
+
+
 def _shared(people: PeopleModel, histories: Marks, ratings: Table, others: NDArray[np.int32]) -> NDArray[np.int32]:
     own = histories.rated()
     return _count_shared(own.starts, own.films, ratings.starts, ratings.columns, others, len(people.ground.slots))
@@ -94,7 +121,7 @@ def _keep_best(
     agreement: NDArray[np.float64],
     rows: NDArray[np.int32],
     activity: NDArray[np.int32],
-    own_rows: NDArray[np.int64],
+    own_rows: NDArray[np.integer],
     others: NDArray[np.int32],
     similarities: NDArray[np.float32],
 ) -> None:

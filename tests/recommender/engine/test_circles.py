@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+from benchmarks.generate import generate
+from recommender.engine import circles, people
+from recommender.engine.neighbours import NOBODY
+from recommender.engine.people import match_people, train_people
+from tests.recommender.engine.test_people import STRANGER, history, site_of, trained
+
+MEMBERS, SHORTLIST_RATINGS = 600, 4000
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture(scope="module")
+def data():
+    return generate(members=MEMBERS, films=150, ratings=20_000)
+
+
+@pytest.fixture(scope="module")
+def exact(data):
+    return trained(data)
+
+
+@pytest.fixture
+def shortlisted(data, exact, monkeypatch):
+    monkeypatch.setattr(circles, "SHORTLIST_RATINGS", SHORTLIST_RATINGS)
+    monkeypatch.setattr(circles, "MEMBERS_PER_CIRCLE", 20)
+    monkeypatch.setattr(people, "FEWEST_CANDIDATES", 30)
+    return train_people(data, exact[1]), exact[1]
+
+
+def test_a_shortlist_holds_a_bounded_number_of_ratings(data, shortlisted):
+    found = shortlisted[0].circles
+
+    held = np.add.reduceat(data.marks.lengths[found.shortlists], found.starts[:-1])
+
+    assert len(held) > 20
+    assert SHORTLIST_RATINGS - data.marks.lengths.max() < held.min() <= held.max() <= SHORTLIST_RATINGS
+
+
+def test_a_fifth_of_the_ratings_finds_matches_nearly_as_good_as_the_best(data, exact, shortlisted):
+    best, found = (match_people(*models, data.marks, np.arange(MEMBERS), limit=10) for models in (exact, shortlisted))
+
+    assert 0.95 < found.similarities.mean() / best.similarities.mean() < 1
+
+
+def test_neither_the_batch_nor_threads_change_a_members_matches(data, shortlisted):
+    threaded = train_people(data, shortlisted[1], workers=3), shortlisted[1]
+
+    together = match_people(*threaded, data.marks, np.arange(MEMBERS), limit=24, workers=3)
+
+    for row in range(0, MEMBERS, 100):
+        alone = match_people(*shortlisted, data.marks.take([row]), np.array([row]), limit=10)
+        assert alone.others[0].tolist() == together.others[row, :10].tolist()
+        assert alone.shared[0].tolist() == together.shared[row, :10].tolist()
+
+
+@pytest.mark.parametrize("marks", [([], []), ([3], [9])])
+def test_the_list_stays_full_when_few_on_the_shortlist_are_allowed(shortlisted, marks):
+    matches = match_people(*shortlisted, history(*marks), STRANGER, limit=10, allowed=np.arange(MEMBERS) < 10)
+
+    assert sorted(matches.others[0]) == list(range(10))
+
+
+def test_no_askers_get_no_matches(data, shortlisted):
+    assert match_people(*shortlisted, data.marks.take([]), np.array([]), limit=10).others.shape == (0, 10)
+
+
+def test_identical_members_form_one_circle(monkeypatch):
+    monkeypatch.setattr(circles, "SHORTLIST_RATINGS", 600)
+    site = site_of(np.full((300, 4), 8))
+    model, stars = trained(site)
+
+    matches = match_people(model, stars, site.marks, np.arange(300), limit=10)
+
+    assert len(model.circles.centres) == 1
+    assert NOBODY not in matches.others
