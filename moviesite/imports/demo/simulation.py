@@ -75,14 +75,14 @@ def simulate_members(
     released = np.flatnonzero(age_in_days >= 0)
     if not count or not len(released):
         return [SimulatedMember(username, display_name, ()) for username, display_name in nicknames]
-    films, age_in_days = [films[index] for index in released], age_in_days[released]
+    films, age_in_days = [films[index] for index in released.tolist()], age_in_days[released]
 
     tastes = _shares([film.tastes for film in films])
     fame = np.array([film.fame for film in films], np.float64)
     quality = np.array([2 * film.quality for film in films])
     liking = _liking(rng, count, tastes, _shares([[name.english for name in film.directors] for film in films]))
     # Gumbel noise makes each member's top films a weighted draw without replacement.
-    pull = 1.7 * liking + 0.65 * fame + 0.15 * quality + rng.gumbel(size=liking.shape)
+    pull = 1.7 * liking + 0.85 * fame + 0.15 * quality + rng.gumbel(size=liking.shape)
     marked, wished, rated = _choose_marks(rng, pull)
     scores = _scores(rng, liking, quality, rated)
     trending = np.argsort(-(fame + quality + rng.random(len(films)) - age_in_days / 1000))[:TRENDING_FILMS]
