@@ -14,7 +14,7 @@ from recommender.engine.neighbours import Table
 from recommender.engine.stars import StarsModel, fold_in_tastes, stars_table
 from recommender.engine.threads import kernel
 
-MOST_FILMS = 10_000
+MOST_FILMS = 6_000  # more gain nothing, and push the askers' terms out of the cache
 MARKED_WEIGHT = 0.5
 POPULARITY_WEIGHT = 0.02
 OWN_RATING_SHARE = 0.5

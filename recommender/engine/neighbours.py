@@ -46,6 +46,11 @@ class Table:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    def check_width(self, column_count: int) -> None:
+        """The kernels would reach beyond their arrays."""
+        if self.columns.max(initial=-1) >= column_count:
+            raise IndexError(f"There are {column_count} columns, but a score is in column {self.columns.max()}.")
+
 
 @dataclass(frozen=True)
 class Index:
@@ -57,11 +62,13 @@ class Index:
 
     @classmethod
     def of(cls, table: Table, column_count: int) -> Self:
+        table.check_width(column_count)
         return cls(*_transpose(table.starts, table.columns, table.scores, column_count))
 
     @classmethod
     def of_transposed(cls, table: Table, row_count: int) -> Self:
         """For searching the columns of `table`."""
+        table.check_width(row_count)
         return cls(table.starts, *_pack(table.columns, table.scores, row_count))
 
     def __len__(self) -> int:
@@ -103,6 +110,7 @@ def nearest(
 
     Ties go to more shared columns, then to the lower row.
     """
+    queries.check_width(len(index.starts) - 1)
     found = Neighbours.empty(len(queries), limit)
     skipped = np.full(len(queries), NOBODY) if own_rows is None else own_rows.astype(np.int64)
     eligible = index.squares > 0 if allowed is None else allowed & (index.squares > 0)

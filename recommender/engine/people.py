@@ -16,7 +16,7 @@ from recommender.engine.neighbours import NOBODY, Table, select_best
 from recommender.engine.stars import StarsModel
 from recommender.engine.threads import kernel, map_blocks
 
-ASKERS_PER_BLOCK = 8 * LANES
+ASKERS_PER_BLOCK = 16 * LANES
 FEWEST_CANDIDATES = 100  # with fewer left on a shortlist, everyone is searched
 PERCENT_SLOPE = 3.0
 
@@ -62,6 +62,8 @@ def match_people(
 ) -> Matches:
     """`own_rows` is each asker's row among the people, or -1. Ties go to more ratings, then to the lower row."""
     allowed = np.ones(len(people.raters), np.bool_) if allowed is None else allowed
+    if len(allowed) != len(people.raters) or len(own_rows) != len(histories):
+        raise ValueError("`allowed` needs one entry for each of the people, and `own_rows` one for each history.")
     everyone, activity = np.flatnonzero(allowed).astype(np.int32), people.raters.lengths.astype(np.int32)
     jobs = []
     for askers, shortlist in people.circles.gather(histories, stars, workers):

@@ -181,3 +181,10 @@ def test_the_first_member_of_a_site_has_no_neighbours(method):
 
     assert nearest_members(*asker, method, limit=10)[0].size == 0
     assert not predict_films(*asker, method).evidence.any()
+
+
+@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize(("public", "own"), [([[8, 6, 4]], [[8, 6, 0]]), ([[8, 6, 0]], [[8, 6, 4]])])
+def test_a_film_beyond_the_catalogue_is_refused(method, public, own):
+    with pytest.raises(IndexError, match="2"):
+        predict_films(Community(marks_of(public), 2), marks_of(own), np.array([True]), method)

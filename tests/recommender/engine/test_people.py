@@ -123,6 +123,11 @@ def test_only_allowed_people_are_offered_and_a_short_list_is_padded(data, models
     assert matches.others[0, 3:].tolist() == [NOBODY, NOBODY]
 
 
+def test_a_mask_of_other_people_than_the_models_is_refused(data, models):
+    with pytest.raises(ValueError, match="one entry for each of the people"):
+        match_people(*models, data.marks.take([5]), np.array([5]), limit=5, allowed=np.ones(151, bool))
+
+
 def test_reference_raters_are_never_people(data, models):
     people = train_people(replace(data, member_count=4), models[1])
 
