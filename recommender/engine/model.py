@@ -1,0 +1,37 @@
+"""The whole trained model: which films, how many stars and which people."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from recommender.engine.data import TrainingSet
+from recommender.engine.people import PeopleModel, train_people
+from recommender.engine.ranking import RankingModel, train_ranking
+from recommender.engine.stars import StarsModel, train_stars
+
+STAGES: tuple[str, ...] = ("stars", "films", "people")
+
+
+@dataclass(frozen=True)
+class Model:
+    ranking: RankingModel
+    stars: StarsModel
+    people: PeopleModel
+
+
+def train(
+    data: TrainingSet,
+    *,
+    previous: Model | None = None,
+    workers: int = 1,
+    progress: Callable[[str], None] = lambda _stage: None,
+) -> Model:
+    """Call `progress` as each of STAGES starts.
+
+    Pass `previous` only when no mark was withdrawn since, as some of it lives on. Today's films extend its own.
+    """
+    progress("stars")
+    stars = train_stars(data, previous=previous.stars if previous else None, workers=workers)
+    progress("films")
+    ranking = train_ranking(data, previous=previous.ranking if previous else None, workers=workers)
+    progress("people")
+    return Model(ranking, stars, train_people(data, stars, workers=workers))

@@ -1,0 +1,21 @@
+"""Which films to offer, and why. `docs/method-films.md` explains the method."""
+
+from recommender.engine.ranking.browsing import first_visit_films, similar_films
+from recommender.engine.ranking.group import GroupPicks, group_films
+from recommender.engine.ranking.reasons import Reason
+from recommender.engine.ranking.shortlist import NO_FILM
+from recommender.engine.ranking.suggestions import Suggestions, rank_films
+from recommender.engine.ranking.training import RankingModel, train_ranking
+
+__all__ = [
+    "NO_FILM",
+    "GroupPicks",
+    "RankingModel",
+    "Reason",
+    "Suggestions",
+    "first_visit_films",
+    "group_films",
+    "rank_films",
+    "similar_films",
+    "train_ranking",
+]

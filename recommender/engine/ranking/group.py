@@ -1,0 +1,54 @@
+"""Films for several people to watch together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.engine.data import WISH, Marks
+from recommender.engine.ranking.arranging import arrange, dislike_penalties
+from recommender.engine.ranking.evidence import gather_evidence
+from recommender.engine.ranking.shortlist import NO_FILM, SHORTLIST, shortlist
+from recommender.engine.ranking.suggestions import check_request, predict_candidates
+from recommender.engine.ranking.training import RankingModel
+from recommender.engine.stars import StarsModel
+
+LEAST_HAPPY_WEIGHT = 3.0
+WISH_BONUS = 1.0
+
+
+@dataclass(frozen=True)
+class GroupPicks:
+    films: NDArray[np.int32]  # best first, with no padding
+    predicted: NDArray[np.float32]  # rows by films
+
+
+def group_films(
+    ranking: RankingModel,
+    stars: StarsModel,
+    histories: Marks,
+    *,
+    limit: int,
+    allowed: NDArray[np.bool_] | None = None,
+) -> GroupPicks:
+    """Films that nobody has watched, by the group's mean interest and the stars of whoever likes each least."""
+    check_request(ranking, limit, allowed)
+    signals = ranking.signals
+    unwatched = np.ones(signals.film_count, np.bool_) if allowed is None else allowed.copy()
+    unwatched[histories.films[histories.scores != WISH]] = False
+    wishes = np.bincount(histories.films[histories.scores == WISH], minlength=signals.film_count)
+    lists = shortlist(
+        signals, histories, just_rated=False, size=max(SHORTLIST, limit), allowed=unwatched, include_wished=True
+    )
+    films = np.union1d(lists[lists != NO_FILM], np.flatnonzero(unwatched & (wishes > 0))).astype(np.int32)
+    candidates = np.tile(films, (len(histories), 1))
+    predicted = predict_candidates(stars, histories, candidates)
+    if len(films) == 0:
+        return GroupPicks(films, predicted)
+    interest = ranking.returning.score(gather_evidence(signals, histories, candidates)).mean(axis=0)
+    least = predicted.min(axis=0)
+    merits = (
+        interest + WISH_BONUS * wishes[films] / len(histories) + LEAST_HAPPY_WEIGHT * least - dislike_penalties(least)
+    )
+    best = arrange(films[None], merits[None], signals.traits.series, limit)[0]
+    return GroupPicks(films[best], predicted[:, best])

@@ -1,0 +1,93 @@
+"""How each film stands with the raters as a whole: how widely seen, how well liked, how much watched just now."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.engine.data import DAY, LIKED_SCORE, UNDATED, UNKNOWN_YEAR, Marks, TrainingSet
+from recommender.engine.ranking.weights import BIAS_DAMPING, LIKING
+
+STANDING_COUNT = 10
+BIAS, FAME, AGE, CROWD, TREND_1, TREND_3, TREND_14, TREND_60, NOVELTY, BUSTLE = range(STANDING_COUNT)
+TIMELY = slice(TREND_1, STANDING_COUNT)  # all zero on a site where nobody has been lately
+TREND_DAYS = (1, 3, 14, 60)
+NEUTRAL_STARS = 3.5
+HALF_BUSTLE_RATERS = 20
+LARGEST_BOOST = 4.0
+YEAR = 365.25 * DAY
+
+
+@dataclass(frozen=True)
+class Standing:
+    table: NDArray[np.float32]  # films by BIAS to BUSTLE
+    counts: NDArray[np.float32]  # marks, with a club's own films counted as if reference raters could have seen them
+    boosts: NDArray[np.float32]  # multiplies the evidence for a club's own films; 1 for the others
+    usual_stars: NDArray[np.float32]
+    heat: NDArray[np.float32]  # what to offer when a member's marks say nothing
+
+
+def measure_standing(data: TrainingSet) -> Standing:
+    marks, film_count = data.marks, len(data.facts)
+    boosts = club_boosts(data)
+    counts = np.bincount(marks.films, minlength=film_count) * boosts**2
+    rated = marks.rated()
+    mean = (rated.scores.sum() / 2 + NEUTRAL_STARS) / (len(rated.scores) + 1)
+    table = np.zeros((film_count, STANDING_COUNT), np.float32)
+    table[:, BIAS] = damped_means(rated.films, rated.scores / 2 - mean, film_count, damping=BIAS_DAMPING)
+    table[:, FAME] = np.log1p(counts)
+
+    # Films that only the heaviest raters reach appeal less widely than their counts suggest.
+    appetites = np.repeat(np.log1p(marks.lengths), marks.lengths)
+    table[:, CROWD] = damped_means(
+        marks.films, appetites - appetites.sum() / max(len(appetites), 1), film_count, damping=3
+    )
+
+    dated = marks.where((marks.moments != UNDATED) & (marks.moments <= data.now))
+    newest = int(dated.moments.max()) if len(dated.moments) else data.now
+    years = data.facts.years
+    known = years != UNKNOWN_YEAR
+    ages = np.log1p(np.maximum(1970 + newest / YEAR - years, 0))
+    table[:, AGE] = np.where(known, ages, np.median(ages[known]) if known.any() else 0)
+    fill_trends(table, dated, newest)
+
+    heat = table[:, TREND_3] + 0.5 * table[:, TREND_14] + 0.25 * table[:, FAME] + table[:, BIAS]
+    return Standing(table, counts.astype(np.float32), boosts, mean.astype(np.float32) + table[:, BIAS], heat)
+
+
+def damped_means(
+    films: NDArray[np.int32], values: NDArray[np.floating], film_count: int, *, damping: float
+) -> NDArray[np.float64]:
+    return np.bincount(films, values, film_count) / (np.bincount(films, minlength=film_count) + damping)
+
+
+def fill_trends(table: NDArray[np.float32], dated: Marks, newest: int) -> None:
+    """Trends fade from the newest mark, and count for little when only a few raters make them."""
+    film_count = len(table)
+    lately = dated.where(dated.moments > newest - 10 * TREND_DAYS[-1] * DAY)
+    days = (newest - lately.moments) / DAY
+    active = np.count_nonzero(lately.where(days < 30).lengths)
+    bustle = active**2 / (active**2 + HALF_BUSTLE_RATERS**2)
+    liking = LIKING[lately.scores]
+    for column, span in enumerate(TREND_DAYS, TREND_1):
+        table[:, column] = np.log1p(bustle * np.bincount(lately.films, liking * np.exp(-days / span), film_count))
+    mean_days = np.bincount(dated.films, (newest - dated.moments) / DAY, film_count)
+    marked = np.bincount(dated.films, minlength=film_count)
+    typical = (mean_days.sum() + 1) / (marked.sum() + 1)
+    table[:, NOVELTY] = bustle * np.log((typical + 1) / ((mean_days + 0.02 * typical) / (marked + 0.02) + 1))
+    table[:, BUSTLE] = bustle
+
+
+def club_boosts(data: TrainingSet) -> NDArray[np.float32]:
+    """Three fans among seven members say far more than three among thousands of reference raters.
+
+    A film is boosted as far as its marks are the members' own and several of them liked it.
+    """
+    marks, film_count = data.marks, len(data.facts)
+    own = marks.block(0, data.member_count)
+    fans = np.bincount(own.films[own.scores >= LIKED_SCORE], minlength=film_count)
+    own_counts = np.bincount(own.films, minlength=film_count)
+    share = own_counts / np.maximum(np.bincount(marks.films, minlength=film_count), 1)
+    largest = np.clip(np.sqrt(len(marks) / max(data.member_count, 1)), 1, LARGEST_BOOST)
+    boosts: NDArray[np.float64] = 1 + (largest - 1) * share**2 * np.clip((fans - 1) / 2, 0, 1)
+    return boosts.astype(np.float32)

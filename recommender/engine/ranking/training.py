@@ -1,0 +1,70 @@
+"""Train the ranking model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from recommender.engine.data import DAY, TrainingSet
+from recommender.engine.ranking.blend import Blend, default_blend
+from recommender.engine.ranking.first_visit import choose_first_visit
+from recommender.engine.ranking.learning import fit_blend
+from recommender.engine.ranking.rehearsal import rehearse
+from recommender.engine.ranking.signals import Signals, fit_signals
+from recommender.engine.ranking.weights import LIKING
+from recommender.engine.threads import map_blocks
+
+CHANGE_TO_REHEARSE = 1.2
+POPULAR_MEMBERS, POPULAR_SECONDS = 3, 14 * DAY
+NEVER = 0
+
+
+@dataclass(frozen=True)
+class RankingModel:
+    signals: Signals
+    returning: Blend
+    just_rated: Blend
+    rehearsed_marks: int  # how many marks there were when the blends were fitted
+    first_visit: NDArray[np.int32]
+    popular_until: NDArray[np.int64]  # when each film stops being "popular now", or NEVER
+    trained_at: int
+
+    def blend(self, *, just_rated: bool) -> Blend:
+        return self.just_rated if just_rated else self.returning
+
+
+def train_ranking(data: TrainingSet, *, previous: RankingModel | None = None, workers: int = 1) -> RankingModel:
+    mark_count = len(data.marks.films)
+    if previous and 1 / CHANGE_TO_REHEARSE < mark_count / max(previous.rehearsed_marks, 1) < CHANGE_TO_REHEARSE:
+        returning, just_rated, rehearsed_marks = previous.returning, previous.just_rated, previous.rehearsed_marks
+    else:
+        returning, just_rated = fit_blends(data, workers=workers)
+        rehearsed_marks = mark_count
+    signals = fit_signals(data, workers=workers)
+    first_visit = choose_first_visit(data, signals)
+    return RankingModel(signals, returning, just_rated, rehearsed_marks, first_visit, popular_until(data), data.now)
+
+
+def fit_blends(data: TrainingSet, *, workers: int) -> list[Blend]:
+    """The returning blend and the just-rated one."""
+    lessons = rehearse(data, workers=workers)
+
+    def fit(which: int, _stop: int) -> Blend:
+        return fit_blend(lessons[which], default_blend(just_rated=bool(which)))
+
+    with threadpool_limits(1):
+        return map_blocks(fit, len(lessons), block=1, workers=workers)
+
+
+def popular_until(data: TrainingSet) -> NDArray[np.int64]:
+    """A film is popular while several of the site's own members have lately marked it without disliking it."""
+    own = data.marks.block(0, data.member_count)
+    lately = (own.moments > data.now - POPULAR_SECONDS) & (own.moments <= data.now) & (LIKING[own.scores] >= 0.5)
+    films, moments = own.films[lately], own.moments[lately]
+    moments = moments[np.lexsort((moments, films))]
+    counts = np.bincount(films, minlength=len(data.facts))
+    popular = counts >= POPULAR_MEMBERS
+    until = np.full(len(counts), NEVER, np.int64)
+    until[popular] = moments[np.cumsum(counts)[popular] - POPULAR_MEMBERS] + POPULAR_SECONDS
+    return until
