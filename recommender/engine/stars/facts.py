@@ -14,7 +14,7 @@ MOST_GENRES = 28
 MOST_COUNTRIES = 12
 SMALLEST_SPREAD = 0.05
 HABIT_DAMPING = 3
-PLACE_DAMPING = 0
+HISTORY_DAMPING = 2
 GROUP_DAMPING = 5
 
 
@@ -55,8 +55,9 @@ class MemberFacts:
 
     def describe(self, histories: Marks, directions: Directions) -> Floats:
         scaled = self.scaler.apply(_describe_members(histories, directions, self.habits))
+        # A history of one or two films says less than its facts claim.
         counts = watched(histories).lengths
-        scaled[:, 1:] *= (counts / np.maximum(counts + PLACE_DAMPING, 1))[:, None]
+        scaled[:, 1:] *= (counts / (counts + HISTORY_DAMPING))[:, None]
         return scaled
 
 

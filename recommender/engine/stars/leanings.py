@@ -15,9 +15,10 @@ from recommender.engine.stars.facts import MOST_COUNTRIES, MOST_GENRES, centred,
 from recommender.engine.stars.kernels import Floats, dot_pairs, regress_rows
 from recommender.engine.stars.model import StarsModel
 
-FAME_SCALE = 0.4
+FAME_SCALE = 0.5
 AUDIENCE_SCALE = 1.5
-AGE_SCALE = 1.0
+SMALLEST_PENALTY = 10
+HALF_GROWN_RATINGS = 3000
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def film_traits(facts: FilmFacts, directions: Directions, counts: NDArray[np.int
     known = columns(
         indicators(facts.genres, counts, MOST_GENRES),
         indicators(facts.countries, counts, MOST_COUNTRIES),
-        AGE_SCALE * log_ages(facts),
+        log_ages(facts),
         FAME_SCALE * fame(counts),
     )
     audiences = AUDIENCE_SCALE * directions.place_films()
@@ -60,11 +61,17 @@ def group_keys(rows: NDArray[np.integer], groups: NDArray[np.int32]) -> NDArray[
     return (rows.astype(np.int64) << 32) + groups
 
 
+def _trait_penalty(model: StarsModel) -> float:
+    """The larger the site, the more of a taste for genres its factors have already taken."""
+    grown = model.rating_count / (model.rating_count + HALF_GROWN_RATINGS)
+    return SMALLEST_PENALTY + grown * (model.config.leaning_penalty - SMALLEST_PENALTY)
+
+
 def fit_leanings(model: StarsModel, rated: Marks, residuals: Floats) -> Leanings:
     """Each kind in turn explains what the last has left, the broadest first."""
     config, rows, film_count = model.config, rated.rows, len(model.film_stars)
     nothing, ones = np.zeros((len(rated), LANES), np.float32), np.ones(max(film_count, len(rated)), np.float32)
-    no_offsets, penalty = np.zeros(film_count, np.float32), np.eye(LANES, dtype=np.float32) * config.leaning_penalty
+    no_offsets, penalty = np.zeros(film_count, np.float32), np.eye(LANES, dtype=np.float32) * _trait_penalty(model)
     by_trait = []
     for traits in model.traits:
         weights, draws, errors = np.empty_like(nothing), nothing.copy(), np.empty(len(rated), np.float32)

@@ -13,8 +13,8 @@ from recommender.engine.stars.kernels import Floats
 @dataclass(frozen=True)
 class StarsConfig:
     samples: int = 16  # of the film side, which a prediction averages over
-    burn_in: int = 12  # sweeps before the first that counts
-    spacing: int = 3  # sweeps for each sample
+    burn_in: int = 10  # sweeps before the first that counts
+    spacing: int = 2  # sweeps for each sample
     rebound: float = 0.7  # how far a draw leans to the other side of its mean than the last, which speeds mixing
     noise_pseudo_ratings: float = 10  # pull a member's noise toward the site's
     summary_width: int = 32  # the samples are scored in this many dimensions

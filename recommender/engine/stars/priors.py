@@ -7,7 +7,8 @@ from recommender.engine.lanes import LANES
 from recommender.engine.stars.kernels import Floats
 
 # What a site too small to say otherwise assumes, in squared stars, and how many rows that belief is worth.
-VARIANCES = np.array([0.15] + [0.06] * (LANES - 1))
+# One factor is wide, so that seven members in two camps are told apart.
+VARIANCES = np.array([0.15, 0.22] + [0.065] * (LANES - 2))
 PSEUDO_ROWS = 100
 # A fact's weights have the rows' covariance over a penalty, which is gamma distributed.
 TYPICAL_PENALTY = 300.0

@@ -17,7 +17,8 @@ ROW_COST = 100
 BLOCK_COST = 200_000
 MOST_BLOCKS = 64
 FIRST_NOISE_PRECISION = 1.5
-SITE_PSEUDO_MEMBERS = 5
+MOST_NOISE_PRECISION = 12.0  # half stars are coarse, even where everyone agrees
+SITE_PSEUDO_RATINGS = 10
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,8 @@ class Chain:
         self.members = Side(ratings, member_facts)
         self.films = Side(ratings.transposed(len(film_facts)), film_facts)
         self.config, self.workers = config, workers
-        self.rng = np.random.default_rng([SEED, len(ratings.values)])
+        # Seeded by the data, so that one warm start after another does not push the samples the same way.
+        self.rng = np.random.default_rng(len(ratings.values))
         self.noise_precision = FIRST_NOISE_PRECISION
         self.members.weights[:] = self.noise_precision
 
@@ -110,13 +112,10 @@ class Chain:
         members.redraw(self.films, facts, rebound, self.rng, self.workers)
         shapes = (np.diff(members.ratings.starts) + pseudo_ratings) / 2
         members.weights[:] = self.rng.gamma(shapes, 2 / (members.errors + pseudo_ratings / self.noise_precision))
-        total = members.weights.sum(dtype=np.float64) + SITE_PSEUDO_MEMBERS * FIRST_NOISE_PRECISION
-        self.noise_precision = min(float(total) / (len(shapes) + SITE_PSEUDO_MEMBERS), MOST_NOISE_PRECISION)
+        # Pooled: members who give everything one score would drive a mean of precisions up, and overfit the rest.
+        errors = float(members.errors.sum(dtype=np.float64)) + SITE_PSEUDO_RATINGS / FIRST_NOISE_PRECISION
+        self.noise_precision = min((len(members.ratings.values) + SITE_PSEUDO_RATINGS) / errors, MOST_NOISE_PRECISION)
         members.prior.resample(members.draws, self.rng)
 
     def redraw_films(self, rebound: float) -> None:
         self.films.redraw(self.members, self.films.prior.facts, rebound, self.rng, self.workers)
-
-
-SEED = 0
-MOST_NOISE_PRECISION = 12.0
