@@ -1,1 +1,21 @@
-from moviesite.settings import *  # noqa: F403
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+# Tests never touch a real site's folder, and keep their compiled kernels between runs.
+for name in [name for name in os.environ if name.startswith("MOVIESITE_")]:
+    del os.environ[name]
+os.environ["MOVIESITE_DATA_DIR"] = tempfile.mkdtemp(prefix="moviesite-tests-")
+atexit.register(shutil.rmtree, os.environ["MOVIESITE_DATA_DIR"], ignore_errors=True)
+os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).resolve().parent.parent / ".numba_cache"))
+
+from moviesite.settings import *  # noqa: E402, F403
+from moviesite.settings import DATA_DIR, DATABASES, HUEY  # noqa: E402
+
+# A file, as in production, so that the browser tests' server threads each get their own connection.
+DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+HUEY["immediate"] = True
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

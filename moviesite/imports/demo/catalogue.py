@@ -4,13 +4,7 @@ import csv
 from dataclasses import dataclass
 from importlib.resources import files
 
-
-@dataclass(frozen=True)
-class Name:
-    """A person or a country, in both of the site's languages."""
-
-    english: str
-    chinese: str
+from moviesite.imports.rows import Name
 
 
 @dataclass(frozen=True)

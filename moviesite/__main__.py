@@ -1,0 +1,3 @@
+from moviesite.cli import main
+
+main()

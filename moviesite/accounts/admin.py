@@ -1,0 +1,61 @@
+from django.conf import settings
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.accounts.models import Member
+from moviesite.accounts.services import password_reset_path
+from moviesite.admin_tools import QuietDeleteMixin, admin_context
+
+
+@admin.register(Member)
+class MemberAdmin(QuietDeleteMixin[Member], UserAdmin[Member]):
+    list_display = ["username", "display_name", "origin", "is_active", "is_staff", "date_joined"]
+    list_filter = ["origin", "is_active", "is_staff"]
+    search_fields = ["username", "display_name", "email"]
+    show_full_result_count = False
+    actions = ["issue_reset_links"]
+    readonly_fields = ["origin", "opted_out", "last_login", "date_joined"]
+    fieldsets = [
+        (None, {"fields": ["username", "password", "display_name", "email", *readonly_fields]}),
+        (_("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser", "groups", "user_permissions"]}),
+    ]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.remove_simulated)
+        return [path("remove-simulated/", view, name="remove_simulated_members"), *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, object] | None = None) -> HttpResponse:
+        return super().changelist_view(request, {"has_simulated": simulated_others(request).exists()})
+
+    @admin.action(description=_("Issue a password reset link"), permissions=["change"])
+    def issue_reset_links(self, request: HttpRequest, members: QuerySet[Member]) -> HttpResponse:
+        if not request.user.is_superuser and members.filter(is_staff=True).exists():
+            raise PermissionDenied
+        links = [(member, request.build_absolute_uri(password_reset_path(member))) for member in members]
+        context = admin_context(self, request, _("Password reset links"))
+        context |= {"links": links, "days": settings.PASSWORD_RESET_TIMEOUT // 86_400}
+        return TemplateResponse(request, "admin/accounts/member/reset_links.html", context)
+
+    def remove_simulated(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_delete_permission(request):
+            raise PermissionDenied
+        members = simulated_others(request)
+        count = members.count()
+        if request.method == "POST":
+            members.delete()
+            self.message_user(request, _("Simulated members removed, with their marks: %(count)d.") % {"count": count})
+            return redirect("admin:accounts_member_changelist")
+        context = admin_context(self, request, _("Remove all simulated members")) | {"count": count}
+        return TemplateResponse(request, "admin/accounts/member/remove_simulated.html", context)
+
+
+def simulated_others(request: HttpRequest) -> QuerySet[Member]:
+    """The demo's own admin is simulated too, and must not be locked out by their own click."""
+    return Member.objects.simulated().exclude(username=request.user.get_username())

@@ -1,0 +1,103 @@
+from typing import ClassVar
+
+from django.contrib.auth.models import AbstractUser, UserManager
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.accounts import usernames
+
+
+class MemberManager(UserManager["Member"]):
+    def matchable(self) -> models.QuerySet["Member"]:
+        """Those whose public marks train the model, and who may be suggested to others."""
+        return self.filter(is_active=True, opted_out=False)
+
+    def simulated(self) -> models.QuerySet["Member"]:
+        return self.filter(origin=Member.Origin.SIMULATED)
+
+
+class Member(AbstractUser):
+    class Origin(models.TextChoices):
+        JOINED = "joined", _("Joined")
+        IMPORTED = "imported", _("Imported")
+        SIMULATED = "simulated", _("Simulated")
+
+    username = models.CharField(
+        _("username"),
+        max_length=usernames.MAX_LENGTH,
+        unique=True,
+        validators=usernames.VALIDATORS,
+        error_messages={"unique": _("That username is taken.")},
+    )
+    first_name = None  # type: ignore[assignment]
+    last_name = None  # type: ignore[assignment]
+    display_name = models.CharField(_("display name"), max_length=40, blank=True)
+    origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.JOINED)
+    language = models.CharField(_("language"), max_length=10, blank=True)
+    time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
+    private_by_default = models.BooleanField(_("make new marks private"), default=False)
+    opted_out = models.BooleanField(_("stay out of matching and training"), default=False)
+
+    objects: ClassVar[MemberManager] = MemberManager()
+
+    class Meta:
+        verbose_name = _("member")
+        verbose_name_plural = _("members")
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"), name="one_member_per_name", violation_error_message=_("That username is taken.")
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.display_name or self.username
+
+    def get_absolute_url(self) -> str:
+        return reverse("member", args=[self.username])
+
+    def get_full_name(self) -> str:
+        return str(self)
+
+    def get_short_name(self) -> str:
+        return str(self)
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.origin == self.Origin.SIMULATED
+
+    def blocked_either_way(self) -> set[int]:
+        pairs = Block.objects.filter(Q(member=self) | Q(other=self)).values_list("member", "other")
+        return {member_id for pair in pairs for member_id in pair} - {self.pk}
+
+    def friends(self) -> models.QuerySet["Member"]:
+        """Members whom this one follows, and who follow back."""
+        return Member.objects.filter(is_active=True, follows_received__member=self, follows__other=self)
+
+
+class Relation(models.Model):
+    """Something that one member decided about another."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="%(class)ss", db_index=False)
+    other = models.ForeignKey(Member, models.CASCADE, related_name="%(class)ss_received")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.UniqueConstraint(fields=["member", "other"], name="one_%(class)s_per_pair"),
+            models.CheckConstraint(condition=~Q(member=F("other")), name="no_%(class)s_of_oneself"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.member} → {self.other}"
+
+
+class Follow(Relation):
+    pass
+
+
+class Block(Relation):
+    pass

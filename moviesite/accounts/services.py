@@ -1,0 +1,70 @@
+from collections.abc import Iterable
+
+from allauth.account.forms import default_token_generator
+from allauth.account.utils import user_pk_to_url_str
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from moviesite.accounts.models import Block, Follow, Member
+from moviesite.accounts.usernames import username_for
+from moviesite.errors import InputError
+
+
+@transaction.atomic
+def follow(member: Member, other: Member) -> None:
+    if other != member and other.pk not in member.blocked_either_way():
+        Follow.objects.get_or_create(member=member, other=other)
+
+
+def unfollow(member: Member, other: Member) -> None:
+    member.follows.filter(other=other).delete()
+
+
+@transaction.atomic
+def block(member: Member, other: Member) -> None:
+    if other != member:
+        Follow.objects.filter(Q(member=member, other=other) | Q(member=other, other=member)).delete()
+        Block.objects.get_or_create(member=member, other=other)
+
+
+def unblock(member: Member, other: Member) -> None:
+    member.blocks.filter(other=other).delete()
+
+
+def password_reset_path(member: Member) -> str:
+    """Works once, and for `PASSWORD_RESET_TIMEOUT` at most."""
+    key = default_token_generator.make_token(member)
+    return reverse("account_reset_password_from_key", kwargs={"uidb36": user_pk_to_url_str(member), "key": key})
+
+
+class Directory:
+    """Members by the names that files and commands use for them, in any letter case."""
+
+    def __init__(self) -> None:
+        self.ids = {name.casefold(): pk for name, pk in Member.objects.values_list("username", "pk")}
+
+    def get(self, name: str) -> int | None:
+        return self.ids.get(username_for(name).casefold())
+
+    def require(self, name: str) -> int:
+        member_id = self.get(name)
+        if member_id is None:
+            raise InputError(_("There is no member called “%(name)s”.") % {"name": name})
+        return member_id
+
+    def add_missing(self, names: Iterable[str], origin: Member.Origin) -> int:
+        """Create those who are new, with no usable password, and return how many."""
+        new: dict[str, Member] = {}
+        no_password = make_password(None)
+        for name in names:
+            username = username_for(name)
+            if username.casefold() not in self.ids:
+                display_name = "" if name == username else name
+                member = Member(username=username, display_name=display_name, origin=origin, password=no_password)
+                new.setdefault(username.casefold(), member)
+        Member.objects.bulk_create(new.values())
+        self.ids.update((key, member.pk) for key, member in new.items())
+        return len(new)

@@ -1,0 +1,158 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.catalog.names import MAX_NAME_LENGTH, in_readers_language
+
+FIRST_YEAR, LAST_YEAR = 1870, 2100
+
+
+class Named(models.Model):
+    name_en = models.CharField(_("English name"), max_length=MAX_NAME_LENGTH, blank=True)
+    name_zh = models.CharField(_("Chinese name"), max_length=MAX_NAME_LENGTH, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return in_readers_language(self.name_en, self.name_zh)
+
+    def clean(self) -> None:
+        if not (self.name_en or self.name_zh):
+            raise ValidationError(_("Give a name in at least one language."))
+
+
+class Genre(Named):
+    class Meta:
+        verbose_name = _("genre")
+        verbose_name_plural = _("genres")
+
+    @property
+    def name_before_films(self) -> str:
+        """Chinese adds 片 for "films", which 纪录片 already ends in."""
+        return str(self).removesuffix("片").removesuffix("电影")
+
+
+class Country(Named):
+    class Meta:
+        verbose_name = _("country or region")
+        verbose_name_plural = _("countries and regions")
+
+
+class Person(Named):
+    class Meta:
+        verbose_name = _("director or actor")
+        verbose_name_plural = _("directors and actors")
+
+
+class Film(models.Model):
+    title_zh = models.CharField(_("Chinese title"), max_length=MAX_NAME_LENGTH, blank=True)
+    title_en = models.CharField(_("English title"), max_length=MAX_NAME_LENGTH, blank=True)
+    original_title = models.CharField(_("original title"), max_length=MAX_NAME_LENGTH, blank=True)
+    year = models.PositiveSmallIntegerField(
+        _("year"),
+        null=True,
+        blank=True,
+        db_index=True,
+        validators=[MinValueValidator(FIRST_YEAR), MaxValueValidator(LAST_YEAR)],
+    )
+    summary_zh = models.TextField(_("Chinese summary"), max_length=2000, blank=True)
+    summary_en = models.TextField(_("English summary"), max_length=2000, blank=True)
+    genres = models.ManyToManyField(Genre, related_name="films", blank=True, verbose_name=_("genres"))
+    countries = models.ManyToManyField(
+        Country, related_name="films", blank=True, verbose_name=_("countries and regions")
+    )
+    directors = models.ManyToManyField(Person, related_name="directed", blank=True, verbose_name=_("directors"))
+    cast = models.ManyToManyField(Person, related_name="acted_in", blank=True, verbose_name=_("cast"))
+
+    class Meta:
+        verbose_name = _("film")
+        verbose_name_plural = _("films")
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self.year})" if self.year else self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("film", args=[self.pk])
+
+    def clean(self) -> None:
+        if not self.title:
+            raise ValidationError(_("Give a title in at least one language."))
+
+    @property
+    def title(self) -> str:
+        return in_readers_language(self.title_en or self.original_title, self.title_zh)
+
+    @property
+    def second_title(self) -> str:
+        """The original title, where the reader sees another."""
+        return "" if self.original_title == self.title else self.original_title
+
+    @property
+    def summary(self) -> str:
+        return in_readers_language(self.summary_en, self.summary_zh)
+
+
+class Alias(models.Model):
+    film = models.ForeignKey(Film, models.CASCADE, related_name="aliases")
+    name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH)
+
+    class Meta:
+        verbose_name = _("other name")
+        verbose_name_plural = _("other names")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class NameKey(models.Model):
+    """A film's titles and aliases, folded for searching and matching. Derived: see `indexing`."""
+
+    film = models.ForeignKey(Film, models.CASCADE, related_name="name_keys")
+    key = models.CharField(max_length=MAX_NAME_LENGTH)
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "film"], name="films_by_name")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Source(models.TextChoices):
+    """In order of trust."""
+
+    IMDB = "imdb", "IMDb"
+    DOUBAN = "douban", _("Douban")
+    WIKIDATA = "wikidata", "Wikidata"
+    TMDB = "tmdb", "TMDB"
+    TRAKT = "trakt", "Trakt"
+    LETTERBOXD = "letterboxd", "Letterboxd"
+    MOVIELENS = "movielens", "MovieLens"
+
+
+PUBLIC_PAGES: dict[str, str] = {
+    Source.IMDB: "https://www.imdb.com/title/{}/",
+    Source.DOUBAN: "https://movie.douban.com/subject/{}/",
+    Source.TMDB: "https://www.themoviedb.org/movie/{}",
+    Source.WIKIDATA: "https://www.wikidata.org/wiki/{}",
+}
+
+
+class OutsideId(models.Model):
+    film = models.ForeignKey(Film, models.CASCADE, related_name="outside_ids")
+    source = models.CharField(_("source"), max_length=12, choices=Source)
+    value = models.SlugField(_("id"), max_length=100, db_index=False)
+
+    class Meta:
+        verbose_name = _("outside id")
+        verbose_name_plural = _("outside ids")
+        constraints = [models.UniqueConstraint(fields=["source", "value"], name="one_film_per_outside_id")]
+
+    def __str__(self) -> str:
+        return f"{self.get_source_display()} {self.value}"
+
+    @property
+    def url(self) -> str:
+        return PUBLIC_PAGES.get(self.source, "").format(self.value)

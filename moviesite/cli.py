@@ -1,0 +1,15 @@
+"""The `moviesite` command."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "moviesite.settings")
+    try:
+        execute_from_command_line(["moviesite", *sys.argv[1:]])
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))

@@ -1,0 +1,72 @@
+"""Which film a row means: by id, then by name and year, then by name and a year either side."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from moviesite.bulk import batches
+from moviesite.catalog.models import Film, NameKey, OutsideId, Source
+from moviesite.catalog.names import fold
+from moviesite.imports.rows import FilmRow
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A film in the catalogue or, while it has no key, one that this import will add."""
+
+    film: Film
+    keys: set[str] = field(default_factory=set)
+    ids: set[tuple[str, str]] = field(default_factory=set)
+
+    def conflicts_with(self, ids: Sequence[tuple[str, str]]) -> bool:
+        """Two different ids of one kind are two films."""
+        sources = {source for source, _ in self.ids}
+        return any(source in sources and (source, value) not in self.ids for source, value in ids)
+
+
+class Matcher:
+    """Holds only the part of the catalogue that the given rows could mean."""
+
+    def __init__(self, rows: Sequence[FilmRow]) -> None:
+        self.by_id: dict[tuple[str, str], Candidate] = {}
+        self.by_key: defaultdict[str, set[Candidate]] = defaultdict(set)
+        for batch in batches(sorted(related_films(rows))):
+            candidates = {film.pk: Candidate(film) for film in Film.objects.filter(pk__in=batch)}
+            for film_id, key in NameKey.objects.filter(film__in=batch).values_list("film", "key"):
+                self.add_key(candidates[film_id], key)
+            for film_id, source, value in OutsideId.objects.filter(film__in=batch).values_list(
+                "film", "source", "value"
+            ):
+                self.add_id(candidates[film_id], (source, value))
+
+    def add_key(self, candidate: Candidate, key: str) -> None:
+        candidate.keys.add(key)
+        self.by_key[key].add(candidate)
+
+    def add_id(self, candidate: Candidate, outside_id: tuple[str, str]) -> None:
+        candidate.ids.add(outside_id)
+        self.by_id[outside_id] = candidate
+
+    def find(self, row: FilmRow) -> list[Candidate]:
+        """None means a new film, and several mean that the row is ambiguous."""
+        keys = set(map(fold, row.names))
+        for trust, outside_id in enumerate(row.ids):
+            found = self.by_id.get(outside_id)
+            if found is None or found.conflicts_with(row.ids[:trust]):
+                continue
+            # Each MovieLens set numbers its films afresh, so that id alone proves nothing.
+            if outside_id[0] != Source.MOVIELENS or keys & found.keys:
+                return [found]
+        named = [one for one in set().union(*(self.by_key[key] for key in keys)) if not one.conflicts_with(row.ids)]
+        exact = [one for one in named if one.film.year == row.year]
+        return exact or [one for one in named if not (row.year and one.film.year) or abs(row.year - one.film.year) == 1]
+
+
+def related_films(rows: Sequence[FilmRow]) -> set[int]:
+    film_ids: set[int] = set()
+    for keys in batches({fold(name) for row in rows for name in row.names}):
+        film_ids.update(NameKey.objects.filter(key__in=keys).values_list("film", flat=True))
+    for source in Source.values:
+        for values in batches({value for row in rows for kind, value in row.ids if kind == source}):
+            film_ids.update(OutsideId.objects.filter(source=source, value__in=values).values_list("film", flat=True))
+    return film_ids

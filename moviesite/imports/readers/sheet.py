@@ -1,0 +1,138 @@
+"""An operator's typed table: of marks when it has a member column, and otherwise of films."""
+
+import re
+from collections.abc import Callable
+
+from django.utils.translation import gettext as _
+
+from moviesite.accounts import usernames
+from moviesite.catalog.genres import genre_names
+from moviesite.catalog.ids import douban_id, imdb_id
+from moviesite.catalog.models import Source
+from moviesite.catalog.names import MAX_NAME_LENGTH
+from moviesite.errors import InputError
+from moviesite.imports.readers import cells
+from moviesite.imports.readers.cells import DateOrder, UnstatedError
+from moviesite.imports.rows import FilmRow, MarkRow, Name, Problem, Sheet, TableRow
+from moviesite.ratings.models import MAX_REVIEW_LENGTH, Mark
+from moviesite.tables import Table, read_table
+
+HEADERS = {
+    "member": ["member", "user", "username", "用户", "成员"],
+    "title": ["title", "film", "movie", "name", "片名", "电影", "电影名", "标题", "名称"],
+    "year": ["year", "年份", "年代"],
+    "rating": ["我的评分", "rating", "score", "stars", "评分", "打分", "rating/5", "rating/10"],
+    "date": ["date", "watched", "日期", "观看日期"],
+    "imdb": ["imdb_id", "imdb"],
+    "douban": ["douban_id", "豆瓣链接"],
+    "title_zh": ["title_zh", "chinese title", "中文名"],
+    "title_en": ["title_en", "english title", "英文名"],
+    "original_title": ["original_title", "原名"],
+    "genres": ["genres", "genre", "类型"],
+    "countries": ["countries", "country", "国家", "地区"],
+    "directors": ["directors", "director", "导演"],
+    "status": ["status", "状态"],
+    "review": ["review", "comment", "notes", "短评", "备注"],
+    "private": ["private", "私密"],
+}
+FILM_KEYS = {"title", "title_zh", "title_en", "original_title", "imdb", "douban"}
+MARK_FIELDS = {"rating", "date", "status"}
+ID_READERS: dict[Source, Callable[[str], str | None]] = {Source.IMDB: imdb_id, Source.DOUBAN: douban_id}
+WISHES = {"wish", "想看"}
+NOT_PRIVATE = {"", "0", "n", "no", "false", "public", "否", "公开"}
+LIST_SEPARATOR = re.compile(r"[|/,;、，]")
+
+
+def read_sheet(content: bytes, name: str, *, scale: int | None = None, dates: DateOrder | None = None) -> Sheet:
+    table = read_table(content, name, HEADERS)
+    if not FILM_KEYS & table.columns.keys():
+        if {"userid", "movieid"} <= {cell.strip().casefold() for cell in table.header}:
+            raise InputError(
+                _("%(file)s is one part of a MovieLens set. Give its whole folder or zip.") % {"file": name}
+            )
+        table.require("title")
+    if MARK_FIELDS & table.columns.keys():
+        table.require("member")
+    scale = settle_scale(table, scale)
+    rows = list(table.rows)
+    if "date" in table.columns:
+        at = table.columns["date"]
+        dates = dates or cells.date_order({row[at] for _line, row in rows if at < len(row)})
+
+    used = set(table.columns.values())
+    sheet = Sheet(ignored_columns=[cell for at, cell in enumerate(table.header) if at not in used and cell.strip()])
+    for line, row in rows:
+        try:
+            fields = table.cells(row)
+            mark = read_mark(fields, scale, dates) if "member" in fields else None
+            sheet.rows.append(TableRow(line, read_film(fields), mark))
+        except UnstatedError as error:
+            raise table.error(line, error) from error
+        except InputError as error:
+            sheet.failed.append(Problem(line, str(error)))
+    if not sheet.rows:
+        empty = InputError(_("%(file)s has no rows under its header.") % {"file": name})
+        raise table.error(*sheet.failed[0]) if sheet.failed else empty
+    return sheet
+
+
+def settle_scale(table: Table, given: int | None) -> int | None:
+    header = table.header[table.columns["rating"]] if "rating" in table.columns else ""
+    stated = cells.stated_scale(header)
+    if stated and given and stated != given:
+        message = _("The column “%(header)s” is out of %(stated)d, but the scale was given as %(given)d.")
+        raise InputError(message % {"header": header, "stated": stated, "given": given})
+    return stated or given
+
+
+def read_film(fields: dict[str, str]) -> FilmRow:
+    title = Name.of(read_name(fields.get("title", "")))
+    english, chinese = read_name(fields.get("title_en", "")), read_name(fields.get("title_zh", ""))
+    film = FilmRow(
+        title=Name(english or title.english, chinese or title.chinese),
+        year=cells.read_year(fields.get("year", "")),
+        ids=tuple((source.value, value) for source in ID_READERS if (value := read_id(source, fields.get(source, "")))),
+        original_title=read_name(fields.get("original_title", "")),
+        genres=tuple(Name(*genre_names(genre)) for genre in read_list(fields.get("genres", ""))),
+        countries=tuple(map(Name.of, read_list(fields.get("countries", "")))),
+        directors=tuple(map(Name.of, read_list(fields.get("directors", "")))),
+    )
+    if not film.names and not film.ids:
+        raise InputError(_("It has neither a title nor an id."))
+    return film
+
+
+def read_name(cell: str) -> str:
+    name = " ".join(cell.split())
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(_("A name is longer than %(limit)d characters.") % {"limit": MAX_NAME_LENGTH})
+    return name[1:-1].strip() if name.startswith("《") and name.endswith("》") else name
+
+
+def read_list(cell: str) -> list[str]:
+    return [name for part in LIST_SEPARATOR.split(cell) if (name := read_name(part))] if cells.plain(cell) else []
+
+
+def read_id(source: Source, cell: str) -> str | None:
+    if not (text := cells.plain(cell)):
+        return None
+    if (value := ID_READERS[source](text)) is None:
+        raise InputError(_("“%(cell)s” is not an id or a link of %(source)s.") % {"cell": cell, "source": source.label})
+    return value
+
+
+def read_mark(fields: dict[str, str], scale: int | None, dates: DateOrder | None) -> MarkRow:
+    if not 0 < len(usernames.username_for(fields["member"])) <= usernames.MAX_LENGTH:
+        raise InputError(_("It needs a member's name of 1 to %(limit)d characters.") % {"limit": usernames.MAX_LENGTH})
+    review = fields.get("review", "").replace("\r\n", "\n")
+    if len(review) > MAX_REVIEW_LENGTH:
+        raise InputError(_("The review is longer than %(limit)d characters.") % {"limit": MAX_REVIEW_LENGTH})
+    is_wish = cells.plain(fields.get("status", "")) in WISHES
+    return MarkRow(
+        member=fields["member"],
+        status=(Mark.Status.WISH if is_wish else Mark.Status.WATCHED).value,
+        score=None if is_wish else cells.read_score(fields.get("rating", ""), scale),
+        date=cells.read_date(fields["date"], dates) if fields.get("date") else None,
+        review=review,
+        private=cells.plain(fields.get("private", "")) not in NOT_PRIVATE,
+    )

@@ -1,0 +1,49 @@
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from moviesite.imports.rows import Problem
+
+PROBLEMS_LISTED = 200
+
+
+@dataclass
+class ImportReport:
+    """Plain values, so that it can be kept as JSON and read out in either language."""
+
+    films: int = 0
+    films_added: int = 0
+    members: int = 0
+    members_added: int = 0
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    reference_raters: int = 0
+    reference_ratings: int = 0
+    reference_is_new: bool = False
+    ignored_columns: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def changed_anything(self) -> bool:
+        return bool(self.films_added or self.added or self.updated or self.reference_is_new)
+
+    def lines(self) -> list[str]:
+        counts = vars(self)
+        lines = [_("Films: %(films)d, of which %(films_added)d new.") % counts]
+        if self.members:
+            lines.append(_("Members: %(members)d, of whom %(members_added)d new.") % counts)
+            lines.append(_("Marks: %(added)d added, %(updated)d updated, %(unchanged)d unchanged.") % counts)
+        if self.reference_is_new:
+            lines.append(
+                _("Reference ratings: %(reference_ratings)d added, from %(reference_raters)d raters.") % counts
+            )
+        elif self.reference_ratings:
+            lines.append(_("Reference ratings: these %(reference_ratings)d were already loaded.") % counts)
+        if self.ignored_columns:
+            lines.append(_("Columns not used: %(names)s.") % {"names": ", ".join(self.ignored_columns)})
+        if self.problems:
+            lines.append(_("Rows not imported: %(count)d.") % {"count": len(self.problems)})
+            listed = sorted(self.problems)[:PROBLEMS_LISTED]
+            lines += [_("Line %(line)d: %(cause)s") % {"line": line, "cause": cause} for line, cause in listed]
+        return lines

@@ -1,0 +1,53 @@
+"""Rows of results, as a table for people or as CSV or JSON for programs."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.core.management.base import OutputWrapper
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+FORMATS = ["table", "csv", "json"]
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def write_rows(out: OutputWrapper, columns: Sequence[str], rows: Iterable[Sequence[Any]], kind: str) -> int:
+    """Return how many rows there were."""
+    count = 0
+    if kind == "csv":
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(columns)
+        for row in rows:
+            writer.writerow(map(spreadsheet_cell, row))
+            count += 1
+    elif kind == "json":
+        out.write("[", ending="")
+        for count, row in enumerate(rows, 1):
+            entry = json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False, allow_nan=False)
+            out.write(f"{',' if count > 1 else ''}\n{entry}", ending="")
+        out.write("\n]" if count else "]")
+    else:
+        table = Table(*columns, box=None, pad_edge=False)
+        for row in rows:
+            table.add_row(*map(table_cell, row))
+        if count := table.row_count:
+            console = Console(force_terminal=out.isatty(), width=None if out.isatty() else 1000)
+            with console.capture() as drawn:
+                console.print(table)
+            out.write("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+    return count
+
+
+def spreadsheet_cell(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+
+
+def table_cell(value: Any) -> Text:
+    text = "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+    return Text(CONTROL_CHARACTERS.sub(" ", text))

@@ -1,0 +1,10 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class PagesConfig(AppConfig):
+    name = "moviesite.pages"
+
+    def ready(self) -> None:
+        import_module("moviesite.pages.waiting_marks")

@@ -1,0 +1,85 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.accounts.middleware import time_zones
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Film, Genre
+from moviesite.ratings.models import SCORES
+
+
+class MarkAction(models.TextChoices):
+    RATE = "rate"
+    CLEAR = "clear"
+    WISH = "wish"
+    WATCHED = "watched"
+    REMOVE = "remove"
+    PRIVACY = "privacy"
+    HIDE = "hide"
+    UNHIDE = "unhide"
+    SKIP = "skip"
+    UNDO = "undo"
+
+
+class MarkForm(forms.Form):
+    action = forms.ChoiceField(choices=MarkAction, required=False)
+    score = forms.IntegerField(min_value=SCORES[0], max_value=SCORES[-1], required=False)
+    private = forms.NullBooleanField(widget=forms.TextInput)
+    token = forms.CharField(required=False)
+
+    def clean_action(self) -> str:
+        return self.cleaned_data["action"] or MarkAction.RATE
+
+    def clean_score(self) -> int | None:
+        score: int | None = self.cleaned_data["score"]
+        if score is None and self.cleaned_data.get("action") == MarkAction.RATE:
+            raise forms.ValidationError("A rating needs a score.")
+        return score
+
+
+class FilmFilterForm(forms.Form):
+    """Read from the address bar, where a value that makes no sense is simply not applied."""
+
+    genre = forms.IntegerField(min_value=1, max_value=2**31, required=False)
+    decade = forms.IntegerField(min_value=FIRST_YEAR, max_value=LAST_YEAR, required=False)
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        self.is_valid()
+        return self.cleaned_data
+
+    def genres(self) -> list[Genre]:
+        in_use = Film.genres.through.objects.filter(genre=models.OuterRef("pk"))
+        return sorted(Genre.objects.filter(models.Exists(in_use)), key=lambda genre: genre.name_en)
+
+    def decades(self) -> list[int]:
+        years = Film.objects.filter(year__isnull=False).values_list("year", flat=True).distinct()
+        return sorted({year // 10 * 10 for year in years if year}, reverse=True)
+
+
+class SuggestionForm(FilmFilterForm):
+    method = forms.ChoiceField(choices=[(name, name) for name in ("pearson", "cosine", "item")], required=False)
+    wished = forms.BooleanField(required=False)
+    obscurity = forms.FloatField(min_value=-1, max_value=1, required=False)
+
+
+class SettingsForm(forms.ModelForm[Member]):
+    language = forms.ChoiceField(
+        label=_("Language"), choices=[("", _("As in my browser")), *settings.LANGUAGES], required=False
+    )
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"),
+        choices=lambda: [("", _("As in my browser")), *((zone, zone) for zone in sorted(time_zones()))],
+        required=False,
+    )
+
+    class Meta:
+        model = Member
+        fields = ["display_name", "language", "time_zone", "private_by_default", "opted_out"]
+        help_texts = {
+            "private_by_default": _("A private mark shapes your own suggestions, and nobody else ever sees it."),
+            "opted_out": _("You are not suggested to anyone and your marks train nothing. You still get suggestions."),
+        }

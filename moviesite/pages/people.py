@@ -1,0 +1,45 @@
+"""A member as suggestions show them: with the match, and what the two have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film
+from recommender.engine.people import match_percent
+from recommender.services.askers import Asker
+from recommender.services.choices import Match
+from recommender.services.similarity import shared_favourites
+
+FAVOURITES_SHOWN = 3
+SHARED_FOR_CONFIDENCE = 5
+
+
+@dataclass(frozen=True)
+class PersonCard:
+    member: Member
+    similarity: float
+    shared: int
+    percent: int | None  # None while there is nothing to judge by
+    favourites: list[Film]
+
+    @property
+    def is_guess(self) -> bool:
+        return self.shared < SHARED_FOR_CONFIDENCE
+
+
+def person_cards(asker: Asker, matches: Sequence[Match]) -> list[PersonCard]:
+    members = Member.objects.in_bulk([match.other_id for match in matches])
+    favourites = shared_favourites(asker, list(members), limit=FAVOURITES_SHOWN)
+    films = Film.objects.in_bulk({film_id for film_ids in favourites.values() for film_id in film_ids})
+    can_judge = asker.trained is not None and asker.rating_count > 0
+    return [
+        PersonCard(
+            members[match.other_id],
+            match.similarity,
+            match.shared,
+            match_percent(match.similarity) if can_judge else None,
+            [films[film_id] for film_id in favourites.get(match.other_id, []) if film_id in films],
+        )
+        for match in matches
+        if match.other_id in members
+    ]

@@ -1,0 +1,107 @@
+"""The parts of pages that follow a member's marks.
+
+A page draws one with `{% live "name" %}`. The browser sends the same names with each mark, and gets them drawn afresh.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, cast
+
+from django.http import HttpRequest, QueryDict
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film
+from moviesite.pages.cards import cards_by_id, cards_for_picks
+from moviesite.pages.forms import SuggestionForm
+from moviesite.pages.people import person_cards
+from moviesite.ratings.scores import score_box
+from recommender.engine.classic import Method
+from recommender.services.askers import Asker, asker_for
+from recommender.services.browsing import first_visit_films
+from recommender.services.choices import Filters
+from recommender.services.classic import Classic
+from recommender.services.prediction import films_for, stars_for
+from recommender.services.similarity import people_for
+
+Context = dict[str, Any]
+
+PANEL_SIZE = 10
+RATINGS_FOR_A_TASTE = 10
+SKIPPED_FILMS = "skipped_films"
+
+
+class Regions:
+    """One for each request, so that its regions read the member's marks once between them."""
+
+    def __init__(self, request: HttpRequest) -> None:
+        self.request = request
+        self.builders: dict[str, Callable[[QueryDict], Context]] = {
+            "films_panel": self.films,
+            "films_page": self.films,
+            "films_aside": self.films,
+            "people_panel": self.people,
+            "people_page": self.people,
+            "progress": self.progress,
+            "to_rate": self.to_rate,
+            "score_box": self.score_box,
+            "prediction": self.prediction,
+        }
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Regions":
+        return cast("Regions", vars(request).setdefault("regions", cls(request)))
+
+    @cached_property
+    def asker(self) -> Asker:
+        return asker_for(cast("Member", self.request.user))
+
+    def draw(self, address: str) -> SafeString:
+        """`address` is a name and perhaps a query, such as `films_page?genre=3`."""
+        name, _, query = address.partition("?")
+        if name not in self.builders:
+            return SafeString()
+        return render_to_string(f"regions/{name}.html", self.builders[name](QueryDict(query)), self.request)
+
+    def films(self, query: QueryDict) -> Context:
+        chosen, asker = SuggestionForm(query).chosen, self.asker
+        filters = Filters(chosen.get("genre"), chosen.get("decade"), chosen["wished"], chosen.get("obscurity") or 0)
+        if not chosen.get("method"):
+            cards = cards_for_picks(self.request.user, films_for(asker, limit=PANEL_SIZE, filters=filters))
+        else:
+            classic, method = Classic.read(asker.trained), Method(chosen["method"])
+            cards = cards_for_picks(self.request.user, classic.films(asker, method, limit=PANEL_SIZE, filters=filters))
+            for card, working in zip(cards, classic.workings(asker, method, [c.film.pk for c in cards]), strict=True):
+                card.working = working
+        return {"cards": cards, "method": chosen.get("method"), "filtered": filters != Filters()}
+
+    def people(self, query: QueryDict) -> Context:
+        method, asker = SuggestionForm(query).chosen.get("method"), self.asker
+        if method:
+            matches = Classic.read(asker.trained).people(asker, Method(method), limit=PANEL_SIZE)
+        else:
+            matches = people_for(asker, limit=PANEL_SIZE)
+        return {"people": person_cards(asker, matches), "method": method}
+
+    def progress(self, query: QueryDict) -> Context:
+        return {"rated": self.asker.rating_count, "enough": RATINGS_FOR_A_TASTE}
+
+    def to_rate(self, query: QueryDict) -> Context:
+        passed = {*self.asker.scores, *self.asker.hidden_films, *self.request.session.get(SKIPPED_FILMS, [])}
+        film_ids = [film_id for film_id in first_visit_films(self.asker.trained) if film_id not in passed]
+        return {"cards": cards_by_id(self.request.user, film_ids[:PANEL_SIZE])}
+
+    def score_box(self, query: QueryDict) -> Context:
+        film = film_in(query)
+        return {"box": film and score_box(film)}
+
+    def prediction(self, query: QueryDict) -> Context:
+        film = film_in(query)
+        is_open = film is not None and self.asker.rating_count and self.asker.scores.get(film.pk, 0) <= 0
+        return {"predicted": stars_for(self.asker, film) if film and is_open else None}
+
+
+def film_in(query: QueryDict) -> Film | None:
+    film_id = query.get("film", "")
+    return Film.objects.filter(pk=film_id).first() if film_id.isdecimal() else None

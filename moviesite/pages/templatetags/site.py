@@ -1,0 +1,125 @@
+import json
+import zlib
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.template import RequestContext
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film
+from moviesite.catalog.names import is_chinese
+from moviesite.pages import stars as star_words
+from moviesite.pages.regions import Regions
+
+register = template.Library()
+
+HUES, MOTIFS = 16, 8
+LONGEST_UPRIGHT_TITLE = 6
+
+
+@register.simple_tag
+def site_name() -> str:
+    return str(settings.SITE_NAME)
+
+
+@register.simple_tag
+def sends_email() -> bool:
+    return bool(settings.SENDS_EMAIL)
+
+
+@register.simple_tag(takes_context=True)
+def live(context: RequestContext, name: str, **query: Any) -> SafeString:
+    """A region that is drawn again whenever the member marks a film."""
+    given = urlencode({key: value for key, value in query.items() if value})
+    address = f"{name}?{given}" if given else name
+    content = Regions.of(context.request).draw(address)
+    return format_html('<div class="live-{}" data-live="{}">{}</div>', name, address, content)
+
+
+@register.simple_tag
+def star_buttons(score: int | None) -> SafeString:
+    return star_words.radio_buttons(get_language(), score or None)
+
+
+@register.filter
+def verdict(score: int | None) -> str:
+    return star_words.verdict(score) if score else ""
+
+
+@register.filter
+def stars(half_stars: float) -> SafeString:
+    """Stars to look at, to the nearest half."""
+    score = int(half_stars + 0.5)
+    return format_html(
+        '<span class="stars s{}" role="img" aria-label="{}"></span>', score, star_words.stars_text(score)
+    )
+
+
+@register.filter
+def doubled(whole_stars: float) -> float:
+    return 2 * whole_stars
+
+
+@register.filter
+def poster(film: Film) -> SafeString:
+    """A typographic poster. The title beside it says the same, so a screen reader skips it."""
+    title, seed = film.title, zlib.crc32(f"{film.pk}".encode())
+    if is_chinese(title):
+        setting = "upright" if len(title) <= LONGEST_UPRIGHT_TITLE and title.isalpha() else "small"
+    else:
+        longest_word = max(map(len, title.split()), default=0)
+        setting = "large" if len(title) <= 16 and longest_word <= 7 else "small"
+        setting = "tiny" if len(title) > 40 or longest_word > 10 else setting
+    return format_html(
+        '<span class="poster hue{} motif{} {}" data-title="{}" data-year="{}" aria-hidden="true"></span>',
+        seed % HUES,
+        seed // HUES % MOTIFS,
+        setting,
+        title,
+        film.year or "",
+    )
+
+
+@register.filter
+def avatar(member: Member) -> SafeString:
+    name = str(member)
+    return format_html(
+        '<span class="avatar hue{}" data-initial="{}" aria-hidden="true"></span>',
+        zlib.crc32(member.username.encode()) % HUES,
+        name[-1] if is_chinese(name[-1]) else name[0].upper(),
+    )
+
+
+@register.filter
+def from_json(text: str) -> Any:
+    return json.loads(text)
+
+
+@register.simple_tag(takes_context=True)
+def section_link(context: RequestContext, name: str, label: str) -> SafeString:
+    address = reverse(name)
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', address, current(context.request.path == address), label
+    )
+
+
+@register.simple_tag(takes_context=True)
+def choice_link(context: RequestContext, label: object, name: str, value: object, chosen: object) -> SafeString:
+    """A tab or a filter: this page from its start, with one parameter changed."""
+    query = context.request.GET.copy()
+    for dropped in (name, "page"):
+        query.pop(dropped, None)
+    if value:
+        query[name] = str(value)
+    is_chosen = (value or None) == (chosen or None)
+    return format_html('<a href="?{}" aria-current="{}">{}</a>', query.urlencode(), current(is_chosen), label)
+
+
+def current(is_current: bool) -> str:
+    return "page" if is_current else "false"

@@ -1,0 +1,58 @@
+import json
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from moviesite.accounts.requests import SiteRequest
+from moviesite.catalog.models import Film
+from moviesite.errors import InputError
+from moviesite.pages.forms import MarkForm
+from moviesite.pages.mark_actions import perform
+from moviesite.pages.navigation import previous_page
+from moviesite.pages.regions import Regions
+from moviesite.pages.waiting_marks import keep_until_sign_in
+from moviesite.ratings.services import find_mark
+
+MAX_REGIONS = 6
+
+
+@require_POST
+def mark(request: SiteRequest, film_id: int) -> HttpResponse:
+    """Every button of the star widget. Without JavaScript it redirects; with it, it answers in JSON."""
+    film, form, member = get_object_or_404(Film, pk=film_id), MarkForm(request.POST), request.user
+    back = previous_page(request, film.get_absolute_url())
+    if not form.is_valid():
+        return refuse(request, _("Choose from half a star to five stars."), back)
+    if not member.is_authenticated:
+        keep_until_sign_in(request, film, form.cleaned_data)
+        return HttpResponse(status=401) if request.htmx else redirect_to_login(back)
+    try:
+        done = perform(request, member, film, form.cleaned_data)
+    except InputError as error:
+        return refuse(request, str(error), back)
+    if not request.htmx:
+        undo = json.dumps({"url": request.path, "fields": done.undo}) if done.undo else ""
+        messages.success(request, done.message, extra_tags=undo)
+        return HttpResponseRedirect(back)
+    stored, regions = find_mark(member, film), Regions.of(request)
+    return JsonResponse(
+        {
+            "status": stored.status if stored else "",
+            "score": stored and stored.score,
+            "private": stored.private if stored else member.private_by_default,
+            "message": done.message,
+            "undo": done.undo,
+            "regions": {address: regions.draw(address) for address in request.POST.getlist("live")[:MAX_REGIONS]},
+        }
+    )
+
+
+def refuse(request: SiteRequest, message: str, back: str) -> HttpResponse:
+    if request.htmx:
+        return JsonResponse({"message": message}, status=400)
+    messages.error(request, message)
+    return HttpResponseRedirect(back)

@@ -1,0 +1,63 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from django_stubs_ext import StrOrPromise
+
+from moviesite.accounts import services
+from moviesite.accounts.models import Member
+from moviesite.accounts.requests import MemberRequest
+from moviesite.pages.cards import Viewer
+from moviesite.pages.navigation import previous_page
+from moviesite.pages.regions import Regions
+from recommender.services.dismissals import dismiss, undismiss
+
+ACTIONS: dict[str, tuple[Callable[[Member, Member], None], StrOrPromise]] = {
+    "follow": (services.follow, _("You follow %(name)s.")),
+    "unfollow": (services.unfollow, _("You no longer follow %(name)s.")),
+    "block": (services.block, _("%(name)s is blocked.")),
+    "unblock": (services.unblock, _("%(name)s is no longer blocked.")),
+    "dismiss": (dismiss, _("%(name)s will not be suggested again.")),
+    "undismiss": (undismiss, _("%(name)s may be suggested again.")),
+}
+
+
+@dataclass(frozen=True)
+class Relation:
+    """How the viewer stands to a member."""
+
+    following: bool = False
+    followed_back: bool = False
+    blocking: bool = False
+    blocked: bool = False  # either way
+
+
+def relation_between(viewer: Viewer, member: Member) -> Relation:
+    if not viewer.is_authenticated or viewer == member:
+        return Relation()
+    blocking = viewer.blocks.filter(other=member).exists()
+    return Relation(
+        following=viewer.follows.filter(other=member).exists(),
+        followed_back=member.follows.filter(other=viewer).exists(),
+        blocking=blocking,
+        blocked=blocking or member.blocks.filter(other=viewer).exists(),
+    )
+
+
+@require_POST
+@login_required
+def relate(request: MemberRequest, username: str) -> HttpResponse:
+    other = get_object_or_404(Member, username=username)
+    if (action := request.POST.get("action", "")) not in ACTIONS:
+        return HttpResponseBadRequest()
+    change, message = ACTIONS[action]
+    change(request.user, other)
+    if request.htmx:
+        return HttpResponse(Regions.of(request).draw(request.POST.get("live", "")))
+    messages.success(request, message % {"name": other})
+    return HttpResponseRedirect(previous_page(request, other.get_absolute_url()))

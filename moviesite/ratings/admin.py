@@ -1,0 +1,52 @@
+import time
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.search import search_films
+from moviesite.ratings.dates import moment_of
+from moviesite.ratings.models import Mark
+from moviesite.ratings.services import save_mark
+
+
+@admin.register(Mark)
+class MarkAdmin(admin.ModelAdmin[Mark]):
+    list_display = ["member", "film", "status", "score", "date"]
+    list_filter = ["status", "score"]
+    search_fields = ["member__username"]
+    search_help_text = _("A username, or a film's title. Private marks are never listed.")
+    # Any other order would sort the whole table for each page.
+    ordering = ["-pk"]
+    sortable_by = ()
+    list_select_related = ()
+    list_per_page = 50
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    autocomplete_fields = ["member", "film"]
+    fields = ["member", "film", "status", "score", "date", "review"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Mark]:
+        return Mark.objects.public().prefetch_related("member", "film").order_by(*self.ordering)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Mark], search_term: str
+    ) -> tuple[QuerySet[Mark], bool]:
+        if not search_term:
+            return queryset, False
+        members = list(Member.objects.filter(username__iexact=search_term.strip()))
+        return queryset.filter(Q(member__in=members) if members else Q(film__in=search_films(search_term))), False
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Mark | None = None) -> list[str]:
+        return ["member", "film"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Mark, form: forms.ModelForm[Any], change: bool) -> None:
+        if not change:
+            obj.private = obj.member.private_by_default
+        if not change or "date" in form.changed_data:
+            obj.moment = moment_of(obj.date) if obj.date else int(time.time())
+        save_mark(obj)

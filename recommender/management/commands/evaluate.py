@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from dataclasses import astuple
+from typing import Any
+
+from moviesite.commands import SiteCommand
+from moviesite.output import FORMATS, write_rows
+from recommender.models import Evaluation
+from recommender.services.evaluation import evaluate_site, stored_scores
+
+COLUMNS = ["method", "ndcg", "standard_error", "rmse", "coverage"]
+
+
+class Command(SiteCommand):
+    help = "Hold out members' latest ratings, and print each method's accuracy beside plain popularity."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--format", choices=FORMATS, default="table")
+
+    def handle(self, **options: Any) -> None:
+        job = Evaluation.objects.create(state=Evaluation.State.RUNNING)
+        with self.progress() as report:
+            evaluate_site(job, report)
+        self.note("Held out {held_out:,} ratings of {members:,} members.".format_map(job.result or {}))
+        self.note("Higher nDCG@10 is better. RMSE is in stars, over the share of ratings under `coverage`.")
+        write_rows(self.stdout, COLUMNS, (astuple(figures) for _name, figures in stored_scores(job)), options["format"])

@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from moviesite.commands import SiteCommand, whole_number
+from recommender.services.training import precompute
+
+
+class Command(SiteCommand):
+    help = "Train the recommender, and store both panels for every member."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--workers", type=whole_number(1, 256), help="threads to use (default: one for each core)")
+
+    def handle(self, workers: int | None, **options: Any) -> None:
+        with self.progress() as report:
+            job = precompute(workers=workers, report=report)
+        self.note(
+            f"Stored both panels for {job.members:,} members, from {job.marks:,} public marks and "
+            f"{job.reference_ratings:,} reference ratings of {job.films:,} films, in {job.seconds:.1f} s."
+        )

@@ -1,0 +1,83 @@
+from argparse import ArgumentParser
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from moviesite.accounts.services import Directory
+from moviesite.bulk import batches
+from moviesite.catalog.ids import imdb_id
+from moviesite.catalog.models import NameKey, OutsideId, Source
+from moviesite.catalog.names import fold
+from moviesite.errors import InputError
+from moviesite.output import write_rows
+from moviesite.tables import read_file, read_table
+from recommender.engine.classic import Method
+from recommender.management.asking import AUTO, MEMBERS_PER_BATCH, AskingCommand
+from recommender.services.askers import read_askers
+from recommender.services.classic import Classic
+from recommender.services.prediction import stars_for_each
+from recommender.services.trained import current_model
+from recommender.services.training import default_workers
+
+HEADERS = {"member": ["member", "user", "用户"], "imdb_id": ["imdb_id", "imdb"], "title": ["title", "片名"]}
+
+
+class Pair(NamedTuple):
+    member: str
+    film: str
+    member_id: int
+    film_id: int
+
+
+class Command(AskingCommand):
+    help = "Predict stars for a table of `member, imdb_id` pairs (or `member, title`), and write them as CSV."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, metavar="PAIRS.csv")
+        super().add_arguments(parser)
+
+    def handle(self, path: Path, method: str, neighbours: int, **options: Any) -> None:
+        film_column, pairs = read_pairs(path)
+        wanted = defaultdict(list)
+        for pair in pairs:
+            wanted[pair.member_id].append(pair.film_id)
+        if method == AUTO and pairs:
+            self.ensure_model(pair.film_id for pair in pairs)
+        classic = None if method == AUTO else Classic.read(current_model(), workers=default_workers())
+        stars: dict[int, Iterator[float | None]] = {}
+        for batch in batches(wanted, MEMBERS_PER_BATCH):
+            askers = read_askers(batch)
+            if classic:
+                found = [classic.stars(asker, Method(method), wanted[asker.member_id], neighbours) for asker in askers]
+            else:
+                found = stars_for_each(askers, [wanted[asker.member_id] for asker in askers], workers=default_workers())
+            stars |= {asker.member_id: iter(values) for asker, values in zip(askers, found, strict=True)}
+        rows = ((pair.member, pair.film, next(stars[pair.member_id])) for pair in pairs)
+        write_rows(self.stdout, ["member", film_column, "predicted"], rows, "csv")
+
+
+def read_pairs(path: Path) -> tuple[str, list[Pair]]:
+    """The name of the column that holds the films, and the pairs."""
+    table = read_table(read_file(path), path.name, HEADERS)
+    column = "title" if "title" in table.columns and "imdb_id" not in table.columns else "imdb_id"
+    table.require("member", column)
+    directory, pairs = Directory(), []
+    film_ids = dict(OutsideId.objects.filter(source=Source.IMDB).values_list("value", "film"))
+    for line, row in table.rows:
+        try:
+            cells = table.cells(row)
+            film = cells[column] if column == "title" else imdb_id(cells[column]) or cells[column]
+            if film not in film_ids:
+                film_ids[film] = film_called(film, column)
+            pairs.append(Pair(cells["member"], film, directory.require(cells["member"]), film_ids[film]))
+        except InputError as error:
+            raise table.error(line, error) from error
+    return column, pairs
+
+
+def film_called(name: str, column: str) -> int:
+    found = list(NameKey.objects.filter(key=fold(name)).values_list("film", flat=True)) if column == "title" else []
+    if len(found) != 1:
+        raise InputError(f"{'Several films have' if found else 'No film has'} the {column} “{name}”.")
+    return found[0]

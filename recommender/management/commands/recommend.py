@@ -1,0 +1,83 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from moviesite.accounts.models import Member
+from moviesite.accounts.services import Directory
+from moviesite.bulk import batches
+from moviesite.catalog.models import OutsideId, Source
+from moviesite.commands import whole_number
+from moviesite.errors import InputError
+from moviesite.output import FORMATS, write_rows
+from recommender.engine.classic import Method
+from recommender.management.asking import AUTO, MEMBERS_PER_BATCH, AskingCommand
+from recommender.services.askers import Asker, read_askers
+from recommender.services.classic import Classic
+from recommender.services.prediction import films_for_each
+from recommender.services.similarity import people_for_each
+from recommender.services.trained import current_model
+from recommender.services.training import default_workers
+
+FILM_COLUMNS = ["member", "rank", "imdb_id", "title", "year", "predicted", "reason"]
+PEOPLE_COLUMNS = ["member", "rank", "other", "similarity", "shared"]
+
+
+class Command(AskingCommand):
+    help = "List the films, or the people, that members see on their pages."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("members", nargs="*", metavar="MEMBER")
+        parser.add_argument("--all", action="store_true", dest="everyone", help="every member")
+        parser.add_argument("--people", action="store_true", help="list people instead of films")
+        parser.add_argument("--just-rated", action="store_true", help="as if each member had rated a film just now")
+        parser.add_argument("--limit", type=whole_number(1, 10_000), default=10)
+        parser.add_argument("--format", choices=FORMATS, default="table")
+        super().add_arguments(parser)
+
+    def handle(self, members: list[str], everyone: bool, people: bool, method: str, **options: Any) -> None:
+        if bool(members) == everyone:
+            raise InputError("Name one or more members, or give --all.")
+        self.names = dict(Member.objects.order_by("pk").values_list("pk", "username"))
+        active = Member.objects.filter(is_active=True).order_by("pk").values_list("pk", flat=True)
+        member_ids = list(active if everyone else dict.fromkeys(map(Directory().require, members)))
+        if method == AUTO and member_ids:
+            self.ensure_model()
+        self.classic = None if method == AUTO else Classic.read(current_model(), workers=default_workers())
+        list_rows = self.people_rows if people else self.film_rows
+        rows = (
+            row
+            for batch in batches(member_ids, MEMBERS_PER_BATCH)
+            for row in list_rows(askers_in_order(batch), method, options)
+        )
+        if not write_rows(self.stdout, PEOPLE_COLUMNS if people else FILM_COLUMNS, rows, options["format"]):
+            self.note("There is nothing to suggest yet.")
+
+    def film_rows(self, askers: list[Asker], method: str, options: dict[str, Any]) -> Iterator[Sequence[Any]]:
+        limit, neighbours = options["limit"], options["neighbours"]
+        if self.classic:
+            lists = [self.classic.films(asker, Method(method), limit=limit, neighbours=neighbours) for asker in askers]
+        else:
+            askers = [replace(asker, just_rated=True) for asker in askers] if options["just_rated"] else askers
+            lists = films_for_each(askers, limit=limit, workers=default_workers())
+        imdb_ids: dict[int, str] = {}
+        for batch in batches({pick.film.pk for picks in lists for pick in picks}):
+            imdb_ids.update(OutsideId.objects.filter(source=Source.IMDB, film__in=batch).values_list("film", "value"))
+        for asker, picks in zip(askers, lists, strict=True):
+            for rank, pick in enumerate(picks, 1):
+                film, name = pick.film, self.names[asker.member_id]
+                yield name, rank, imdb_ids.get(film.pk), film.title, film.year, pick.predicted, pick.reason
+
+    def people_rows(self, askers: list[Asker], method: str, options: dict[str, Any]) -> Iterator[Sequence[Any]]:
+        if self.classic:
+            lists = [self.classic.people(asker, Method(method), limit=options["limit"]) for asker in askers]
+        else:
+            lists = people_for_each(askers, limit=options["limit"])
+        for asker, matches in zip(askers, lists, strict=True):
+            for rank, match in enumerate(matches, 1):
+                yield self.names[asker.member_id], rank, self.names.get(match.other_id), match.similarity, match.shared
+
+
+def askers_in_order(member_ids: list[int]) -> list[Asker]:
+    askers = {asker.member_id: asker for asker in read_askers(member_ids)}
+    return [askers[member_id] for member_id in member_ids]

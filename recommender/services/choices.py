@@ -1,0 +1,48 @@
+"""What a member asks of a list of films, and what they get."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moviesite.bulk import integer_columns
+from moviesite.catalog.models import Film
+from recommender.services.askers import Asker
+from recommender.services.marks import Ids
+
+
+@dataclass(frozen=True)
+class Filters:
+    genre_id: int | None = None
+    decade: int | None = None
+    wished_only: bool = False
+    obscurity: float = 0.0  # from -1, popular, to 1, obscure
+
+    def allowed(self, asker: Asker, film_ids: Ids) -> NDArray[np.bool_]:
+        """Which of these films may be suggested: none that is hidden or watched, and wishes only when asked for."""
+        allowed = np.isin(film_ids, asker.wished_films) if self.wished_only else ~np.isin(film_ids, asker.marks.films)
+        allowed &= ~np.isin(film_ids, list(asker.hidden_films))
+        if self.genre_id is not None:
+            of_genre = Film.genres.through.objects.filter(genre=self.genre_id).values_list("film")
+            allowed &= np.isin(film_ids, integer_columns(of_genre)[0])
+        if self.decade is not None:
+            of_decade = Film.objects.filter(year__range=(self.decade, self.decade + 9)).values_list("pk")
+            allowed &= np.isin(film_ids, integer_columns(of_decade)[0])
+        return allowed
+
+
+NO_FILTERS = Filters()
+
+
+@dataclass(frozen=True)
+class FilmPick:
+    film: Film
+    predicted: float | None  # stars
+    reason: str
+
+
+@dataclass(frozen=True)
+class Match:
+    other_id: int
+    similarity: float
+    shared: int

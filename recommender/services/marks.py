@@ -1,0 +1,107 @@
+"""Marks as the engine's arrays. Here a mark's film is its primary key; `in_columns` turns keys into columns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from django.db.models import Case, IntegerField, QuerySet, When
+from django.db.models.functions import Coalesce
+from numpy.typing import ArrayLike, NDArray
+
+from moviesite.accounts.models import Member
+from moviesite.bulk import batches, integer_columns
+from moviesite.ratings.models import Ledger, Mark
+from recommender.engine.data import UNDATED, UNSCORED, WISH, Marks
+
+Ids = NDArray[np.int64]
+ABSENT = -1
+NO_MARKS = Marks.from_columns([], [], [], [], row_count=0)
+SCORE = Case(When(status=Mark.Status.WISH, then=WISH), default=Coalesce("score", UNSCORED), output_field=IntegerField())
+
+
+def positions(sorted_ids: Ids, ids: ArrayLike) -> Ids:
+    """Where each id stands, or ABSENT."""
+    wanted = np.asarray(ids, np.int64)
+    if not len(sorted_ids):
+        return np.full(wanted.shape, ABSENT, np.int64)
+    if wanted.size > sorted_ids[-1]:  # A table is then smaller than the question, and much quicker than searching.
+        table = np.full(max(sorted_ids[-1], wanted.max()) + 1, ABSENT, np.int64)
+        table[sorted_ids] = np.arange(len(sorted_ids))
+        return table[wanted]
+    found = np.searchsorted(sorted_ids, wanted).clip(max=len(sorted_ids) - 1)
+    return np.where(sorted_ids[found] == wanted, found, ABSENT)
+
+
+def in_columns(marks: Marks, film_ids: Ids) -> Marks:
+    """Marks of films that are not among `film_ids` are left out."""
+    columns = positions(film_ids, marks.films)
+    moved = replace(marks, films=columns.astype(np.int32))
+    return moved if (columns != ABSENT).all() else moved.where(columns != ABSENT)
+
+
+def read_marks(marks: QuerySet[Mark], member_ids: Ids) -> Marks:
+    """A row for each of these members, whose ids are sorted."""
+    parts = [NO_MARKS]
+    for batch in batches(member_ids.tolist(), 2000):
+        fields = marks.filter(member__in=batch).values_list("pk", "member", "film", SCORE, Coalesce("moment", UNDATED))
+        columns = integer_columns(fields)
+        _, members, films, scores, moments = columns[:, np.argsort(columns[0], kind="stable")]
+        rows = np.searchsorted(batch, members)
+        parts.append(Marks.from_columns(rows, films, scores, moments, row_count=len(batch)))
+    return Marks.stack(*parts)
+
+
+def replace_rows(marks: Marks, rows: Ids, fresh: Marks) -> Marks:
+    """Rows of `marks`, in which each ABSENT stands for the next row of `fresh`."""
+    absent = rows == ABSENT
+    kept = marks.take(rows[~absent])
+    order = np.where(absent, len(kept) + np.cumsum(absent), np.cumsum(~absent)) - 1
+    return Marks.stack(kept, fresh).take(order) if len(fresh) else kept
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The members who may be matched, by id, and how often each has changed and withdrawn public marks."""
+
+    member_ids: Ids
+    public_changes: Ids
+    withdrawals: Ids
+
+    @classmethod
+    def read(cls, member_ids: Iterable[int] | None = None) -> Self:
+        ledgers = Ledger.objects.filter(member__in=Member.objects.matchable(), public_changes__gt=0).order_by("member")
+        parts = (
+            [ledgers]
+            if member_ids is None
+            else [ledgers.filter(member__in=batch) for batch in batches(sorted(member_ids))]
+        )
+        columns = [integer_columns(part.values_list("member", "public_changes", "withdrawals")) for part in parts]
+        return cls(*np.ascontiguousarray(np.concatenate([np.empty((3, 0), np.int64), *columns], axis=1)))
+
+    def unchanged_rows(self, later: Self) -> Ids:
+        """Each of `later`'s members' row here, or ABSENT if they are new or their public marks have changed."""
+        rows = positions(self.member_ids, later.member_ids)
+        known = np.flatnonzero(rows != ABSENT)
+        rows[known[self.public_changes[rows[known]] != later.public_changes[known]]] = ABSENT
+        return rows
+
+    def is_withdrawn_by(self, later: Self) -> bool:
+        """Whether anyone here has since hidden a mark, opted out or left."""
+        rows = positions(later.member_ids, self.member_ids)
+        return bool((rows == ABSENT).any() or (later.withdrawals[rows] != self.withdrawals).any())
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Public marks, a row for each member of `standing`. One is kept with the model, so that only changes are read."""
+
+    standing: Standing
+    marks: Marks
+
+    @classmethod
+    def take(cls, standing: Standing, earlier: Self | None) -> Self:
+        """`standing` is read before the marks, so a change between the two makes a row look older, never newer."""
+        rows = earlier.standing.unchanged_rows(standing) if earlier else np.full(len(standing.member_ids), ABSENT)
+        fresh = read_marks(Mark.objects.public(), standing.member_ids[rows == ABSENT])
+        return cls(standing, replace_rows(earlier.marks, rows, fresh) if earlier else fresh)

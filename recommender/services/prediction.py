@@ -1,0 +1,156 @@
+"""Films for you, and predicted stars, by the default method."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import F
+from numpy.typing import NDArray
+
+from moviesite.catalog.models import Film
+from moviesite.ratings.models import FilmScore
+from recommender.engine.data import DAY, LIKED_SCORE, Marks
+from recommender.engine.ranking import NO_FILM, Reason, Suggestions, rank_films
+from recommender.engine.stars import predict_stars
+from recommender.services.askers import Asker
+from recommender.services.choices import NO_FILTERS, FilmPick, Filters
+from recommender.services.marks import ABSENT, in_columns, positions
+from recommender.services.reasons import reason_text
+from recommender.services.trained import Trained
+
+
+class Ranked(NamedTuple):
+    film_id: int
+    predicted: float | None
+    reason: Reason
+    because: list[int]
+
+
+def films_for(asker: Asker, *, limit: int, filters: Filters = NO_FILTERS) -> list[FilmPick]:
+    return films_for_each([asker], limit=limit, filters=filters)[0]
+
+
+def films_for_each(
+    askers: Sequence[Asker], *, limit: int, filters: Filters = NO_FILTERS, workers: int = 1
+) -> list[list[FilmPick]]:
+    """Full lists while films remain: from the stored panels, by folding the member in, or else well-liked films."""
+    lists = [ranked[:limit] for ranked in rank_each(askers, limit, filters, workers)]
+    named = {film_id for ranked in lists for entry in ranked for film_id in (entry.film_id, *entry.because)}
+    films = Film.objects.in_bulk(named)
+    picks = []
+    for asker, ranked in zip(askers, lists, strict=True):
+        ranked = [entry for entry in ranked if entry.film_id in films]
+        if len(ranked) < limit:
+            extra = well_liked(asker, filters, limit - len(ranked), {entry.film_id for entry in ranked})
+            films |= Film.objects.in_bulk([entry.film_id for entry in extra])
+            ranked += extra
+        picks.append([pick(entry, asker, films) for entry in ranked])
+    return picks
+
+
+def pick(entry: Ranked, asker: Asker, films: dict[int, Film]) -> FilmPick:
+    because = [(films[named], asker.scores[named]) for named in entry.because if named in films]
+    return FilmPick(films[entry.film_id], entry.predicted, reason_text(entry.reason, because))
+
+
+def rank_each(askers: Sequence[Asker], limit: int, filters: Filters, workers: int) -> list[list[Ranked]]:
+    trained = askers[0].trained if askers else None
+    if trained is None:
+        return [[] for _ in askers]
+    lists: dict[int, list[Ranked]] = {}
+    together: dict[bool, list[Asker]] = {False: [], True: []}
+    for asker in askers:
+        if filters == NO_FILTERS and (stored := stored_films(asker, trained, limit)):
+            lists[asker.member_id] = stored
+        elif filters == NO_FILTERS and not asker.hidden_films:
+            together[asker.just_rated].append(asker)
+        else:
+            lists |= fold_in([asker], trained, limit, filters, filters.allowed(asker, trained.film_ids), 1)
+    for group in filter(None, together.values()):
+        lists |= fold_in(group, trained, limit, filters, None, workers)
+    return [lists[asker.member_id] for asker in askers]
+
+
+def stored_films(asker: Asker, trained: Trained, limit: int) -> list[Ranked]:
+    """Nothing, where the stored panel will not do. After a day it could no longer say what is popular now."""
+    row = asker.stored_row(trained)
+    if row is None or asker.just_rated or time.time() - trained.moment > DAY:
+        return []
+    stored = [
+        entry for entry in read_row(trained.panels.films, row, trained) if entry.film_id not in asker.hidden_films
+    ]
+    return stored if len(stored) >= limit else []
+
+
+def fold_in(
+    askers: Sequence[Asker],
+    trained: Trained,
+    limit: int,
+    filters: Filters,
+    allowed: NDArray[np.bool_] | None,
+    workers: int,
+) -> dict[int, list[Ranked]]:
+    suggestions = rank_films(
+        trained.model.ranking,
+        trained.model.stars,
+        in_columns(Marks.stack(*(asker.marks for asker in askers)), trained.film_ids),
+        just_rated=askers[0].just_rated,
+        limit=limit,
+        allowed=allowed,
+        include_wished=filters.wished_only,
+        obscurity=filters.obscurity,
+        now=int(time.time()),
+        workers=workers,
+    )
+    return {asker.member_id: read_row(suggestions, row, trained) for row, asker in enumerate(askers)}
+
+
+def read_row(suggestions: Suggestions, row: int, trained: Trained) -> list[Ranked]:
+    listed = suggestions.films[row] != NO_FILM
+    because = suggestions.because[row, listed]
+    return [
+        Ranked(film_id, predicted, Reason(reason), [film_id for film_id in named if film_id != ABSENT])
+        for film_id, predicted, reason, named in zip(
+            trained.film_ids[suggestions.films[row, listed]].tolist(),
+            suggestions.predicted[row, listed].tolist(),
+            suggestions.reasons[row, listed].tolist(),
+            np.where(because == NO_FILM, ABSENT, trained.film_ids[because]).tolist(),
+            strict=True,
+        )
+    ]
+
+
+def well_liked(asker: Asker, filters: Filters, limit: int, listed: set[int]) -> list[Ranked]:
+    """What stands in for a model that is missing, or that does not know the newest films."""
+    best_first = Film.objects.order_by(F("site_score__standing").desc(nulls_last=True), "pk")
+    film_ids = np.array(best_first.values_list("pk", flat=True), np.int64)
+    chosen = film_ids[filters.allowed(asker, film_ids) & ~np.isin(film_ids, list(listed))][:limit].tolist()
+    scores = FilmScore.objects.in_bulk(chosen)
+    return [Ranked(film_id, None, standing_reason(scores.get(film_id)), []) for film_id in chosen]
+
+
+def standing_reason(score: FilmScore | None) -> Reason:
+    if score is None:
+        return Reason.NEW
+    return Reason.WELL_LIKED if score.mean >= LIKED_SCORE - 1 else Reason.EXPLORE
+
+
+def stars_for_each(
+    askers: Sequence[Asker], film_ids: Sequence[Sequence[int]], *, workers: int = 1
+) -> list[list[float | None]]:
+    """Each asker's predicted stars for their own list of films. None where the model does not know the film yet."""
+    trained = askers[0].trained if askers else None
+    if trained is None:
+        return [[None] * len(wanted) for wanted in film_ids]
+    lengths = [len(wanted) for wanted in film_ids]
+    rows = np.repeat(np.arange(len(askers)), lengths)
+    columns = positions(trained.film_ids, [film_id for wanted in film_ids for film_id in wanted])
+    histories = in_columns(Marks.stack(*(asker.marks for asker in askers)), trained.film_ids)
+    stars, known = np.full(len(columns), None), columns != ABSENT
+    stars[known] = predict_stars(trained.model.stars, histories, rows[known], columns[known], workers=workers)
+    return [part.tolist() for part in np.split(stars, np.cumsum(lengths)[:-1])]
+
+
+def stars_for(asker: Asker, film: Film) -> float | None:
+    return stars_for_each([asker], [[film.pk]])[0][0]

@@ -1,0 +1,45 @@
+"""When the worker trains again by itself."""
+
+import time
+
+from django.utils import timezone
+
+from moviesite.catalog.models import Film
+from recommender.engine.data import DAY
+from recommender.models import Precompute, ReferenceSet
+from recommender.services.marks import Standing
+from recommender.services.trained import Trained, current_model, models_folder
+
+CHANGED_SHARE = 0.002
+LONGEST_WAIT_FOR_A_CHANGE = 3600
+# Training takes a tenth of the worker's time at most, except to honour a withdrawal.
+REST_PER_RUN = 9
+REST_AFTER_FAILURE = 600
+
+
+def is_precompute_due() -> bool:
+    last = Precompute.objects.filter(finished__isnull=False).order_by("-finished").first()
+    if last is None or last.finished is None:
+        return True
+    rested = (timezone.now() - last.finished).total_seconds()
+    if last.state == Precompute.State.FAILED:
+        return rested > REST_AFTER_FAILURE
+    trained = current_model()
+    if trained is None or not (models_folder() / last.key.hex).is_dir():
+        return True
+    standing = Standing.read()
+    if trained.snapshot.standing.is_withdrawn_by(standing) or references_changed(trained):
+        return True
+    changes, age = changes_since(trained, standing), time.time() - trained.moment
+    enough = changes > CHANGED_SHARE * last.marks or age > (LONGEST_WAIT_FOR_A_CHANGE if changes else DAY)
+    return enough and rested >= REST_PER_RUN * last.seconds
+
+
+def references_changed(trained: Trained) -> bool:
+    return set(trained.reference_ids.tolist()) != set(ReferenceSet.objects.values_list("pk", flat=True))
+
+
+def changes_since(trained: Trained, standing: Standing) -> int:
+    """Public marks changed and films added. Private marks do not count: even the timing would tell of them."""
+    new_films = Film.objects.filter(pk__gt=trained.film_ids.max(initial=0)).count()
+    return abs(int(standing.public_changes.sum() - trained.snapshot.standing.public_changes.sum())) + new_films

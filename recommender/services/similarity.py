@@ -1,0 +1,111 @@
+"""People you may like, and how well two members match, by the default method."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from recommender.engine.data import LIKED_SCORE
+from recommender.engine.neighbours import NOBODY
+from recommender.engine.people import Matches, match_people, match_with
+from recommender.services.askers import Asker
+from recommender.services.choices import Match
+from recommender.services.marks import ABSENT, Snapshot, Standing, in_columns, positions
+from recommender.services.trained import Trained
+
+# Enough to fill a list after a few of the model's people have left.
+SPARE = 5
+NEWCOMERS_CONSIDERED = 200
+
+
+def people_for(asker: Asker, *, limit: int) -> list[Match]:
+    return people_for_each([asker], limit=limit)[0]
+
+
+def people_for_each(askers: Sequence[Asker], *, limit: int) -> list[list[Match]]:
+    """The model says whom to consider. Whether they may be shown, and on what marks, is checked as of now."""
+    lists = [known_people(asker, limit) for asker in askers]
+    standing = Standing.read({match.other_id for matches in lists for match in matches})
+    trained = askers[0].trained if askers else None
+    rows = trained.snapshot.standing.unchanged_rows(standing) if trained else standing.member_ids
+    unchanged = set(standing.member_ids[rows != ABSENT].tolist())
+    return [bring_up_to_date(asker, matches, unchanged, limit) for asker, matches in zip(askers, lists, strict=True)]
+
+
+def known_people(asker: Asker, limit: int) -> list[Match]:
+    trained = asker.trained
+    if trained is None:
+        return []
+    if (row := asker.stored_row(trained)) is not None:
+        stored = read_row(trained.panels.people, row, trained)
+        if len(stored := [match for match in stored if match.other_id not in asker.not_suggested]) >= limit + SPARE:
+            return stored[: limit + SPARE]
+    return search(asker, trained, limit + SPARE, asker.not_suggested)
+
+
+def search(asker: Asker, trained: Trained, limit: int, left_out: Iterable[int]) -> list[Match]:
+    model, own_row = trained.model, positions(trained.people_ids, [asker.member_id])
+    allowed = ~np.isin(trained.people_ids, list(left_out))
+    found = match_people(model.people, model.stars, asker.history(trained), own_row, limit=limit, allowed=allowed)
+    return read_row(found, 0, trained)
+
+
+def read_row(matches: Matches, row: int, trained: Trained) -> list[Match]:
+    listed = matches.others[row] != NOBODY
+    columns = (
+        trained.people_ids[matches.others[row, listed]],
+        matches.similarities[row, listed],
+        matches.shared[row, listed],
+    )
+    return list(map(Match, *(column.tolist() for column in columns)))
+
+
+def bring_up_to_date(asker: Asker, matches: list[Match], unchanged: set[int], limit: int) -> list[Match]:
+    current = [match for match in matches if match.other_id in unchanged]
+    if changed := [match.other_id for match in matches if match.other_id not in unchanged]:
+        current += matches_with(asker, public_marks(asker, changed))
+    if len(current) < limit:
+        current += matches_with(asker, public_marks(asker, further_people(asker, matches, limit)))
+    return sorted(current, key=lambda match: -match.similarity)[:limit]
+
+
+def further_people(asker: Asker, considered: list[Match], limit: int) -> list[int]:
+    """For a short list: the model's next best who are still here, and the most active whom it does not know."""
+    everyone = Standing.read()
+    left_out = asker.not_suggested | {match.other_id for match in considered}
+    newcomers = everyone.member_ids[np.argsort(-everyone.public_changes, kind="stable")]
+    found = []
+    if trained := asker.trained:
+        gone = np.setdiff1d(trained.people_ids, everyone.member_ids).tolist()
+        found = [match.other_id for match in search(asker, trained, limit, left_out.union(gone))]
+        newcomers = newcomers[~np.isin(newcomers, trained.people_ids)]
+    return [*found, *newcomers[~np.isin(newcomers, list(left_out))][:NEWCOMERS_CONSIDERED].tolist()]
+
+
+def public_marks(asker: Asker, member_ids: Iterable[int]) -> Snapshot:
+    """The public marks, as of now, of those among these members who may be matched."""
+    return Snapshot.take(Standing.read(member_ids), asker.trained.snapshot if asker.trained else None)
+
+
+def matches_with(asker: Asker, others: Snapshot) -> list[Match]:
+    """Leaves out anyone with no public mark. With no model, nothing is claimed about taste."""
+    rated = others.marks.rated()
+    shared = np.bincount(rated.rows[np.isin(rated.films, asker.marks.rated().films)], minlength=len(rated))
+    similarities = np.zeros(len(rated), np.float32)
+    if (trained := asker.trained) and len(rated):
+        model, theirs = trained.model, in_columns(others.marks, trained.film_ids)
+        similarities, _ = match_with(model.people, model.stars, asker.history(trained), theirs)
+    listed = np.flatnonzero(others.marks.lengths)
+    listed = listed[np.argsort(-shared[listed], kind="stable")]
+    return list(map(Match, *(column[listed].tolist() for column in (others.standing.member_ids, similarities, shared))))
+
+
+def shared_favourites(asker: Asker, member_ids: Iterable[int], *, limit: int) -> dict[int, list[int]]:
+    """For each of these members, films that both they and the asker love. What few of the others love goes first."""
+    others = public_marks(asker, member_ids)
+    loved = asker.marks.where(asker.marks.scores >= LIKED_SCORE)
+    theirs = others.marks.where((others.marks.scores >= LIKED_SCORE) & np.isin(others.marks.films, loved.films))
+    own_scores = np.array([asker.scores[film_id] for film_id in theirs.films.tolist()], np.int8)
+    fans = np.bincount(theirs.films)[theirs.films]
+    films = theirs.films[np.lexsort((theirs.films, fans, -(theirs.scores + own_scores), theirs.rows))]
+    rows = np.split(films, theirs.starts[1:-1])
+    return {pk: row[:limit].tolist() for pk, row in zip(others.standing.member_ids.tolist(), rows, strict=False)}

@@ -1,0 +1,165 @@
+"""Train the model, and store both panels for every member."""
+
+import os
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+from filelock import FileLock
+from threadpoolctl import threadpool_limits
+
+from moviesite.accounts.models import Member
+from moviesite.bulk import integer_columns
+from moviesite.commands import Report
+from moviesite.errors import InputError
+from moviesite.ratings.models import Mark
+from recommender.engine import storage
+from recommender.engine.data import Marks, TrainingSet
+from recommender.engine.model import Model, train
+from recommender.engine.people import match_people
+from recommender.engine.ranking import rank_films
+from recommender.models import Precompute, ReferenceSet
+from recommender.services.facts import read_facts
+from recommender.services.marks import (
+    ABSENT,
+    Ids,
+    Snapshot,
+    Standing,
+    in_columns,
+    positions,
+    read_marks,
+    replace_rows,
+)
+from recommender.services.reference import read_reference_set
+from recommender.services.trained import FORMAT_VERSION, Panels, Trained, models_folder, stored_model
+from recommender.services.warmup import warm_up_model
+
+# More than a panel shows, so that hiding a film or following someone needs no new ranking.
+STORED_PER_PANEL = 24
+RUNS_REMEMBERED = 50
+STEPS = {
+    "read": (gettext_noop("Reading marks"), 0.0),
+    "stars": (gettext_noop("Learning to predict stars"), 0.1),
+    "films": (gettext_noop("Learning to rank films"), 0.4),
+    "people": (gettext_noop("Learning tastes"), 0.7),
+    "panels": (gettext_noop("Choosing films and people for every member"), 0.75),
+    "save": (gettext_noop("Saving the model"), 0.95),
+}
+
+
+def default_workers() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class SiteData:
+    training: TrainingSet
+    snapshot: Snapshot
+    film_ids: Ids
+    people_ids: Ids
+    reference_ids: Ids
+
+
+def read_site(earlier: Trained | None) -> SiteData:
+    snapshot = Snapshot.take(Standing.read(), earlier.snapshot if earlier else None)
+    references = list(ReferenceSet.objects.order_by("pk"))
+    film_ids, facts = read_facts()
+    marks = in_columns(Marks.stack(snapshot.marks, *map(read_reference_set, references)), film_ids)
+    has_marks = marks.lengths > 0
+    people_ids = snapshot.standing.member_ids[has_marks[: len(snapshot.marks)]]
+    marks = marks if has_marks.all() else marks.take(np.flatnonzero(has_marks))
+    training = TrainingSet(marks, len(people_ids), facts, int(time.time()))
+    return SiteData(training, snapshot, film_ids, people_ids, np.array([one.pk for one in references], np.int64))
+
+
+def precompute(
+    job: Precompute | None = None, *, workers: int | None = None, report: Report | None = None
+) -> Precompute:
+    """Runs take turns. The model in use goes on serving until the new one is whole."""
+    with FileLock(Path(settings.DATA_DIR, "precompute.lock")):
+        job = job or Precompute.objects.create(state=Precompute.State.RUNNING)
+        # Whoever holds the lock is the only one running; any other row that says so was killed.
+        abandoned = Precompute.objects.filter(state=Precompute.State.RUNNING).exclude(pk=job.pk)
+        abandoned.update(state=Precompute.State.FAILED, error=gettext_noop("Interrupted"), finished=timezone.now())
+
+        def begin(step: str) -> None:
+            job.report(*STEPS[step])
+            if report:
+                report(*STEPS[step])
+
+        workers = workers or default_workers()
+        with job.running(), threadpool_limits(workers):
+            begin("read")
+            # Ledgers before marks, so that a mark made meanwhile leaves its member's panels out of date.
+            ledgers = Member.objects.filter(is_active=True).order_by("pk")
+            member_ids, changes = integer_columns(ledgers.values_list("pk", Coalesce("ledger__changes", 0))).copy()
+            earlier = stored_model()
+            site = read_site(earlier)
+            model = train(site.training, previous=starting_point(earlier, site), workers=workers, progress=begin)
+            begin("panels")
+            panels = choose_panels(model, site, member_ids, changes, workers)
+            begin("save")
+            trained = Trained(
+                model, site.film_ids, site.people_ids, site.reference_ids, site.snapshot, panels, site.training.now
+            )
+            warm_up_model(trained)
+            save_model(trained, job)
+        forget_older_runs(job)
+    return job
+
+
+def starting_point(earlier: Trained | None, site: SiteData) -> Model | None:
+    """The last model, unless it learned from something that has since been taken away."""
+    if earlier is None or earlier.snapshot.standing.is_withdrawn_by(site.snapshot.standing):
+        return None
+    same_films = np.array_equal(earlier.film_ids, site.film_ids[: len(earlier.film_ids)])
+    return earlier.model if same_films and np.array_equal(earlier.reference_ids, site.reference_ids) else None
+
+
+def choose_panels(model: Model, site: SiteData, member_ids: Ids, changes: Ids, workers: int) -> Panels:
+    # A member's own panels use their private marks too, which the snapshot lacks.
+    rows = positions(site.snapshot.standing.member_ids, member_ids)
+    with_private_marks = Mark.objects.filter(private=True).values_list("member").distinct()
+    rows[np.isin(member_ids, integer_columns(with_private_marks)[0])] = ABSENT
+    whole = read_marks(Mark.objects.all(), member_ids[rows == ABSENT])
+    histories = in_columns(replace_rows(site.snapshot.marks, rows, whole), site.film_ids)
+    own_rows = positions(site.people_ids, member_ids)
+    with threadpool_limits(1):
+        return Panels(
+            member_ids,
+            changes,
+            rank_films(
+                model.ranking, model.stars, histories, just_rated=False, limit=STORED_PER_PANEL, workers=workers
+            ),
+            match_people(model.people, model.stars, histories, own_rows, limit=STORED_PER_PANEL, workers=workers),
+        )
+
+
+def save_model(trained: Trained, job: Precompute) -> None:
+    folder = models_folder() / job.key.hex
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        storage.save(trained, folder, version=FORMAT_VERSION)
+    except OSError as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise InputError(f"The model could not be saved in {folder.parent}: {error.strerror or error}.") from error
+    job.update(
+        members=len(trained.panels.member_ids),
+        films=len(trained.film_ids),
+        marks=len(trained.snapshot.marks.films),
+        reference_ratings=sum(ReferenceSet.objects.values_list("ratings", flat=True)),
+    )
+
+
+def forget_older_runs(job: Precompute) -> None:
+    """A process that has an older model mapped can go on reading it after its files are gone."""
+    for folder in models_folder().iterdir():
+        if folder.name != job.key.hex:
+            shutil.rmtree(folder, ignore_errors=True)
+    Precompute.objects.filter(pk__lte=job.pk - RUNS_REMEMBERED).exclude(state__in=Precompute.UNFINISHED).delete()

@@ -1,0 +1,28 @@
+import "./marks.js";
+import { toast, words } from "./toast.js";
+
+// So that a mark is dated by the member's own calendar.
+const zone = encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone);
+document.cookie = `time_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(failure, () => toast(words.notLoaded, { failed: true }));
+}
+
+// htmx follows a redirect to the sign-in page, which must not be drawn inside a panel.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const { xhr, pathInfo } = event.detail;
+  if (new URL(xhr.responseURL).pathname !== new URL(pathInfo.finalRequestPath, location.href).pathname) {
+    event.detail.shouldSwap = false;
+    toast(words.signedOut, { failed: true, signIn: true });
+  }
+});
+
+// Tabs carry the filters, which change without a reload.
+document.addEventListener("htmx:replacedInHistory", () => {
+  for (const tab of document.querySelectorAll(".tabs a")) {
+    const query = new URLSearchParams(location.search);
+    query.set("method", new URL(tab.href).searchParams.get("method") ?? "");
+    tab.search = query;
+  }
+});
