@@ -48,7 +48,7 @@ def watched(marks: Marks) -> Marks:
 def unit_rows(rows: NDArray[np.float32]) -> NDArray[np.float32]:
     """A row that is only rounding error stays near zero."""
     lengths: NDArray[np.float32] = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    return rows / np.maximum(lengths, np.float32(1e-5))[:, None]
+    return np.asarray(rows / np.maximum(lengths, np.float32(1e-5))[:, None], np.float32)
 
 
 @fast_kernel

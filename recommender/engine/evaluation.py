@@ -86,7 +86,9 @@ def evaluate(
         progress(method.value)
         answers[method.value] = answer_classically(trial, community, method)
     progress("popular")
-    answers["popular"] = answer_by_popularity(trial)
+    answers["popular"] = Answer(
+        most_liked(trial.training, trial.histories), mean_stars(trial.training)[trial.answers.films]
+    )
 
     results = tuple(judge(name, answer, trial.answers) for name, answer in answers.items())
     ranked_members = int(np.count_nonzero(liked(trial.answers).lengths))
@@ -127,17 +129,22 @@ def answer_classically(trial: Trial, community: classic.Community, method: class
     return answer
 
 
-def answer_by_popularity(trial: Trial) -> Answer:
-    """The most liked films, and each film's damped mean."""
-    rated, film_count = trial.training.marks.rated(), len(trial.training.facts)
-    order = np.argsort(-np.bincount(liked(rated).films, minlength=film_count), kind="stable")
-    lists = np.full((len(trial.askers), TOP), NO_FILM, np.int32)
-    for asker in range(len(lists)):
-        films = order[unmarked(trial.histories.block(asker, asker + 1), film_count)[order]][:TOP]
-        lists[asker, : len(films)] = films
+def most_liked(data: TrainingSet, histories: Marks, counted: NDArray[np.bool_] | bool = True) -> NDArray[np.int32]:
+    """For each row, the films it has not marked that have the most likes among the `counted` marks."""
+    film_count = len(data.facts)
+    likes = np.bincount(data.marks.films[(data.marks.scores >= LIKED_SCORE) & counted], minlength=film_count)
+    order, lists = np.argsort(-likes, kind="stable"), np.full((len(histories), TOP), NO_FILM, np.int32)
+    for row in range(len(histories)):
+        films = order[unmarked(histories.block(row, row + 1), film_count)[order]][:TOP]
+        lists[row, : len(films)] = films
+    return lists
+
+
+def mean_stars(data: TrainingSet) -> NDArray[np.float64]:
+    """Each film's, damped toward the site's."""
+    rated, film_count = data.marks.rated(), len(data.facts)
     totals = np.bincount(rated.films, rated.scores, film_count) + POPULAR_DAMPING * rated.scores.mean()
-    means = totals / (np.bincount(rated.films, minlength=film_count) + POPULAR_DAMPING)
-    return Answer(lists, means[trial.answers.films] / 2)
+    return np.asarray(totals / (np.bincount(rated.films, minlength=film_count) + POPULAR_DAMPING) / 2, np.float64)
 
 
 def judge(method: str, answer: Answer, truth: Marks) -> MethodResult:

@@ -14,14 +14,14 @@ VECTOR = ir.VectorType(ir.FloatType(), LANES)
 FLOAT_ROWS = types.Array(types.float32, 2, "C")
 
 
-class VectorType(types.Type):  # type: ignore[misc]
+class VectorType(types.Type):
     def __init__(self) -> None:
         super().__init__("Vector")
 
 
-register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))
+register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))  # type: ignore[no-untyped-call]
 vector = VectorType()
-square = types.UniTuple(vector, LANES)
+square = types.UniTuple(vector, LANES)  # type: ignore[no-untyped-call]
 
 
 def _constant(number: int) -> Any:
@@ -92,10 +92,10 @@ def _add_outer(typing: Any, total: Any, left: Any, right: Any) -> Any:
     return square(square, vector, vector), generate
 
 
-zeros = intrinsic(_zeros)
-zero_square = intrinsic(_zero_square)
-load = intrinsic(_load)  # load(rows, row): one row of a float32 array that is LANES wide
-store = intrinsic(_store)  # store(rows, row, vector)
-store_square = intrinsic(_store_square)  # store_square(rows, square): into the first LANES rows
-add_scaled = intrinsic(_add_scaled)  # add_scaled(total, scale, vector): total + scale * vector
-add_outer = intrinsic(_add_outer)  # add_outer(square, left, right): square + the outer product
+zeros: Any = intrinsic(_zeros)
+zero_square: Any = intrinsic(_zero_square)
+load: Any = intrinsic(_load)  # load(rows, row): one row of a float32 array that is LANES wide
+store: Any = intrinsic(_store)  # store(rows, row, vector)
+store_square: Any = intrinsic(_store_square)  # store_square(rows, square): into the first LANES rows
+add_scaled: Any = intrinsic(_add_scaled)  # add_scaled(total, scale, vector): total + scale * vector
+add_outer: Any = intrinsic(_add_outer)  # add_outer(square, left, right): square + the outer product

@@ -72,7 +72,7 @@ def _describe_members(histories: Marks, directions: Directions, habits: Floats) 
 def describe_films(rated: Marks, values: Floats, directions: Directions, facts: FilmFacts) -> Floats:
     """`values` are the ratings less the site's mean."""
     counts = np.bincount(rated.films, minlength=len(facts))
-    sums = np.bincount(rated.films, values, len(facts))
+    sums = np.bincount(rated.films, values, len(facts)).astype(np.float64)
     raters_fame = np.bincount(rated.films, np.log1p(rated.lengths)[rated.rows], len(facts))
     typical_fame = raters_fame.sum() / max(counts.sum(), 1)
     age, known = centred(columns(log_ages(facts), fame(counts)), np.sign(counts)).T

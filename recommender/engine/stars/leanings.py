@@ -103,7 +103,7 @@ def leanings_for_pairs(
 
 
 def leanings_table(model: StarsModel, leanings: Leanings, films: NDArray[np.intp]) -> Floats:
-    stars: Floats = np.hstack(leanings.traits) @ np.hstack(model.traits[:, films]).T
+    stars: Floats = np.hstack(leanings.traits) @ np.hstack([traits[films] for traits in model.traits]).T
     for by_group, groups in zip(leanings.groups, model.groups[:, films], strict=True):
         rows, rated_groups = np.divmod(by_group.keys[:-1], 1 << 32)
         order = np.argsort(groups)

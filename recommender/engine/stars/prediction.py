@@ -30,10 +30,10 @@ def predict_stars(
     model: StarsModel, histories: Marks, rows: ArrayLike, films: ArrayLike, *, workers: int = 1
 ) -> NDArray[np.float64]:
     """Stars for each pair of a row of `histories` and a film. Only the rows that are asked about are folded in."""
-    asked, places = np.unique(np.asarray(rows, np.int64), return_inverse=True)
-    _check_range("row", asked, len(histories))
+    rows, films = _checked_pairs(model, rows, films, len(histories))
+    asked, places = np.unique(rows, return_inverse=True)
     order = np.argsort(places, kind="stable")
-    places, films, stars = places[order], np.asarray(films)[order], np.empty(len(order))
+    places, films, stars = places[order], films[order], np.empty(len(order))
 
     def predict_block(start: int, stop: int) -> None:
         pairs = slice(*np.searchsorted(places, [start, stop]))
@@ -57,11 +57,7 @@ def fold_in_tastes(model: StarsModel, histories: Marks) -> Tastes:
 
 def stars_for_pairs(model: StarsModel, tastes: Tastes, rows: ArrayLike, films: ArrayLike) -> NDArray[np.float64]:
     """Stars for each pair of a row of `tastes` and a film."""
-    rows, films = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(films, np.int32)
-    if rows.shape != films.shape:
-        raise ValueError(f"Pairs need as many rows as films, not {len(rows)} and {len(films)}.")
-    _check_range("row", rows, len(tastes))
-    _check_range("film", films, len(model.film_stars))
+    rows, films = _checked_pairs(model, rows, films, len(tastes))
     stars = model.film_stars[films] + dot_pairs(tastes.vectors, model.summaries, rows, films)
     stars += leanings_for_pairs(model, tastes.leanings, rows, films)
     return stars.clip(MIN_STARS, MAX_STARS).astype(np.float64)
@@ -93,6 +89,17 @@ def _solve_under_samples(model: StarsModel, rated: Marks, values: Floats, facts:
         )  # fmt: skip
         noise_precisions = evidence / (errors + pseudo_ratings / typical_precision)
     return means.transpose(1, 0, 2).reshape(count, len(means) * LANES)
+
+
+def _checked_pairs(
+    model: StarsModel, rows: ArrayLike, films: ArrayLike, row_count: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    rows, films = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(films, np.int32)
+    if rows.shape != films.shape:
+        raise ValueError(f"Pairs need as many rows as films, not {len(rows)} and {len(films)}.")
+    _check_range("row", rows, row_count)
+    _check_range("film", films, len(model.film_stars))
+    return rows, films
 
 
 def _check_range(kind: str, numbers: NDArray[np.integer], count: int) -> None:

@@ -33,7 +33,8 @@ class Ratings:
         shape = (len(self.starts) - 1, column_count)
         # With 64-bit starts scipy would widen the columns too.
         matrix = csr_array((self.values, self.columns, self.starts.astype(np.int32)), shape=shape).tocsc()
-        return Ratings(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data)
+        columns, values = np.asarray(matrix.indices, np.int32), np.asarray(matrix.data, np.float32)
+        return Ratings(matrix.indptr.astype(np.int64), columns, values)
 
 
 def as_features(rows: Floats) -> tuple[Floats, Floats]:
@@ -60,7 +61,7 @@ class Side:
     def redraw(self, other: "Side", facts: Floats, rebound: float, rng: np.random.Generator, workers: int) -> None:
         """`facts` are those that the prior's weights were fitted to."""
         features, offsets = as_features(other.draws)
-        precision, seed = self.prior.precision, rng.integers(2**62)
+        precision, seed = self.prior.precision, int(rng.integers(2**62))
         shift_weights = self.prior.weights @ precision
 
         def redraw_block(block: int, _: int) -> None:

@@ -1,0 +1,20 @@
+"""Small sites written out by hand. A history maps film columns to scores, oldest first."""
+
+import numpy as np
+
+from recommender.engine.data import FilmFacts, Labels, Marks, TrainingSet
+
+
+def histories(*rows):
+    marks = [(row, film, score, 0) for row, scores in enumerate(rows) for film, score in scores.items()]
+    return Marks.from_columns(*np.array(marks, np.int64).reshape(-1, 4).T, row_count=len(rows))
+
+
+def site(rows, film_count, *, genres="", directors="", countries="", series=None):
+    """Each letter is the label of the film in its position."""
+    labels = [
+        Labels.from_pairs(range(len(text)), list(text), film_count=film_count)
+        for text in (genres, directors, countries)
+    ]
+    facts = FilmFacts(np.zeros(film_count, np.int16), *labels, np.array(series or range(film_count), np.int32))
+    return TrainingSet(histories(*rows), len(rows), facts, now=0)

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from recommender.engine.lanes import LANES
+from recommender.engine.stars.priors import Prior, wishart
+
+
+def test_wishart_draws_average_to_degrees_times_scale():
+    rng, scale = np.random.default_rng(0), np.array([[2.0, 0.8], [0.8, 1.0]])
+
+    assert np.mean([wishart(scale, 6, rng) for _ in range(3000)], axis=0) == pytest.approx(6 * scale, rel=0.05)
+
+
+def test_the_prior_learns_which_facts_matter_and_what_they_leave():
+    rng = np.random.default_rng(0)
+    facts, weights = rng.standard_normal((5000, 4), np.float32), np.zeros((4, LANES), np.float32)
+    weights[1, 0], weights[2, 5] = 0.4, -0.3
+    rows = facts @ weights + 0.3 * rng.standard_normal((5000, LANES), np.float32)
+    prior = Prior(facts)
+
+    for _ in range(5):
+        prior.resample(rows, rng)
+
+    assert prior.weights == pytest.approx(weights, abs=0.03)
+    assert np.linalg.inv(prior.precision) == pytest.approx(0.09 * np.eye(LANES), abs=0.01)
