@@ -75,7 +75,7 @@ def poster(film: Film) -> SafeString:
     else:
         longest_word = max(map(len, title.split()), default=0)
         setting = "large" if len(title) <= 16 and longest_word <= 7 else "small"
-        setting = "tiny" if len(title) > 40 or longest_word > 10 else setting
+        setting = "tiny" if len(title) > 40 or longest_word > 9 else setting
     return format_html(
         '<span class="poster hue{} motif{} {}" data-title="{}" data-year="{}" aria-hidden="true"></span>',
         seed % HUES,
