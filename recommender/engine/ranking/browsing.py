@@ -22,10 +22,8 @@ def first_visit_films(ranking: RankingModel, limit: int) -> NDArray[np.int32]:
 
 def similar_films(ranking: RankingModel, film: int, limit: int) -> NDArray[np.int32]:
     """What this film's fans also like. Facts sharpen the links, and stand in where there are none."""
-    check_request(ranking, limit)
+    check_request(ranking, limit, films=[film])
     signals = ranking.signals
-    if not 0 <= film < signals.film_count:
-        raise ValueError(f"The model has {signals.film_count} films, so it has no column {film}.")
     table = signals.standing.table
     likeness = signals.traits.likeness(film)
     merits = FACTS_ALONE * likeness * (1 + 0.2 * table[:, FAME])
@@ -35,4 +33,4 @@ def similar_films(ranking: RankingModel, film: int, limit: int) -> NDArray[np.in
     merits[film] = 0
     picked = np.empty(max(SHORTLIST, limit), np.int32)
     picked = np.sort(picked[: pick_largest(merits, 0.0, picked)])
-    return picked[arrange(picked[None], np.log(merits[picked])[None], signals.traits.series, limit)[0]]
+    return picked[arrange(picked[None], np.log(merits[picked])[None], signals.traits.series, limit).ravel()]

@@ -5,16 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.data import Marks
+from recommender.engine.data import DAY, UNDATED, Marks
 from recommender.engine.lanes import LANES, add_scaled, load, store, zeros
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, PackedEase
 from recommender.engine.ranking.features import (
+    ABSENCE,
     BY_AUDIENCE,
     BY_EASE,
+    BY_FANS,
     BY_SEQUENCE,
     CONTEXT_COUNT,
     FEATURE_COUNT,
     RECIPES,
+    SEASON_SIZE,
+    SIZE,
     SOURCE_COUNT,
 )
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
@@ -22,7 +26,7 @@ from recommender.engine.ranking.rows import Packed
 from recommender.engine.ranking.shortlist import NO_FILM, PackedMarks, pack
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.standing import STANDING_COUNT
-from recommender.engine.ranking.weights import NO_MARK, SEASON, VIEW_COUNT, WHOLE, weigh_history
+from recommender.engine.ranking.weights import NO_MARK, SEASON, VIEW_COUNT, WHOLE, latest_moment, weigh_history
 from recommender.engine.threads import fast_kernel
 
 # A history of one lukewarm mark should say less than one of a loved film.
@@ -55,9 +59,10 @@ def gather_evidence(
         np.arange(len(candidates)) if rows is None else rows,
         np.full(len(candidates), NO_MARK) if without is None else without,
         candidates,
-        (standing.table, standing.usual_stars, standing.boosts),
+        (standing.table, standing.usual_stars, standing.newest),
         signals.ease.packed,
         signals.links.packed,
+        signals.fans.packed,
         signals.traits.of_films.packed,
         signals.traits.kinds,
         RECIPES,
@@ -77,9 +82,10 @@ def sum_evidence(
     rows: NDArray[np.intp],
     without: NDArray[np.intp],
     candidates: NDArray[np.int32],
-    standing: tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float32]],
+    standing: tuple[NDArray[np.float32], NDArray[np.float32], int],
     ease: PackedEase,
     links: Packed,
+    fans: Packed,
     traits: Packed,
     kinds: NDArray[np.int32],
     recipes: NDArray[np.int32],
@@ -88,9 +94,10 @@ def sum_evidence(
 ) -> None:
     """A mark's views are the lanes of one vector, so each source sums all of them at once."""
     starts, all_films, scores, moments = histories
-    table, usual_stars, boosts = standing
+    table, usual_stars, newest = standing
     _, places, inverse, scales = ease
     link_starts, link_films, link_values = links
+    fan_starts, fan_films, fan_weights = fans
     trait_starts, trait_labels, trait_weights = traits
     longest = 0
     for row in rows:
@@ -135,8 +142,10 @@ def sum_evidence(
                     context[query, column] += liking * table[film, column]
             for column in range(STANDING_COUNT):
                 context[query, column] /= max(totals[WHOLE], 0.01)
-            context[query, STANDING_COUNT] = np.log1p(totals[WHOLE])
-            context[query, STANDING_COUNT + 1] = np.log1p(totals[SEASON])
+            context[query, SIZE] = np.log1p(totals[WHOLE])
+            context[query, SEASON_SIZE] = np.log1p(totals[SEASON])
+            latest = latest_moment(moments[first:last], without[query])
+            context[query, ABSENCE] = np.log1p(max(newest - latest, 0) / DAY) if latest != UNDATED else 0
             for feature in range(len(recipes)):
                 view, averaged, gain = recipes[feature, 1], recipes[feature, 2], recipes[feature, 3]
                 size = totals[view] + SUM_DAMPING if averaged else np.sqrt(squares[view] + SQUARES_DAMPING)
@@ -153,7 +162,7 @@ def sum_evidence(
                 store(
                     sums, kinds[trait], add_scaled(load(sums, kinds[trait]), trait_weights[entry], load(profile, trait))
                 )
-            by_ease = by_audience = by_sequence = zeros()
+            by_ease = by_audience = by_sequence = by_fans = zeros()
             if places[film] != OUTSIDE_HEAD:
                 place = np.uint32(places[film])
                 for entry in range(np.uint64(in_head)):
@@ -164,9 +173,12 @@ def sum_evidence(
                 if mark:
                     by_audience = add_scaled(by_audience, link_values[link, SHARED], load(views, mark))
                     by_sequence = add_scaled(by_sequence, link_values[link, FOLLOWS], load(views, mark))
-            store(sums, BY_EASE, add_scaled(zeros(), boosts[film], by_ease))
-            store(sums, BY_AUDIENCE, add_scaled(zeros(), boosts[film], by_audience))
-            store(sums, BY_SEQUENCE, add_scaled(zeros(), boosts[film], by_sequence))
+            for entry in range(fan_starts[film], fan_starts[film + 1]):
+                by_fans = add_scaled(by_fans, fan_weights[entry], load(views, view_rows[fan_films[entry]]))
+            store(sums, BY_EASE, by_ease)
+            store(sums, BY_AUDIENCE, by_audience)
+            store(sums, BY_SEQUENCE, by_sequence)
+            store(sums, BY_FANS, by_fans)
             for feature in range(len(recipes)):
-                source, view = np.uint32(recipes[feature, 0]), np.uint32(recipes[feature, 1])
-                personal[query, slot, feature] = sums[source, view] * factors[feature]
+                total = sums[np.uint32(recipes[feature, 0]), np.uint32(recipes[feature, 1])]
+                personal[query, slot, feature] = total * factors[feature]

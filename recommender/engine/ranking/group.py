@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import WISH, Marks
-from recommender.engine.ranking.arranging import arrange, dislike_penalties
+from recommender.engine.ranking.arranging import arrange, worth_of_stars
 from recommender.engine.ranking.evidence import gather_evidence
 from recommender.engine.ranking.shortlist import NO_FILM, SHORTLIST, shortlist
 from recommender.engine.ranking.suggestions import check_request, predict_candidates
@@ -32,7 +32,7 @@ def group_films(
     allowed: NDArray[np.bool_] | None = None,
 ) -> GroupPicks:
     """Films that nobody has watched, by the group's mean interest and the stars of whoever likes each least."""
-    check_request(ranking, limit, allowed)
+    check_request(ranking, limit, films=histories.films, allowed=allowed)
     signals = ranking.signals
     unwatched = np.ones(signals.film_count, np.bool_) if allowed is None else allowed.copy()
     unwatched[histories.films[histories.scores != WISH]] = False
@@ -43,12 +43,10 @@ def group_films(
     films = np.union1d(lists[lists != NO_FILM], np.flatnonzero(unwatched & (wishes > 0))).astype(np.int32)
     candidates = np.tile(films, (len(histories), 1))
     predicted = predict_candidates(stars, histories, candidates)
-    if len(films) == 0:
+    if predicted.size == 0:
         return GroupPicks(films, predicted)
     interest = ranking.returning.score(gather_evidence(signals, histories, candidates)).mean(axis=0)
     least = predicted.min(axis=0)
-    merits = (
-        interest + WISH_BONUS * wishes[films] / len(histories) + LEAST_HAPPY_WEIGHT * least - dislike_penalties(least)
-    )
+    merits = interest + WISH_BONUS * wishes[films] / len(histories) + LEAST_HAPPY_WEIGHT * least + worth_of_stars(least)
     best = arrange(films[None], merits[None], signals.traits.series, limit)[0]
     return GroupPicks(films[best], predicted[:, best])

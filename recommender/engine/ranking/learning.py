@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.ranking.blend import Blend
-from recommender.engine.ranking.features import FEATURE_COUNT, IS_OPINION
+from recommender.engine.ranking.features import ALWAYS_POSITIVE, FEATURE_COUNT
 
 FEWEST_QUERIES = 50
-FEWEST_FOR_NETWORK = 1500
+FEWEST_FOR_NETWORK = 400
 HIDDEN_UNITS = 32
 STEPS, BATCH, LEARNING_RATE = 500, 64, 0.02
 # Both are worth a fixed number of queries, so they fade as a site grows.
-PULL_TO_DEFAULT, PULL_TO_ZERO = 30.0, 60.0
+PULL_TO_DEFAULT, PULL_TO_ZERO = 30.0, 40.0
 SPREAD_FLOOR = 0.05
 
 
@@ -46,11 +46,11 @@ def fit_blend(parts: Sequence[Lessons], default: Blend) -> Blend:
     sample = random.integers(len(queries), size=20_000)
     inputs = np.hstack([lessons.features[queries[sample], slots[sample]], lessons.context[queries[sample]]])
     typical, spread = inputs.mean(axis=0, dtype=np.float64).astype(np.float32), inputs.std(axis=0)
-    # Opinions stay out of the network and above a floor, so that a low rating always counts against similar films.
+    # The network could undo a positive weight, so it does not see the features that must keep one.
     visible = spread > 0.01
-    visible[:FEATURE_COUNT] &= ~IS_OPINION
+    visible[:FEATURE_COUNT] &= ~ALWAYS_POSITIVE
     scales = (visible / (spread + SPREAD_FLOOR)).astype(np.float32)[:, None]
-    floor = np.where(IS_OPINION, default.linear / 2, -np.inf).astype(np.float32)
+    floor = np.where(ALWAYS_POSITIVE, default.linear / 2, -np.inf).astype(np.float32)
 
     units = HIDDEN_UNITS if count >= FEWEST_FOR_NETWORK else 0
     inner = (random.normal(size=(len(typical), units)) / np.sqrt(len(typical))).astype(np.float32)

@@ -22,9 +22,10 @@ from recommender.engine.threads import fast_kernel
 
 NAMED, NOMINEES = 2, 3
 LUKEWARM_SCORE = 6
+UNLIKED_SHARE = 0.4  # the handicap of a lukewarm, unscored or wished film as a reason
 SMALLEST_LIFT = 0.002  # well above rounding error
 CLEAR_LIFT = 0.15  # below this, being popular is the better reason
-WELL_LIKED_STARS = 3.7
+WELL_LIKED_STARS, WELL_LIKED_MARKS = 3.7, 3
 # How strongly each kind of trait ties a mark to a film, on the scale of the links. An era is no reason.
 TRAIT_TIES = np.array([0.1, 0.0, 0.5, 0.1, 1.0], np.float32)
 EASE_TIE, SEQUENCE_TIE, WEAKEST_TIE = 20.0, 1.5, 0.03
@@ -63,7 +64,9 @@ def explain(
         [
             lifts.max(axis=2)[listed] > np.where(popular, CLEAR_LIFT, SMALLEST_LIFT),
             popular,
-            (standing.usual_stars[shown] >= WELL_LIKED_STARS) & (standing.table[shown, BIAS] > 0),
+            (standing.usual_stars[shown] >= WELL_LIKED_STARS)
+            & (standing.table[shown, BIAS] > 0)
+            & (standing.counts[shown] >= WELL_LIKED_MARKS),
             standing.counts[shown] == 0,
         ],
         [Reason.MARKS, Reason.POPULAR_NOW, Reason.WELL_LIKED, Reason.NEW],
@@ -85,6 +88,7 @@ def measure_lifts(
         signals.standing.usual_stars,
         signals.ease.packed,
         signals.links.packed,
+        signals.fans.packed,
         traits.of_films.packed,
         traits.kinds,
         places,
@@ -106,6 +110,7 @@ def nominate_marks(
     usual_stars: NDArray[np.float32],
     ease: PackedEase,
     links: Packed,
+    fans: Packed,
     traits: Packed,
     kinds: NDArray[np.int32],
     nominees: NDArray[np.int32],
@@ -113,6 +118,7 @@ def nominate_marks(
     starts, all_films, scores, moments = histories
     _, places, inverse, scales = ease
     link_starts, link_films, link_values = links
+    fan_starts, fan_films, fan_weights = fans
     trait_starts, trait_labels, trait_weights = traits
     by_links, by_traits = np.zeros(len(places), np.float32), np.zeros(len(kinds), np.float32)
     for row in range(len(listed)):
@@ -126,6 +132,8 @@ def nominate_marks(
                 continue
             for link in range(link_starts[film], link_starts[film + 1]):
                 by_links[link_films[link]] = link_values[link, SHARED] + SEQUENCE_TIE * link_values[link, FOLLOWS]
+            for entry in range(fan_starts[film], fan_starts[film + 1]):
+                by_links[fan_films[entry]] += fan_weights[entry]
             for entry in range(trait_starts[film], trait_starts[film + 1]):
                 by_traits[trait_labels[entry]] = trait_weights[entry] * TRAIT_TIES[kinds[trait_labels[entry]]]
             for mark in range(len(films)):
@@ -140,10 +148,14 @@ def nominate_marks(
                     tie += by_traits[np.uint32(trait_labels[entry])] * trait_weights[entry]
                 if tie > WEAKEST_TIE:
                     merits[mark] = (
-                        tie * (views[mark, WHOLE] + views[mark, LAST_8]) * (1 if score >= LIKED_SCORE else 0.4)
+                        tie
+                        * (views[mark, WHOLE] + views[mark, LAST_8])
+                        * (1 if score >= LIKED_SCORE else UNLIKED_SHARE)
                     )
             pick_largest(merits, 0.0, nominees[row, rank])
             for link in range(link_starts[film], link_starts[film + 1]):
                 by_links[link_films[link]] = 0
+            for entry in range(fan_starts[film], fan_starts[film + 1]):
+                by_links[fan_films[entry]] = 0
             for entry in range(trait_starts[film], trait_starts[film + 1]):
                 by_traits[trait_labels[entry]] = 0

@@ -23,10 +23,9 @@ CUTS_PER_ROUND = 3
 FEWEST_RETURNING = 300
 SITE_SLICE = 0.05
 QUERIES_PER_ROUND = 2500
-ENOUGH_QUERIES = 6000
 MARKS_TO_REFIT = 3_000_000  # further rounds stop once they would have read this many
-NEWCOMER_SHARE, QUIET_SHARE = 0.25, 0.1
-NEWCOMER_MARKS = (1, 2, 3, 5, 7, 10)
+NEWCOMER_SHARE, QUIET_SHARE = 0.3, 0.1
+NEWCOMER_MARKS = (0, 1, 2, 3, 3, 5, 7, 10)
 RANDOM_CANDIDATES = 8
 IDEAL_GAINS = np.cumsum(1 / np.log2(np.arange(10) + 2))
 
@@ -91,7 +90,7 @@ def personal_rounds(marks: Marks, count: int) -> Iterator[Round]:
     breaks = np.concatenate([[0], np.flatnonzero(np.diff(marks.moments) >= DAY) + 1])
     for _ in range(count):
         visits, sittings = [], []
-        visit_ends = sitting_ends = known_ends = ends
+        visit_ends = sitting_ends = ends
         # Hiding most of a history would teach the blend about a thinner site than this one.
         earliest = firsts + np.maximum(SHORTEST_HISTORY, (marks.lengths * 0.3).astype(np.int64))
         for _ in range(CUTS_PER_ROUND):
@@ -142,17 +141,19 @@ def examine(
     remembered[count:] = np.maximum(firsts[count:], queries.cuts[count:] - random.choice(NEWCOMER_MARKS, repeats))
     # Some are asked with no trends, as a small club with old reference ratings has none.
     quiet = random.random(count + repeats) < QUIET_SHARE
+    # Where members add the films, one that nobody has marked yet is in the catalogue only because it is an answer.
+    marked = signals.standing.counts > 0
     # A few films from anywhere teach the blend about those that only a filter brings up.
-    strays = random.integers(signals.film_count, size=(count + repeats, RANDOM_CANDIDATES), dtype=np.int32)
+    strays = random.choice(np.flatnonzero(marked), (count + repeats, RANDOM_CANDIDATES)).astype(np.int32)
 
     def examine_block(start: int, stop: int) -> Lessons:
         block = slice(start, stop)
         cuts = queries.cuts[block]
         histories, answers = spans(marks, remembered[block], cuts), spans(marks, cuts, queries.ends[block])
         answers = answers.where((answers.scores >= LIKED_SCORE) | (answers.scores <= UNSCORED))
-        candidates = np.hstack([shortlist(signals, histories, just_rated=just_rated), strays[block]])
+        candidates = np.hstack([shortlist(signals, histories, just_rated=just_rated, allowed=marked), strays[block]])
         offered = (candidates != NO_FILM) & ~holds(spans(marks, firsts[block], cuts), candidates, signals.film_count)
-        hits = holds(answers, candidates, signals.film_count)
+        hits = holds(answers, candidates, signals.film_count) & offered
         useful = np.flatnonzero(hits.any(axis=1))
         gains = hits[useful] / IDEAL_GAINS[np.minimum(answers.lengths[useful], len(IDEAL_GAINS)) - 1, None]
         gains /= np.maximum(gains.sum(axis=1, keepdims=True), 1)

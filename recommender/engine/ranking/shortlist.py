@@ -18,6 +18,10 @@ from recommender.engine.threads import fast_kernel
 SHORTLIST = 160
 # Places for the films that a history leads to, then for those with its facts. The hottest films fill the rest.
 BY_PAIRS, BY_FACTS = 100, 20
+# The rough blend that picks them, with EASE at 1.
+AUDIENCE_WEIGHT, SEQUENCE_WEIGHT, FANS_WEIGHT = np.array([0.01, 0.15, 0.3], np.float32)
+FAINTEST_RECENCY = 0.002
+OBSCURITY_TILT = 0.6
 NO_FILM = -1
 
 PackedMarks = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int8], NDArray[np.int64]]
@@ -39,18 +43,19 @@ def shortlist(
 ) -> NDArray[np.int32]:
     """Each row's candidates in column order, after as many NO_FILM as it lacks."""
     standing = signals.standing
-    tilts = standing.boosts * np.exp(-0.6 * obscurity * standing.table[:, FAME]) if obscurity else standing.boosts
+    tilts = np.exp(np.float32(-OBSCURITY_TILT * obscurity) * standing.table[:, FAME])
     candidates = np.full((len(histories), size), NO_FILM, np.int32)
     pick_candidates(
         pack(histories),
         standing.usual_stars,
         signals.ease.packed,
         signals.links.packed,
+        signals.fans.packed,
         signals.traits.of_films.packed,
         signals.traits.examples.packed,
         signals.traits.kinds,
         LAST_8 if just_rated else LAST_30,
-        tilts.astype(np.float32, copy=False),
+        tilts,
         standing.heat,
         np.ones(signals.film_count, np.bool_) if allowed is None else np.ascontiguousarray(allowed),
         include_wished,
@@ -66,6 +71,7 @@ def pick_candidates(
     usual_stars: NDArray[np.float32],
     ease: PackedEase,
     links: Packed,
+    fans: Packed,
     traits: Packed,
     examples: Packed,
     kinds: NDArray[np.int32],
@@ -79,6 +85,7 @@ def pick_candidates(
     starts, films, scores, moments = histories
     head, places, inverse, scales = ease
     link_starts, link_films, link_values = links
+    fan_starts, fan_films, fan_weights = fans
     trait_starts, trait_labels, trait_weights = traits
     example_starts, example_films, example_weights = examples
     film_count = len(heat)
@@ -114,17 +121,24 @@ def pick_candidates(
                 lifts = inverse[places[film]]
                 for place in range(len(head)):
                     by_ease[place] += weight * lifts[place]
-            if recent > 0.002 or places[film] == OUTSIDE_HEAD:
+            if recent > FAINTEST_RECENCY or places[film] == OUTSIDE_HEAD:
                 for link in range(link_starts[film], link_starts[film + 1]):
                     lift = (
-                        np.float32(0.01) * weight * link_values[link, SHARED]
-                        + np.float32(0.15) * recent * link_values[link, FOLLOWS]
+                        AUDIENCE_WEIGHT * weight * link_values[link, SHARED]
+                        + SEQUENCE_WEIGHT * recent * link_values[link, FOLLOWS]
                     )
                     by_pairs[link_films[link]] += lift
             for entry in range(trait_starts[film], trait_starts[film + 1]):
                 profile[trait_labels[entry]] += weight * trait_weights[entry]
         for place in range(len(head)):
             by_pairs[head[place]] += by_ease[place] * scales[place]
+        if len(fan_films):
+            liking = np.zeros(film_count, np.float32)
+            for mark in range(last - first):
+                liking[films[first + mark]] = views[mark, WHOLE] / whole_norm
+            for film in range(film_count):
+                for entry in range(fan_starts[film], fan_starts[film + 1]):
+                    by_pairs[film] += FANS_WEIGHT * fan_weights[entry] * liking[fan_films[entry]]
         for trait in range(len(kinds)):
             if profile[trait] > 0:
                 # The root keeps a long history's genres from burying its directors.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from recommender.engine.data import TrainingSet
+from recommender.engine.ranking.club import club_ownership, fans_tastes
 from recommender.engine.ranking.ease import Ease
 from recommender.engine.ranking.pairs import fit_pairs
 from recommender.engine.ranking.rows import Rows
@@ -15,6 +16,7 @@ class Signals:
     standing: Standing
     ease: Ease
     links: Rows
+    fans: Rows  # the taste of each club film's fans
     traits: Traits
 
     @property
@@ -23,6 +25,7 @@ class Signals:
 
 
 def fit_signals(data: TrainingSet, *, workers: int) -> Signals:
-    standing = measure_standing(data)
+    ownership = club_ownership(data)
+    standing = measure_standing(data, ownership)
     ease, links = fit_pairs(data.marks, standing.counts, workers=workers)
-    return Signals(standing, ease, links, list_traits(data.facts, standing.counts))
+    return Signals(standing, ease, links, fans_tastes(data, ownership), list_traits(data.facts, standing.counts))

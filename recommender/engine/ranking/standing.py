@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.data import DAY, LIKED_SCORE, UNDATED, UNKNOWN_YEAR, Marks, TrainingSet
+from recommender.engine.data import DAY, UNDATED, UNKNOWN_YEAR, Marks, TrainingSet
 from recommender.engine.ranking.weights import BIAS_DAMPING, LIKING
 
 STANDING_COUNT = 10
@@ -14,7 +14,7 @@ TIMELY = slice(TREND_1, STANDING_COUNT)  # all zero on a site where nobody has b
 TREND_DAYS = (1, 3, 14, 60)
 NEUTRAL_STARS = 3.5
 HALF_BUSTLE_RATERS = 20
-LARGEST_BOOST = 4.0
+CLUB_AUDIENCE = 5  # reference raters who are taken to stand behind each mark of a club's own film
 YEAR = 365.25 * DAY
 
 
@@ -22,15 +22,14 @@ YEAR = 365.25 * DAY
 class Standing:
     table: NDArray[np.float32]  # films by BIAS to BUSTLE
     counts: NDArray[np.float32]  # marks, with a club's own films counted as if reference raters could have seen them
-    boosts: NDArray[np.float32]  # multiplies the evidence for a club's own films; 1 for the others
     usual_stars: NDArray[np.float32]
     heat: NDArray[np.float32]  # what to offer when a member's marks say nothing
+    newest: int  # the moment that trends fade from
 
 
-def measure_standing(data: TrainingSet) -> Standing:
+def measure_standing(data: TrainingSet, ownership: NDArray[np.float32]) -> Standing:
     marks, film_count = data.marks, len(data.facts)
-    boosts = club_boosts(data)
-    counts = np.bincount(marks.films, minlength=film_count) * boosts**2
+    counts = np.bincount(marks.films, minlength=film_count) * (1 + CLUB_AUDIENCE * ownership)
     rated = marks.rated()
     mean = (rated.scores.sum() / 2 + NEUTRAL_STARS) / (len(rated.scores) + 1)
     table = np.zeros((film_count, STANDING_COUNT), np.float32)
@@ -42,6 +41,7 @@ def measure_standing(data: TrainingSet) -> Standing:
     table[:, CROWD] = damped_means(
         marks.films, appetites - appetites.sum() / max(len(appetites), 1), film_count, damping=3
     )
+    table[:, CROWD] *= 1 - ownership  # a club's histories are short because they are new
 
     dated = marks.where((marks.moments != UNDATED) & (marks.moments <= data.now))
     newest = int(dated.moments.max()) if len(dated.moments) else data.now
@@ -52,7 +52,7 @@ def measure_standing(data: TrainingSet) -> Standing:
     fill_trends(table, dated, newest)
 
     heat = table[:, TREND_3] + 0.5 * table[:, TREND_14] + 0.25 * table[:, FAME] + table[:, BIAS]
-    return Standing(table, counts.astype(np.float32), boosts, mean.astype(np.float32) + table[:, BIAS], heat)
+    return Standing(table, counts.astype(np.float32), mean.astype(np.float32) + table[:, BIAS], heat, newest)
 
 
 def damped_means(
@@ -76,18 +76,3 @@ def fill_trends(table: NDArray[np.float32], dated: Marks, newest: int) -> None:
     typical = (mean_days.sum() + 1) / (marked.sum() + 1)
     table[:, NOVELTY] = bustle * np.log((typical + 1) / ((mean_days + 0.02 * typical) / (marked + 0.02) + 1))
     table[:, BUSTLE] = bustle
-
-
-def club_boosts(data: TrainingSet) -> NDArray[np.float32]:
-    """Three fans among seven members say far more than three among thousands of reference raters.
-
-    A film is boosted as far as its marks are the members' own and several of them liked it.
-    """
-    marks, film_count = data.marks, len(data.facts)
-    own = marks.block(0, data.member_count)
-    fans = np.bincount(own.films[own.scores >= LIKED_SCORE], minlength=film_count)
-    own_counts = np.bincount(own.films, minlength=film_count)
-    share = own_counts / np.maximum(np.bincount(marks.films, minlength=film_count), 1)
-    largest = np.clip(np.sqrt(len(marks) / max(data.member_count, 1)), 1, LARGEST_BOOST)
-    boosts: NDArray[np.float64] = 1 + (largest - 1) * share**2 * np.clip((fans - 1) / 2, 0, 1)
-    return boosts.astype(np.float32)

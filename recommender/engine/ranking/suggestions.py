@@ -1,13 +1,16 @@
 """Films for each member."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
 
 from recommender.engine.data import Marks
-from recommender.engine.ranking.arranging import arrange, dislike_penalties
+from recommender.engine.ranking.arranging import arrange, blockbuster_penalties, promote_club_film, worth_of_stars
 from recommender.engine.ranking.evidence import gather_evidence
+from recommender.engine.ranking.features import FANS_COSINE
 from recommender.engine.ranking.reasons import NAMED, Reason, explain
 from recommender.engine.ranking.shortlist import NO_FILM, SHORTLIST, shortlist
 from recommender.engine.ranking.standing import FAME
@@ -24,7 +27,7 @@ class Suggestions:
     """Rows by ranks. Where a row runs out, `films` is NO_FILM and the other arrays mean nothing."""
 
     films: NDArray[np.int32]
-    scores: NDArray[np.float32]  # before likely dislikes and sequels are moved down, so not always in order
+    scores: NDArray[np.float32]  # before predicted stars, fame and sequels rearrange the list, so not in order
     predicted: NDArray[np.float32]
     reasons: NDArray[np.int8]
     because: NDArray[np.int32]  # up to NAMED films of the member's own marks, where the reason is MARKS
@@ -45,9 +48,10 @@ def rank_films(
 ) -> Suggestions:
     """`obscurity` runs from -1 (popular) to 1 (obscure). `now` judges "popular now", and defaults to training time."""
     signals, blend = ranking.signals, ranking.blend(just_rated=just_rated)
-    check_request(ranking, limit, allowed)
+    check_request(ranking, limit, films=histories.films, allowed=allowed)
     if not -1 <= obscurity <= 1:
         raise ValueError(f"obscurity must be from -1 to 1, not {obscurity}.")
+    fame = signals.standing.table[:, FAME]
     shape = (len(histories), limit)
     result = Suggestions(
         films=np.full(shape, NO_FILM, np.int32),
@@ -68,10 +72,14 @@ def rank_films(
             include_wished=include_wished,
             obscurity=obscurity,
         )
-        blended = blend.score(gather_evidence(signals, block, candidates))
-        scores = blended - np.float32(OBSCURITY_STRENGTH * obscurity) * signals.standing.table[candidates, FAME]
+        evidence = gather_evidence(signals, block, candidates)
+        blended = blend.score(evidence)
+        scores = blended - np.float32(OBSCURITY_STRENGTH * obscurity) * fame[candidates]
         predicted = predict_candidates(stars, block, candidates)
-        slots = arrange(candidates, scores - dislike_penalties(predicted), signals.traits.series, limit)
+        merits = scores + worth_of_stars(predicted) - blockbuster_penalties(fame, block, candidates)
+        merits[candidates == NO_FILM] = -np.inf
+        promote_club_film(merits, evidence.features[..., FANS_COSINE], predicted)
+        slots = arrange(candidates, merits, signals.traits.series, limit)
         best = np.arange(len(block))[:, None], slots
         result.films[start:stop] = candidates[best]
         result.scores[start:stop] = scores[best]
@@ -81,15 +89,22 @@ def rank_films(
         )
 
     if signals.film_count:
-        map_blocks(rank_block, len(histories), block=ROWS_PER_BLOCK, workers=workers)
+        with threadpool_limits(1) if workers > 1 else nullcontext():
+            map_blocks(rank_block, len(histories), block=ROWS_PER_BLOCK, workers=workers)
     return result
 
 
-def check_request(ranking: RankingModel, limit: int, allowed: NDArray[np.bool_] | None = None) -> None:
+def check_request(
+    ranking: RankingModel, limit: int, *, films: ArrayLike = (), allowed: NDArray[np.bool_] | None = None
+) -> None:
+    """The kernels check no bounds, so nothing may reach them unchecked."""
+    films, film_count = np.asarray(films), ranking.signals.film_count
+    if len(strays := films[(films < 0) | (films >= film_count)]):
+        raise ValueError(f"The model has {film_count} films, so it has no column {strays[0]}.")
     if limit < 0:
         raise ValueError(f"limit must not be negative, but is {limit}.")
-    if allowed is not None and (allowed.shape != (ranking.signals.film_count,) or allowed.dtype != np.bool_):
-        raise ValueError(f"allowed must hold one boolean for each of the model's {ranking.signals.film_count} films.")
+    if allowed is not None and (allowed.shape != (film_count,) or allowed.dtype != np.bool_):
+        raise ValueError(f"allowed must hold one boolean for each of the model's {film_count} films.")
 
 
 def predict_candidates(stars: StarsModel, histories: Marks, candidates: NDArray[np.int32]) -> NDArray[np.float32]:

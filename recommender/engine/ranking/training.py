@@ -35,6 +35,12 @@ class RankingModel:
 
 
 def train_ranking(data: TrainingSet, *, previous: RankingModel | None = None, workers: int = 1) -> RankingModel:
+    # With more BLAS threads the rounding would depend on their number, and on a busy machine they spin for seconds.
+    with threadpool_limits(1):
+        return _train(data, previous, workers)
+
+
+def _train(data: TrainingSet, previous: RankingModel | None, workers: int) -> RankingModel:
     mark_count = len(data.marks.films)
     if previous and 1 / CHANGE_TO_REHEARSE < mark_count / max(previous.rehearsed_marks, 1) < CHANGE_TO_REHEARSE:
         returning, just_rated, rehearsed_marks = previous.returning, previous.just_rated, previous.rehearsed_marks
@@ -53,8 +59,7 @@ def fit_blends(data: TrainingSet, *, workers: int) -> list[Blend]:
     def fit(which: int, _stop: int) -> Blend:
         return fit_blend(lessons[which], default_blend(just_rated=bool(which)))
 
-    with threadpool_limits(1):
-        return map_blocks(fit, len(lessons), block=1, workers=workers)
+    return map_blocks(fit, len(lessons), block=1, workers=workers)
 
 
 def popular_until(data: TrainingSet) -> NDArray[np.int64]:

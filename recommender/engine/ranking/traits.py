@@ -38,7 +38,7 @@ class Traits:
         table = sparse.csr_array(
             (rows.values, rows.columns, rows.starts.astype(np.int32)), shape=(len(self.series), len(self.kinds))
         )
-        return table @ wanted
+        return np.asarray(table @ wanted, np.float32)
 
 
 def list_traits(facts: FilmFacts, counts: NDArray[np.float32]) -> Traits:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.data import DAY, UNSCORED
+from recommender.engine.data import DAY, UNDATED, UNSCORED
 from recommender.engine.threads import fast_kernel
 
 # Indexed by score: unscored first, and a wish, which is -1, last.
@@ -16,6 +16,12 @@ FADE_30, FADE_8, FADE_2 = np.exp(-1 / np.array([30, 8, 2])).tolist()
 SEASON_SECONDS = 30 * DAY
 BIAS_DAMPING = 10
 NO_MARK = -1
+
+
+@fast_kernel
+def latest_moment(moments: NDArray[np.int64], without: int) -> int:
+    last = len(moments) - 1 - (without == len(moments) - 1)
+    return int(moments[last]) if last >= 0 else UNDATED
 
 
 @fast_kernel
@@ -35,8 +41,7 @@ def weigh_history(
             excess += scores[mark] / 2 - usual_stars[films[mark]]
             rated += 1
     generosity = excess / (rated + BIAS_DAMPING)
-    last = count - 2 if without == count - 1 else count - 1
-    latest = moments[last] if last >= 0 else 0
+    latest = latest_moment(moments, without)
 
     fade_30 = fade_8 = fade_2 = 1.0
     stop = count

@@ -1,0 +1,187 @@
+"""Each kernel against a slow, obvious twin."""
+
+import numpy as np
+import pytest
+
+from recommender.engine.data import DAY, WISH
+from recommender.engine.ranking import features, pairs, reasons, shortlist, weights
+from recommender.engine.ranking.ease import PENALTY, choose_head
+from recommender.engine.ranking.evidence import SQUARES_DAMPING, SUM_DAMPING, gather_evidence
+from recommender.engine.ranking.selection import pick_largest
+from recommender.engine.ranking.signals import fit_signals
+from recommender.engine.ranking.traits import IMPORTANCE, KIND_COUNT
+from recommender.engine.ranking.weights import LAST_8, LIKING, NO_MARK, VIEW_COUNT, WHOLE
+from tests.recommender.engine.ranking.sites import untidy, untidy_site
+
+FILMS = 300
+
+
+@pytest.fixture(scope="module")
+def signals():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("recommender.engine.ranking.ease.SMALL_HEAD", 200)
+        patch.setattr("recommender.engine.ranking.club.LEAST_OWNERSHIP", 0.005)
+        fitted = fit_signals(untidy_site(80, FILMS, most=120, seed=1), workers=1)
+    assert len(fitted.fans.columns)
+    return fitted
+
+
+@pytest.fixture(scope="module")
+def asked():
+    return untidy(12, FILMS, most=40, seed=5)
+
+
+def dense(rows, width):
+    table = np.zeros((len(rows.starts) - 1, width, *rows.values.shape[1:]))
+    table[np.repeat(np.arange(len(table)), np.diff(rows.starts)), rows.columns] = rows.values
+    return table
+
+
+def slow_sources(signals):
+    """Source by candidate by marked film."""
+    traits, ease = dense(signals.traits.of_films, len(signals.traits.kinds)), signals.ease
+    by_kind = [(traits * (signals.traits.kinds == kind)) @ traits.T for kind in range(KIND_COUNT)]
+    by_ease = np.zeros((FILMS, FILMS))
+    by_ease[np.ix_(ease.head, ease.head)] = ease.inverse * ease.scales[:, None]
+    return np.array([*by_kind, by_ease, *np.moveaxis(dense(signals.links, FILMS), 2, 0), dense(signals.fans, FILMS)])
+
+
+def slow_views(history, usual_stars):
+    liking, moments, rated = LIKING[history.scores], history.moments, history.scores > 0
+    places = np.arange(len(liking))[::-1]
+    recent = [liking * [np.exp(-places[moments == moment] / span).mean() for moment in moments] for span in (30, 8, 2)]
+    season = liking / (1 + (moments.max(initial=0) - moments) / (30 * DAY))
+    excess = history.scores / 2 - usual_stars[history.films]
+    return np.array([liking, *recent, season, rated * (excess - excess[rated].sum() / (rated.sum() + 10))]).T
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_picking_the_largest_matches_a_stable_sort(seed):
+    rng = np.random.default_rng(seed)
+    values, picked = rng.integers(-3, 9, rng.integers(60)).astype(np.float32), np.zeros(rng.integers(30), np.int32)
+
+    found = pick_largest(values, 0.0, picked)
+
+    expected = [place for place in np.argsort(-values, kind="stable") if values[place] > 0][: len(picked)]
+    assert sorted(picked[:found]) == sorted(expected)
+
+
+def test_a_historys_views_match_their_formulas_with_any_one_mark_left_out(signals, asked):
+    usual = signals.standing.usual_stars
+    for history in (asked.take([row]) for row in range(4)):
+        count = len(history.films)
+        for without in range(NO_MARK, count):
+            views, kept = np.ones((count, VIEW_COUNT), np.float32), np.arange(count) != without
+
+            weights.weigh_history(history.films, history.scores, history.moments, usual, without, views)
+
+            np.testing.assert_allclose(views[kept], slow_views(history.where(kept), usual), atol=1e-5)
+            assert not views[~kept].any()
+
+
+def test_ease_matches_one_ridge_regression_for_each_film():
+    marks = untidy(60, 40, most=30)
+    table = np.zeros((60, 40))
+    table[marks.rows, marks.films] = LIKING[marks.scores]
+
+    ease, _ = pairs.fit_pairs(marks, np.bincount(marks.films).astype(np.float32), workers=1)
+
+    for place, film in enumerate(ease.head):
+        others = table[:, ease.head] * (ease.head != film)
+        expected = np.linalg.solve(others.T @ others + PENALTY * np.eye(40), others.T @ table[:, film])
+        np.testing.assert_allclose(ease.inverse[:, place] * ease.scales[place], expected, atol=1e-6)
+
+
+def test_the_head_grows_with_the_site_up_to_a_bound():
+    sizes = [len(choose_head(np.full(20_000, count, np.float32))[0]) for count in (5, 500, 5_000, 50_000)]
+
+    assert sizes[0] < sizes[1] < sizes[2] == sizes[3] < 20_000
+
+
+def test_links_match_a_count_of_every_pair_of_marks(monkeypatch):
+    monkeypatch.setattr(pairs, "LINKS_PER_FILM", 6)
+    marks = untidy(30, 40, most=30)
+    shared, after = np.zeros((2, 40, 40))
+    for history in (marks.where(LIKING[marks.scores] > 0).take([row]) for row in range(len(marks))):
+        runs = [np.flatnonzero(history.moments == moment) for moment in history.moments]
+        for a, b in np.ndindex(len(runs), len(runs)):
+            pair, weight = (history.films[a], history.films[b]), LIKING[history.scores[a]] * LIKING[history.scores[b]]
+            gap, doubt = runs[b].mean() - runs[a].mean(), np.sqrt((len(runs[a]) + 3) * (len(runs[b]) + 3)) / 4
+            shared[pair] += weight
+            after[pair] += weight * 0.8 ** abs(gap) / doubt * (np.sign(gap) + 1) / 2 * (abs(a - b) <= 10)
+    norms = np.sqrt(np.outer(shared.diagonal() + 10, shared.diagonal() + 10))
+    strength = (shared + pairs.SEQUENCE_STRENGTH * (after + after.T)) / norms * (1 - np.eye(40))
+    kept = strength >= np.sort(strength)[:, [-6]]
+
+    _, links = pairs.fit_pairs(marks, np.bincount(marks.films).astype(np.float32), workers=2)
+
+    expected = np.stack([shared, after.T + after / 2], axis=2) * ((kept | kept.T) / norms)[..., None]
+    np.testing.assert_allclose(dense(links, 40), expected, atol=1e-5)
+
+
+def test_evidence_matches_dense_products(signals, asked):
+    sources = slow_sources(signals)
+
+    evidence = gather_evidence(signals, asked, np.tile(np.arange(FILMS, dtype=np.int32), (len(asked), 1)))
+
+    for row in range(len(asked)):
+        history = asked.take([row])
+        views = slow_views(history, signals.standing.usual_stars).reshape(-1, VIEW_COUNT)
+        for column, feature in enumerate(features.PERSONAL):
+            view = views[:, feature.view]
+            averaged = feature.source in features.AVERAGED
+            size = np.abs(view).sum() + SUM_DAMPING if averaged else np.sqrt(view @ view + SQUARES_DAMPING)
+            total = features.GAINS[feature.source] * sources[feature.source][:, history.films] @ view / size
+            np.testing.assert_allclose(evidence.features[row, :, column], np.arcsinh(total), atol=1e-3)
+        means = views[:, WHOLE] @ signals.standing.table[history.films] / max(views[:, WHOLE].sum(), 0.01)
+        np.testing.assert_allclose(evidence.context[row, : features.SIZE], means, atol=1e-4)
+
+
+def test_the_shortlist_matches_three_sorts(signals, asked):
+    sources, kinds = slow_sources(signals), signals.traits.kinds
+    traits, examples = dense(signals.traits.of_films, len(kinds)), dense(signals.traits.examples, FILMS)
+    allowed = np.arange(FILMS) % 7 > 0
+
+    lists = shortlist.shortlist(signals, asked, just_rated=True, allowed=allowed, include_wished=True)
+
+    for row in range(len(asked)):
+        history = asked.take([row])
+        films, views = history.films, slow_views(history, signals.standing.usual_stars).reshape(-1, VIEW_COUNT)
+        whole, recent = (view / np.sqrt(view @ view + 0.1) for view in views.T[[WHOLE, LAST_8]])
+        linked = (recent > shortlist.FAINTEST_RECENCY) | ~np.isin(films, signals.ease.head)
+        by_pairs = (
+            sources[features.BY_EASE][:, films] @ (whole + recent)
+            + shortlist.AUDIENCE_WEIGHT * (linked * (whole + recent)) @ sources[features.BY_AUDIENCE][films]
+            + shortlist.SEQUENCE_WEIGHT * (linked * recent) @ sources[features.BY_SEQUENCE][films]
+            + shortlist.FANS_WEIGHT * sources[features.BY_FANS][:, films] @ whole
+        )
+        by_facts = (((whole + recent) @ traits[films]) ** 0.25 * IMPORTANCE[kinds]) @ examples
+        left, expected = set(np.flatnonzero(allowed)) - set(films[history.scores != WISH]), []
+        for merits, quota in [(by_pairs, shortlist.BY_PAIRS), (by_facts, shortlist.BY_FACTS)]:
+            expected += [film for film in np.argsort(-merits, kind="stable") if film in left and merits[film] > 0][
+                :quota
+            ]
+            left -= set(expected)
+        expected += [film for film in np.argsort(-signals.standing.heat, kind="stable") if film in left]
+        assert lists[row].tolist() == sorted(expected[: shortlist.SHORTLIST])
+
+
+def test_the_nominees_are_the_agreeable_marks_most_tied_to_each_film(signals, asked, town):
+    strengths = [*reasons.TRAIT_TIES, reasons.EASE_TIE, 1, reasons.SEQUENCE_TIE, 1]
+    ties = np.tensordot(strengths, slow_sources(signals), 1) * (1 - np.eye(FILMS))
+    listed = np.tile(np.arange(0, FILMS, 9, dtype=np.int32), (len(asked), 1))
+
+    places, _ = reasons.measure_lifts(
+        signals, town.ranking.returning, asked, listed, np.zeros(listed.shape, np.float32)
+    )
+
+    for row, rank in np.ndindex(listed.shape):
+        history = asked.take([row])
+        views = slow_views(history, signals.standing.usual_stars).reshape(-1, VIEW_COUNT)
+        tie, scores = ties[listed[row, rank], history.films], history.scores
+        fitness = np.select([scores >= 8, (scores >= 6) | (scores <= 0)], [1, reasons.UNLIKED_SHARE], 0)
+        merits = tie * (tie > reasons.WEAKEST_TIE) * (views[:, WHOLE] + views[:, LAST_8]) * fitness
+        nominated = places[row, rank][places[row, rank] != NO_MARK]
+        np.testing.assert_allclose(
+            np.sort(merits[nominated]), np.sort(merits[merits > 0])[-reasons.NOMINEES :], rtol=1e-4
+        )
