@@ -34,8 +34,8 @@ def most_liked_lately(data, rows):
 
 def implicit_als(data, rows):
     matrix = matrix_of(data, strengths(data.marks))
-    for factors in (2, 16, 96):
-        for alpha, penalty in ((1, 10), (2, 10), (10, 50)):
+    for factors in (2, 8, 96):
+        for alpha, penalty in ((1, 10), (2, 10), (5, 50), (10, 50)):
             with threadpool_limits(1, "blas"):
                 model = implicit.als.AlternatingLeastSquares(factors, penalty, alpha, use_gpu=False, random_state=0)
                 model.fit(matrix, show_progress=False)
@@ -45,7 +45,7 @@ def implicit_als(data, rows):
 
 def skrecsys_ease(data, rows):
     pairs = np.column_stack([data.marks.rows, data.marks.films])
-    for penalty in (100, 400, 1600):
+    for penalty in (30, 100, 400):
         model = EASE(l2_reg=penalty).fit(pairs, strengths(data.marks))
         yield f"penalty {penalty}", model.recommend(rows, n_recommendations=TOP)[0]
 
