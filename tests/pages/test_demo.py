@@ -1,0 +1,49 @@
+import re
+
+import pytest
+from django.core.management import CommandError
+from pytest_django.asserts import assertContains
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film
+from moviesite.ratings.models import FilmScore, Mark
+from moviesite.ratings.services import rate_film
+from tests.conftest import signed_in
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def passwords(result):
+    return dict(re.findall(r"username: (\S+) +password: (\S+)", result.out))
+
+
+def test_the_demo_is_seeded_once_and_prints_new_passwords_that_work(run, client):
+    first = passwords(run("demo", "--no-serve"))
+    counts = Film.objects.count(), Member.objects.count(), Mark.objects.count()
+    second = passwords(run("demo", "--no-serve"))
+
+    assert counts == (Film.objects.count(), Member.objects.simulated().count(), Mark.objects.count())
+    assert counts[0] == 300
+    assert first["rock"] != second["rock"]
+    home = client.post("/accounts/login/", {"login": "rock", "password": second["rock"]}, follow=True)
+    assertContains(home, 'class="reason"', count=10)
+    assertContains(home, 'class="person"', count=10)
+    assertContains(client.get("/members/rock/"), "simulated")
+
+
+def test_the_demo_refuses_a_real_site(run, mei):
+    with pytest.raises(CommandError, match="real members"):
+        run("demo", "--no-serve")
+    assert not Film.objects.exists()
+
+
+def test_one_admin_action_removes_the_simulated_members(run):
+    run("demo", "--no-serve")
+    real, admin = Member.objects.create_user("mei"), Member.objects.get(is_staff=True)
+    rate_film(real, Film.objects.first(), score=7)
+
+    signed_in(admin).post("/admin/accounts/member/remove-simulated/")
+
+    assert set(Member.objects.all()) == {real, admin}
+    assert (Film.objects.count(), FilmScore.objects.get().mean) == (300, 7)
+    assertContains(signed_in(real).get("/"), 'class="reason"', count=10)

@@ -1,0 +1,32 @@
+from pytest_django.asserts import assertContains, assertNotContains
+
+from moviesite.ratings.services import rate_film
+
+
+def test_an_admin_adds_edits_and_deletes_a_mark(admin_client, mei, film):
+    fields = {"member": mei.pk, "film": film.pk, "status": "watched", "score": 7, "date": "2020-02-02"}
+    admin_client.post("/admin/ratings/mark/add/", fields)
+    mark = mei.marks.get()
+    assert mark.moment == 1_580_601_600
+
+    admin_client.post(f"/admin/ratings/mark/{mark.pk}/change/", fields | {"score": 9})
+    assert film.site_score.mean == 9
+
+    admin_client.post("/admin/ratings/mark/", {"action": "delete_selected", "_selected_action": mark.pk, "post": "yes"})
+    mei.ledger.refresh_from_db()
+    assert (mei.marks.count(), mei.ledger.changes) == (0, 3)
+
+
+def test_a_rated_wish_is_refused(admin_client, mei, film):
+    fields = {"member": mei.pk, "film": film.pk, "status": "wish", "score": 7}
+    assertContains(admin_client.post("/admin/ratings/mark/add/", fields), "Only a watched film can have a rating")
+
+
+def test_marks_are_found_by_member_or_film_but_never_private_ones(admin_client, mei, omar, film):
+    rate_film(mei, film, score=8)
+    hidden = rate_film(omar, film, score=2, private=True)
+    for query in ("", "MEI", "花样"):
+        response = admin_client.get("/admin/ratings/mark/", {"q": query})
+        assertContains(response, ">mei<")
+        assertNotContains(response, "omar")
+    assert admin_client.get(f"/admin/ratings/mark/{hidden.pk}/change/").status_code == 302
