@@ -31,27 +31,31 @@ class Done:
 @transaction.atomic
 def perform(request: HttpRequest, member: Member, film: Film, fields: dict[str, Any]) -> Done:
     words, private = {"film": film.title}, fields["private"]
-    signer = signing.TimestampSigner(salt=f"undo:{member.pk}:{film.pk}")
-    before = signer.sign_object(services.state_of(services.find_mark(member, film)), compress=True)
-    undo = {"action": MarkAction.UNDO.value, "token": before}
+    before = services.state_of(services.find_mark(member, film))
+
+    def undoable(message: str) -> Done:
+        token = undo_signer(member, film).sign_object(before, compress=True)
+        return Done(message, {"action": MarkAction.UNDO.value, "token": token})
+
     match MarkAction(fields["action"]):
         case MarkAction.RATE:
             services.rate_film(member, film, score=fields["score"], private=private)
-            return Done(_("You gave %(film)s %(stars)s.") % (words | {"stars": stars_text(fields["score"])}), undo)
+            return undoable(_("You gave %(film)s %(stars)s.") % (words | {"stars": stars_text(fields["score"])}))
         case MarkAction.CLEAR:
             services.clear_rating(member, film)
-            return Done(_("Your rating of %(film)s is cleared.") % words, undo)
+            return undoable(_("Your rating of %(film)s is cleared.") % words)
         case MarkAction.WISH:
             services.mark_film(member, film, Mark.Status.WISH, private=private)
-            return Done(_("%(film)s is on your wish list.") % words, undo)
+            return undoable(_("%(film)s is on your wish list.") % words)
         case MarkAction.WATCHED:
             services.mark_film(member, film, Mark.Status.WATCHED, private=private)
-            return Done(_("%(film)s is marked as watched.") % words, undo)
+            return undoable(_("%(film)s is marked as watched.") % words)
         case MarkAction.REMOVE:
             services.remove_mark(member, film)
-            return Done(_("Your mark of %(film)s is removed.") % words, undo)
+            return undoable(_("Your mark of %(film)s is removed.") % words)
         case MarkAction.PRIVACY:
-            services.set_privacy(member, film, private=bool(private))
+            if private is None or services.set_privacy(member, film, private=private) is None:
+                raise InputError(_("Not saved: reload the page and try again."))
             hidden, shown = _("Only you can see your mark of %(film)s."), _("Your mark of %(film)s is public.")
             return Done((hidden if private else shown) % words)
         case MarkAction.HIDE:
@@ -65,8 +69,15 @@ def perform(request: HttpRequest, member: Member, film: Film, fields: dict[str, 
             return Done("")
         case MarkAction.UNDO:
             try:
-                state = signer.unsign_object(fields["token"], max_age=UNDO_LASTS)
+                state = undo_signer(member, film).unsign_object(fields["token"], max_age=UNDO_LASTS)
             except signing.BadSignature as error:
                 raise InputError(_("That can no longer be undone.")) from error
             services.restore_mark(member, film, state)
             return Done(_("Undone."))
+
+
+def undo_signer(member: Member, film: Film) -> signing.TimestampSigner:
+    """Its tokens fit only the mark as it now stands, so that an old page cannot undo what was done since."""
+    state = services.state_of(services.find_mark(member, film)) or {}
+    state.pop("private", None)  # undoing never reveals a mark, so this is free to change
+    return signing.TimestampSigner(salt=f"undo:{member.pk}:{film.pk}:{state}")

@@ -7,9 +7,11 @@ from django.contrib import messages
 from django.contrib.auth.signals import user_logged_in
 from django.dispatch import receiver
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.ratings.models import Mark
 from moviesite.ratings.services import find_mark
 
 KEY = "waiting_mark"
@@ -30,6 +32,11 @@ def save_waiting_mark(request: HttpRequest, user: Member, **kwargs: Any) -> None
 
     waiting = request.session.pop(KEY, None)
     film = Film.objects.filter(pk=waiting["film"]).first() if waiting and waiting["until"] > time.time() else None
-    # They could not see their own mark when they clicked, so it is not overwritten.
-    if film and find_mark(user, film) is None:
+    if film is None:
+        return
+    # They could not see their own mark when they clicked, so the click may add to it but takes nothing away.
+    mark = find_mark(user, film)
+    if mark and (mark.score or (waiting["fields"]["action"] == "wish" and mark.status == Mark.Status.WATCHED)):
+        messages.info(request, _("You had already marked %(film)s, so your mark is unchanged.") % {"film": film.title})
+    else:
         messages.success(request, perform(request, user, film, waiting["fields"]).message)

@@ -3,11 +3,12 @@
 // A card stays this long after a click, so that a quick correction cannot land on the film that replaces it.
 const HELD_FOR = 1200;
 
-const latest = new WeakMap();
+const putOff = new WeakMap(); // a region's latest HTML, while it holds a card
 let held = null;
 let timer;
 
 const regions = () => [...document.querySelectorAll("[data-live]")];
+const controlsOf = (region) => [...region.querySelectorAll("a:not([tabindex]), button")];
 
 export const liveAddresses = () => [...new Set(regions().map((region) => region.dataset.live))];
 
@@ -17,38 +18,47 @@ export function redraw(htmlByAddress) {
   }
 }
 
-// Keep a card where it is while it is in use: for a moment after a click, or until the keyboard leaves it.
-export function hold(card, { untilLeft = false } = {}) {
-  if (card !== held) release();
-  held = card;
+// Keep a control's card where it is: for a moment, or until the keyboard leaves it.
+export function hold(control, { untilLeft = false } = {}) {
+  const card = control.closest(".card");
+  if (card !== held) release(card);
   clearTimeout(timer);
-  if (!untilLeft) timer = setTimeout(release, HELD_FOR);
+  timer = setTimeout(() => {
+    if (untilLeft && card?.querySelector(":focus-visible")) hold(control, { untilLeft });
+    else release();
+  }, HELD_FOR);
 }
 
-export function release() {
+export function release(next = null) {
   const region = held?.closest("[data-live]");
-  held = null;
-  if (latest.has(region)) draw(region, latest.get(region));
+  clearTimeout(timer);
+  held = next;
+  if (putOff.has(region)) draw(region, putOff.get(region));
 }
 
-document.addEventListener("focusout", (event) => {
-  if (held?.contains(event.target) && event.relatedTarget && !held.contains(event.relatedTarget)) hold(held);
-});
-
-function draw(region, html) {
+export function draw(region, html) {
   const fresh = document.createElement("template");
   fresh.innerHTML = html;
-  // A template is parsed as if scripts were off.
-  for (const fallback of fresh.content.querySelectorAll("noscript")) fallback.remove();
   const list = region.querySelector("[data-slots]");
   const freshList = fresh.content.querySelector("[data-slots]");
   const isHolding = region.contains(held);
-  if (isHolding) latest.set(region, html);
-  else latest.delete(region);
+  if (isHolding) putOff.set(region, html);
+  else putOff.delete(region);
 
+  const hadFocus = region.contains(document.activeElement);
   if (list && freshList) refill(list, [...freshList.children]);
-  else if (!isHolding) region.replaceChildren(fresh.content);
+  else if (!isHolding) replace(region, fresh.content);
+  if (hadFocus && !region.contains(document.activeElement)) {
+    region.tabIndex = -1;
+    region.focus({ preventScroll: true });
+  }
   window.htmx.process(region);
+}
+
+function replace(region, content) {
+  const focused = controlsOf(region).indexOf(document.activeElement);
+  region.replaceChildren(content);
+  controlsOf(region)[focused]?.focus({ preventScroll: true });
 }
 
 function refill(list, cards) {
@@ -57,18 +67,31 @@ function refill(list, cards) {
   const shown = new Set(slots.map((slot) => slot.dataset.key));
   const arrivals = cards.filter((card) => !shown.has(card.dataset.key));
   for (const card of arrivals) card.classList.add("arrived");
-  let spare = 0;
   for (const slot of slots) {
     const same = byKey.get(slot.dataset.key);
-    const hasFocus = slot.contains(document.activeElement);
-    if (slot === held) {
-      if (!same) spare += 1;
-    } else if (!(same && hasFocus)) {
-      const next = same ?? arrivals.shift();
-      if (next) slot.replaceWith(next);
+    if (same) refresh(slot, same);
+    else if (slot !== held) {
+      const [next, hadFocus] = [arrivals.shift(), slot.contains(document.activeElement)];
+      if (next) slot.replaceWith(openedLike(slot, next));
       else slot.remove();
-      if (hasFocus) next?.querySelector(".title a").focus({ preventScroll: true });
+      if (hadFocus) next?.querySelector(".title a").focus({ preventScroll: true });
     }
   }
-  list.append(...arrivals.slice(0, Math.max(arrivals.length - spare, 0)));
+  // One arrival waits for the held card's place.
+  if (list.contains(held) && !byKey.has(held.dataset.key)) arrivals.pop();
+  list.append(...arrivals);
+}
+
+// The widget stays as it is, since it may hold a half-made click or a tick of "private".
+function refresh(card, fresh) {
+  const linesOf = (element) => element.querySelectorAll(".about > :not(.title, .mark)");
+  const freshLines = linesOf(openedLike(card, fresh));
+  linesOf(card).forEach((line, at) => {
+    if (freshLines[at] && !line.contains(document.activeElement)) line.replaceWith(freshLines[at]);
+  });
+}
+
+function openedLike(card, fresh) {
+  fresh.querySelector("details")?.toggleAttribute("open", Boolean(card.querySelector("details[open]")));
+  return fresh;
 }

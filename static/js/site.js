@@ -1,4 +1,5 @@
 import "./marks.js";
+import { draw } from "./regions.js";
 import { toast, words } from "./toast.js";
 
 // So that a mark is dated by the member's own calendar.
@@ -9,14 +10,26 @@ for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(failure, () => toast(words.notLoaded, { failed: true }));
 }
 
-// htmx follows a redirect to the sign-in page, which must not be drawn inside a panel.
 document.addEventListener("htmx:beforeSwap", (event) => {
-  const { xhr, pathInfo } = event.detail;
+  const { xhr, pathInfo, target, shouldSwap } = event.detail;
+  // htmx follows a redirect to the sign-in page, which must not be drawn inside a panel.
   if (new URL(xhr.responseURL).pathname !== new URL(pathInfo.finalRequestPath, location.href).pathname) {
     event.detail.shouldSwap = false;
     toast(words.signedOut, { failed: true, signIn: true });
+  } else if (shouldSwap && target.dataset.live) {
+    event.detail.shouldSwap = false;
+    draw(target, xhr.response);
   }
 });
+
+// The second half of a double click would undo the first, or fall on whatever has just taken its place.
+const DOUBLE_CLICK = 350;
+let lastClick = 0;
+document.addEventListener("click", (event) => {
+  const isSecond = event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK;
+  if (isSecond && event.target.matches(".mark button, .person button")) event.preventDefault();
+  lastClick = event.timeStamp;
+}, true);
 
 // Tabs carry the filters, which change without a reload.
 document.addEventListener("htmx:replacedInHistory", () => {

@@ -77,7 +77,8 @@ def site(live_server, transactional_db):
 
 @pytest.fixture
 def expected_errors():
-    return []
+    # htmx logs these when newer input replaces a request, which depends on the machine's speed.
+    return ["htmx:sendAbort", "htmx:afterRequest"]
 
 
 @pytest.fixture

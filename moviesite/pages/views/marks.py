@@ -1,4 +1,5 @@
 import json
+import logging
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
@@ -16,6 +17,8 @@ from moviesite.pages.navigation import previous_page
 from moviesite.pages.regions import Regions
 from moviesite.pages.waiting_marks import keep_until_sign_in
 from moviesite.ratings.services import find_mark
+
+logger = logging.getLogger(__name__)
 
 MAX_REGIONS = 6
 
@@ -38,7 +41,7 @@ def mark(request: SiteRequest, film_id: int) -> HttpResponse:
         undo = json.dumps({"url": request.path, "fields": done.undo}) if done.undo else ""
         messages.success(request, done.message, extra_tags=undo)
         return HttpResponseRedirect(back)
-    stored, regions = find_mark(member, film), Regions.of(request)
+    stored = find_mark(member, film)
     return JsonResponse(
         {
             "status": stored.status if stored else "",
@@ -46,9 +49,20 @@ def mark(request: SiteRequest, film_id: int) -> HttpResponse:
             "private": stored.private if stored else member.private_by_default,
             "message": done.message,
             "undo": done.undo,
-            "regions": {address: regions.draw(address) for address in request.POST.getlist("live")[:MAX_REGIONS]},
+            "regions": live_regions(request),
         }
     )
+
+
+def live_regions(request: SiteRequest) -> dict[str, str]:
+    drawn: dict[str, str] = {}
+    for address in request.POST.getlist("live")[:MAX_REGIONS]:
+        try:
+            drawn[address] = Regions.of(request).draw(address)
+        except Exception:
+            # The mark is saved by now, and an error reply would tell the member that it is not.
+            logger.exception("Could not draw the region %r", address)
+    return drawn
 
 
 def refuse(request: SiteRequest, message: str, back: str) -> HttpResponse:
