@@ -1,7 +1,9 @@
 """Database access for hundreds of thousands of rows, where building a model instance for each is the main cost."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from contextlib import contextmanager
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +14,7 @@ T = TypeVar("T")
 
 # Below SQLite's limit on the parameters of one statement.
 IDS_PER_QUERY = 10_000
+ROWS_PER_INSERT = 100
 
 
 def batches(items: Iterable[T], size: int = IDS_PER_QUERY) -> Iterator[list[T]]:
@@ -20,13 +23,34 @@ def batches(items: Iterable[T], size: int = IDS_PER_QUERY) -> Iterator[list[T]]:
         yield batch
 
 
-def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Values go to the database as they are, and no signal is sent."""
-    table, columns = connection.ops.quote_name(model._meta.db_table), map(connection.ops.quote_name, fields)
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, yet searching them for some takes a third of a large import."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def insert_rows(
+    model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]], *, replacing_by: Sequence[str] = ()
+) -> None:
+    """Values go to the database as they are, and no signal is sent.
+
+    `replacing_by` names a unique key: a row that is already there takes the new values.
+    """
+    quote = connection.ops.quote_name
+    insert = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, fields))}) VALUES "
+    changes = ", ".join(f"{quote(field)} = excluded.{quote(field)}" for field in fields if field not in replacing_by)
+    conflict = f" ON CONFLICT ({', '.join(map(quote, replacing_by))}) DO UPDATE SET {changes}" if replacing_by else ""
+    one_row = f"({', '.join(['%s'] * len(fields))})"
+    statements = list(batches(chain.from_iterable(rows), ROWS_PER_INSERT * len(fields)))
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(fields))})", list(rows)
-        )
+        for size, alike in groupby(statements, len):
+            cursor.executemany(insert + ", ".join([one_row] * (size // len(fields))) + conflict, list(alike))
 
 
 def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 FORMATS = ["table", "csv", "json"]
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -45,7 +45,11 @@ def write_rows(out: OutputWrapper, columns: Sequence[str], rows: Iterable[Sequen
 
 def spreadsheet_cell(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+    if not isinstance(value, str):
+        return value
+    # The writer leaves a lone carriage return unquoted, and a spreadsheet would start a new row there.
+    text = value.replace("\r\n", "\n").replace("\r", "\n")
+    return f"'{text}" if text.lstrip(" ").startswith(FORMULA_STARTS) else text
 
 
 def table_cell(value: Any) -> Text:

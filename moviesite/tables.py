@@ -2,13 +2,18 @@
 
 import csv
 import io
+import lzma
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Self, TypeVar
 
 from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
@@ -17,11 +22,20 @@ from python_calamine import CalamineError, CalamineWorkbook
 from moviesite.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-# The encoding is told from this much of a file. Only files of plain numbers are allowed to be longer.
 MAX_TEXT_BYTES = 64 * 2**20
+MAX_UNPACKED_WORKBOOK_BYTES = 256 * 2**20
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, UnicodeError)
 ROWS_ABOVE_HEADER = 10
+LINES_FOR_HEADER = 50
+MAX_CAUSE_LENGTH = 400
+CODE_FENCE = "```"
 BRACKETED = re.compile(r"[(\[【].*")
+# Terminal colours, and control characters other than tabs and line ends.
+NOT_TEXT = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufeff]")
 
+T = TypeVar("T")
+Rows = Iterator[tuple[int, list[str]]]
+"""Rows with their line numbers. None is empty."""
 Headers = Mapping[str, Sequence[str]]
 """The names under which each field may be headed."""
 
@@ -31,7 +45,12 @@ class Table:
     name: str
     header: list[str]
     columns: dict[str, int]
-    rows: Iterator[tuple[int, list[str]]]  # with their line numbers; none is empty
+    rows: Rows
+    delimiter: str = ""
+
+    @classmethod
+    def without_header(cls, name: str, fields: list[str], rows: Rows) -> Self:
+        return cls(name, fields, {field: at for at, field in enumerate(fields)}, rows)
 
     def require(self, *fields: str) -> None:
         if missing := [field for field in fields if field not in self.columns]:
@@ -39,16 +58,41 @@ class Table:
             raise InputError(message % {"file": self.name, "column": missing[0]})
 
     def cells(self, row: list[str]) -> dict[str, str]:
-        if any(cell.strip() for cell in row[len(self.header) :]):
+        if "".join(row[len(self.header) :]).strip():
             raise InputError(_("It has more cells than the header. Put quotes around a cell that holds the separator."))
-        return {field: row[index].strip() if index < len(row) else "" for field, index in self.columns.items()}
+        return {field: clean(row[index]) if index < len(row) else "" for field, index in self.columns.items()}
+
+    def read_each(self, read: Callable[[dict[str, str]], T]) -> Iterator[T]:
+        """Stops at the first row that cannot be read, and names its line."""
+        for line, row in self.rows:
+            try:
+                yield read(self.cells(row))
+            except InputError as error:
+                raise self.error(line, error) from error
 
     def error(self, line: int, cause: object) -> InputError:
         return line_error(self.name, line, cause)
 
+    def empty_error(self) -> InputError:
+        return InputError(_("%(file)s has no rows under its header.") % {"file": self.name})
+
+
+def clean(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell if cell.isprintable() else NOT_TEXT.sub("", cell)).strip()
+
+
+def brief(cause: object) -> str:
+    """A cause quotes its cell, which may be half the file."""
+    text, half = " ".join(str(cause).split()), MAX_CAUSE_LENGTH // 2
+    return text if len(text) <= MAX_CAUSE_LENGTH else f"{text[:half]}…{text[-half:]}"
+
 
 def line_error(name: str, line: int, cause: object) -> InputError:
-    return InputError(_("%(file)s, line %(line)d: %(cause)s") % {"file": name, "line": line, "cause": cause})
+    return InputError(_("%(file)s, line %(line)d: %(cause)s") % {"file": name, "line": line, "cause": brief(cause)})
+
+
+def size_error(name: str, limit: int) -> InputError:
+    return InputError(_("%(file)s is larger than %(size)d MB.") % {"file": name, "size": limit >> 20})
 
 
 def read_file(path: Path) -> bytes:
@@ -62,12 +106,13 @@ def read_file(path: Path) -> bytes:
 def read_whole(file: IO[bytes], name: str) -> bytes:
     content = file.read(MAX_TEXT_BYTES + 1)
     if len(content) > MAX_TEXT_BYTES:
-        raise InputError(_("%(file)s is larger than %(size)d MB.") % {"file": name, "size": MAX_TEXT_BYTES >> 20})
+        raise size_error(name, MAX_TEXT_BYTES)
     return content
 
 
-def text_lines(file: IO[bytes], name: str) -> Iterator[str]:
-    start = file.read(MAX_TEXT_BYTES)
+def text_lines(file: IO[bytes], name: str, sample: int = MAX_TEXT_BYTES) -> Iterator[str]:
+    """The encoding is told from the first `sample` bytes, and the rest is read as it is needed."""
+    start = file.read(sample)
     if not start.strip():
         raise InputError(_("%(file)s is empty.") % {"file": name})
     not_text = InputError(_("%(file)s is not a text table. Save it as CSV in UTF-8.") % {"file": name})
@@ -76,9 +121,9 @@ def text_lines(file: IO[bytes], name: str) -> Iterator[str]:
         raise not_text
     file.seek(0)
     try:
-        text = io.TextIOWrapper(file, match.encoding, newline="")
-        yield text.readline().removeprefix("\ufeff")
-        yield from text
+        with io.TextIOWrapper(file, match.encoding) as text:
+            yield text.readline().removeprefix("\ufeff")
+            yield from text
     except UnicodeError as error:
         raise not_text from error
 
@@ -86,35 +131,40 @@ def text_lines(file: IO[bytes], name: str) -> Iterator[str]:
 def read_table(content: bytes, name: str, headers: Headers) -> Table:
     """CSV, or the first sheet of a workbook."""
     if not content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return read_csv(io.BytesIO(content), name, headers)
+        return read_csv(text_lines(io.BytesIO(content), name), name, headers)
     return find_table(name, sheet_rows(content, name), headers)
 
 
-def read_csv(file: IO[bytes], name: str, headers: Headers) -> Table:
-    lines = text_lines(file, name)
-    top = list(islice(lines, 5 * ROWS_ABOVE_HEADER))
+def read_csv(lines: Iterator[str], name: str, headers: Headers) -> Table:
+    top = list(islice(lines, LINES_FOR_HEADER))
 
     def columns_found(delimiter: str) -> int:
-        return max(len(find_columns(line.split(delimiter), headers)) for line in top)
+        return max(len(find_columns(line.split(delimiter, 1000), headers)) for line in top)
 
-    return find_table(name, csv_rows(chain(top, lines), name, max(",;\t", key=columns_found)), headers)
+    delimiter = max(",;\t", key=columns_found)
+    return find_table(name, csv_rows(chain(top, lines), name, delimiter), headers, delimiter)
 
 
-def csv_rows(lines: Iterable[str], name: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def csv_rows(lines: Iterable[str], name: str, delimiter: str, first_line: int = 1) -> Rows:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = first_line
     try:
         for row in reader:
-            if row and (row[0].strip() or "".join(row).strip()):
-                yield reader.line_num, row
+            if "".join(row).strip() not in ("", CODE_FENCE):
+                yield line, row
+            line = first_line + reader.line_num
     except csv.Error as error:
         cause = _("The quotation marks do not pair up, or the file is cut off (%(detail)s).") % {"detail": error}
-        raise line_error(name, reader.line_num, cause) from error
+        raise line_error(name, line, cause) from error
 
 
-def sheet_rows(content: bytes, name: str) -> Iterator[tuple[int, list[str]]]:
+def sheet_rows(content: bytes, name: str) -> Rows:
+    with suppress(*ZIP_ERRORS), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_WORKBOOK_BYTES:
+            raise size_error(name, MAX_UNPACKED_WORKBOOK_BYTES)
     try:
         sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0)
-    except CalamineError as error:
+    except (CalamineError, OSError) as error:
         raise InputError(_("%(file)s is not a workbook that can be read.") % {"file": name}) from error
     for line, values in enumerate(sheet.to_python(skip_empty_area=False), 1):
         row = [str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in values]
@@ -122,7 +172,7 @@ def sheet_rows(content: bytes, name: str) -> Iterator[tuple[int, list[str]]]:
             yield line, row
 
 
-def find_table(name: str, rows: Iterator[tuple[int, list[str]]], headers: Headers) -> Table:
+def find_table(name: str, rows: Rows, headers: Headers, delimiter: str = "") -> Table:
     top = list(islice(rows, ROWS_ABOVE_HEADER))
     found = [find_columns(row, headers) for _line, row in top]
     if not any(found):
@@ -132,7 +182,8 @@ def find_table(name: str, rows: Iterator[tuple[int, list[str]]], headers: Header
     at = found.index(max(found, key=len))
     header = top[at][1]
     # A header repeated further down comes from joining two files.
-    return Table(name, header, found[at], (entry for entry in chain(top[at + 1 :], rows) if entry[1] != header))
+    below = (entry for entry in chain(top[at + 1 :], rows) if entry[1] != header)
+    return Table(name, header, found[at], below, delimiter)
 
 
 def find_columns(row: list[str], headers: Headers) -> dict[str, int]:
@@ -145,5 +196,6 @@ def find_columns(row: list[str], headers: Headers) -> dict[str, int]:
     }
 
 
+@lru_cache(maxsize=1000)
 def plain_name(header: str) -> str:
     return "".join(filter(str.isalnum, BRACKETED.sub("", unicodedata.normalize("NFKC", header[:100])).casefold()))

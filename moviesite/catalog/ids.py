@@ -2,15 +2,21 @@
 
 import re
 
-IMDB = re.compile(r"(?:.*imdb\.com/(?:[\w-]+/)?title/)?(?:tt)?([0-9]{1,9})(?:\.0+|[/?].*)?", re.IGNORECASE)
-DOUBAN = re.compile(r"(?:.*douban\.com/(?:movie/)?subject/)?([0-9]{1,10})(?:\.0+|[/?].*)?", re.IGNORECASE)
+# A bare number under 100 is more likely that site's rating of the film than its id.
+ID = r"(?:(?:{prefix})([0-9]{{1,10}})(?:[/?#].*)?|([0-9]{{3,10}})(?:\.0+)?)"
+IMDB = re.compile(ID.format(prefix=r"(?:.*imdb\.com/(?:[\w-]+/)?title/)?tt"), re.IGNORECASE)
+DOUBAN = re.compile(ID.format(prefix=r".*douban\.com/(?:movie/)?subject/"), re.IGNORECASE)
 
 
 def imdb_id(text: str) -> str | None:
     found = IMDB.fullmatch(text.strip())
-    return f"tt{int(found[1]):07d}" if found else None
+    return imdb_id_of(int(found[1] or found[2])) if found else None
+
+
+def imdb_id_of(number: int) -> str:
+    return f"tt{number:07d}"
 
 
 def douban_id(text: str) -> str | None:
     found = DOUBAN.fullmatch(text.strip())
-    return found[1] if found else None
+    return str(int(found[1] or found[2])) if found else None

@@ -30,27 +30,40 @@ def store_films(rows: Iterable[FilmRow], *, add_ambiguous: bool = False) -> Stor
     stored = StoredFilms()
     # Rows that say most go first, so that a bare title cannot claim a film before its namesake is known.
     ordered = sorted(dict.fromkeys(rows), key=lambda row: (not row.names, not row.ids, not row.year))
-    for batch in batches(ordered, FILMS_PER_BATCH):
-        store_batch(batch, stored, add_ambiguous)
+    # Loose matches wait, or a row that is a year out could take a film from the row that names it exactly.
+    loose = [row for batch in batches(ordered, FILMS_PER_BATCH) for row in store_batch(batch, stored, add_ambiguous)]
+    for batch in batches(loose, FILMS_PER_BATCH):
+        store_batch(batch, stored, add_ambiguous, take_loose=True)
     return stored
 
 
 @transaction.atomic
-def store_batch(rows: Sequence[FilmRow], stored: StoredFilms, add_ambiguous: bool) -> None:
-    matcher, additions = Matcher(rows), Additions()
+def store_batch(
+    rows: Sequence[FilmRow], stored: StoredFilms, add_ambiguous: bool, *, take_loose: bool = False
+) -> list[FilmRow]:
+    """Return the rows that were put off."""
+    matcher, additions, put_off = Matcher(rows), Additions(), []
     matched: dict[FilmRow, Film] = {}
     for row in rows:
-        found = matcher.find(row)
-        if len(found) > 1 and not add_ambiguous:
+        found, is_loose = matcher.find(row)
+        if len(found) > 1 and add_ambiguous:
+            # A film with no id is the one that this row was given last time.
+            found = sorted(
+                (one for one in found if not one.ids and one.film.year == row.year), key=lambda one: one.film.pk or 0
+            )[-1:]
+        if is_loose and not take_loose:
+            put_off.append(row)
+        elif len(found) > 1:
             stored.ambiguous[row] = [candidate.film for candidate in found]
         elif found or row.names:
-            candidate = found[0] if len(found) == 1 else Candidate(Film())
+            candidate = found[0] if found else Candidate(Film())
             additions.fill_in(candidate, row, matcher)
             matched[row] = candidate.film
     stored.added += additions.save()
     stored.ids.update((row, film.pk) for row, film in matched.items())
     for relation in LABELS:
         add_labels(relation, {film.pk: names for row, film in matched.items() if (names := getattr(row, relation))})
+    return put_off
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from moviesite.bulk import batches
 from moviesite.catalog.models import Film, NameKey, OutsideId, Source
@@ -22,6 +23,11 @@ class Candidate:
         """Two different ids of one kind are two films."""
         sources = {source for source, _ in self.ids}
         return any(source in sources and (source, value) not in self.ids for source, value in ids)
+
+
+class Found(NamedTuple):
+    candidates: list[Candidate]  # none means a new film, and several an ambiguous row
+    is_loose: bool = False  # the year is one out, or unknown
 
 
 class Matcher:
@@ -47,8 +53,7 @@ class Matcher:
         candidate.ids.add(outside_id)
         self.by_id[outside_id] = candidate
 
-    def find(self, row: FilmRow) -> list[Candidate]:
-        """None means a new film, and several mean that the row is ambiguous."""
+    def find(self, row: FilmRow) -> Found:
         keys = set(map(fold, row.names))
         for trust, outside_id in enumerate(row.ids):
             found = self.by_id.get(outside_id)
@@ -56,10 +61,12 @@ class Matcher:
                 continue
             # Each MovieLens set numbers its films afresh, so that id alone proves nothing.
             if outside_id[0] != Source.MOVIELENS or keys & found.keys:
-                return [found]
+                return Found([found])
         named = [one for one in set().union(*(self.by_key[key] for key in keys)) if not one.conflicts_with(row.ids)]
-        exact = [one for one in named if one.film.year == row.year]
-        return exact or [one for one in named if not (row.year and one.film.year) or abs(row.year - one.film.year) == 1]
+        if exact := [one for one in named if one.film.year == row.year]:
+            return Found(exact)
+        near = [one for one in named if not (row.year and one.film.year) or abs(row.year - one.film.year) == 1]
+        return Found(near, is_loose=bool(near))
 
 
 def related_films(rows: Sequence[FilmRow]) -> set[int]:

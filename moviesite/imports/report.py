@@ -22,6 +22,7 @@ class ImportReport:
     reference_ratings: int = 0
     reference_is_new: bool = False
     ignored_columns: list[str] = field(default_factory=list)
+    unread_dates: list[int] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -42,6 +43,9 @@ class ImportReport:
             lines.append(_("Reference ratings: these %(reference_ratings)d were already loaded.") % counts)
         if self.ignored_columns:
             lines.append(_("Columns not used: %(names)s.") % {"names": ", ".join(self.ignored_columns)})
+        if self.unread_dates:
+            message = _("Dates that could not be read and were left out: %(count)d, the first on line %(line)d.")
+            lines.append(message % {"count": len(self.unread_dates), "line": self.unread_dates[0]})
         if self.problems:
             lines.append(_("Rows not imported: %(count)d.") % {"count": len(self.problems)})
             listed = sorted(self.problems)[:PROBLEMS_LISTED]

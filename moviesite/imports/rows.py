@@ -62,6 +62,7 @@ class Sheet:
     rows: list[TableRow] = field(default_factory=list)
     failed: list[Problem] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
+    unread_dates: list[int] = field(default_factory=list)  # their lines
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,6 @@ class DataSet:
 
     films: list[FilmRow]
     raters: NDArray[np.int64]
-    film_indices: NDArray[np.int64]
+    film_indices: NDArray[np.int32]
     scores: NDArray[np.int8]
     moments: NDArray[np.int64]  # Unix seconds, or 0

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
+from moviesite.bulk import collector_paused
 from moviesite.errors import InputError
 from moviesite.imports.films import StoredFilms, store_films
 from moviesite.imports.readers.bundle import is_bundle, open_bundle
@@ -25,6 +26,7 @@ from recommender.engine.data import Marks
 from recommender.services.reference import add_reference_set
 
 
+@collector_paused()
 def import_path(
     path: Path, *, name: str = "", as_members: bool = False, scale: int | None = None, dates: DateOrder | None = None
 ) -> ImportReport:
@@ -39,7 +41,7 @@ def import_path(
 def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -> ImportReport:
     films = store_films(row.film for row in sheet.rows)
     report = films_report(films)
-    report.ignored_columns = sheet.ignored_columns
+    report.ignored_columns, report.unread_dates = sheet.ignored_columns, sheet.unread_dates
     unmatched = [Problem(row.line, why_unmatched(row.film, films)) for row in sheet.rows if row.film not in films.ids]
     report.problems = sheet.failed + unmatched
     marks = [(mark, films.ids[film]) for _line, film, mark in sheet.rows if mark and film in films.ids]

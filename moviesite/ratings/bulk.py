@@ -1,9 +1,12 @@
 """Marks from files, by the same rules as `services` but thousands at a time."""
 
 import datetime
+import math
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -17,7 +20,7 @@ from moviesite.ratings.models import Mark
 from moviesite.ratings.scores import recount_scores
 
 # Each batch is one transaction, so that members can go on rating between them.
-MARKS_PER_BATCH, MEMBERS_PER_BATCH = 50_000, 5_000
+MARKS_PER_BATCH, MEMBERS_PER_BATCH = 100_000, 5_000
 WATCHED, WISH = Mark.Status.WATCHED.value, Mark.Status.WISH.value
 
 
@@ -33,6 +36,7 @@ class IncomingMark(NamedTuple):
 
 
 Batch = dict[tuple[int, int], IncomingMark]
+PAIR = itemgetter(0, 1)
 
 
 @dataclass
@@ -47,7 +51,7 @@ def store_marks(marks: Iterable[IncomingMark]) -> Outcome:
     outcome, film_ids = Outcome(), set[int]()
     try:
         for batch in merged_batches(marks):
-            film_ids.update(film_id for _, film_id in batch)
+            film_ids.update(map(itemgetter(1), batch))
             store_batch(batch, outcome)
     finally:
         recount_scores(sorted(film_ids))
@@ -58,10 +62,7 @@ def merged_batches(marks: Iterable[IncomingMark]) -> Iterator[Batch]:
     batch: Batch = {}
     members = 0
     for _, own in groupby(marks, itemgetter(0)):
-        for mark in own:
-            earlier = batch.setdefault(mark[:2], mark)
-            if earlier is not mark:
-                batch[mark[:2]] = merge(earlier, mark)
+        batch.update(one_for_each_film(list(own)))
         members += 1
         if len(batch) >= MARKS_PER_BATCH or members == MEMBERS_PER_BATCH:
             yield batch
@@ -70,9 +71,22 @@ def merged_batches(marks: Iterable[IncomingMark]) -> Iterator[Batch]:
         yield batch
 
 
+def one_for_each_film(marks: list[IncomingMark]) -> Batch:
+    distinct = dict(zip(map(PAIR, marks), marks, strict=True))
+    if len(distinct) == len(marks):
+        return distinct
+    # Weakest first, or an old rating could ride on a later, unrated viewing past a newer rating.
+    ordered = sorted(marks, key=lambda mark: (mark.film_id, strength(mark)))
+    return {pair: reduce(merge, repeats) for pair, repeats in groupby(ordered, PAIR)}
+
+
+def strength(mark: IncomingMark) -> tuple[bool, float]:
+    return mark.status == WATCHED, -math.inf if mark.moment is None else mark.moment
+
+
 def merge(first: IncomingMark, second: IncomingMark) -> IncomingMark:
     """Watched beats wish, the later beats the earlier where it is not empty, and private wins."""
-    weaker, stronger = sorted((first, second), key=lambda mark: (mark.status == WATCHED, mark.moment or 0))
+    weaker, stronger = sorted((first, second), key=strength)
     return stronger._replace(
         score=stronger.score or weaker.score,
         review=stronger.review or weaker.review,
@@ -82,30 +96,33 @@ def merge(first: IncomingMark, second: IncomingMark) -> IncomingMark:
 
 @transaction.atomic
 def store_batch(batch: Batch, outcome: Outcome) -> None:
-    member_ids = {member_id for member_id, _ in batch}
-    stored = Mark.objects.filter(member__in=member_ids).values_list("pk", "edited", *IncomingMark._fields)
-    for pk, edited, *fields in list(stored):
-        old = IncomingMark(*fields)
-        if (incoming := batch.pop(old[:2], None)) is None:
-            continue
-        new = updated(old, edited, incoming)
-        if new == old:
-            outcome.unchanged += 1
-        else:
-            Mark(pk=pk, **new._asdict(), edited=edited).save(update_fields=IncomingMark._fields[2:])
-            outcome.updated += 1
-
+    member_ids, size = set(map(itemgetter(0), batch)), len(batch)
+    updates = take_updates(batch, member_ids)
     hiding = set(Member.objects.filter(pk__in=member_ids, private_by_default=True).values_list("pk", flat=True))
     added = [mark._replace(private=True) if mark.member_id in hiding else mark for mark in batch.values()]
-    insert_rows(Mark, IncomingMark._fields, added)
-    counts = Counter(mark.member_id for mark in added)
-    private = Counter(mark.member_id for mark in added if mark.private)
-    record({member_id: Entry(count, count - private[member_id]) for member_id, count in counts.items()})
+    written = added + [new for _old, new in updates]
+    insert_rows(Mark, IncomingMark._fields, written, replacing_by=["member_id", "film_id"])
+
+    changes = Counter(map(itemgetter(0), written))
+    unseen = Counter(mark.member_id for mark in written if mark.private)
+    withdrawn = Counter(new.member_id for old, new in updates if new.private and not old.private)
+    record({pk: Entry(count, count - unseen[pk] + withdrawn[pk], withdrawn[pk]) for pk, count in changes.items()})
     outcome.added += len(added)
+    outcome.updated += len(updates)
+    outcome.unchanged += size - len(written)
 
 
-def updated(old: IncomingMark, edited: int | None, incoming: IncomingMark) -> IncomingMark:
-    """What a member did on the site stands against a file that is not newer."""
-    if edited is not None and edited >= (incoming.moment or 0):
-        return old
-    return merge(old, incoming)
+def take_updates(batch: Batch, member_ids: set[int]) -> list[tuple[IncomingMark, IncomingMark]]:
+    """Take the marks that the site already has out of the batch, and return those that change, as old and new."""
+    updates, now = [], time.time()
+    for row in Mark.objects.filter(member__in=member_ids).values_list(*IncomingMark._fields, "edited"):
+        stored, edited = row[:-1], row[-1]
+        incoming = batch.pop(row[:2], None)
+        if incoming is None or incoming == stored:
+            continue
+        # What a member did on the site stands against a file that is not newer. A date still to come is a slip.
+        if edited is None or edited < (incoming.moment or 0) <= now:
+            old = IncomingMark(*stored)
+            if (new := merge(old, incoming)) != old:
+                updates.append((old, new))
+    return updates

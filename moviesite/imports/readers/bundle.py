@@ -1,20 +1,20 @@
 """A folder and a zip of it, read alike."""
 
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from io import FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from django.utils.translation import gettext as _
 
 from moviesite.errors import InputError
+from moviesite.tables import ZIP_ERRORS
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 ENCRYPTED = 0x1
+RATINGS_FILES = ["ratings.csv", "ratings.dat", "u.data"]
 
 Bundle = dict[str, Callable[[], IO[bytes]]]
 """Opens each file by its name in lower case."""
@@ -27,7 +27,7 @@ def is_bundle(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return not {"[Content_Types].xml", "mimetype"} & set(archive.namelist())
-    except (OSError, zipfile.BadZipFile):
+    except (OSError, *ZIP_ERRORS):
         return False
 
 
@@ -36,18 +36,24 @@ def open_bundle(path: Path, name: str) -> Iterator[Bundle]:
     try:
         if path.is_dir():
             files = [file for pattern in ("*", "*/*") for file in path.glob(pattern) if file.is_file()]
-            yield top_folder({file.relative_to(path).as_posix(): partial(FileIO, file) for file in files}, name)
+            yield top_folder({file.relative_to(path).as_posix(): partial(open_file, file) for file in files}, name)
         else:
             with zipfile.ZipFile(path) as archive:
                 check_archive(archive, name)
-                entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+                entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
                 yield top_folder({entry.filename: partial(archive.open, entry) for entry in entries}, name)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+    except ZIP_ERRORS as error:
         raise InputError(
             _("%(file)s is not a whole zip file. It may be cut off or damaged.") % {"file": name}
         ) from error
     except OSError as error:
-        raise InputError(_("Cannot read %(file)s: %(cause)s.") % {"file": name, "cause": error.strerror}) from error
+        raise InputError(
+            _("Cannot read %(file)s: %(cause)s.") % {"file": name, "cause": error.strerror or error}
+        ) from error
+
+
+def open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def check_archive(archive: zipfile.ZipFile, name: str) -> None:
@@ -62,7 +68,7 @@ def check_archive(archive: zipfile.ZipFile, name: str) -> None:
 def top_folder(files: Bundle, name: str) -> Bundle:
     """The files of the outermost folder that holds ratings."""
     paths = {PurePosixPath(path.replace("\\", "/").lower()): opener for path, opener in files.items()}
-    folders = {path.parent for path in paths if path.stem == "ratings" and "__macosx" not in path.parts}
+    folders = {path.parent for path in paths if path.name in RATINGS_FILES and "__macosx" not in path.parts}
     depth = min((len(folder.parts) for folder in folders), default=0)
     outermost = sorted(folder for folder in folders if len(folder.parts) == depth)
     if len(outermost) > 1:

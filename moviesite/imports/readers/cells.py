@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -15,12 +16,16 @@ from moviesite.errors import InputError
 from moviesite.ratings.models import SCORES
 
 BLANKS = {"", "-", "--", "–", "—", "?", "n/a", "na", "#n/a", "null", "none", "nan", "unknown", "无", "未知"}
-NUMBER = r"([0-9]{1,3}(?:[.,][0-9]+)?|[.,][0-9]+)"
+NUMBER = r"([0-9]{1,3}(?:[.,][0-9]+)?(?:e[+-]?0?[0-9])?|[.,][0-9]+)"
 RATING = re.compile(rf"{NUMBER}\s*(?:(?:/|out of|of)\s*(5|10)|(stars?|星|★)|分)?")
 STAR_SIGNS = re.compile(r"([★⭐]*)(1⁄2)?[☆\s]*")
-STATED_SCALE = re.compile(r"[(\[【/].*?(?<![0-9.])(5|10)(?![0-9.])[^0-9]*$")
+STATED_SCALE = re.compile(r"(?:[(\[【/]|out of).*?(?<![0-9.])(5|10)(?![0-9.])[^0-9]*$")
 YEAR = re.compile(r"\(?([0-9]),?([0-9]{3})(?:\.0+|\s*年.*|[-/.–].*)?\)?")
-YEAR_FIRST = re.compile(r"([0-9]{4})\s*[-/.年]?\s*([0-9]{1,2})\s*[-/.月]?\s*([0-9]{1,2})(?![0-9])")
+YEAR_FIRST = re.compile(r"([0-9]{4})\s*[-/.年]\s*([0-9]{1,2})\s*[-/.月]\s*([0-9]{1,2})(?![0-9])")
+DIGITS_ONLY = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})(?![0-9])")
+# A spreadsheet's count of days, left in a cell that lost its date format: 1954 to 2064.
+SERIAL = re.compile(r"([2-5][0-9]{4})(?:[.,][0-9]+)?")
+SERIAL_ZERO = datetime.date(1899, 12, 30)
 YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?![0-9])")
 NAMED_MONTHS = [f"{order} {year}" for order in ("%d %b", "%d %B", "%b %d", "%B %d") for year in ("%Y", "%y")]
 
@@ -34,6 +39,7 @@ class UnstatedError(InputError):
     """The file can be read in two ways, so none of it is imported until someone says which."""
 
 
+@lru_cache(maxsize=10_000)
 def plain(cell: str) -> str:
     text = unicodedata.normalize("NFKC", cell).replace("\ufe0f", "").strip().casefold()
     return "" if text in BLANKS else text
@@ -89,10 +95,12 @@ def date_order(cells: Iterable[str]) -> DateOrder | None:
 def read_date(cell: str, order: DateOrder | None) -> datetime.date | None:
     """The calendar date as written, or None if it is unreadable."""
     text = plain(cell)
+    if found := SERIAL.fullmatch(text):
+        return SERIAL_ZERO + datetime.timedelta(int(found[1]))
     with suppress(ValueError):
         if found := YEAR_LAST.match(text):
             return year_last_date(found, date_order([cell]) or order)
-        if found := YEAR_FIRST.match(text):
+        if found := YEAR_FIRST.match(text) or DIGITS_ONLY.match(text):
             date = datetime.date(*map(int, found.groups()))
             return date if FIRST_YEAR <= date.year <= LAST_YEAR else None
     words = " ".join(re.findall(r"[0-9]+|[a-z]{3,}", text)[:3]).replace("sept ", "sep ")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 from django.utils.translation import gettext as _
 
@@ -15,15 +16,18 @@ from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.rows import FilmRow, MarkRow, Name, Problem, Sheet, TableRow
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, Mark
-from moviesite.tables import Table, read_table
+from moviesite.tables import Table, brief, read_table
 
 HEADERS = {
     "member": ["member", "user", "username", "用户", "成员"],
     "title": ["title", "film", "movie", "name", "片名", "电影", "电影名", "标题", "名称"],
     "year": ["year", "年份", "年代"],
-    "rating": ["我的评分", "rating", "score", "stars", "评分", "打分", "rating/5", "rating/10"],
-    "date": ["date", "watched", "日期", "观看日期"],
-    "imdb": ["imdb_id", "imdb"],
+    "rating": [
+        *("my rating", "我的评分", "rating", "score", "stars", "评分", "打分"),
+        *(f"{word} {scale}" for word in ("rating", "score") for scale in ("/5", "/10", "out of 5", "out of 10")),
+    ],
+    "date": ["watched date", "date watched", "观看日期", "date", "watched", "日期"],
+    "imdb": ["imdb_id", "imdb link", "imdb"],
     "douban": ["douban_id", "豆瓣链接"],
     "title_zh": ["title_zh", "chinese title", "中文名"],
     "title_en": ["title_en", "english title", "英文名"],
@@ -37,6 +41,7 @@ HEADERS = {
 }
 FILM_KEYS = {"title", "title_zh", "title_en", "original_title", "imdb", "douban"}
 MARK_FIELDS = {"rating", "date", "status"}
+FILM_FIELDS = [*sorted(FILM_KEYS), "year", "genres", "countries", "directors"]
 ID_READERS: dict[Source, Callable[[str], str | None]] = {Source.IMDB: imdb_id, Source.DOUBAN: douban_id}
 WISHES = {"wish", "想看"}
 NOT_PRIVATE = {"", "0", "n", "no", "false", "public", "否", "公开"}
@@ -61,18 +66,22 @@ def read_sheet(content: bytes, name: str, *, scale: int | None = None, dates: Da
 
     used = set(table.columns.values())
     sheet = Sheet(ignored_columns=[cell for at, cell in enumerate(table.header) if at not in used and cell.strip()])
+    # A large table names each film many times.
+    film_of = cache(lambda *values: read_film(dict(zip(film_fields, values, strict=True))))
+    film_fields = [field for field in FILM_FIELDS if field in table.columns]
     for line, row in rows:
         try:
             fields = table.cells(row)
             mark = read_mark(fields, scale, dates) if "member" in fields else None
-            sheet.rows.append(TableRow(line, read_film(fields), mark))
+            sheet.rows.append(TableRow(line, film_of(*map(fields.get, film_fields)), mark))
+            if mark and not mark.date and cells.plain(fields.get("date", "")):
+                sheet.unread_dates.append(line)
         except UnstatedError as error:
             raise table.error(line, error) from error
         except InputError as error:
-            sheet.failed.append(Problem(line, str(error)))
+            sheet.failed.append(Problem(line, brief(error)))
     if not sheet.rows:
-        empty = InputError(_("%(file)s has no rows under its header.") % {"file": name})
-        raise table.error(*sheet.failed[0]) if sheet.failed else empty
+        raise table.error(*sheet.failed[0]) if sheet.failed else table.empty_error()
     return sheet
 
 
@@ -124,7 +133,7 @@ def read_id(source: Source, cell: str) -> str | None:
 def read_mark(fields: dict[str, str], scale: int | None, dates: DateOrder | None) -> MarkRow:
     if not 0 < len(usernames.username_for(fields["member"])) <= usernames.MAX_LENGTH:
         raise InputError(_("It needs a member's name of 1 to %(limit)d characters.") % {"limit": usernames.MAX_LENGTH})
-    review = fields.get("review", "").replace("\r\n", "\n")
+    review = fields.get("review", "")
     if len(review) > MAX_REVIEW_LENGTH:
         raise InputError(_("The review is longer than %(limit)d characters.") % {"limit": MAX_REVIEW_LENGTH})
     is_wish = cells.plain(fields.get("status", "")) in WISHES

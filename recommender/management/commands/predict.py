@@ -62,18 +62,17 @@ def read_pairs(path: Path) -> tuple[str, list[Pair]]:
     table = read_table(read_file(path), path.name, HEADERS)
     column = "title" if "title" in table.columns and "imdb_id" not in table.columns else "imdb_id"
     table.require("member", column)
-    directory, pairs = Directory(), []
-    film_ids = dict(OutsideId.objects.filter(source=Source.IMDB).values_list("value", "film"))
-    for line, row in table.rows:
-        try:
-            cells = table.cells(row)
-            film = cells[column] if column == "title" else imdb_id(cells[column]) or cells[column]
-            if film not in film_ids:
-                film_ids[film] = film_called(film, column)
-            pairs.append(Pair(cells["member"], film, directory.require(cells["member"]), film_ids[film]))
-        except InputError as error:
-            raise table.error(line, error) from error
-    return column, pairs
+    directory = Directory()
+    by_imdb_id = OutsideId.objects.filter(source=Source.IMDB).values_list("value", "film")
+    film_ids = dict(by_imdb_id) if column == "imdb_id" else {}
+
+    def read_pair(cells: dict[str, str]) -> Pair:
+        film = cells[column] if column == "title" else imdb_id(cells[column]) or cells[column]
+        if film not in film_ids:
+            film_ids[film] = film_called(film, column)
+        return Pair(cells["member"], film, directory.require(cells["member"]), film_ids[film])
+
+    return column, list(table.read_each(read_pair))
 
 
 def film_called(name: str, column: str) -> int:
