@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "moviesite.accounts.middleware.keep_out_demo_accounts",
     "moviesite.accounts.middleware.use_member_locale",
+    "moviesite.accounts.access.require_sign_in_if_closed",
     "moviesite.pages.middleware.never_cache_members_pages",
 ]
 

@@ -35,6 +35,7 @@ class Member(AbstractUser):
     first_name = None  # type: ignore[assignment]
     last_name = None  # type: ignore[assignment]
     display_name = models.CharField(_("display name"), max_length=40, blank=True)
+    bio = models.TextField(_("about you"), max_length=1000, blank=True)
     origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.JOINED)
     language = models.CharField(_("language"), max_length=10, blank=True)
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)

@@ -26,6 +26,7 @@ class Card:
     working: Working | None = None
     stars_by: Sequence[tuple[Member, float]] = ()  # what others gave it, or are predicted to
     shown_mark: Mark | None = None  # on a member's page, theirs
+    rank: int | None = None  # in a chart or a list
 
 
 def cards_for(viewer: Viewer, films: Iterable[Film]) -> list[Card]:

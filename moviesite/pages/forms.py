@@ -1,12 +1,8 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.db import models
-from django.utils.translation import gettext_lazy as _
 
-from moviesite.accounts.middleware import time_zones
-from moviesite.accounts.models import Member
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Film, Genre
 from moviesite.ratings.models import SCORES
 
@@ -64,22 +60,3 @@ class SuggestionForm(FilmFilterForm):
     method = forms.ChoiceField(choices=[(name, name) for name in ("pearson", "cosine", "item")], required=False)
     wished = forms.BooleanField(required=False)
     obscurity = forms.FloatField(min_value=-1, max_value=1, required=False)
-
-
-class SettingsForm(forms.ModelForm[Member]):
-    language = forms.ChoiceField(
-        label=_("Language"), choices=[("", _("As in my browser")), *settings.LANGUAGES], required=False
-    )
-    time_zone = forms.ChoiceField(
-        label=_("Time zone"),
-        choices=lambda: [("", _("As in my browser")), *((zone, zone) for zone in sorted(time_zones()))],
-        required=False,
-    )
-
-    class Meta:
-        model = Member
-        fields = ["display_name", "language", "time_zone", "private_by_default", "opted_out"]
-        help_texts = {
-            "private_by_default": _("A private mark shapes your own suggestions, and nobody else ever sees it."),
-            "opted_out": _("You are not suggested to anyone and your marks train nothing. You still get suggestions."),
-        }

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.requests import MemberRequest
 from moviesite.pages.cards import cards_by_id
-from moviesite.pages.views.film_list import found_films, search_query
+from moviesite.pages.views.search import found_films, search_query
 
 RESULTS_SHOWN = 4
 

@@ -9,7 +9,7 @@ from django.views.i18n import set_language
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
-from moviesite.pages.forms import SettingsForm
+from moviesite.pages.account_forms import SettingsForm
 from recommender.models import Dismissal
 
 

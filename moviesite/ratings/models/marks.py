@@ -1,3 +1,4 @@
+import unicodedata
 from typing import Self
 
 from django.contrib.auth.models import AnonymousUser
@@ -10,7 +11,9 @@ from moviesite.catalog.models import Film
 
 SCORES = range(1, 11)
 MAX_REVIEW_LENGTH = 10_000
-RATINGS_FOR_A_SCORE = 3
+MAX_TAG_LENGTH = 60
+# The same condition as the partial index's, which a database uses only for a query that repeats it.
+HAS_REVIEW = Q(review__gt="")
 
 
 class MarkQuerySet(models.QuerySet["Mark"]):
@@ -25,6 +28,12 @@ class MarkQuerySet(models.QuerySet["Mark"]):
 
     def rated(self) -> Self:
         return self.filter(score__isnull=False)
+
+    def watched(self) -> Self:
+        return self.filter(status=Mark.Status.WATCHED)
+
+    def reviewed(self) -> Self:
+        return self.filter(HAS_REVIEW)
 
     def newest_first(self) -> Self:
         return self.order_by(models.F("moment").desc(nulls_last=True), "-pk")
@@ -45,6 +54,7 @@ class Mark(models.Model):
     )
     date = models.DateField(_("date"), null=True, blank=True)
     review = models.TextField(_("short review"), max_length=MAX_REVIEW_LENGTH, blank=True, db_default="")
+    spoiler = models.BooleanField(_("the review gives away the plot"), default=False, db_default=False)
     private = models.BooleanField(_("private"), default=False)
     # Unix seconds, which training reads by the million: when the mark was made (for an imported one, by its
     # file's account), and when it was last changed on this site.
@@ -67,37 +77,53 @@ class Mark(models.Model):
         indexes = [
             models.Index(fields=["film", "private", "score"], name="marks_by_film"),
             models.Index(fields=["member"], condition=Q(private=True), name="private_marks"),
+            models.Index(fields=["film"], condition=HAS_REVIEW, name="reviews_by_film"),
+            models.Index(fields=["moment"], name="marks_by_moment"),
         ]
 
     def __str__(self) -> str:
         return f"{self.member}: {self.film}"
 
 
-class Ledger(models.Model):
-    """Counts a member's changes of marks, so that whatever is derived from them can tell when it is behind."""
+class EarlierViewing(models.Model):
+    """A viewing before the latest, which is the mark's own date. Most marks have none, and so need no row."""
 
-    member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="ledger")
-    changes = models.PositiveBigIntegerField(default=0)
-    public_changes = models.PositiveBigIntegerField(default=0)
-    withdrawals = models.PositiveBigIntegerField(default=0)
-    last_marked = models.BigIntegerField(default=0)  # Unix seconds of the latest mark made on the site
+    mark = models.ForeignKey(Mark, models.CASCADE, related_name="earlier_viewings", db_index=False)
+    date = models.DateField()
 
-    def __str__(self) -> str:
-        return str(self.member)
-
-
-class FilmScore(models.Model):
-    """A film's public ratings, summed up. Derived: see `scores`."""
-
-    film = models.OneToOneField(Film, models.CASCADE, primary_key=True, related_name="site_score")
-    count = models.PositiveIntegerField(db_index=True)
-    mean = models.FloatField()  # out of 10
-    # The mean, drawn toward a middling score by a few imagined votes, so that one vote never tops a list.
-    standing = models.FloatField(db_index=True)
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["mark", "date"], name="one_viewing_a_day")]
 
     def __str__(self) -> str:
-        return f"{self.film}: {self.mean:.1f}"
+        return f"{self.mark} {self.date}"
 
-    @property
-    def is_shown(self) -> bool:
-        return self.count >= RATINGS_FOR_A_SCORE
+
+class Tag(models.Model):
+    """As private as its mark. `key` is the name without case, by which tags are counted and looked up."""
+
+    mark = models.ForeignKey(Mark, models.CASCADE, related_name="tags", db_index=False)
+    name = models.CharField(max_length=MAX_TAG_LENGTH)
+    key = models.CharField(max_length=MAX_TAG_LENGTH, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["mark", "key"], name="tagged_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @staticmethod
+    def key_for(name: str) -> str:
+        return unicodedata.normalize("NFKC", name).casefold()[:MAX_TAG_LENGTH]
+
+
+class Vote(models.Model):
+    """有用: a member found this mark's review useful."""
+
+    mark = models.ForeignKey(Mark, models.CASCADE, related_name="votes", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="votes")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["mark", "member"], name="one_vote_per_review")]
+
+    def __str__(self) -> str:
+        return f"{self.member}: {self.mark}"

@@ -1,0 +1,3 @@
+from moviesite.ratings.admin import lists, marks, reports
+
+__all__ = ["lists", "marks", "reports"]

@@ -1,0 +1,20 @@
+from moviesite.ratings.models.derived import RATINGS_FOR_A_SCORE, FilmScore, Ledger
+from moviesite.ratings.models.lists import FilmList, ListEntry
+from moviesite.ratings.models.marks import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH, SCORES, EarlierViewing, Mark, Tag, Vote
+from moviesite.ratings.models.reports import Report
+
+__all__ = [
+    "MAX_REVIEW_LENGTH",
+    "MAX_TAG_LENGTH",
+    "RATINGS_FOR_A_SCORE",
+    "SCORES",
+    "EarlierViewing",
+    "FilmList",
+    "FilmScore",
+    "Ledger",
+    "ListEntry",
+    "Mark",
+    "Report",
+    "Tag",
+    "Vote",
+]

@@ -1,0 +1,37 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.accounts.models import Member
+from moviesite.ratings.models.lists import FilmList
+from moviesite.ratings.models.marks import Mark
+
+
+class Report(models.Model):
+    """A complaint to the admins about a member, or about one of their reviews or lists."""
+
+    class Reason(models.TextChoices):
+        SPAM = "spam", _("Spam or advertising")
+        ABUSE = "abuse", _("Abuse or harassment")
+        SPOILER = "spoiler", _("Unmarked spoiler")
+        OTHER = "other", _("Something else")
+
+    class State(models.TextChoices):
+        OPEN = "open", _("Waiting")
+        ACTED = "acted", _("Acted on")
+        DISMISSED = "dismissed", _("Dismissed")
+
+    reporter = models.ForeignKey(Member, models.CASCADE, related_name="reports", verbose_name=_("reported by"))
+    member = models.ForeignKey(Member, models.CASCADE, related_name="reports_received", verbose_name=_("member"))
+    mark = models.ForeignKey(Mark, models.CASCADE, null=True, blank=True, related_name="reports")
+    film_list = models.ForeignKey(FilmList, models.CASCADE, null=True, blank=True, related_name="reports")
+    reason = models.CharField(_("reason"), max_length=10, choices=Reason)
+    note = models.TextField(_("note"), max_length=2000, blank=True)
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.OPEN)
+    created = models.DateTimeField(_("reported"), auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("report")
+        verbose_name_plural = _("reports")
+
+    def __str__(self) -> str:
+        return f"{self.member}: {self.get_reason_display()}"
