@@ -21,6 +21,7 @@ from recommender.engine.ranking.features import (
     SIZE,
     SOURCE_COUNT,
 )
+from recommender.engine.ranking.history import Places, marks_in_head, traits_of_marks
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
 from recommender.engine.ranking.rows import Packed
 from recommender.engine.ranking.shortlist import NO_FILM, PackedMarks, pack
@@ -72,7 +73,7 @@ def gather_evidence(
     features = np.zeros((*candidates.shape, FEATURE_COUNT), np.float32)
     features[..., : len(RECIPES)] = np.arcsinh(personal, out=personal)
     if signals.film_count:
-        features[..., len(RECIPES) :] = standing.table.take(candidates, axis=0)
+        features[..., len(RECIPES) :] = standing.table.take(candidates, axis=0)[..., :STANDING_COUNT]
     return Evidence(features, context)
 
 
@@ -99,86 +100,114 @@ def sum_evidence(
     link_starts, link_films, link_values = links
     fan_starts, fan_films, fan_weights = fans
     trait_starts, trait_labels, trait_weights = traits
-    longest = 0
-    for row in rows:
-        longest = max(longest, starts[row + 1] - starts[row])
-    views = np.zeros((longest + 1, LANES), np.float32)  # row 0 stays zero, and stands for every unmarked film
-    view_rows = np.zeros(len(places), np.uint32)
-    head_rows, head_places = np.empty(longest, np.uint32), np.empty(longest, np.uint32)
+    mark_of = np.full(len(places), NO_MARK, np.int32)
     profile = np.zeros((len(kinds), LANES), np.float32)
-    sums = np.zeros((SOURCE_COUNT, LANES), np.float32)
-    totals, squares = np.zeros(VIEW_COUNT, np.float32), np.zeros(VIEW_COUNT, np.float32)
-    factors = np.zeros(len(recipes), np.float32)
-    films, in_head = all_films[:0], 0
+    sums, factors = np.zeros((SOURCE_COUNT, LANES), np.float32), np.zeros(len(recipes), np.float32)
 
-    for query in range(len(rows)):
-        if query and rows[query] == rows[query - 1] and without[query] == without[query - 1]:
-            for column in range(CONTEXT_COUNT):
-                context[query, column] = context[query - 1, column]
-        else:
-            for film in films:
-                view_rows[film] = 0
+    query = 0
+    while query < len(rows):
+        row, first_query = rows[query], query
+        span = slice(starts[row], starts[row + 1])
+        films = all_films[span]
+        views = np.zeros((len(films), LANES), np.float32)
+        head_marks, head_places = marks_in_head(films, places)
+        own_marks, own_traits, own_weights = traits_of_marks(films, traits)
+        for mark in range(len(films)):
+            mark_of[films[mark]] = mark
+
+        while query < len(rows) and rows[query] == row:
+            if query == first_query or without[query] != without[query - 1]:
+                weigh_history(films, scores[span], moments[span], usual_stars, without[query], views)
+                latest = latest_moment(moments[span], without[query])
+                absence = max(newest - latest, 0) / DAY if latest != UNDATED else 0.0
+                summarise_history(films, views, table, absence, recipes, factors, context[query])
+                profile_traits(own_marks, own_traits, own_weights, views, profile)
+            else:
+                for column in range(CONTEXT_COUNT):
+                    context[query, column] = context[query - 1, column]
+
+            for slot in range(candidates.shape[1]):
+                film = candidates[query, slot]
+                if film == NO_FILM:
+                    continue
+                for source in range(BY_EASE):
+                    store(sums, source, zeros())
                 for entry in range(trait_starts[film], trait_starts[film + 1]):
-                    store(profile, trait_labels[entry], zeros())
-            first, last = starts[rows[query]], starts[rows[query] + 1]
-            films, in_head = all_films[first:last], 0
-            weigh_history(films, scores[first:last], moments[first:last], usual_stars, without[query], views[1:])
-            totals[:] = 0
-            squares[:] = 0
-            for mark in range(1, len(films) + 1):
-                film = films[mark - 1]
-                view_rows[film] = mark
+                    kind, shared = kinds[trait_labels[entry]], load(profile, trait_labels[entry])
+                    store(sums, kind, add_scaled(load(sums, kind), trait_weights[entry], shared))
+                by_ease = by_audience = by_sequence = by_fans = zeros()
                 if places[film] != OUTSIDE_HEAD:
-                    head_rows[in_head], head_places[in_head] = mark, places[film]
-                    in_head += 1
-                for entry in range(trait_starts[film], trait_starts[film + 1]):
-                    trait = trait_labels[entry]
-                    store(profile, trait, add_scaled(load(profile, trait), trait_weights[entry], load(views, mark)))
-                for view in range(VIEW_COUNT):
-                    totals[view] += abs(views[mark, view])
-                    squares[view] += views[mark, view] ** 2
-                liking = views[mark, WHOLE]
-                for column in range(STANDING_COUNT):
-                    context[query, column] += liking * table[film, column]
-            for column in range(STANDING_COUNT):
-                context[query, column] /= max(totals[WHOLE], 0.01)
-            context[query, SIZE] = np.log1p(totals[WHOLE])
-            context[query, SEASON_SIZE] = np.log1p(totals[SEASON])
-            latest = latest_moment(moments[first:last], without[query])
-            context[query, ABSENCE] = np.log1p(max(newest - latest, 0) / DAY) if latest != UNDATED else 0
-            for feature in range(len(recipes)):
-                view, averaged, gain = recipes[feature, 1], recipes[feature, 2], recipes[feature, 3]
-                size = totals[view] + SUM_DAMPING if averaged else np.sqrt(squares[view] + SQUARES_DAMPING)
-                factors[feature] = gain / size
+                    place = np.uint32(places[film])
+                    for entry in range(len(head_marks)):
+                        lift = inverse[place, head_places[entry]]
+                        by_ease = add_scaled(by_ease, lift, load(views, head_marks[entry]))
+                    by_ease = add_scaled(zeros(), scales[place], by_ease)
+                for link in range(np.uint64(link_starts[film]), np.uint64(link_starts[film + 1])):
+                    mark = mark_of[np.uint32(link_films[link])]
+                    if mark != NO_MARK:
+                        by_audience = add_scaled(by_audience, link_values[link, SHARED], load(views, mark))
+                        by_sequence = add_scaled(by_sequence, link_values[link, FOLLOWS], load(views, mark))
+                for entry in range(fan_starts[film], fan_starts[film + 1]):
+                    if mark_of[fan_films[entry]] != NO_MARK:
+                        by_fans = add_scaled(by_fans, fan_weights[entry], load(views, mark_of[fan_films[entry]]))
+                store(sums, BY_EASE, by_ease)
+                store(sums, BY_AUDIENCE, by_audience)
+                store(sums, BY_SEQUENCE, by_sequence)
+                store(sums, BY_FANS, by_fans)
+                for feature in range(len(recipes)):
+                    total = sums[np.uint32(recipes[feature, 0]), np.uint32(recipes[feature, 1])]
+                    personal[query, slot, feature] = total * factors[feature]
+            query += 1
 
-        for slot in range(candidates.shape[1]):
-            film = candidates[query, slot]
-            if film == NO_FILM:
-                continue
-            for source in range(BY_EASE):
-                store(sums, source, zeros())
-            for entry in range(trait_starts[film], trait_starts[film + 1]):
-                trait = trait_labels[entry]
-                store(
-                    sums, kinds[trait], add_scaled(load(sums, kinds[trait]), trait_weights[entry], load(profile, trait))
-                )
-            by_ease = by_audience = by_sequence = by_fans = zeros()
-            if places[film] != OUTSIDE_HEAD:
-                place = np.uint32(places[film])
-                for entry in range(np.uint64(in_head)):
-                    by_ease = add_scaled(by_ease, inverse[place, head_places[entry]], load(views, head_rows[entry]))
-                by_ease = add_scaled(zeros(), scales[place], by_ease)
-            for link in range(np.uint64(link_starts[film]), np.uint64(link_starts[film + 1])):
-                mark = view_rows[np.uint32(link_films[link])]
-                if mark:
-                    by_audience = add_scaled(by_audience, link_values[link, SHARED], load(views, mark))
-                    by_sequence = add_scaled(by_sequence, link_values[link, FOLLOWS], load(views, mark))
-            for entry in range(fan_starts[film], fan_starts[film + 1]):
-                by_fans = add_scaled(by_fans, fan_weights[entry], load(views, view_rows[fan_films[entry]]))
-            store(sums, BY_EASE, by_ease)
-            store(sums, BY_AUDIENCE, by_audience)
-            store(sums, BY_SEQUENCE, by_sequence)
-            store(sums, BY_FANS, by_fans)
-            for feature in range(len(recipes)):
-                total = sums[np.uint32(recipes[feature, 0]), np.uint32(recipes[feature, 1])]
-                personal[query, slot, feature] = total * factors[feature]
+        for film in films:
+            mark_of[film] = NO_MARK
+        for trait in own_traits:
+            store(profile, trait, zeros())
+
+
+@fast_kernel
+def profile_traits(
+    marks: Places,
+    traits: Places,
+    weights: NDArray[np.float32],
+    views: NDArray[np.float32],
+    profile: NDArray[np.float32],
+) -> None:
+    """Fill `profile[trait, view]` for the traits of one history."""
+    for trait in traits:
+        store(profile, trait, zeros())
+    for entry in range(len(marks)):
+        trait = traits[entry]
+        store(profile, trait, add_scaled(load(profile, trait), weights[entry], load(views, marks[entry])))
+
+
+@fast_kernel
+def summarise_history(
+    films: NDArray[np.int32],
+    views: NDArray[np.float32],
+    table: NDArray[np.float32],
+    absence: float,
+    recipes: NDArray[np.int32],
+    factors: NDArray[np.float32],
+    context: NDArray[np.float32],
+) -> None:
+    """Fill its context, and the factor that normalises each feature."""
+    sums = np.zeros((3, LANES), np.float32)
+    totals, squares, standings = sums[0], sums[1], sums[2]
+    by_standing = zeros()
+    for mark in range(len(films)):
+        by_standing = add_scaled(by_standing, views[mark, WHOLE], load(table, films[mark]))
+    store(sums, 2, by_standing)
+    for view in range(VIEW_COUNT):
+        total = square = np.float32(0)
+        for mark in range(len(films)):
+            total += abs(views[mark, view])
+            square += views[mark, view] * views[mark, view]
+        totals[view], squares[view] = total, square
+    for column in range(STANDING_COUNT):
+        context[column] = standings[column] / max(totals[WHOLE], 0.01)
+    context[SIZE], context[SEASON_SIZE] = np.log1p(totals[WHOLE]), np.log1p(totals[SEASON])
+    context[ABSENCE] = np.log1p(absence)
+    for feature in range(len(recipes)):
+        view, averaged, gain = recipes[feature, 1], recipes[feature, 2], recipes[feature, 3]
+        factors[feature] = gain / (totals[view] + SUM_DAMPING if averaged else np.sqrt(squares[view] + SQUARES_DAMPING))

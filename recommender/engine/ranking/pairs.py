@@ -5,14 +5,14 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import Marks, starts_of
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, Ease, choose_head, solve_ease
-from recommender.engine.ranking.rows import Packed, Rows
+from recommender.engine.ranking.rows import Packed, Rows, places_in_runs
 from recommender.engine.ranking.selection import pick_largest
 from recommender.engine.ranking.weights import LIKING
 from recommender.engine.threads import fast_kernel, map_blocks
 
 # A link's two values: the cosine of the films' audiences, and how often the row's film follows the linked one.
 SHARED, FOLLOWS = range(2)
-LINKS_PER_FILM = 50
+LINKS_PER_FILM, MOST_LINKS = 50, 300
 LONGEST_HISTORY = 3000  # a history's pairs grow as its square
 NEAR_PLACES = 10
 CLOSENESS = (0.8 ** (np.arange(128) / 2)).astype(np.float32)  # by half places apart
@@ -118,6 +118,10 @@ def link_both_ways(linked: NDArray[np.int32], values: NDArray[np.float32]) -> Ro
     )
     follows = np.concatenate([before + BACKWARD_SHARE * after, after + BACKWARD_SHARE * before])
     rows, columns = np.divmod(keys, max(film_count, 1))
-    return Rows.from_sorted(
-        rows, columns, np.stack([np.tile(shared, 2), follows], axis=1)[firsts], row_count=film_count
-    )
+    links = np.stack([np.tile(shared, 2), follows], axis=1)[firsts]
+    # Thousands of films choose a famous one, and every list that offers it would read all their links.
+    crowded = np.flatnonzero(np.bincount(rows, minlength=film_count)[rows] > MOST_LINKS)
+    crowded = crowded[np.lexsort((-links[crowded].sum(axis=1), rows[crowded]))]
+    kept = np.ones(len(rows), np.bool_)
+    kept[crowded] = places_in_runs(rows[crowded]) < MOST_LINKS
+    return Rows.from_sorted(rows[kept], columns[kept], links[kept], row_count=film_count)

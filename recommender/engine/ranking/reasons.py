@@ -10,6 +10,7 @@ from recommender.engine.lanes import LANES
 from recommender.engine.ranking.blend import Blend
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, PackedEase
 from recommender.engine.ranking.evidence import gather_evidence
+from recommender.engine.ranking.history import marks_in_head, traits_of_marks
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
 from recommender.engine.ranking.rows import Packed
 from recommender.engine.ranking.selection import pick_largest
@@ -115,47 +116,53 @@ def nominate_marks(
     kinds: NDArray[np.int32],
     nominees: NDArray[np.int32],
 ) -> None:
-    starts, all_films, scores, moments = histories
+    starts, all_films, all_scores, moments = histories
     _, places, inverse, scales = ease
     link_starts, link_films, link_values = links
     fan_starts, fan_films, fan_weights = fans
     trait_starts, trait_labels, trait_weights = traits
-    by_links, by_traits = np.zeros(len(places), np.float32), np.zeros(len(kinds), np.float32)
+    mark_of, by_traits = np.full(len(places), NO_MARK, np.int32), np.zeros(len(kinds), np.float32)
     for row in range(len(listed)):
-        first, last = starts[row], starts[row + 1]
-        films = all_films[first:last]
-        views, merits = np.zeros((len(films), LANES), np.float32), np.empty(len(films), np.float32)
-        weigh_history(films, scores[first:last], moments[first:last], usual_stars, NO_MARK, views)
+        span = slice(starts[row], starts[row + 1])
+        films, scores = all_films[span], all_scores[span]
+        views = np.zeros((len(films), LANES), np.float32)
+        weigh_history(films, scores, moments[span], usual_stars, NO_MARK, views)
+        head_marks, head_places = marks_in_head(films, places)
+        own_marks, own_traits, own_weights = traits_of_marks(films, traits)
+        # NO_MARK indexes the spare last tie, so a link to an unmarked film needs no branch.
+        ties = np.empty(len(films) + 1, np.float32)
+        fitness, merits = np.empty(len(films), np.float32), np.empty(len(films), np.float32)
+        for mark in range(len(films)):
+            mark_of[films[mark]] = mark
+            share = (
+                1 if scores[mark] >= LIKED_SCORE else 0 if UNSCORED < scores[mark] < LUKEWARM_SCORE else UNLIKED_SHARE
+            )
+            fitness[mark] = share * (views[mark, WHOLE] + views[mark, LAST_8])
+
         for rank in range(listed.shape[1]):
             film = listed[row, rank]
             if film == NO_FILM:
                 continue
-            for link in range(link_starts[film], link_starts[film + 1]):
-                by_links[link_films[link]] = link_values[link, SHARED] + SEQUENCE_TIE * link_values[link, FOLLOWS]
+            ties[:] = 0
+            for link in range(np.uint64(link_starts[film]), np.uint64(link_starts[film + 1])):
+                tie = link_values[link, SHARED] + np.float32(SEQUENCE_TIE) * link_values[link, FOLLOWS]
+                ties[mark_of[np.uint32(link_films[link])]] = tie
             for entry in range(fan_starts[film], fan_starts[film + 1]):
-                by_links[fan_films[entry]] += fan_weights[entry]
+                ties[mark_of[fan_films[entry]]] += fan_weights[entry]
+            if places[film] != OUTSIDE_HEAD:
+                lifts, scale = inverse[places[film]], np.float32(EASE_TIE) * scales[places[film]]
+                for entry in range(len(head_marks)):
+                    ties[head_marks[entry]] += scale * lifts[head_places[entry]]
             for entry in range(trait_starts[film], trait_starts[film + 1]):
                 by_traits[trait_labels[entry]] = trait_weights[entry] * TRAIT_TIES[kinds[trait_labels[entry]]]
-            for mark in range(len(films)):
-                other, score = np.uint32(films[mark]), scores[first + mark]
-                merits[mark] = 0
-                if other == film or UNSCORED < score < LUKEWARM_SCORE:
-                    continue
-                tie = by_links[other]
-                if places[film] != OUTSIDE_HEAD and places[other] != OUTSIDE_HEAD:
-                    tie += np.float32(EASE_TIE) * inverse[places[film], places[other]] * scales[places[film]]
-                for entry in range(np.uint64(trait_starts[other]), np.uint64(trait_starts[other + 1])):
-                    tie += by_traits[np.uint32(trait_labels[entry])] * trait_weights[entry]
-                if tie > WEAKEST_TIE:
-                    merits[mark] = (
-                        tie
-                        * (views[mark, WHOLE] + views[mark, LAST_8])
-                        * (1 if score >= LIKED_SCORE else UNLIKED_SHARE)
-                    )
-            pick_largest(merits, 0.0, nominees[row, rank])
-            for link in range(link_starts[film], link_starts[film + 1]):
-                by_links[link_films[link]] = 0
-            for entry in range(fan_starts[film], fan_starts[film + 1]):
-                by_links[fan_films[entry]] = 0
+            for entry in range(len(own_marks)):
+                ties[own_marks[entry]] += by_traits[own_traits[entry]] * own_weights[entry]
             for entry in range(trait_starts[film], trait_starts[film + 1]):
                 by_traits[trait_labels[entry]] = 0
+            ties[mark_of[film]] = 0  # a wish is no reason for itself
+            for mark in range(len(films)):
+                merits[mark] = ties[mark] * fitness[mark] if ties[mark] > WEAKEST_TIE else 0
+            pick_largest(merits, 0.0, nominees[row, rank])
+
+        for film in films:
+            mark_of[film] = NO_MARK

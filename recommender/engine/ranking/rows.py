@@ -31,3 +31,8 @@ class Rows:
     def row(self, row: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         span = slice(self.starts[row], self.starts[row + 1])
         return self.columns[span], self.values[span]
+
+
+def places_in_runs(ascending: NDArray[np.integer]) -> NDArray[np.intp]:
+    """How many equal values come before each one."""
+    return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)

@@ -56,7 +56,7 @@ def shortlist(
         signals.traits.kinds,
         LAST_8 if just_rated else LAST_30,
         tilts,
-        standing.heat,
+        standing.hottest,
         np.ones(signals.film_count, np.bool_) if allowed is None else np.ascontiguousarray(allowed),
         include_wished,
         candidates,
@@ -77,7 +77,7 @@ def pick_candidates(
     kinds: NDArray[np.int32],
     recent_view: int,
     tilts: NDArray[np.float32],
-    heat: NDArray[np.float32],
+    hottest: NDArray[np.int32],
     allowed: NDArray[np.bool_],
     include_wished: bool,
     candidates: NDArray[np.int32],
@@ -88,13 +88,9 @@ def pick_candidates(
     fan_starts, fan_films, fan_weights = fans
     trait_starts, trait_labels, trait_weights = traits
     example_starts, example_films, example_weights = examples
-    film_count = len(heat)
+    film_count = len(hottest)
     is_open = np.empty(film_count, np.bool_)
-    by_pairs, by_facts, ranked = (
-        np.empty(film_count, np.float32),
-        np.empty(film_count, np.float32),
-        np.empty(film_count, np.float32),
-    )
+    by_pairs, by_facts = np.empty(film_count, np.float32), np.empty(film_count, np.float32)
     by_ease, profile = np.empty(len(head), np.float32), np.zeros(len(kinds), np.float32)
 
     for row in range(len(candidates)):
@@ -148,14 +144,16 @@ def pick_candidates(
                     by_facts[example_films[entry]] += weight * example_weights[entry]
 
         found = 0
-        for stage in range(3):
-            stop = found + (BY_PAIRS, BY_FACTS, candidates.shape[1])[stage]
-            floor = -np.inf if stage == 2 else 0.0
-            merits = (by_pairs, by_facts, heat)[stage]
+        for merits, quota in ((by_pairs, BY_PAIRS), (by_facts, BY_FACTS)):
             for film in range(film_count):
-                merit = merits[film] if stage == 2 else merits[film] * tilts[film]
-                ranked[film] = merit if is_open[film] else np.float32(-np.inf)
-            picked = candidates[row, found:stop]
-            for slot in range(pick_largest(ranked, floor, picked)):
+                merits[film] *= tilts[film] * is_open[film]
+            picked = candidates[row, found : found + quota]
+            for slot in range(pick_largest(merits, 0.0, picked)):
                 is_open[picked[slot]] = False
+                found += 1
+        for film in hottest:
+            if found == candidates.shape[1]:
+                break
+            if is_open[film]:
+                candidates[row, found] = film
                 found += 1

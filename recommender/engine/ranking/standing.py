@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import DAY, UNDATED, UNKNOWN_YEAR, Marks, TrainingSet
+from recommender.engine.lanes import LANES
 from recommender.engine.ranking.weights import BIAS_DAMPING, LIKING
 
 STANDING_COUNT = 10
@@ -20,10 +21,10 @@ YEAR = 365.25 * DAY
 
 @dataclass(frozen=True)
 class Standing:
-    table: NDArray[np.float32]  # films by BIAS to BUSTLE
+    table: NDArray[np.float32]  # films by BIAS to BUSTLE, padded to one vector
     counts: NDArray[np.float32]  # marks, with a club's own films counted as if reference raters could have seen them
     usual_stars: NDArray[np.float32]
-    heat: NDArray[np.float32]  # what to offer when a member's marks say nothing
+    hottest: NDArray[np.int32]  # every film, in the order to offer them when a member's marks say nothing
     newest: int  # the moment that trends fade from
 
 
@@ -32,7 +33,7 @@ def measure_standing(data: TrainingSet, ownership: NDArray[np.float32]) -> Stand
     counts = np.bincount(marks.films, minlength=film_count) * (1 + CLUB_AUDIENCE * ownership)
     rated = marks.rated()
     mean = (rated.scores.sum() / 2 + NEUTRAL_STARS) / (len(rated.scores) + 1)
-    table = np.zeros((film_count, STANDING_COUNT), np.float32)
+    table = np.zeros((film_count, LANES), np.float32)
     table[:, BIAS] = damped_means(rated.films, rated.scores / 2 - mean, film_count, damping=BIAS_DAMPING)
     table[:, FAME] = np.log1p(counts)
 
@@ -52,7 +53,8 @@ def measure_standing(data: TrainingSet, ownership: NDArray[np.float32]) -> Stand
     fill_trends(table, dated, newest)
 
     heat = table[:, TREND_3] + 0.5 * table[:, TREND_14] + 0.25 * table[:, FAME] + table[:, BIAS]
-    return Standing(table, counts.astype(np.float32), mean.astype(np.float32) + table[:, BIAS], heat, newest)
+    hottest = np.argsort(-heat, kind="stable").astype(np.int32)
+    return Standing(table, counts.astype(np.float32), mean.astype(np.float32) + table[:, BIAS], hottest, newest)
 
 
 def damped_means(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from recommender.engine.data import UNKNOWN_YEAR, FilmFacts, Labels
-from recommender.engine.ranking.rows import Rows
+from recommender.engine.ranking.rows import Rows, places_in_runs
 
 KIND_COUNT = 5
 GENRE, ERA, DIRECTOR, COUNTRY, SERIES = range(KIND_COUNT)
@@ -56,9 +56,7 @@ def list_traits(facts: FilmFacts, counts: NDArray[np.float32]) -> Traits:
 
     by_film = np.argsort(films, kind="stable")
     by_trait = np.lexsort((-counts[films], traits))
-    by_trait = by_trait[
-        np.arange(len(traits)) - np.searchsorted(traits[by_trait], traits[by_trait]) < EXAMPLES_PER_TRAIT
-    ]
+    by_trait = by_trait[places_in_runs(traits[by_trait]) < EXAMPLES_PER_TRAIT]
     return Traits(
         of_films=Rows.from_sorted(films[by_film], traits[by_film], weights[by_film], row_count=len(facts)),
         examples=Rows.from_sorted(traits[by_trait], films[by_trait], weights[by_trait], row_count=len(kinds)),

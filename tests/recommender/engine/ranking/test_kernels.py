@@ -119,6 +119,17 @@ def test_links_match_a_count_of_every_pair_of_marks(monkeypatch):
     np.testing.assert_allclose(dense(links, 40), expected, atol=1e-5)
 
 
+def test_a_crowded_film_keeps_its_strongest_links(monkeypatch):
+    marks = untidy(30, 40, most=30)
+    counts = np.bincount(marks.films).astype(np.float32)
+    strengths = dense(pairs.fit_pairs(marks, counts, workers=1)[1], 40).sum(axis=2)
+    monkeypatch.setattr(pairs, "MOST_LINKS", 5)
+
+    kept = dense(pairs.fit_pairs(marks, counts, workers=1)[1], 40).sum(axis=2)
+
+    np.testing.assert_array_equal(kept, strengths * (strengths >= np.sort(strengths)[:, [-5]]))
+
+
 def test_evidence_matches_dense_products(signals, asked):
     sources = slow_sources(signals)
 
@@ -134,7 +145,7 @@ def test_evidence_matches_dense_products(signals, asked):
             total = features.GAINS[feature.source] * sources[feature.source][:, history.films] @ view / size
             np.testing.assert_allclose(evidence.features[row, :, column], np.arcsinh(total), atol=1e-3)
         means = views[:, WHOLE] @ signals.standing.table[history.films] / max(views[:, WHOLE].sum(), 0.01)
-        np.testing.assert_allclose(evidence.context[row, : features.SIZE], means, atol=1e-4)
+        np.testing.assert_allclose(evidence.context[row, : features.SIZE], means[: features.SIZE], atol=1e-4)
 
 
 def test_the_shortlist_matches_three_sorts(signals, asked):
@@ -162,7 +173,7 @@ def test_the_shortlist_matches_three_sorts(signals, asked):
                 :quota
             ]
             left -= set(expected)
-        expected += [film for film in np.argsort(-signals.standing.heat, kind="stable") if film in left]
+        expected += [film for film in signals.standing.hottest if film in left]
         assert lists[row].tolist() == sorted(expected[: shortlist.SHORTLIST])
 
 
