@@ -163,7 +163,7 @@ def sheet_rows(content: bytes, name: str) -> Rows:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_WORKBOOK_BYTES:
             raise size_error(name, MAX_UNPACKED_WORKBOOK_BYTES)
     try:
-        sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0)
+        sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False)
     except (CalamineError, OSError) as error:
         raise InputError(_("%(file)s is not a workbook that can be read.") % {"file": name}) from error
     for line, values in enumerate(sheet.to_python(skip_empty_area=False), 1):

@@ -50,11 +50,9 @@ LIST_SEPARATOR = re.compile(r"[|/,;、，]")
 
 def read_sheet(content: bytes, name: str, *, scale: int | None = None, dates: DateOrder | None = None) -> Sheet:
     table = read_table(content, name, HEADERS)
+    if "movieId" in table.header and "member" not in table.columns:
+        raise InputError(_("%(file)s is one part of a MovieLens set. Give its whole folder or zip.") % {"file": name})
     if not FILM_KEYS & table.columns.keys():
-        if {"userid", "movieid"} <= {cell.strip().casefold() for cell in table.header}:
-            raise InputError(
-                _("%(file)s is one part of a MovieLens set. Give its whole folder or zip.") % {"file": name}
-            )
         table.require("title")
     if MARK_FIELDS & table.columns.keys():
         table.require("member")

@@ -1,0 +1,40 @@
+import csv
+import io
+import json
+
+import pytest
+from django.core.management.base import OutputWrapper
+
+from moviesite.output import write_rows
+
+
+def written(rows, kind):
+    out = io.StringIO()
+    assert write_rows(OutputWrapper(out), ["title", "stars"], iter(rows), kind) == len(rows)
+    return out.getvalue()
+
+
+def csv_cells(rows):
+    return list(csv.reader(io.StringIO(written(rows, "csv"), newline="")))[1:]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "\n=1"])
+def test_csv_never_starts_a_cell_with_a_formula(text):
+    assert csv_cells([(text, 4)]) == [[f"'{text}", "4"]]
+
+
+def test_a_carriage_return_cannot_start_a_new_csv_row():
+    assert csv_cells([("Heat\r=1+1", 4)]) == [["Heat\n=1+1", "4"]]
+
+
+def test_csv_keeps_numbers_whole_and_text_as_it_is():
+    assert csv_cells([('花样年华, "2000"', -1 / 3), ("007", None)]) == [['花样年华, "2000"', repr(-1 / 3)], ["007", ""]]
+
+
+@pytest.mark.parametrize("rows", [[], [("=1", 1 / 3)], [("一一", None), ("Heat", 4.5)]])
+def test_json_is_a_list_of_objects(rows):
+    assert json.loads(written(rows, "json")) == [{"title": title, "stars": stars} for title, stars in rows]
+
+
+def test_a_table_shows_markup_as_text_and_sends_the_terminal_no_codes():
+    assert written([("[bold]REC\x1b[2J", 1 / 3)], "table").splitlines()[1].split() == ["[bold]REC", "[2J", "0.333"]
