@@ -12,7 +12,7 @@ ORDERS = {"popular": "site_score__count", "best": "site_score__standing", "newes
 
 
 @require_safe
-def film_list(request: HttpRequest) -> HttpResponse:
+def film_list(request: HttpRequest, person_id: int = 0) -> HttpResponse:
     form, films = FilmFilterForm(request.GET), Film.objects.all()
     if genre := form.chosen.get("genre"):
         films = films.filter(genres=genre)
