@@ -12,12 +12,19 @@ from moviesite.catalog.models import Film
 
 class FilmListQuerySet(models.QuerySet["FilmList"]):
     def visible_to(self, viewer: Member | AnonymousUser) -> Self:
+        lists = self.filter(member__is_active=True)
         if not viewer.is_authenticated:
-            return self.public()
-        return self.filter(Q(private=False) | Q(member=viewer)).exclude(member__in=viewer.blocked_either_way())
+            return lists.public()
+        return lists.filter(Q(private=False) | Q(member=viewer)).exclude(member__in=viewer.blocked_either_way())
 
     def public(self) -> Self:
         return self.filter(private=False)
+
+    def filled(self) -> Self:
+        return self.filter(models.Exists(ListEntry.objects.filter(film_list=models.OuterRef("pk"))))
+
+    def latest_first(self) -> Self:
+        return self.order_by("-updated", "-pk")
 
 
 class FilmList(models.Model):
@@ -26,7 +33,7 @@ class FilmList(models.Model):
     description = models.TextField(_("description"), max_length=10_000, blank=True)
     private = models.BooleanField(_("private"), default=False)
     created = models.DateTimeField(auto_now_add=True)
-    updated = models.DateTimeField(auto_now=True)
+    updated = models.DateTimeField(_("updated"), auto_now=True, db_index=True)
 
     objects = FilmListQuerySet.as_manager()
 
@@ -44,12 +51,13 @@ class FilmList(models.Model):
 class ListEntry(models.Model):
     film_list = models.ForeignKey(FilmList, models.CASCADE, related_name="entries", db_index=False)
     film = models.ForeignKey(Film, models.CASCADE, related_name="list_entries")
-    position = models.PositiveIntegerField()
+    position = models.PositiveIntegerField()  # from 1 and distinct, with a gap where a film has left the site
     note = models.TextField(_("note"), max_length=10_000, blank=True)
 
     class Meta:
         ordering = ["position", "pk"]
         constraints = [models.UniqueConstraint(fields=["film_list", "film"], name="listed_once")]
+        indexes = [models.Index(fields=["film_list", "position"], name="entries_in_order")]
 
     def __str__(self) -> str:
         return f"{self.film_list}: {self.film}"
