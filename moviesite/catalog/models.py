@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -45,6 +46,14 @@ class Person(Named):
     class Meta:
         verbose_name = _("director or actor")
         verbose_name_plural = _("directors and actors")
+
+    def get_absolute_url(self) -> str:
+        return reverse("person", args=[self.pk])
+
+    @property
+    def second_name(self) -> str:
+        """The name in the language that the reader does not see."""
+        return next((name for name in (self.name_en, self.name_zh) if name != str(self)), "")
 
 
 class Film(models.Model):
@@ -108,7 +117,7 @@ class Alias(models.Model):
 
 
 class NameKey(models.Model):
-    """A film's titles and aliases, folded for searching and matching. Derived: see `indexing`."""
+    """A film's titles and aliases, folded: an equal key is the same name. Derived: see `indexing`."""
 
     film = models.ForeignKey(Film, models.CASCADE, related_name="name_keys")
     key = models.CharField(max_length=MAX_NAME_LENGTH)
@@ -118,6 +127,32 @@ class NameKey(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class NameChange(models.Model):
+    """Tells every process which names to read again for its search index. With neither id, all of them."""
+
+    film_id = models.BigIntegerField(null=True)
+    person_id = models.BigIntegerField(null=True)
+    token = models.IntegerField()  # random, because a rollback or a restored backup uses the same row ids again
+
+    def __str__(self) -> str:
+        return str(self.token)
+
+
+class Addition(models.Model):
+    """A member added a film by hand. It counts toward their daily limit, and only the admin shows it."""
+
+    film = models.ForeignKey(Film, models.SET_NULL, null=True, related_name="+", verbose_name=_("film"))
+    member = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("member"))
+    moment = models.DateTimeField(_("added"), auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("film added by a member")
+        verbose_name_plural = _("films added by members")
+
+    def __str__(self) -> str:
+        return str(self.film or "")
 
 
 class Source(models.TextChoices):

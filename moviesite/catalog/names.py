@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from functools import cache
+from typing import Any
 
 from django.utils.translation import get_language
 
 HAN = re.compile(r"[\u3400-\u9fff]")
 MAX_NAME_LENGTH = 300
+# Unicode does not take these apart into a letter and an accent.
+PLAIN_LETTERS = dict(zip("øłđðħıæœþ", ["o", "l", "d", "d", "h", "i", "ae", "oe", "th"], strict=True))
 
 
 def reads_chinese() -> bool:
@@ -22,6 +26,37 @@ def is_chinese(text: str) -> bool:
 
 
 def fold(name: str) -> str:
-    """Drop case, width, accents, spaces and punctuation: `Léon: The Professional` is `leontheprofessional`."""
-    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
-    return (letters or name.strip())[:MAX_NAME_LENGTH]
+    """Drop case, width, accents, spaces and punctuation, and simplify Chinese: `Léon 這個` is `leon这个`."""
+    return (fold_words(name).replace(" ", "") or name.strip())[:MAX_NAME_LENGTH]
+
+
+def fold_words(text: str) -> str:
+    """Like `fold`, with a space for whatever parts two words."""
+    return text.translate(FOLDED)
+
+
+class FoldedCharacters(dict[int, str]):
+    """One character at a time, so that part of a name folds as it does inside the whole."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = "".join(map(fold_character, unicodedata.normalize("NFKD", chr(code)).casefold()))
+        return self[code]
+
+
+FOLDED = FoldedCharacters()
+
+
+def fold_character(character: str) -> str:
+    if not character.isalnum():
+        return "" if unicodedata.category(character).startswith("M") else " "
+    if is_chinese(character):
+        # Twice, because 麼 becomes 么, which in turn becomes 幺.
+        return str(simplifier().convert(simplifier().convert(character)))
+    return PLAIN_LETTERS.get(character, character)
+
+
+@cache
+def simplifier() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("tw2s")

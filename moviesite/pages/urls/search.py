@@ -4,4 +4,5 @@ from moviesite.pages.views import search
 
 urlpatterns = [
     path("search/", search.search, name="search"),
+    path("films/add/", search.search, name="add_film"),
 ]
