@@ -34,6 +34,8 @@ if BEHIND_HTTPS_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 86_400
     ALLAUTH_TRUSTED_PROXY_COUNT = 1
+    # A club's site must not bind the other hosts of its campus to HTTPS, which these two checks ask for.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -16,7 +16,9 @@ from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_by_id, cards_for_picks
 from moviesite.pages.forms import SuggestionForm
 from moviesite.pages.people import person_cards
+from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.scores import score_box
+from moviesite.ratings.services import find_mark
 from recommender.engine.classic import Method
 from recommender.services.askers import Asker, asker_for
 from recommender.services.browsing import first_visit_films
@@ -47,6 +49,7 @@ class Regions:
             "to_rate": self.to_rate,
             "score_box": self.score_box,
             "prediction": self.prediction,
+            "record": self.record,
         }
 
     @classmethod
@@ -100,6 +103,12 @@ class Regions:
         film = film_in(query)
         is_open = film is not None and self.asker.rating_count and self.asker.scores.get(film.pk, 0) <= 0
         return {"predicted": stars_for(self.asker, film) if film and is_open else None}
+
+    def record(self, query: QueryDict) -> Context:
+        film = film_in(query)
+        mark = film and find_mark(cast("Member", self.request.user), film)
+        details = {"viewings": viewings_of(mark), "tags": tags_of(mark)} if mark else {}
+        return {"film": film, "mark": mark} | details
 
 
 def film_in(query: QueryDict) -> Film | None:

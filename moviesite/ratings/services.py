@@ -1,6 +1,8 @@
 """What a member does to their own marks. Pages and the admin both come through here."""
 
+import datetime
 import time
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db import transaction
@@ -9,7 +11,9 @@ from django.utils import timezone
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark
+from moviesite.ratings.records import set_earlier_viewings, set_tags, tags_of, viewings_of
 
 MarkState = dict[str, Any]
 
@@ -31,7 +35,11 @@ def mark_film(
     if mark is None:
         mark = Mark(member=member, film=film, private=member.private_by_default if private is None else private)
     if mark.pk is None or mark.status != status:
-        mark.date, mark.moment = timezone.localdate(), int(time.time())
+        today = timezone.localdate()
+        # Wishing to see a film again does not undo having seen it, unless that was a slip made today.
+        if mark.pk and mark.status == Mark.Status.WATCHED:
+            set_earlier_viewings(mark, (date for date in viewings_of(mark) if date < today))
+        mark.date, mark.moment = today, int(time.time())
     mark.status = status
     mark.score = None if status == Mark.Status.WISH else score or mark.score
     mark.private = mark.private or bool(private)
@@ -61,6 +69,39 @@ def change_mark(member: Member, film: Film, **changes: Any) -> Mark | None:
     return save_mark(mark)
 
 
+@transaction.atomic
+def write_record(
+    member: Member,
+    film: Film,
+    *,
+    viewings: Collection[datetime.date],
+    review: str,
+    spoiler: bool,
+    tags: Iterable[str],
+    private: bool | None = None,
+) -> Mark:
+    """Replace all that a mark holds besides its stars. A film with no mark yet becomes watched."""
+    mark = find_mark(member, film) or mark_film(member, film, Mark.Status.WATCHED, private=private)
+    earlier = sorted(set(viewings))
+    if mark.status == Mark.Status.WATCHED:
+        mark.date = earlier.pop() if earlier else None
+        mark.moment = moment_on(mark.date, mark.moment)
+    mark.review, mark.spoiler = review, spoiler and bool(review)
+    mark.private = mark.private if private is None else private
+    set_earlier_viewings(mark, earlier)
+    set_tags(mark, tags)
+    if not review:
+        mark.votes.all().delete()
+    return save_mark(mark)
+
+
+def moment_on(date: datetime.date | None, moment: int | None) -> int | None:
+    """A rewatch makes a mark recent again. Dating it back does not unmake the moment at which it was made."""
+    if date is None or moment_of(date) <= (moment or 0):
+        return moment
+    return int(time.time()) if date >= timezone.localdate() else moment_of(date)
+
+
 def remove_mark(member: Member, film: Film) -> None:
     member.marks.filter(film=film).delete()
 
@@ -77,7 +118,12 @@ def state_of(mark: Mark | None) -> MarkState | None:
     if mark is None:
         return None
     state = model_to_dict(mark, exclude=["id", "member", "film"])
-    return state | {"date": mark.date and mark.date.isoformat(), "moment": mark.moment}
+    return state | {
+        "date": mark.date and mark.date.isoformat(),
+        "moment": mark.moment,
+        "tags": tags_of(mark),
+        "earlier_viewings": [viewing.date.isoformat() for viewing in mark.earlier_viewings.all()],
+    }
 
 
 @transaction.atomic
@@ -87,7 +133,12 @@ def restore_mark(member: Member, film: Film, state: MarkState | None) -> Mark | 
         remove_mark(member, film)
         return None
     mark = find_mark(member, film) or Mark(member=member, film=film)
-    for field, value in (state | {"private": state["private"] or mark.private}).items():
+    fields = state | {"private": state["private"] or mark.private}
+    tags, earlier = fields.pop("tags"), fields.pop("earlier_viewings")
+    for field, value in fields.items():
         setattr(mark, field, value)
-    mark.clean_fields(exclude=["member", "film", "moment", "edited"])
-    return save_mark(mark)
+    mark.date = fields["date"] and datetime.date.fromisoformat(fields["date"])
+    save_mark(mark)
+    set_tags(mark, tags)
+    set_earlier_viewings(mark, map(datetime.date.fromisoformat, earlier))
+    return mark

@@ -31,6 +31,16 @@ def people_for_each(askers: Sequence[Asker], *, limit: int) -> list[list[Match]]
     return [bring_up_to_date(asker, matches, unchanged, limit) for asker, matches in zip(askers, lists, strict=True)]
 
 
+def closest_among(asker: Asker, member_ids: Iterable[int], *, limit: int) -> list[Match]:
+    """The asker's best matches among these members, whether or not they are followed."""
+    if (trained := asker.trained) is None:
+        return []
+    rest = trained.people_ids[~np.isin(trained.people_ids, list(member_ids))].tolist()
+    found = search(asker, trained, limit, {*rest, asker.member_id, *asker.blocked})
+    matches = matches_with(asker, public_marks(asker, (match.other_id for match in found)))
+    return sorted((match for match in matches if match.similarity > 0), key=lambda match: -match.similarity)
+
+
 def known_people(asker: Asker, limit: int) -> list[Match]:
     trained = asker.trained
     if trained is None:

@@ -1,35 +1,55 @@
-from django.http import HttpRequest, HttpResponse
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from moviesite.accounts.models import Member
+from moviesite.accounts.requests import SiteRequest
+from moviesite.bulk import integer_columns
 from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_by_id
+from moviesite.pages.regions import Regions
+from moviesite.pages.views.reviews import first_reviews
+from moviesite.ratings.models import Mark
+from moviesite.ratings.records import public_tags
+from moviesite.ratings.reviews import ReviewOrder
 from moviesite.ratings.services import find_mark
+from recommender.engine.people import match_percent
+from recommender.services.askers import Asker
 from recommender.services.browsing import similar_films
+from recommender.services.similarity import closest_among
 from recommender.services.trained import current_model
 
 SIMILAR_SHOWN = 10
-RATERS_SHOWN = 8
+RATERS_SHOWN = 5
+TAGS_SHOWN = 12
 
 
 @require_safe
-def film(request: HttpRequest, film_id: int) -> HttpResponse:
+def film(request: SiteRequest, film_id: int) -> HttpResponse:
     film, viewer = get_object_or_404(Film, pk=film_id), request.user
-    others = film.marks.visible_to(viewer).rated().exclude(member=viewer.pk or 0)
-    latest = list(others.order_by("-pk").values_list("pk", flat=True)[:RATERS_SHOWN])
-    context = {
-        "film": film,
-        "mark": find_mark(viewer, film) if viewer.is_authenticated else None,
+    context = first_reviews(request, film, ReviewOrder.USEFUL) | {
+        "review_count": film.marks.visible_to(viewer).public().reviewed().filter(member__is_active=True).count(),
         "credits": {name: in_given_order(film, name) for name in ("directors", "cast", "genres", "countries")},
         "other_names": other_names(film),
         "links": [outside for outside in film.outside_ids.all() if outside.url],
+        "tags": public_tags(film, limit=TAGS_SHOWN),
+        "counts": dict(film.marks.public().values_list("status").annotate(Count("pk"))),
         "similar": cards_by_id(viewer, similar_films(current_model(), film, limit=SIMILAR_SHOWN)),
-        "latest_ratings": film.marks.filter(pk__in=latest).select_related("member").newest_first(),
     }
+    if viewer.is_authenticated:
+        context |= {
+            "mark": find_mark(viewer, film),
+            "matches": ratings_by_matches(Regions.of(request).asker, film),
+            "friends": marks_by_followed(viewer, film),
+        }
     return render(request, "pages/film.html", context)
 
 
-def in_given_order(film: Film, relation: str) -> list[object]:
+def in_given_order(film: Film, relation: str) -> list[Any]:
     label = getattr(film, relation).target_field_name
     links = getattr(Film, relation).through.objects.filter(film=film).select_related(label).order_by("pk")
     return [getattr(link, label) for link in links]
@@ -38,3 +58,19 @@ def in_given_order(film: Film, relation: str) -> list[object]:
 def other_names(film: Film) -> list[str]:
     names = dict.fromkeys([film.title_zh, film.title_en, *(alias.name for alias in film.aliases.all())])
     return [name for name in names if name not in ("", film.title, film.second_title)]
+
+
+def ratings_by_matches(asker: Asker, film: Film) -> list[tuple[Mark, int]]:
+    """The ratings of the closest members who have one, each with the match in percent."""
+    if not asker.rating_count:
+        return []
+    ratings = film.marks.public().rated()
+    matches = closest_among(asker, integer_columns(ratings.values_list("member"))[0].tolist(), limit=RATERS_SHOWN)
+    found = ratings.filter(member__in=[match.other_id for match in matches]).select_related("member")
+    by_member = {mark.member_id: mark for mark in found}
+    return [(by_member[one.other_id], match_percent(one.similarity)) for one in matches if one.other_id in by_member]
+
+
+def marks_by_followed(viewer: Member, film: Film) -> Sequence[Mark]:
+    marks = film.marks.public().filter(member__in=viewer.follows.values("other"), member__is_active=True)
+    return list(marks.select_related("member").newest_first()[:RATERS_SHOWN])
