@@ -1,5 +1,70 @@
+"""Who may join the site, and who may read it."""
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import Resolver404, resolve
+
 from moviesite.accounts.middleware import Handler
+from moviesite.accounts.models import AccessPolicy, Invitation, InvitationQuerySet
+
+INVITATION_PARAMETER = "invitation"
+OPEN_TO_VISITORS = {
+    "account_login",
+    "account_logout",
+    "account_inactive",
+    "account_signup",
+    "account_confirm_email",
+    "account_reset_password",
+    "account_reset_password_done",
+    "account_reset_password_from_key",
+    "account_reset_password_from_key_done",
+    "switch_language",
+    "mark",  # It shows a visitor nothing, and keeps their click until they have signed in.
+}
+
+
+def policy_for(request: HttpRequest) -> AccessPolicy:
+    """Read once for each request."""
+    if "access_policy" not in vars(request):
+        vars(request)["access_policy"] = AccessPolicy.current()
+    policy: AccessPolicy = vars(request)["access_policy"]
+    return policy
+
+
+def invitation_shown(request: HttpRequest) -> InvitationQuerySet:
+    code = request.GET.get(INVITATION_PARAMETER, "")
+    counts = policy_for(request).sign_up == AccessPolicy.SignUp.INVITED and code.isalnum()
+    return Invitation.objects.filter(code=code) if counts else Invitation.objects.none()
+
+
+def anyone_may_sign_up(request: HttpRequest) -> bool:
+    return policy_for(request).sign_up == AccessPolicy.SignUp.OPEN
+
+
+def may_sign_up(request: HttpRequest) -> bool:
+    return anyone_may_sign_up(request) or invitation_shown(request).usable().exists()
+
+
+def take_a_place(request: HttpRequest) -> bool:
+    """Call it in the transaction that creates the member."""
+    return anyone_may_sign_up(request) or invitation_shown(request).use()
 
 
 def require_sign_in_if_closed(get_response: Handler) -> Handler:
-    return get_response
+    """Static files are served before it."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.user.is_authenticated or policy_for(request).visitors_may_read or is_open_to_visitors(request):
+            return get_response(request)
+        # Signing in comes back by GET, which a form's address may not accept.
+        return redirect("account_login") if request.method == "POST" else redirect_to_login(request.get_full_path())
+
+    return middleware
+
+
+def is_open_to_visitors(request: HttpRequest) -> bool:
+    try:
+        return resolve(request.path_info).view_name in OPEN_TO_VISITORS
+    except Resolver404:
+        return False

@@ -1,10 +1,14 @@
-from typing import ClassVar
+import datetime
+import secrets
+from typing import ClassVar, Self
 
-from django.contrib.auth.models import AbstractUser, UserManager
+from django.contrib.auth.models import AbstractUser, AnonymousUser, UserManager
+from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts import usernames
@@ -14,6 +18,10 @@ class MemberManager(UserManager["Member"]):
     def matchable(self) -> models.QuerySet["Member"]:
         """Those whose public marks train the model, and who may be suggested to others."""
         return self.filter(is_active=True, opted_out=False)
+
+    def visible_to(self, viewer: "Member | AnonymousUser") -> models.QuerySet["Member"]:
+        active = self.filter(is_active=True)
+        return active.exclude(pk__in=viewer.blocked_either_way()) if viewer.is_authenticated else active
 
     def simulated(self) -> models.QuerySet["Member"]:
         return self.filter(origin=Member.Origin.SIMULATED)
@@ -69,6 +77,14 @@ class Member(AbstractUser):
     def is_simulated(self) -> bool:
         return self.origin == self.Origin.SIMULATED
 
+    @property
+    def is_admin(self) -> bool:
+        return self.is_staff or self.is_superuser
+
+    def may_manage(self, other: "Member") -> bool:
+        """Whoever can change an admin's password or address can become that admin."""
+        return self.is_superuser or not other.is_admin
+
     def blocked_either_way(self) -> set[int]:
         pairs = Block.objects.filter(Q(member=self) | Q(other=self)).values_list("member", "other")
         return {member_id for pair in pairs for member_id in pair} - {self.pk}
@@ -102,3 +118,68 @@ class Follow(Relation):
 
 class Block(Relation):
     pass
+
+
+class AccessPolicy(models.Model):
+    """The operator's choice of who may join and who may read. There is one row, or none while nothing is chosen."""
+
+    class SignUp(models.TextChoices):
+        OPEN = "open", _("Anyone may sign up")
+        INVITED = "invited", _("Only with an invitation link")
+        CLOSED = "closed", _("Nobody may sign up")
+
+    ONLY_ROW = 1
+
+    sign_up = models.CharField(_("signing up"), max_length=10, choices=SignUp, default=SignUp.OPEN)
+    visitors_may_read = models.BooleanField(
+        _("visitors may read the site"),
+        default=True,
+        help_text=_("If not, every page asks them to sign in first."),
+    )
+
+    class Meta:
+        verbose_name = _("who may join and read")
+        verbose_name_plural = _("who may join and read")
+
+    def __str__(self) -> str:
+        return self.get_sign_up_display()
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls._default_manager.first() or cls(pk=cls.ONLY_ROW)
+
+
+def invitation_code() -> str:
+    return secrets.token_hex(16)
+
+
+def in_a_week() -> datetime.datetime:
+    return timezone.now() + datetime.timedelta(days=7)
+
+
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def usable(self) -> Self:
+        return self.filter(uses__lt=F("max_uses"), expires__gt=timezone.now())
+
+    def use(self) -> bool:
+        """One statement checks and counts, so that two people cannot both take the last place."""
+        return bool(self.usable().update(uses=F("uses") + 1))
+
+
+class Invitation(models.Model):
+    code = models.CharField(max_length=32, unique=True, default=invitation_code, editable=False)
+    note = models.CharField(_("note"), max_length=200, blank=True, help_text=_("Only admins see it."))
+    max_uses = models.PositiveSmallIntegerField(
+        _("people who may use it"), default=1, validators=[MinValueValidator(1)]
+    )
+    uses = models.PositiveSmallIntegerField(_("people who have used it"), default=0, editable=False)
+    expires = models.DateTimeField(_("expires"), default=in_a_week)
+
+    objects = InvitationQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("invitation")
+        verbose_name_plural = _("invitations")
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"

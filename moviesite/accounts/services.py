@@ -1,22 +1,26 @@
+import re
+import unicodedata
 from collections.abc import Iterable
 
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
 from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Case, Q, QuerySet, When
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Block, Follow, Member
-from moviesite.accounts.usernames import username_for
+from moviesite.accounts.usernames import MAX_LENGTH, username_for
 from moviesite.errors import InputError
 
 
 @transaction.atomic
 def follow(member: Member, other: Member) -> None:
-    if other != member and other.pk not in member.blocked_either_way():
-        Follow.objects.get_or_create(member=member, other=other)
+    if other == member or not Member.objects.visible_to(member).contains(other):
+        raise InputError(_("You cannot follow this member."))
+    Follow.objects.get_or_create(member=member, other=other)
 
 
 def unfollow(member: Member, other: Member) -> None:
@@ -32,6 +36,23 @@ def block(member: Member, other: Member) -> None:
 
 def unblock(member: Member, other: Member) -> None:
     member.blocks.filter(other=other).delete()
+
+
+def find_members(viewer: Member | AnonymousUser, text: str) -> QuerySet[Member]:
+    """Those with the text in their username or display name: whole names first, then names that begin with it."""
+    text = unicodedata.normalize("NFKC", text.replace("\0", ""))[:MAX_LENGTH].strip().removeprefix("@")
+    # SQLite knows the case of ASCII letters only. Its regular expressions know them all, but are slower.
+    if any(not letter.isascii() and letter.lower() != letter.upper() for letter in text):
+        escaped = re.escape(text)
+        whole, start, part = (named("iregex", pattern) for pattern in (f"^{escaped}$", f"^{escaped}", escaped))
+    else:
+        whole, start, part = (named(lookup, text) for lookup in ("iexact", "istartswith", "icontains"))
+    closeness = Case(When(whole, then=0), When(start, then=1), default=2)
+    return Member.objects.visible_to(viewer).filter(part).order_by(closeness, "username")
+
+
+def named(lookup: str, text: str) -> Q:
+    return Q((f"username__{lookup}", text)) | Q((f"display_name__{lookup}", text))
 
 
 def password_reset_path(member: Member) -> str:

@@ -1,9 +1,20 @@
+from typing import Self
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.ratings.models.lists import FilmList
 from moviesite.ratings.models.marks import Mark
+
+
+class ReportQuerySet(models.QuerySet["Report"]):
+    def for_admins(self) -> Self:
+        """A report is out of sight for as long as its review or list is private."""
+        return self.exclude(mark__private=True).exclude(film_list__private=True)
+
+    def waiting(self) -> Self:
+        return self.filter(state=Report.State.OPEN)
 
 
 class Report(models.Model):
@@ -17,7 +28,9 @@ class Report(models.Model):
 
     class State(models.TextChoices):
         OPEN = "open", _("Waiting")
-        ACTED = "acted", _("Acted on")
+        REMOVED = "removed", _("Review or list removed")
+        FLAGGED = "flagged", _("Flagged as a spoiler")
+        DEACTIVATED = "deactivated", _("Member deactivated")
         DISMISSED = "dismissed", _("Dismissed")
 
     reporter = models.ForeignKey(Member, models.CASCADE, related_name="reports", verbose_name=_("reported by"))
@@ -26,12 +39,14 @@ class Report(models.Model):
     film_list = models.ForeignKey(FilmList, models.CASCADE, null=True, blank=True, related_name="reports")
     reason = models.CharField(_("reason"), max_length=10, choices=Reason)
     note = models.TextField(_("note"), max_length=2000, blank=True)
-    state = models.CharField(_("state"), max_length=10, choices=State, default=State.OPEN)
+    state = models.CharField(_("state"), max_length=12, choices=State, default=State.OPEN, db_index=True)
     created = models.DateTimeField(_("reported"), auto_now_add=True)
+
+    objects = ReportQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("report")
         verbose_name_plural = _("reports")
 
     def __str__(self) -> str:
-        return f"{self.member}: {self.get_reason_display()}"
+        return f"#{self.pk}"

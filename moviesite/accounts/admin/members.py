@@ -1,3 +1,7 @@
+from importlib import import_module
+from typing import Any, cast
+
+from allauth.account.models import EmailAddress
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
@@ -9,9 +13,16 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
+from moviesite.accounts.deletion import delete_members
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import password_reset_path
 from moviesite.admin_tools import QuietDeleteMixin, admin_context
+
+POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
+
+# Adding an address to an admin's account there would be a way to reset their password.
+import_module("allauth.account.admin")
+admin.site.unregister(EmailAddress)
 
 
 @admin.register(Member)
@@ -23,9 +34,34 @@ class MemberAdmin(QuietDeleteMixin[Member], UserAdmin[Member]):
     actions = ["issue_reset_links"]
     readonly_fields = ["origin", "opted_out", "last_login", "date_joined"]
     fieldsets = [
-        (None, {"fields": ["username", "password", "display_name", "email", *readonly_fields]}),
-        (_("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser", "groups", "user_permissions"]}),
+        (None, {"fields": ["username", "password", "display_name", "bio", "email", *readonly_fields]}),
+        (_("Permissions"), {"fields": ["is_active", *POWERS]}),
     ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Member | None = None) -> list[str]:
+        if not request.user.is_superuser:
+            return [*self.readonly_fields, *POWERS]
+        # Nobody locks themselves out, so a site always keeps an admin.
+        return [*self.readonly_fields, *(["is_active", *POWERS] if obj == request.user else [])]
+
+    def has_change_permission(self, request: HttpRequest, obj: Member | None = None) -> bool:
+        return super().has_change_permission(request, obj) and (obj is None or admin_of(request).may_manage(obj))
+
+    def has_delete_permission(self, request: HttpRequest, obj: Member | None = None) -> bool:
+        allowed = obj is None or (obj != request.user and admin_of(request).may_manage(obj))
+        return allowed and super().has_delete_permission(request, obj)
+
+    def get_deleted_objects(
+        self, objs: Any, request: HttpRequest
+    ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
+        names, counts, _needed, protected = super().get_deleted_objects(objs, request)
+        return names, counts, {str(obj) for obj in objs if not self.has_delete_permission(request, obj)}, protected
+
+    def delete_model(self, request: HttpRequest, obj: Member) -> None:
+        delete_members(Member.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Member]) -> None:
+        delete_members(queryset)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.remove_simulated)
@@ -36,7 +72,7 @@ class MemberAdmin(QuietDeleteMixin[Member], UserAdmin[Member]):
 
     @admin.action(description=_("Issue a password reset link"), permissions=["change"])
     def issue_reset_links(self, request: HttpRequest, members: QuerySet[Member]) -> HttpResponse:
-        if not request.user.is_superuser and members.filter(is_staff=True).exists():
+        if not all(map(admin_of(request).may_manage, members)):
             raise PermissionDenied
         links = [(member, request.build_absolute_uri(password_reset_path(member))) for member in members]
         context = admin_context(self, request, _("Password reset links"))
@@ -49,13 +85,18 @@ class MemberAdmin(QuietDeleteMixin[Member], UserAdmin[Member]):
         members = simulated_others(request)
         count = members.count()
         if request.method == "POST":
-            members.delete()
+            delete_members(members)
             self.message_user(request, _("Simulated members removed, with their marks: %(count)d.") % {"count": count})
             return redirect("admin:accounts_member_changelist")
         context = admin_context(self, request, _("Remove all simulated members")) | {"count": count}
         return TemplateResponse(request, "admin/accounts/member/remove_simulated.html", context)
 
 
+def admin_of(request: HttpRequest) -> Member:
+    return cast(Member, request.user)
+
+
 def simulated_others(request: HttpRequest) -> QuerySet[Member]:
     """The demo's own admin is simulated too, and must not be locked out by their own click."""
-    return Member.objects.simulated().exclude(username=request.user.get_username())
+    others = Member.objects.simulated().exclude(username=request.user.get_username())
+    return others if request.user.is_superuser else others.filter(is_staff=False, is_superuser=False)

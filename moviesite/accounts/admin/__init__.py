@@ -1,0 +1,3 @@
+from moviesite.accounts.admin import access, members
+
+__all__ = ["access", "members"]

@@ -1,0 +1,50 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet, Value
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.accounts.access import INVITATION_PARAMETER, policy_for
+from moviesite.accounts.models import AccessPolicy, Invitation
+
+
+@admin.register(AccessPolicy)
+class AccessPolicyAdmin(admin.ModelAdmin[AccessPolicy]):
+    radio_fields = {"sign_up": admin.VERTICAL}
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: AccessPolicy | None = None) -> bool:
+        return False
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> AccessPolicy:
+        return AccessPolicy.current()
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return redirect("admin:accounts_accesspolicy_change", AccessPolicy.ONLY_ROW)
+
+
+@admin.register(Invitation)
+class InvitationAdmin(admin.ModelAdmin[Invitation]):
+    list_display = ["__str__", "note", "link", "uses", "max_uses", "expires"]
+    ordering = ["-pk"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
+        # A column is drawn without the request, which alone knows the site's address.
+        return super().get_queryset(request).annotate(page=Value(request.build_absolute_uri(reverse("account_signup"))))
+
+    @admin.display(description=_("link"))
+    def link(self, invitation: Invitation) -> str:
+        return format_html("<code>{}?{}={}</code>", vars(invitation)["page"], INVITATION_PARAMETER, invitation.code)
+
+    def save_model(self, request: HttpRequest, obj: Invitation, form: forms.ModelForm[Any], change: bool) -> None:
+        obj.save(update_fields=form.changed_data if change else None)  # Never an old count of uses.
+        if policy_for(request).sign_up != AccessPolicy.SignUp.INVITED:
+            advice = _("Invitations count only while signing up needs one. Choose that under “Who may join and read”.")
+            self.message_user(request, advice, messages.WARNING)
