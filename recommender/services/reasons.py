@@ -32,6 +32,6 @@ def because_of(marks: Sequence[tuple[Film, int]]) -> str:
     if others and others[0][1] > UNSCORED:
         words |= {"other": others[0][0].title, "other_stars": f"{others[0][1] / 2:g}"}
         if others[0][1] == score:
-            return _("Because you gave %(film)s and %(other)s %(stars)s stars") % words
-        return _("Because you gave %(film)s %(stars)s stars and %(other)s %(other_stars)s") % words
-    return _("Because you gave %(film)s %(stars)s stars") % words
+            return _("Because you gave %(stars)s stars to %(film)s and %(other)s") % words
+        return _("Because you gave %(stars)s stars to %(film)s and %(other_stars)s to %(other)s") % words
+    return _("Because you gave %(stars)s stars to %(film)s") % words

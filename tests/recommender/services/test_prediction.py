@@ -75,7 +75,7 @@ def test_filters_apply_before_the_list_is_cut(club):
 
 def test_a_reason_names_the_members_own_mark_in_their_language(club, mei):
     rate_film(mei, club.crime[0], score=10)
-    assert films_for(asker_for(mei), limit=1)[0].reason == "Because you gave AA Heist 5 stars"
+    assert films_for(asker_for(mei), limit=1)[0].reason == "Because you gave 5 stars to AA Heist"
     with translation.override("zh-hans"):
         assert films_for(asker_for(mei), limit=1)[0].reason == "因为你给《AA Heist》打了 5 星"
 
