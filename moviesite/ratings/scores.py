@@ -2,30 +2,82 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Avg, Count, Q
+from django.db.models import Count, F, Q, Sum
+from django.db.models.signals import m2m_changed, pre_delete
+from django.dispatch import receiver
 
 from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.models import Film, Genre
-from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark
+from moviesite.ratings.models import FilmScore, GenreScore, Mark, SiteTotal
+from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
 
-IMAGINED_VOTES, IMAGINED_SCORE = 10, 6.5
 FILMS_FOR_A_COMPARISON = 10
+# How far the site's mean may move before every film's standing is worked out again.
+PRIOR_TOLERANCE = 0.05
 
 
 def recount_scores(film_ids: Iterable[int]) -> None:
+    total = None
     for batch in batches(film_ids, 1000):
-        ratings = Mark.objects.filter(film__in=batch).public().rated()
-        sums = ratings.values_list("film").annotate(count=Count("*"), mean=Avg("score"))
-        with transaction.atomic():
-            FilmScore.objects.filter(film__in=batch).delete()
-            rows = [(film_id, count, mean, standing(count, mean)) for film_id, count, mean in sums]
-            insert_rows(FilmScore, ["film_id", "count", "mean", "standing"], rows)
+        total = recount_batch(batch)
+    if total and abs(total.points - total.prior * total.count) >= PRIOR_TOLERANCE * total.count:
+        rank_films(renew_prior())
 
 
-def standing(count: int, mean: float) -> float:
-    return (count * mean + IMAGINED_VOTES * IMAGINED_SCORE) / (count + IMAGINED_VOTES)
+def locked_total() -> SiteTotal:
+    """Recounts queue for this row, so that two at once cannot each miss the other's rating."""
+    return SiteTotal.objects.select_for_update().get_or_create(pk=1)[0]
+
+
+def sum_up(scores: Iterable[tuple[int, float]]) -> tuple[int, int]:
+    """Ratings and their points, from films' counts and means."""
+    pairs = list(scores)
+    return sum(count for count, _ in pairs), sum(round(count * mean) for count, mean in pairs)
+
+
+@transaction.atomic(savepoint=False)
+def recount_batch(film_ids: list[int]) -> SiteTotal:
+    total, stored = locked_total(), FilmScore.objects.filter(film__in=film_ids)
+    old_count, old_points = sum_up(stored.values_list("count", "mean"))
+    ratings = Mark.objects.filter(film__in=film_ids).public().rated()
+    sums = list(ratings.values_list("film").annotate(count=Count("*"), points=Sum("score")))
+    rows = [
+        (pk, count, points / count, bayesian_mean(count, points / count, total.prior)) for pk, count, points in sums
+    ]
+    stored.delete()
+    insert_rows(FilmScore, ["film_id", "count", "mean", "standing"], rows)
+    total.count += sum(count for _, count, _ in sums) - old_count
+    total.points += sum(points for _, _, points in sums) - old_points
+    total.save()
+    rank_films(film_ids)
+    return total
+
+
+@transaction.atomic(savepoint=False)
+def renew_prior() -> list[int]:
+    """Draw every standing toward the site's mean as it is now, and return the films that have one."""
+    total = locked_total()
+    total.count, total.points = sum_up(FilmScore.objects.values_list("count", "mean"))
+    total.prior = total.points / total.count if total.count else total.prior
+    total.save()
+    points = F("count") * F("mean") + IMAGINED_VOTES * total.prior
+    FilmScore.objects.update(standing=points / (F("count") + IMAGINED_VOTES))
+    return list(FilmScore.objects.values_list("film", flat=True))
+
+
+@receiver(pre_delete, sender=Film)
+def take_from_total(instance: Film, **kwargs: Any) -> None:
+    count, points = sum_up(FilmScore.objects.filter(film=instance).values_list("count", "mean"))
+    SiteTotal.objects.update(count=F("count") - count, points=F("points") - points)
+
+
+@receiver(m2m_changed, sender=Film.genres.through)
+def follow_genres(instance: Film | Genre, action: str, pk_set: set[int] | None, **kwargs: Any) -> None:
+    if action.startswith("post_"):
+        rank_films([instance.pk] if isinstance(instance, Film) else pk_set or ())
 
 
 @dataclass(frozen=True)
@@ -57,11 +109,11 @@ def score_box(film: Film) -> ScoreBox:
 def better_than(film: Film, score: FilmScore) -> list[tuple[int, Genre]]:
     """The two genres in which the film stands highest."""
     genres = {genre.pk: genre for genre in film.genres.all()}
-    scored = Film.genres.through.objects.filter(genre__in=genres, film__site_score__count__gte=RATINGS_FOR_A_SCORE)
-    lower = Count("pk", filter=Q(film__site_score__mean__lt=score.mean))
+    scored = GenreScore.objects.filter(genre__in=genres).values_list("genre")
+    lower = Count("pk", filter=Q(mean__lt=score.mean))
     places = [
         (100 * below // count, genres[genre_id])
-        for genre_id, count, below in scored.values_list("genre").annotate(count=Count("pk"), below=lower)
-        if count >= FILMS_FOR_A_COMPARISON and below
+        for genre_id, count, below in scored.annotate(count=Count("*"), below=lower).order_by("genre")
+        if count >= FILMS_FOR_A_COMPARISON and 100 * below >= count
     ]
     return sorted(places, key=lambda place: -place[0])[:2]

@@ -2,10 +2,17 @@
 
 import hashlib
 import shutil
+from contextlib import suppress
 
+import numpy as np
+from django.db import transaction
 from django.utils.translation import gettext as _
 
+from moviesite.bulk import insert_rows
+from moviesite.catalog.models import Film
 from moviesite.errors import InputError
+from moviesite.ratings.models import ReferenceScore
+from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
 from recommender.engine import storage
 from recommender.engine.data import Marks
 from recommender.models import ReferenceSet
@@ -26,7 +33,9 @@ def add_reference_set(name: str, ratings: Marks) -> tuple[ReferenceSet, bool]:
         # The arrays go first: a row without them would stop every precompute.
         shutil.rmtree(reference.folder, ignore_errors=True)
         storage.save(ratings, reference.folder, version=FORMAT_VERSION)
-    return ReferenceSet.objects.get_or_create(digest=reference.digest, defaults=counts)
+    reference, is_new = ReferenceSet.objects.get_or_create(digest=reference.digest, defaults=counts)
+    summarise_reference_sets()
+    return reference, is_new
 
 
 def read_reference_set(reference: ReferenceSet) -> Marks:
@@ -40,3 +49,34 @@ def read_reference_set(reference: ReferenceSet) -> Marks:
 def remove_reference_set(reference: ReferenceSet) -> None:
     reference.delete()
     shutil.rmtree(reference.folder, ignore_errors=True)
+    summarise_reference_sets()
+
+
+def summarise_reference_sets() -> None:
+    """Store each film's count and mean over all sets, for the pages that order films."""
+    film_ids = np.fromiter(Film.objects.values_list("pk", flat=True), np.int64)
+    size = int(film_ids.max(initial=0)) + 1
+    counts, points = np.zeros(size, np.int64), np.zeros(size)
+    for reference in ReferenceSet.objects.all():
+        # A damaged set must not stop another from being added or removed. The precompute reports it.
+        with suppress(InputError):
+            ratings = read_reference_set(reference).rated()
+            counts += np.bincount(ratings.films, minlength=size)[:size]
+            points += np.bincount(ratings.films, ratings.scores, minlength=size)[:size]
+    rated = film_ids[counts[film_ids] > 0]
+    rows = score_rows(rated.tolist(), counts[rated].tolist(), points[rated].tolist()) if len(rated) else []
+    with transaction.atomic():
+        changed = {*ReferenceScore.objects.values_list("film", flat=True), *rated.tolist()}
+        ReferenceScore.objects.all().delete()
+        insert_rows(ReferenceScore, ["film_id", "count", "mean", "standing", "reach"], rows)
+    rank_films(sorted(changed))
+
+
+def score_rows(film_ids: list[int], counts: list[int], points: list[float]) -> list[tuple[float, ...]]:
+    prior, most = sum(points) / sum(counts), max(counts)
+    # In a set of millions, ten imagined votes would let a few dozen devotees outrank every classic.
+    votes = max(IMAGINED_VOTES, sum(counts) / len(counts))
+    return [
+        (film_id, count, total / count, bayesian_mean(count, total / count, prior, votes), count / most)
+        for film_id, count, total in zip(film_ids, counts, points, strict=True)
+    ]

@@ -1,24 +1,63 @@
-from django.db.models import F
+from collections import Counter
+
+from django import forms
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from moviesite.catalog.models import Film
-from moviesite.pages.cards import cards_by_id
+from moviesite.catalog.models import Country, Film, Person
+from moviesite.pages.browsing import scored_cards
 from moviesite.pages.forms import FilmFilterForm
-from moviesite.pages.navigation import page_of
+from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
+from moviesite.ratings.explore import Order, Selection, common_tags
 
-ORDERS = {"popular": "site_score__count", "best": "site_score__standing", "newest": "year"}
+LAST_PAGE = 500
+TAGS_SHOWN, PEOPLE_SHOWN = 20, 12
+FILTERS = ["genre", "country", "decade", "person", "tag", "unseen"]
+
+
+class ExploreForm(FilmFilterForm):
+    order = forms.ChoiceField(choices=Order, required=False)
+    country = forms.IntegerField(min_value=1, max_value=2**31, required=False)
+    person = forms.IntegerField(min_value=1, max_value=2**31, required=False)
+    tag = forms.CharField(required=False)
+    unseen = forms.BooleanField(required=False)
+    page = forms.IntegerField(min_value=1, required=False)
+
+    def countries(self) -> list[Country]:
+        in_use = Film.countries.through.objects.filter(country=OuterRef("pk"))
+        return list(Country.objects.filter(Exists(in_use)).order_by("name_en", "name_zh"))
 
 
 @require_safe
-def film_list(request: HttpRequest, person_id: int = 0) -> HttpResponse:
-    form, films = FilmFilterForm(request.GET), Film.objects.all()
-    if genre := form.chosen.get("genre"):
-        films = films.filter(genres=genre)
-    if decade := form.chosen.get("decade"):
-        films = films.filter(year__range=(decade, decade + 9))
-    order = request.GET["order"] if request.GET.get("order") in ORDERS else "popular"
-    page = page_of(request, films.order_by(F(ORDERS[order]).desc(nulls_last=True), "pk").values_list("pk", flat=True))
-    context = {"form": form, "order": order, "page": page, "cards": cards_by_id(request.user, list(page))}
+def film_list(request: HttpRequest) -> HttpResponse:
+    form, viewer = ExploreForm(request.GET), request.user
+    chosen = form.chosen
+    filters = {name: chosen[name] for name in FILTERS if chosen.get(name)}
+    order, number = chosen.get("order") or Order.POPULAR, min(chosen.get("page") or 1, LAST_PAGE)
+    # One film past this page says whether there is another, without counting them all.
+    limit = number * ROWS_PER_PAGE + (number < LAST_PAGE)
+    page = page_of(request, Selection(viewer, **filters).film_ids(order, limit))
+    context = {
+        "form": form,
+        "filters": filters,
+        "orders": list(Order),
+        "order": order,
+        "page": page,
+        "cards": scored_cards(viewer, list(page)),
+        "person": Person.objects.filter(pk=filters["person"]).first() if "person" in filters else None,
+        "people": people_in(list(page)),
+        "tags": common_tags(viewer, TAGS_SHOWN),
+        "has_films": Film.objects.exists(),
+    }
     return render(request, "pages/film_list.html", context)
+
+
+def people_in(film_ids: list[int]) -> list[Person]:
+    """Those with the most of these films, and among equals the directors and leads."""
+    credits = Counter[Person]()
+    for role in (Film.directors, Film.cast):
+        links = role.through.objects.filter(film__in=film_ids).select_related("person").order_by("pk")
+        credits.update(link.person for link in links)
+    return [person for person, _films in credits.most_common(PEOPLE_SHOWN)]

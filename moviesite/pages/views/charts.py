@@ -1,0 +1,28 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from moviesite.pages.browsing import scored_cards, shelf, weekly_cards
+from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
+from moviesite.ratings.charts import progress, top_films
+from moviesite.ratings.explore import Order
+
+
+@require_safe
+def top_250(request: HttpRequest) -> HttpResponse:
+    viewer, ranks = request.user, {film_id: rank for rank, film_id in enumerate(top_films(), 1)}
+    own = progress(viewer, list(ranks)) if viewer.is_authenticated else None
+    unseen = "1" if request.GET.get("unseen") else ""
+    page = page_of(request, [film_id for film_id in ranks if not (unseen and own and film_id in own.seen)])
+    cards = scored_cards(viewer, list(page))
+    for card in cards:
+        card.rank = ranks[card.film.pk]
+    context = {"page": page, "cards": cards, "progress": own, "unseen": unseen, "has_chart": bool(ranks)}
+    if not ranks:
+        context["best"] = shelf(viewer, Order.BEST, ROWS_PER_PAGE // 2)
+    return render(request, "pages/top_250.html", context)
+
+
+@require_safe
+def weekly_chart(request: HttpRequest) -> HttpResponse:
+    return render(request, "pages/weekly_chart.html", {"cards": weekly_cards(request.user)})

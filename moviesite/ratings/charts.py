@@ -1,0 +1,59 @@
+"""The charts, which count members' public ratings and nothing else."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import Avg, Count, F
+
+from moviesite.accounts.models import Member
+from moviesite.ratings.dates import DAY
+from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteTotal
+from moviesite.ratings.renown import bayesian_mean
+
+TOP_FILMS = 250
+WEEKLY_FILMS = 10
+WEEK = 7 * DAY
+RATINGS_FOR_A_WEEK = 2
+# A week has few ratings, and with as many imagined ones as the Top 250 has, the most seen film would always win.
+IMAGINED_WEEKLY_VOTES = 3
+THREE_STARS = 6
+
+
+def top_films() -> list[int]:
+    scored = FilmScore.objects.filter(count__gte=RATINGS_FOR_A_SCORE).order_by("-standing", "-count", "film")
+    return list(scored.values_list("film", flat=True)[:TOP_FILMS])
+
+
+class WeeklyPlace(NamedTuple):
+    film_id: int
+    ratings: int
+    mean: float
+
+    @property
+    def has_score(self) -> bool:
+        return self.ratings >= RATINGS_FOR_A_SCORE
+
+
+def weekly_chart() -> list[WeeklyPlace]:
+    """The best liked of the last seven days. An imported rating is as old as its file says, and undated is old."""
+    now, prior = int(time.time()), (SiteTotal.objects.first() or SiteTotal()).prior
+    recent = Mark.objects.public().rated().filter(moment__range=(now - WEEK, now))
+    # Grouped by the bare column, SQLite would rather walk every mark in film order than sort one week's.
+    sums = recent.values_list(F("film_id") + 0).annotate(count=Count("*"), mean=Avg("score"))
+    liked = map(WeeklyPlace._make, sums.filter(count__gte=RATINGS_FOR_A_WEEK, mean__gte=min(prior, THREE_STARS)))
+    return sorted(
+        liked, key=lambda place: (-bayesian_mean(place.ratings, place.mean, prior, IMAGINED_WEEKLY_VOTES), place)
+    )[:WEEKLY_FILMS]
+
+
+@dataclass(frozen=True)
+class Progress:
+    seen: set[int]
+    total: int
+
+
+def progress(member: Member, film_ids: Collection[int]) -> Progress:
+    """For the member's own eyes, since it counts their private marks."""
+    return Progress(set(member.marks.watched().filter(film__in=film_ids).values_list("film", flat=True)), len(film_ids))

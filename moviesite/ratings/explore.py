@@ -1,0 +1,110 @@
+"""Films filtered and put in order, reading no more of a large catalogue than the pages asked for need."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.db import models
+from django.db.models import Avg, Count, Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film
+from moviesite.ratings.models import Mark, Renown, Tag, best_known_first
+
+# Up to this many films are quicker to fetch and sort than to look for along an index of all films.
+FEW_FILMS = 3000
+# A hidden gem is not in the best-known quarter of the films with a score, counting no more than this many.
+FILMS_WEIGHED_FOR_GEMS = 6000
+RECENT_TAGS = 1000
+
+
+class Order(models.TextChoices):
+    POPULAR = "popular", _("Popular")
+    NEWEST = "newest", _("Newest")
+    BEST = "best", _("Best rated")
+    GEMS = "gems", _("Hidden gems")
+
+
+@dataclass(frozen=True)
+class Selection:
+    viewer: Member | AnonymousUser
+    genre: int | None = None
+    country: int | None = None
+    decade: int | None = None
+    person: int | None = None
+    tag: str = ""
+    unseen: bool = False
+
+    def film_ids(self, order: str, limit: int) -> list[int]:
+        fits, found = self.condition(), list[int]()
+        for part in parts_in_order(order):
+            found += part.filter(fits).values_list("pk", flat=True)[: limit - len(found)]
+        return found
+
+    def condition(self) -> Q:
+        """Holds for the rows of any table whose primary key is the film."""
+        fits = Q()
+        if self.genre:
+            fits &= among(Film.genres.through.objects.filter(genre=self.genre), "film")
+        if self.country:
+            fits &= among(Film.countries.through.objects.filter(country=self.country), "film")
+        if self.decade:
+            fits &= among(Film.objects.filter(year__range=(self.decade, self.decade + 9)), "pk")
+        if self.person:
+            fits &= Q(pk__in=films_of(self.person).values("pk"))
+        if self.tag:
+            fits &= Q(pk__in=shown_marks(self.viewer).filter(tags__key=Tag.key_for(self.tag)).values("film"))
+        if self.unseen and self.viewer.is_authenticated:
+            fits &= ~Q(Exists(self.viewer.marks.watched().filter(film=OuterRef("pk"))))
+        return fits
+
+
+def among(rows: QuerySet[Any], film: str) -> Q:
+    """The same films either way: without statistics, SQLite takes the form of the query for its plan."""
+    if rows[FEW_FILMS:].exists():
+        return Q(Exists(rows.filter(**{film: OuterRef("pk")})))
+    return Q(pk__in=rows.values(film))
+
+
+def parts_in_order(order: str) -> list[QuerySet[Any]]:
+    """Each part follows an index, which one query with its nulls last could not."""
+    if order == Order.NEWEST:
+        # A mistyped year would otherwise head the list for decades.
+        is_dated = Q(year__lte=timezone.localdate().year + 1)
+        dated = Film.objects.filter(is_dated).order_by("-year", best_known_first(), "-pk")
+        return [dated, Film.objects.exclude(is_dated).order_by("-pk")]
+    if order == Order.POPULAR:
+        unrated = Film.objects.filter(renown=None).order_by(F("year").desc(nulls_last=True), "-pk")
+        return [Renown.objects.order_by("-popularity", "-pk"), unrated]
+    scored = Renown.objects.filter(merit__isnull=False)
+    if order == Order.GEMS:
+        scored = hidden_gems(scored)
+    return [scored.order_by("-merit", "-popularity", "-pk")]
+
+
+def hidden_gems(scored: QuerySet[Renown]) -> QuerySet[Renown]:
+    by_fame = scored.order_by("-popularity")
+    known = by_fame[:FILMS_WEIGHED_FOR_GEMS].aggregate(count=Count("*"), merit=Avg("merit"))
+    if not known["count"]:
+        return scored.none()
+    least_famous = by_fame.values_list("popularity", flat=True)[known["count"] // 4]
+    return scored.filter(popularity__lt=least_famous, merit__gte=known["merit"])
+
+
+def films_of(person_id: int, roles: tuple[str, ...] = ("directors", "cast")) -> QuerySet[Film]:
+    first, *rest = (getattr(Film, role).through.objects.filter(person=person_id).values("film") for role in roles)
+    return Film.objects.filter(pk__in=first.union(*rest) if rest else first)
+
+
+def shown_marks(viewer: Member | AnonymousUser) -> QuerySet[Mark]:
+    return Mark.objects.visible_to(viewer).filter(member__is_active=True)
+
+
+def common_tags(viewer: Member | AnonymousUser, limit: int) -> list[str]:
+    """The most used among the latest public tags."""
+    latest = Tag.objects.filter(Exists(shown_marks(viewer).filter(pk=OuterRef("mark")).public())).order_by("-pk")
+    used = Tag.objects.filter(pk__in=latest.values("pk")[:RECENT_TAGS]).values("key")
+    ordered = used.annotate(uses=Count("*"), spelling=models.Min("name")).order_by("-uses", "key")
+    return list(ordered.values_list("spelling", flat=True)[:limit])

@@ -1,0 +1,46 @@
+"""How well known and how well liked each film is. Reference ratings speak for it until members' own take over."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Q
+
+from moviesite.bulk import batches, insert_rows
+from moviesite.catalog.models import Film
+from moviesite.ratings.models import RATINGS_FOR_A_SCORE, GenreScore, Renown
+from moviesite.ratings.models.derived import REFERENCE_RATINGS_FOR_A_SCORE
+
+IMAGINED_VOTES = 10
+# However large the reference sets, their most rated film counts for this many members' ratings.
+REFERENCE_VOICES = 20
+SITE = ["site_score__count", "site_score__mean", "site_score__standing"]
+REFERENCE = ["reference_score__count", "reference_score__standing", "reference_score__reach"]
+
+
+def bayesian_mean(count: float, mean: float, prior: float, votes: float = IMAGINED_VOTES) -> float:
+    return (count * mean + votes * prior) / (count + votes)
+
+
+def rank_films(film_ids: Iterable[int]) -> None:
+    """Follow a change in these films' site scores, reference scores or genres."""
+    for batch in batches(film_ids, 1000):
+        rated = Film.objects.filter(Q(site_score__isnull=False) | Q(reference_score__isnull=False), pk__in=batch)
+        links = Film.genres.through.objects.filter(film__in=batch, film__site_score__count__gte=RATINGS_FOR_A_SCORE)
+        with transaction.atomic(savepoint=False):
+            sums = rated.values_list("pk", *SITE, *REFERENCE)
+            rows = [(pk, *renown(*(value or 0 for value in values))) for pk, *values in sums]
+            Renown.objects.filter(film__in=batch).delete()
+            insert_rows(Renown, ["film_id", "popularity", "merit"], rows, replacing_by=["film_id"])
+            GenreScore.objects.filter(film__in=batch).delete()
+            means = links.values_list("film", "genre", "film__site_score__mean")
+            insert_rows(GenreScore, ["film_id", "genre_id", "mean"], means)
+
+
+def renown(
+    count: float, mean: float, standing: float, reference_count: float, reference_standing: float, reach: float
+) -> tuple[float, float | None]:
+    """Popularity and merit. Ratings that are too few for a score leave merit alone, so one vote moves no film up."""
+    popularity, has_score = count + REFERENCE_VOICES * reach, count >= RATINGS_FOR_A_SCORE
+    if reference_count < REFERENCE_RATINGS_FOR_A_SCORE:
+        return popularity, standing if has_score else None
+    return popularity, bayesian_mean(count, mean, reference_standing) if has_score else reference_standing
