@@ -38,6 +38,14 @@ def unblock(member: Member, other: Member) -> None:
     member.blocks.filter(other=other).delete()
 
 
+def follows_of(member: Member, viewer: Member | AnonymousUser) -> QuerySet[Member]:
+    return Member.objects.visible_to(viewer).filter(follows_received__member=member).order_by("-follows_received__pk")
+
+
+def followers_of(member: Member, viewer: Member | AnonymousUser) -> QuerySet[Member]:
+    return Member.objects.visible_to(viewer).filter(follows__other=member).order_by("-follows__pk")
+
+
 def find_members(viewer: Member | AnonymousUser, text: str) -> QuerySet[Member]:
     """Those with the text in their username or display name: whole names first, then names that begin with it."""
     text = unicodedata.normalize("NFKC", text.replace("\0", ""))[:MAX_LENGTH].strip().removeprefix("@")

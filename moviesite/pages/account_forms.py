@@ -1,9 +1,12 @@
+from typing import Any
+
 from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.middleware import time_zones
 from moviesite.accounts.models import Member
+from moviesite.ratings.models import Report
 
 
 class SettingsForm(forms.ModelForm[Member]):
@@ -12,14 +15,38 @@ class SettingsForm(forms.ModelForm[Member]):
     )
     time_zone = forms.ChoiceField(
         label=_("Time zone"),
-        choices=lambda: [("", _("As in my browser")), *((zone, zone) for zone in sorted(time_zones()))],
+        choices=lambda: [
+            ("", _("As in my browser")),
+            *((zone, zone.replace("_", " ")) for zone in sorted(time_zones())),
+        ],
         required=False,
+        help_text=_("It decides which day a new mark is dated."),
     )
 
     class Meta:
         model = Member
-        fields = ["display_name", "language", "time_zone", "private_by_default", "opted_out"]
+        fields = ["display_name", "bio", "language", "time_zone", "private_by_default", "opted_out"]
+        widgets = {"bio": forms.Textarea({"rows": 4})}
         help_texts = {
-            "private_by_default": _("A private mark shapes your own suggestions, and nobody else ever sees it."),
+            "display_name": _("Shown in place of your username."),
+            "bio": _("Shown on your page."),
+            "private_by_default": _(
+                "A private mark shapes your own suggestions, and nobody else ever sees it. "
+                "The marks that you have already made stay as they are."
+            ),
             "opted_out": _("You are not suggested to anyone and your marks train nothing. You still get suggestions."),
         }
+
+
+class ReportForm(forms.ModelForm[Report]):
+    class Meta:
+        model = Report
+        fields = ["reason", "note"]
+        widgets = {"note": forms.Textarea({"rows": 4})}
+        labels = {"note": _("Anything the admins should know (optional)")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        is_review = self.instance.mark is not None
+        reasons = [choice for choice in Report.Reason.choices if is_review or choice[0] != Report.Reason.SPOILER]
+        self.fields["reason"] = forms.ChoiceField(label=_("What is wrong?"), choices=reasons, widget=forms.RadioSelect)

@@ -1,14 +1,18 @@
 from django.urls import path
 
-from moviesite.pages.views import relations, settings
+from moviesite.pages.views import community, relations, reports, settings
 
 urlpatterns = [
-    path("feed/", settings.settings_page, name="feed"),
-    path("members/", settings.settings_page, name="find_members"),
-    path("members/<str:username>/follows/", relations.relate, name="follows"),
-    path("members/<str:username>/followers/", relations.relate, name="followers"),
-    path("members/<str:username>/report/", relations.relate, name="report"),
+    path("feed/", community.feed, name="feed"),
+    path("members/", community.find_members, name="find_members"),
+    path("members/<str:username>/follows/", community.follows, name="follows"),
+    path("members/<str:username>/followers/", community.follows, {"followers": True}, name="followers"),
     path("members/<str:username>/relation/", relations.relate, name="relate"),
+    path("members/<str:username>/report/", reports.report, name="report"),
     path("settings/", settings.settings_page, name="settings"),
+    path("settings/blocked/", settings.blocked_members, name="blocked_members"),
+    path("settings/dismissed/", settings.dismissed_people, name="dismissed_people"),
+    path("settings/hidden/", settings.hidden_films, name="hidden_films"),
+    path("settings/delete/", settings.delete_account, name="delete_account"),
     path("language/", settings.switch_language, name="switch_language"),
 ]

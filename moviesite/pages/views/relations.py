@@ -3,8 +3,10 @@ from dataclasses import dataclass
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
-from django.shortcuts import get_object_or_404
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
@@ -12,6 +14,7 @@ from django_stubs_ext import StrOrPromise
 from moviesite.accounts import services
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
+from moviesite.errors import InputError
 from moviesite.pages.cards import Viewer
 from moviesite.pages.navigation import previous_page
 from moviesite.pages.regions import Regions
@@ -49,15 +52,29 @@ def relation_between(viewer: Viewer, member: Member) -> Relation:
     )
 
 
+def member_or_404(members: QuerySet[Member], username: str) -> Member:
+    if "\0" in username:  # PostgreSQL would refuse the query.
+        raise Http404
+    return get_object_or_404(members, username=username)
+
+
 @require_POST
 @login_required
 def relate(request: MemberRequest, username: str) -> HttpResponse:
-    other = get_object_or_404(Member, username=username)
+    other = member_or_404(Member.objects.filter(is_active=True), username)
     if (action := request.POST.get("action", "")) not in ACTIONS:
         return HttpResponseBadRequest()
     change, message = ACTIONS[action]
-    change(request.user, other)
+    try:
+        change(request.user, other)
+    except InputError as error:
+        if request.htmx:
+            return HttpResponseBadRequest()
+        messages.error(request, str(error))
+        return HttpResponseRedirect(previous_page(request, reverse("feed")))
+    if request.htmx and "live" not in request.POST:
+        return render(request, "parts/member_rows.html#follow", {"who": other, "following": action == "follow"})
     if request.htmx:
-        return HttpResponse(Regions.of(request).draw(request.POST.get("live", "")))
+        return HttpResponse(Regions.of(request).draw(request.POST["live"]))
     messages.success(request, message % {"name": other})
     return HttpResponseRedirect(previous_page(request, other.get_absolute_url()))

@@ -1,15 +1,23 @@
+from allauth.account.forms import ReauthenticateForm
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import translation
-from django.views.decorators.http import require_http_methods, require_POST
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django.views.i18n import set_language
 
+from moviesite.accounts.deletion import delete_own_account, is_last_admin
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
+from moviesite.errors import InputError
 from moviesite.pages.account_forms import SettingsForm
+from moviesite.pages.cards import cards_for
+from moviesite.pages.navigation import page_of
 from recommender.models import Dismissal
 
 
@@ -19,17 +27,53 @@ def settings_page(request: MemberRequest) -> HttpResponse:
     member = Member.objects.get(pk=request.user.pk)  # A copy, which a form with errors may change.
     form = SettingsForm(request.POST if request.method == "POST" else None, instance=member)
     if form.is_valid():
-        form.save()
+        member.save(update_fields=form.fields)
         with translation.override(member.language or translation.get_language_from_request(request)):
-            messages.success(request, translation.gettext("Your settings are saved."))
+            messages.success(request, _("Your settings are saved."))
         return redirect("settings")
-    context = {
-        "form": form,
-        "blocks": member.blocks.select_related("other").order_by("-pk"),
-        "dismissals": Dismissal.objects.filter(member=member).select_related("other").order_by("-pk"),
-        "hidden_films": member.hidden_films.select_related("film").order_by("-pk"),
-    }
-    return render(request, "pages/settings.html", context)
+    return render(request, "pages/settings.html", {"form": form})
+
+
+@require_safe
+@login_required
+def blocked_members(request: MemberRequest) -> HttpResponse:
+    blocks = request.user.blocks.filter(other__is_active=True).select_related("other").order_by("-pk")
+    return render(request, "pages/settings_blocked.html", {"page": page_of(request, blocks)})
+
+
+@require_safe
+@login_required
+def dismissed_people(request: MemberRequest) -> HttpResponse:
+    dismissals = Dismissal.objects.filter(member=request.user, other__in=Member.objects.visible_to(request.user))
+    page = page_of(request, dismissals.select_related("other").order_by("-pk"))
+    return render(request, "pages/settings_dismissed.html", {"page": page})
+
+
+@require_safe
+@login_required
+def hidden_films(request: MemberRequest) -> HttpResponse:
+    page = page_of(request, request.user.hidden_films.select_related("film").order_by("-pk"))
+    cards = cards_for(request.user, (hidden.film for hidden in page))
+    return render(request, "pages/settings_hidden.html", {"page": page, "cards": cards})
+
+
+@sensitive_post_parameters()
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def delete_account(request: MemberRequest) -> HttpResponse:
+    member = request.user
+    form = ReauthenticateForm(request.POST if request.method == "POST" else None, user=member)
+    if form.is_valid():
+        try:
+            delete_own_account(member)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            logout(request)
+            messages.success(request, _("Your account has been deleted."))
+            return redirect("home")
+    context = {"form": form, "is_last_admin": is_last_admin(member), "mark_count": member.marks.count()}
+    return render(request, "pages/settings_delete.html", context)
 
 
 @require_POST

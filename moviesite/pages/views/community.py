@@ -1,0 +1,62 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from moviesite.accounts import services
+from moviesite.accounts.models import Member
+from moviesite.accounts.requests import MemberRequest
+from moviesite.pages.activity import activities
+from moviesite.pages.navigation import page_of
+from moviesite.pages.views.relations import member_or_404
+from moviesite.ratings.feed import feed_of
+
+ENTRIES_PER_PAGE, FILMS_EACH = 8, 4
+FACES_SHOWN = 8
+
+
+@require_safe
+@login_required
+def feed(request: MemberRequest) -> HttpResponse:
+    member = request.user
+    page = Paginator(feed_of(member), ENTRIES_PER_PAGE).get_page(request.GET.get("page"))
+    follows = services.follows_of(member, member)
+    context = {
+        "page": page,
+        "activities": activities(member, list(page), films_each=FILMS_EACH),
+        "faces": follows[:FACES_SHOWN],
+        "follow_count": follows.count(),
+        "follower_count": services.followers_of(member, member).count(),
+    }
+    return render(request, "pages/feed.html", context)
+
+
+@require_safe
+def find_members(request: HttpRequest) -> HttpResponse:
+    query = request.GET.get("q", "").strip()
+    members = services.find_members(request.user, query) if query else Member.objects.none()
+    return render(request, "pages/find_members.html", member_rows(request, members) | {"query": query})
+
+
+@require_safe
+def follows(request: HttpRequest, username: str, *, followers: bool = False) -> HttpResponse:
+    member = member_or_404(Member.objects.visible_to(request.user), username)
+    members = (services.followers_of if followers else services.follows_of)(member, request.user)
+    context = member_rows(request, members) | {"member": member, "followers": followers}
+    return render(request, "pages/follows.html", context)
+
+
+def member_rows(request: HttpRequest, members: QuerySet[Member]) -> dict[str, Any]:
+    page, viewer = page_of(request, members), request.user
+    if not viewer.is_authenticated:
+        return {"page": page}
+    shown = list(page)
+    return {
+        "page": page,
+        "followed_ids": set(viewer.follows.filter(other__in=shown).values_list("other", flat=True)),
+        "follower_ids": set(viewer.follows_received.filter(member__in=shown).values_list("member", flat=True)),
+    }
