@@ -54,7 +54,7 @@ def test_with_no_mail_server_an_admin_issues_a_link_that_works_once(client, admi
     use_reset_link(link)
 
     assert signs_in("mei", NEW_PASSWORD["password1"])
-    assertContains(client.get(link), "link was invalid")
+    assertContains(client.get(link), "has already been used")
 
 
 def test_with_a_mail_server_a_member_resets_their_own_password(client, mei, settings, mailoutbox):

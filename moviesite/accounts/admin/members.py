@@ -4,7 +4,8 @@ from typing import Any, cast
 from allauth.account.models import EmailAddress
 from django.conf import settings
 from django.contrib import admin
-from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.admin import GroupAdmin, UserAdmin
+from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -22,7 +23,14 @@ POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
 
 # Adding an address to an admin's account there would be a way to reset their password.
 import_module("allauth.account.admin")
-admin.site.unregister(EmailAddress)
+admin.site.unregister([EmailAddress, Group])
+
+
+@admin.register(Group)
+class GuardedGroupAdmin(GroupAdmin):
+    def has_change_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
+        """Staff could otherwise give their own group every permission."""
+        return request.user.is_superuser
 
 
 @admin.register(Member)

@@ -1,0 +1,75 @@
+import time
+
+import pytest
+from django.utils import timezone
+
+from moviesite.accounts.models import Member
+from moviesite.accounts.services import block, follow
+from moviesite.catalog.models import Film
+from moviesite.ratings.bulk import WATCHED, IncomingMark, store_marks
+from moviesite.ratings.feed import feed_of, marks_of
+from moviesite.ratings.services import change_mark, rate_film
+from tests.conftest import DAY
+
+
+@pytest.fixture
+def films(mei, omar):
+    follow(omar, mei)
+    return Film.objects.bulk_create(Film(title_en=f"Film {number}") for number in range(50))
+
+
+def test_a_sitting_of_fifty_ratings_is_one_entry_that_leads_with_its_review(mei, omar, films):
+    for film in films:
+        rate_film(mei, film, score=8)
+    change_mark(mei, films[3], review="The best of the evening")
+    mei.marks.update(edited=1000)
+
+    [entry] = feed_of(omar)
+
+    assert entry.count == 50
+    assert [mark.film for mark in marks_of([entry], each=2)[entry]] == [films[3], films[49]]
+
+
+@pytest.mark.parametrize("days_apart", [0, 1])
+def test_an_import_is_one_entry_however_it_is_dated(mei, omar, films, days_apart):
+    now = int(time.time())
+    rate_film(mei, films[0], score=8)
+    store_marks(
+        IncomingMark(mei.pk, film.pk, WATCHED, 6, None, now - number * days_apart * DAY)
+        for number, film in enumerate(films[1:])
+    )
+    shown = marks_of(feed_of(omar), each=3)
+    assert {(entry.is_import, entry.count, len(marks)) for entry, marks in shown.items()} == {
+        (False, 1, 1),
+        (True, 49, 3),
+    }
+
+
+@pytest.mark.parametrize("moment", [None, 2**40])
+def test_an_import_with_no_believable_date_is_not_news(mei, omar, films, moment):
+    store_marks([IncomingMark(mei.pk, films[0].pk, WATCHED, 6, None, moment)])
+    assert feed_of(omar) == []
+
+
+@pytest.mark.parametrize(("zone", "counts"), [("UTC", [1, 2]), ("Asia/Shanghai", [3])])
+def test_days_are_the_readers_own_and_the_newest_comes_first(mei, omar, films, zone, counts):
+    for film, hour in zip(films, [20, 23, 25], strict=False):
+        mei.marks.create(film=film, edited=hour * 3600)
+    with timezone.override(zone):
+        assert [entry.count for entry in feed_of(omar)] == counts
+
+
+def test_a_private_mark_is_neither_shown_nor_counted(mei, omar, films):
+    public = rate_film(mei, films[0], score=8)
+    rate_film(mei, films[1], score=8, private=True)
+    [entry] = feed_of(omar)
+    assert (entry.count, marks_of([entry], each=5)[entry]) == (1, [public])
+
+
+@pytest.mark.parametrize(
+    "part", [block, lambda mei, omar: Member.objects.filter(pk=mei.pk).update(is_active=False)], ids=["block", "ban"]
+)
+def test_a_blocking_or_deactivated_member_leaves_the_feed(mei, omar, films, part):
+    rate_film(mei, films[0], score=8)
+    part(mei, omar)
+    assert feed_of(omar) == []
