@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.admin_tools import QuietDeleteMixin
 from moviesite.catalog.ids import douban_id, imdb_id
-from moviesite.catalog.models import Alias, Country, Film, Genre, OutsideId, Person, Source
+from moviesite.catalog.models import Addition, Alias, Country, Film, Genre, OutsideId, Person, Source
 from moviesite.catalog.search import search_films
 
 
@@ -55,3 +55,15 @@ class NamedAdmin(admin.ModelAdmin[Any]):
     list_display = ["__str__", "name_en", "name_zh"]
     search_fields = ["name_en", "name_zh"]
     ordering = ["name_en", "pk"]
+
+
+@admin.register(Addition)
+class AdditionAdmin(admin.ModelAdmin[Addition]):
+    list_display = ["film", "member", "moment"]
+    list_select_related = ["film", "member"]
+    readonly_fields = ["film", "member", "moment"]
+    search_fields = ["member__username"]
+    ordering = ["-pk"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False

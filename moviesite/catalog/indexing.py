@@ -1,6 +1,7 @@
-"""Keeps the folded names in step with films and their aliases."""
+"""Keeps the folded names, and the log that search reads, in step with films, aliases and people."""
 
-from collections.abc import Iterable
+import secrets
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -8,8 +9,10 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from moviesite.bulk import batches, insert_rows
-from moviesite.catalog.models import Alias, Film, NameKey
+from moviesite.catalog.models import Alias, Film, NameChange, NameKey, Person
 from moviesite.catalog.names import fold
+
+LONGEST_LOG = 4000
 
 
 @transaction.atomic
@@ -20,6 +23,19 @@ def index_names(film_ids: Iterable[int]) -> None:
         keys = {(film_id, fold(str(name))) for film_id, *names in [*titles, *aliases] for name in names if name}
         NameKey.objects.filter(film__in=batch).delete()
         insert_rows(NameKey, ["film_id", "key"], sorted(keys))
+        log_films(batch)
+
+
+def log_films(film_ids: Sequence[int]) -> None:
+    if NameChange.objects.count() + len(film_ids) > LONGEST_LOG:
+        NameChange.objects.all().delete()
+        log([(None, None)])
+    else:
+        log((film_id, None) for film_id in film_ids)
+
+
+def log(changes: Iterable[tuple[int | None, int | None]]) -> None:
+    insert_rows(NameChange, ["film_id", "person_id", "token"], [(*ids, secrets.randbits(31)) for ids in changes])
 
 
 @receiver(post_save, sender=Film)
@@ -32,3 +48,13 @@ def index_changed_alias(instance: Alias, origin: Any = None, **kwargs: Any) -> N
     # When the whole film is being deleted, new keys would point at nothing.
     if getattr(origin, "model", type(origin)) is not Film:
         index_names([instance.film_id])
+
+
+@receiver(post_delete, sender=Film)
+def log_deleted_film(instance: Film, **kwargs: Any) -> None:
+    log([(instance.pk, None)])
+
+
+@receiver([post_save, post_delete], sender=Person)
+def log_changed_person(instance: Person, **kwargs: Any) -> None:
+    log([(None, instance.pk)])

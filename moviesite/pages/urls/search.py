@@ -1,8 +1,9 @@
 from django.urls import path
 
-from moviesite.pages.views import search
+from moviesite.pages.views import add_film, search
 
 urlpatterns = [
     path("search/", search.search, name="search"),
-    path("films/add/", search.search, name="add_film"),
+    path("search/suggestions/", search.suggest, name="search_suggestions"),
+    path("films/add/", add_film.add_film, name="add_film"),
 ]

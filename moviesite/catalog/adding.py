@@ -1,0 +1,100 @@
+"""A member adds a film that the catalogue lacks. No film that is already there is ever changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TypeVar
+
+from django.contrib.auth import get_user_model
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from moviesite.catalog.genres import genre_names
+from moviesite.catalog.models import Addition, Country, Film, Genre, Named, OutsideId, Person
+from moviesite.catalog.names import fold, is_chinese
+from moviesite.catalog.search.query import A_YEAR_OUT, ANOTHER_YEAR, films_with_ids, find
+from moviesite.catalog.search.shelf import MISTYPED, WRITTEN
+from moviesite.errors import InputError
+
+N = TypeVar("N", bound=Named)
+FILMS_PER_DAY = 20
+MOST_DUPLICATES = 6
+
+
+@dataclass(frozen=True)
+class NewFilm:
+    title_zh: str = ""
+    title_en: str = ""
+    original_title: str = ""
+    year: int | None = None
+    directors: Sequence[str] = ()
+    genres: Sequence[str] = ()
+    countries: Sequence[str] = ()
+    ids: Sequence[tuple[str, str]] = ()  # (source, value)
+
+    @property
+    def titles(self) -> list[str]:
+        return [title for title in (self.title_zh, self.title_en, self.original_title) if title]
+
+
+def known_film(new: NewFilm) -> Film | None:
+    """The film that already has one of its outside ids."""
+    return Film.objects.filter(pk__in=films_with_ids(list(new.ids))[:1]).first()
+
+
+def likely_duplicates(new: NewFilm) -> list[int]:
+    """Films of the same name, whatever their year, and films of a like name from about the same year."""
+    found = [match for title in new.titles for match in find(title, with_typos=True).films.items()]
+    years = dict(Film.objects.filter(pk__in=[film for film, _close in found]).values_list("pk", "year"))
+    likely = []
+    for film, closeness in found:
+        year = years.get(film)
+        gap = abs(year - new.year) if year and new.year else 1
+        if closeness == WRITTEN.whole or (gap <= 1 and closeness <= MISTYPED.word):
+            likely.append((closeness + (0, A_YEAR_OUT, ANOTHER_YEAR)[min(gap, 2)], -film))
+    return list(dict.fromkeys(-film for _remoteness, film in sorted(likely)))[:MOST_DUPLICATES]
+
+
+def additions_left(member_id: int) -> int:
+    recent = Addition.objects.filter(member=member_id, moment__gt=timezone.now() - timedelta(days=1))
+    return max(FILMS_PER_DAY - recent.count(), 0)
+
+
+@transaction.atomic
+def add_film(member_id: int, new: NewFilm) -> Film:
+    """Return the new film, or the one that already has its id."""
+    # Locked, so that two requests at once cannot both take the day's last addition.
+    get_user_model().objects.select_for_update().get(pk=member_id)
+    if film := known_film(new):
+        return film
+    if not new.titles:
+        raise InputError(_("Give a title in at least one language."))
+    if not additions_left(member_id):
+        raise InputError(
+            _("You have added %(limit)d films in the last 24 hours, which is the limit. Please come back tomorrow.")
+            % {"limit": FILMS_PER_DAY}
+        )
+    namesakes = {name: list(Person.objects.filter(pk__in=find(name).people)) for name in new.directors}
+    film = Film.objects.create(
+        title_zh=new.title_zh, title_en=new.title_en, original_title=new.original_title, year=new.year
+    )
+    for name, people in namesakes.items():
+        film.directors.add(named(Person, people, *by_script(name)))
+    for name in new.countries:
+        film.countries.add(named(Country, list(Country.objects.all()), *by_script(name)))
+    for name in new.genres:
+        film.genres.add(named(Genre, list(Genre.objects.all()), *genre_names(name)))
+    OutsideId.objects.bulk_create(OutsideId(film=film, source=source, value=value) for source, value in new.ids)
+    Addition.objects.create(film=film, member_id=member_id)
+    return film
+
+
+def by_script(name: str) -> tuple[str, str]:
+    return ("", name) if is_chinese(name) else (name, "")
+
+
+def named(model: type[N], known: Sequence[N], english: str, chinese: str) -> N:
+    keys = {fold(english), fold(chinese)} - {""}
+    same = (one for one in known if keys & {fold(one.name_en), fold(one.name_zh)})
+    return next(same, None) or model._default_manager.create(name_en=english, name_zh=chinese)

@@ -1,0 +1,72 @@
+"""Each process keeps the names in memory, and checks `NameChange` before every search."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Count, Max, Sum
+
+from moviesite.bulk import collector_paused
+from moviesite.catalog.models import NameChange
+from moviesite.catalog.search.shelf import NO_MATCH, Closeness, Shelf
+
+MOST_RECENT_ENTRIES = 2000
+
+
+class Stamp(NamedTuple):
+    changes: int
+    last: int
+    tokens: int
+
+
+@dataclass
+class Index:
+    """Everything as it was first read, and a small second shelf of what has changed since."""
+
+    stamp: Stamp
+    first: Shelf
+    changed: frozenset[int] = frozenset()
+
+    def __post_init__(self) -> None:
+        self.shelves = shelves = [self.first, Shelf(self.changed)] if self.changed else [self.first]
+        self.outdated = np.flatnonzero(np.isin(self.first.entries, list(self.changed)))
+        self.entries = np.concatenate([shelf.entries for shelf in shelves])
+        self.years = np.concatenate([shelf.years for shelf in shelves])
+        self.credits = np.concatenate([shelf.credits for shelf in shelves])
+
+    def closeness(self, way: Callable[[Shelf, str], Closeness], query: str) -> Closeness:
+        closeness = np.concatenate([way(shelf, query) for shelf in self.shelves])
+        closeness[self.outdated] = NO_MATCH
+        return closeness
+
+
+_lock = threading.Lock()
+_index: Index | None = None
+
+
+def current_index() -> Index:
+    global _index
+    with _lock:
+        # The stamp comes first: what changes while the names are being read is then read again next time.
+        totals = NameChange.objects.aggregate(
+            changes=Count("*"), last=Max("pk", default=0), tokens=Sum("token", default=0)
+        )
+        stamp = Stamp(**totals)
+        if _index is None or _index.stamp != stamp:
+            with collector_paused():
+                _index = (_index and caught_up(_index, stamp)) or Index(stamp, Shelf())
+        return _index
+
+
+def caught_up(index: Index, stamp: Stamp) -> Index | None:
+    """None if too much has changed, or if the log is not the one that the index knew with rows added at its end."""
+    known = index.stamp
+    rows = NameChange.objects.filter(pk__gt=known.last, pk__lte=stamp.last).values_list("film_id", "person_id", "token")
+    if stamp.changes - known.changes > MOST_RECENT_ENTRIES:
+        return None
+    if (known.changes + len(rows), known.tokens + sum(token for *_, token in rows)) != (stamp.changes, stamp.tokens):
+        return None
+    changed = index.changed | {film_id or -(person_id or 0) for film_id, person_id, _token in rows}
+    return None if 0 in changed or len(changed) > MOST_RECENT_ENTRIES else Index(stamp, index.first, changed)

@@ -1,0 +1,134 @@
+"""What a query means: a link, a title with a year, or a name."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.db.models import Q
+from numpy.typing import NDArray
+
+from moviesite.catalog.ids import douban_id, imdb_id
+from moviesite.catalog.models import Film, OutsideId, Source
+from moviesite.catalog.search.index import Index, current_index
+from moviesite.catalog.search.shelf import NO_MATCH, PINYIN, WRITTEN, Closeness, Shelf
+
+MAX_QUERY_LENGTH = 200
+MAX_RESULTS = 200
+MAX_PEOPLE = 6
+YEAR = r"[(\[]?((?:18|19|20)[0-9]{2})年?[)\]]?"
+YEAR_LAST, YEAR_FIRST = re.compile(rf"(.+?)(?<![0-9]){YEAR}"), re.compile(rf"{YEAR}(?![0-9])(.+)")
+LINK_OR_ID = re.compile(r"(?:imdb|douban)\.com/[!-~]+|\btt[0-9]+|^[0-9]{6,}$", re.IGNORECASE)
+A_YEAR_OUT, ANOTHER_YEAR = 18, 40
+BY_A_PERSON = 2  # a person's films follow films that are called the same
+PEOPLE_WITHIN = 10  # of the closest person
+
+
+@dataclass
+class Matches:
+    """Closeness by id, best first. 0 is the very name or id."""
+
+    films: dict[int, int] = field(default_factory=dict)
+    people: dict[int, int] = field(default_factory=dict)
+
+
+def search_films(query: str) -> dict[int, int]:
+    return find(query).films
+
+
+def find(query: str, popularity: Mapping[int, float] | None = None, *, with_typos: bool = False) -> Matches:
+    """Of more matches than are returned, the popular are kept. Typos are a last resort, unless `with_typos`."""
+    query = unicodedata.normalize("NFKC", query).strip()[:MAX_QUERY_LENGTH]
+    if not query:
+        return Matches()
+    if ids := outside_ids_in(query):
+        films = films_with_ids(ids)
+        if films or not query.isdigit():
+            return Matches(dict.fromkeys(films, WRITTEN.whole))
+    index = current_index()
+    closeness = closeness_to(index, query, with_typos)
+    found = np.flatnonzero(closeness < NO_MATCH)
+    entries, closeness = index.entries[found], closeness[found]
+    is_film = entries > 0
+    people = best(-entries[~is_film], closeness[~is_film], index.credits[found[~is_film]], MAX_PEOPLE)
+    # People whose names only resemble the query are noise beside a name that holds it.
+    limit = max(int(closeness.min(initial=NO_MATCH)), WRITTEN.word) + PEOPLE_WITHIN
+    limit = min(limit, min(people.values(), default=0) + PEOPLE_WITHIN)
+    people = {person: close for person, close in people.items() if close <= limit}
+    entries, closeness = entries[is_film], closeness[is_film]
+    return Matches(best(entries, closeness, popularity_of(entries, popularity or {}), MAX_RESULTS), people)
+
+
+def films_of(people: Mapping[int, int]) -> dict[int, int]:
+    """Closeness by film id, for the films that these people directed or acted in."""
+    directed, acted = (
+        relation.through.objects.filter(person__in=people).values_list("film", "person")
+        for relation in (Film.directors, Film.cast)
+    )
+    credits = sorted(directed.union(acted, all=True), key=lambda credit: -people[credit[1]])
+    return {film: people[person] + BY_A_PERSON for film, person in credits}
+
+
+def outside_ids_in(text: str) -> list[tuple[str, str]]:
+    """A link may come with words around it, as apps share it. A long bare number may be either site's id."""
+    found = LINK_OR_ID.search(text)
+    readings = [(Source.DOUBAN, douban_id(found[0])), (Source.IMDB, imdb_id(found[0]))] if found else []
+    return [(source.value, value) for source, value in readings if value]
+
+
+def films_with_ids(ids: list[tuple[str, str]]) -> list[int]:
+    if not ids:
+        return []
+    wanted = Q(*(Q(source=source, value=value) for source, value in ids), _connector=Q.OR)
+    return list(OutsideId.objects.filter(wanted).order_by("source").values_list("film", flat=True))
+
+
+def closeness_to(index: Index, query: str, with_typos: bool) -> Closeness:
+    """A number may be a year or part of the title, as in `Blade Runner 2049`, so both readings are tried."""
+    title, year = split_year(query)
+
+    def by(way: Callable[[Shelf, str], Closeness]) -> Closeness:
+        closeness = index.closeness(way, query)
+        if year:
+            dated = index.closeness(way, title)
+            found = np.flatnonzero((dated < NO_MATCH) & (index.entries > 0))
+            penalty = np.array([0, A_YEAR_OUT, ANOTHER_YEAR], np.uint8)[abs(index.years[found] - year).clip(max=2)]
+            closeness[found] = np.minimum(closeness[found], dated[found] + penalty)
+        return closeness
+
+    closeness = by(Shelf.as_typed)
+    if closeness.min(initial=NO_MATCH) > WRITTEN.whole:
+        closeness = np.minimum(closeness, by(Shelf.by_words))
+    if with_typos or closeness.min(initial=NO_MATCH) >= PINYIN.word:
+        closeness = np.minimum(closeness, by(Shelf.mistyped))
+    return closeness
+
+
+def split_year(query: str) -> tuple[str, int | None]:
+    if found := YEAR_LAST.fullmatch(query):
+        return found[1].strip(), int(found[2])
+    if found := YEAR_FIRST.fullmatch(query):
+        return found[2].strip(), int(found[1])
+    return query, None
+
+
+def popularity_of(films: NDArray[np.int64], popularity: Mapping[int, float]) -> NDArray[np.float32]:
+    by_id = np.zeros(max(films.max(initial=0), max(popularity, default=0)) + 1, np.float32)
+    by_id[list(popularity)] = list(popularity.values())
+    return by_id[films]
+
+
+def best(
+    ids: NDArray[np.int64], closeness: Closeness, popularity: NDArray[np.float32 | np.int32], limit: int
+) -> dict[int, int]:
+    remote = closeness - np.log2(1 + popularity.astype(np.float32))
+    worst_kept = np.partition(remote, limit - 1)[limit - 1] if len(remote) > limit else np.inf
+    kept = np.flatnonzero(remote <= worst_kept)
+    kept = kept[np.lexsort((ids[kept], remote[kept]))[:limit]]
+    return dict(zip(ids[kept].tolist(), closeness[kept].tolist(), strict=True))
+
+
+def best_first(films: Mapping[int, int], popularity: Mapping[int, float]) -> list[int]:
+    ids, closeness = np.array(list(films), np.int64), np.array(list(films.values()), np.uint8)
+    return list(best(ids, closeness, popularity_of(ids, popularity), MAX_RESULTS))

@@ -1,0 +1,113 @@
+"""Films and people as they were read at one moment, and how close each is to a query. Smaller is closer."""
+
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import Count, QuerySet
+from numpy.typing import NDArray
+
+from moviesite.catalog.models import Alias, Film, Person
+from moviesite.catalog.names import fold_words, is_chinese
+from moviesite.catalog.search.pinyin import Sounds, sound_of
+from moviesite.catalog.search.text import NameText, Spans
+from moviesite.catalog.search.typos import near_spans
+
+Closeness = NDArray[np.uint8]  # for each entry of a shelf
+
+
+class Scale(NamedTuple):
+    """A step of 1 is worth being twice as well known, so that nothing overtakes the very name that was typed."""
+
+    whole: int
+    start: int
+    word: int
+
+
+WRITTEN = Scale(0, 22, 25)
+PINYIN = Scale(20, 23, 30)
+INITIALS = Scale(21, 28, 38)
+MISTYPED = Scale(40, 43, 45)
+SCATTERED_WORDS, INSIDE_A_WORD, SECOND_TYPO = 29, 34, 5
+NO_MATCH = 200
+SHORTEST_INSIDE = 3
+MOST_SCATTERED_WORDS = 6
+
+
+class Shelf:
+    """An entry is a film, under its id, or a person, under their id made negative."""
+
+    def __init__(self, only: Collection[int] | None = None) -> None:
+        def rows(table: QuerySet[Any], sign: int, key: str, *fields: str) -> list[tuple[Any, ...]]:
+            chosen = table if only is None else table.filter(**{f"{key}__in": [sign * entry for entry in only]})
+            return [(sign * pk, *values) for pk, *values in chosen.values_list(key, *fields)]
+
+        films = rows(Film.objects.order_by("pk"), 1, "pk", "year", "title_zh", "title_en", "original_title")
+        people = rows(Person.objects.order_by("-pk"), -1, "pk", "name_zh", "name_en")
+        self.entries = np.array([row[0] for row in (*people, *films)], np.int64)  # ascending
+        self.years = np.array([0] * len(people) + [row[1] or 0 for row in films], np.int16)
+        named = [*people, *((pk, *titles) for pk, _year, *titles in films)]
+        names = [(entry, name) for entry, *each in named for name in dict.fromkeys(each) if name]
+        known = set(self.entries.tolist())  # a film may have been added between two of these queries
+        names += [row for row in rows(Alias.objects.all(), 1, "film", "name") if row[0] in known]
+        self.owners = self.entries.searchsorted([entry for entry, _name in names])
+        self.text = NameText([name for _entry, name in names])
+        self.sounds = Sounds(self.text)
+        # A name such as `$` folds to nothing, and is found as it is written.
+        self.wordless = [(at, name.strip()) for at, (_, name) in enumerate(names) if not any(map(str.isalnum, name))]
+        self.credits = np.zeros(len(self.entries), np.int32)
+        for relation in (Film.directors, Film.cast):
+            counted = relation.through.objects.values("person").annotate(films=Count("*"))
+            counts = [row for row in rows(counted, -1, "person", "films") if row[0] in known]  # type: ignore[arg-type]
+            self.credits[self.entries.searchsorted([entry for entry, _ in counts])] += np.array(
+                [count for _, count in counts], np.int32
+            )
+
+    def as_typed(self, query: str) -> Closeness:
+        text, closeness, key = self.text, self._nothing(), fold_words(query).replace(" ", "")
+        if not key:
+            closeness[self.owners[[at for at, name in self.wordless if name == query.strip()]]] = WRITTEN.whole
+            return closeness
+        places = text.find(key)
+        starts_word = text.starts_word.take(places)
+        self._note(closeness, [text.spans(places.compress(starts_word), len(key))], WRITTEN)
+        if len(key) >= SHORTEST_INSIDE:
+            self._note(closeness, [text.spans(places.compress(~starts_word), len(key))], Scale(*[INSIDE_A_WORD] * 3))
+        if any(letter.isascii() and letter.isalpha() for letter in key):
+            self._note(closeness, self.sounds.in_full(key), PINYIN)
+            if len(key) > 1:
+                self._note(closeness, self.sounds.by_initials(key), INITIALS)
+        return closeness
+
+    def by_words(self, query: str) -> Closeness:
+        """Entries whose names have a word that begins with each of the query's, in any order."""
+        words = set(fold_words(query).split())
+        if not 1 < len(words) <= MOST_SCATTERED_WORDS:
+            return self._nothing()
+        has_all = np.ones(len(self.entries), np.bool_)
+        for word in sorted(words, key=len, reverse=True):
+            places, has_word = self.text.find(word), np.zeros_like(has_all)
+            has_word[self.owners[self.text.name_at[places.compress(self.text.starts_word.take(places))]]] = True
+            has_all &= has_word
+            if not has_all.any():
+                break
+        return np.where(has_all, np.uint8(SCATTERED_WORDS), np.uint8(NO_MATCH))
+
+    def mistyped(self, query: str) -> Closeness:
+        closeness, key = self._nothing(), fold_words(query).replace(" ", "")
+        for typos, spans in near_spans(self.text, key):
+            self._note(closeness, [spans], Scale(*(step + SECOND_TYPO * (typos - 1) for step in MISTYPED)))
+        if len(key) > 1 and is_chinese(key):
+            # A Chinese typo is most often another character of the same sound.
+            alike = self.sounds.in_full(sound_of(key))
+            self._note(closeness, alike, MISTYPED._replace(start=NO_MATCH, word=NO_MATCH))
+        return closeness
+
+    def _nothing(self) -> Closeness:
+        return np.full(len(self.entries), NO_MATCH, np.uint8)
+
+    def _note(self, closeness: Closeness, found: Iterable[Spans], scale: Scale) -> None:
+        steps = np.array([scale.word, scale.start, scale.whole], np.uint8)
+        for places, starts, ends in found:
+            owners = self.owners.take(self.text.name_at.take(places))
+            np.minimum.at(closeness, owners, steps.take(starts.astype(np.uint8) + (starts & ends)))

@@ -1,0 +1,72 @@
+"""Folded names laid end to end, with the places where each character occurs."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moviesite.catalog.names import HAN, fold_words
+
+Places = NDArray[np.int32]
+END = "."  # between names; folding leaves no punctuation
+MARGIN = 256  # of END around the text, so that a query laid over any name stays inside the arrays
+ARTICLES = ("the ", "a ", "an ", "le ", "la ", "les ", "l ", "el ", "il ", "der ", "die ", "das ")
+
+
+class Spans(NamedTuple):
+    """Where a query lies in the text."""
+
+    places: Places  # any one of each span's characters
+    starts_name: NDArray[np.bool_]
+    ends_name: NDArray[np.bool_]
+
+
+class NameText:
+    def __init__(self, names: Sequence[str]) -> None:
+        self.written = set(HAN.findall("".join(names)))  # before folding, which can change how a character is read
+        folded = [fold_words(name).lstrip() for name in names]
+        # A bar after an article lets `matrix` be the whole of `The Matrix`.
+        marked = (name.replace(" ", "|", 1) if name.startswith(ARTICLES) else name for name in folded)
+        spaced = END * MARGIN + END.join(marked) + END * MARGIN
+        points = np.frombuffer(spaced.encode("utf-32-le"), np.uint32)
+        is_end, is_bar = points == ord(END), points == ord("|")
+        is_gap, is_han = is_bar | (points == ord(" ")), (points >= 0x3400) & (points <= 0x9FFF)
+        kept = ~is_gap
+        self.letters = spaced.replace(" ", "").replace("|", "")
+        self.is_end = is_end[kept]
+        self.starts_name = (np.roll(is_end | is_bar, 1) & ~is_end)[kept]
+        self.starts_word = ((np.roll(is_end | is_gap | is_han, 1) | is_han) & ~is_end)[kept]
+        self.name_at = np.cumsum(self.is_end, dtype=np.int32) - MARGIN
+        self.name_starts = np.flatnonzero(self.starts_name).astype(np.int32)
+        self.has_chinese = np.zeros(len(names), np.bool_)
+        self.has_chinese[self.name_at[is_han[kept]]] = True
+
+        counts = np.bincount(points[kept])
+        alphabet = np.flatnonzero(counts)
+        self.code_of = {chr(point): code for code, point in enumerate(alphabet.tolist())}
+        self.codes = (np.cumsum(counts > 0) - 1).astype(np.min_scalar_type(len(alphabet)))[points[kept]]
+        self._places = np.argsort(self.codes, kind="stable").astype(np.int32)
+        self._bounds = [0, *np.cumsum(counts[alphabet]).tolist()]
+
+    def encode(self, key: str) -> list[int]:
+        """A character that no name has gets a code that occurs nowhere."""
+        return [self.code_of.get(character, len(self.code_of)) for character in key]
+
+    def places_of(self, codes: Iterable[int]) -> Places:
+        runs = [self._places[self._bounds[code] : self._bounds[code + 1]] for code in codes]
+        return np.concatenate([self._places[:0], *runs])
+
+    def find(self, key: str) -> Places:
+        """Where `key` begins, narrowed down from the places of its rarest character."""
+        if not self.code_of.keys() >= set(key):
+            return self._places[:0]
+        by_rarity = sorted(enumerate(self.encode(key)), key=lambda at: self._bounds[at[1] + 1] - self._bounds[at[1]])
+        (offset, rarest), *others = by_rarity
+        places = self.places_of([rarest]) - np.int32(offset)
+        for offset, code in others:
+            places = places.compress(self.codes[offset:].take(places) == code)
+        return places
+
+    def spans(self, places: Places, length: int) -> Spans:
+        return Spans(places, self.starts_name.take(places), self.is_end[length:].take(places))
