@@ -1,40 +1,159 @@
-from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
+import datetime
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import wraps
+from itertools import groupby
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from moviesite.accounts.models import Member
-from moviesite.pages.cards import cards_for
+from moviesite.accounts.requests import SiteRequest
+from moviesite.pages import member_charts
+from moviesite.pages.cards import Card, Viewer, cards_for
+from moviesite.pages.member_forms import ORDER_NAMES, WISH_ORDER_NAMES, PeriodForm, SelectionForm
 from moviesite.pages.navigation import page_of
 from moviesite.pages.views.comparison import match_card
 from moviesite.pages.views.relations import relation_between
+from moviesite.ratings.diary import Diary, Viewing, viewings
+from moviesite.ratings.history import History, Selection
+from moviesite.ratings.lists import MAX_LISTS, summaries
 from moviesite.ratings.models import Mark
+from moviesite.ratings.records import tags_of
+from moviesite.ratings.reviews import reviews_for
 
-FOLLOWS_SHOWN = 12
+FILMS_ON_PROFILE, REVIEWS_ON_PROFILE, LISTS_ON_PROFILE, FOLLOWS_ON_PROFILE = 5, 2, 3, 8
+
+Tab = tuple[str, dict[str, Any]]  # a template and its context
 
 
-@require_safe
-def member(request: HttpRequest, username: str) -> HttpResponse:
-    member, viewer = get_object_or_404(Member, username=username, is_active=True), request.user
-    relation = relation_between(viewer, member)
-    if relation.blocked:
-        return render(request, "pages/member_blocked.html", {"member": member, "relation": relation}, status=403)
-    marks = member.marks.visible_to(viewer)
-    status = Mark.Status.WISH if request.GET.get("show") == Mark.Status.WISH else Mark.Status.WATCHED
-    page = page_of(request, marks.filter(status=status).newest_first().prefetch_related("film"))
-    cards = cards_for(viewer, (mark.film for mark in page))
-    for card, mark in zip(cards, page, strict=True):
-        card.shown_mark = mark
-    unseen = viewer.blocked_either_way() if viewer.is_authenticated else set()
-    followed = Member.objects.filter(follows_received__member=member, is_active=True).exclude(pk__in=unseen)
-    context = {
-        "member": member,
-        "relation": relation,
+@dataclass(kw_only=True)
+class MarkCard(Card):
+    tags: list[str]
+    viewing: Viewing | None = None
+    votes: Mark | None = None  # the mark again with its votes, if its review is public
+
+
+def member_page(tab: Callable[..., Tab]) -> Callable[..., HttpResponse]:
+    """Find the member, honour blocks, and add what every tab shows."""
+
+    @require_safe
+    @wraps(tab)
+    def view(request: SiteRequest, username: str, **arguments: str) -> HttpResponse:
+        member, viewer = get_object_or_404(Member, username=username, is_active=True), request.user
+        relation = relation_between(viewer, member)
+        context = {"member": member, "relation": relation, "is_own": member == viewer}
+        if relation.blocked:
+            return render(request, "pages/member_blocked.html", context, status=403)
+        history = History(member, viewer)
+        template, own_context = tab(request, member, history, **arguments)
+        context |= {
+            "history": history,
+            "ratings_chart": member_charts.ratings_chart(history),
+            "list_count": member.lists.visible_to(viewer).count(),
+        }
+        return render(request, template, context | own_context)
+
+    return view
+
+
+@member_page
+def profile(request: SiteRequest, member: Member, history: History) -> Tab:
+    viewer = request.user
+    watched, wished = (
+        list(history.select(status, Selection())[:FILMS_ON_PROFILE])
+        for status in (Mark.Status.WATCHED, Mark.Status.WISH)
+    )
+    cards = mark_cards(viewer, [*watched, *wished, *history.reviews()[:REVIEWS_ON_PROFILE]])
+    people = Member.objects.visible_to(viewer)
+    followed = people.filter(follows_received__member=member)
+    return "pages/member.html", {
         "match": match_card(request, member),
-        "status": status,
-        "counts": dict(marks.values_list("status").annotate(Count("pk"))),
-        "page": page,
-        "cards": cards,
-        "followed": followed.order_by("-follows_received__created")[:FOLLOWS_SHOWN],
+        "watched": cards[: len(watched)],
+        "wished": cards[len(watched) : len(watched) + len(wished)],
+        "reviewed": cards[len(watched) + len(wished) :],
+        "summaries": summaries(member.lists.visible_to(viewer).latest_first()[:LISTS_ON_PROFILE]),
+        "followed": followed.order_by("-follows_received__created")[:FOLLOWS_ON_PROFILE],
+        "follow_count": followed.count(),
+        "follower_count": people.filter(follows__other=member).count(),
     }
-    return render(request, "pages/member.html", context)
+
+
+@member_page
+def marks(request: SiteRequest, member: Member, history: History, status: str) -> Tab:
+    chosen = SelectionForm(request.GET).selection()
+    page = page_of(request, history.select(status, chosen))
+    return "pages/member_marks.html", {
+        "status": status,
+        "total": history.totals[status],
+        "chosen": chosen,
+        "orders": WISH_ORDER_NAMES if status == Mark.Status.WISH else ORDER_NAMES,
+        "scores": sorted(history.scores, reverse=True),
+        "genres": history.genres(status),
+        "decades": reversed(history.decades(status)),
+        "tags": history.tags(status),
+        "page": page,
+        "cards": mark_cards(request.user, page),
+    }
+
+
+@member_page
+def diary(request: SiteRequest, member: Member, history: History) -> Tab:
+    diary, (first, last) = Diary(history.marks), PeriodForm(request.GET).period()
+    months, page = diary.months(), page_of(request, diary.days(first, last))
+    shown = viewings(page)
+    cards = mark_cards(request.user, (viewing.mark for viewing in shown))
+    for card, viewing in zip(cards, shown, strict=True):
+        card.viewing = viewing
+    year = first.year if first.year == last.year else None
+    return "pages/member_diary.html", {
+        "page": page,
+        "months": [(month, months[month], list(group)) for month, group in groupby(cards, month_of)],
+        "year": year,
+        "years_chart": member_charts.years_chart(months),
+        "months_chart": year and member_charts.months_chart(months, year),
+        "undated": history.totals[Mark.Status.WATCHED] - diary.latest.count(),
+    }
+
+
+@member_page
+def reviews(request: SiteRequest, member: Member, history: History) -> Tab:
+    page = page_of(request, history.reviews())
+    cards = mark_cards(request.user, page)
+    with_votes = reviews_for(request.user).in_bulk([mark.pk for mark in page])
+    for card, mark in zip(cards, page, strict=True):
+        card.votes = with_votes.get(mark.pk)
+    return "pages/member_reviews.html", {"page": page, "cards": cards}
+
+
+@member_page
+def lists(request: SiteRequest, member: Member, history: History) -> Tab:
+    page = page_of(request, member.lists.visible_to(request.user).latest_first())
+    return "pages/member_lists.html", {"page": page, "summaries": summaries(page), "most": MAX_LISTS}
+
+
+@member_page
+def charts(request: SiteRequest, member: Member, history: History) -> Tab:
+    return "pages/member_charts.html", {
+        "genres_chart": member_charts.genres_chart(history),
+        "decades_chart": member_charts.decades_chart(history),
+        "years_chart": member_charts.years_chart(Diary(history.marks).months()),
+    }
+
+
+def mark_cards(viewer: Viewer, marks: Iterable[Mark]) -> list[MarkCard]:
+    marks = list(marks)
+    prefetch_related_objects(marks, "film", "tags")
+    cards = cards_for(viewer, (mark.film for mark in marks))
+    return [
+        MarkCard(**vars(card) | {"shown_mark": mark}, tags=tags_of(mark))
+        for card, mark in zip(cards, marks, strict=True)
+    ]
+
+
+def month_of(card: MarkCard) -> datetime.date:
+    assert card.viewing
+    return card.viewing.date.replace(day=1)

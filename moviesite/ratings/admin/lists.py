@@ -1,0 +1,40 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.admin_tools import QuietDeleteMixin
+from moviesite.ratings.models import FilmList, ListEntry
+
+
+class NoteInline(admin.TabularInline[ListEntry, FilmList]):
+    """Only the films with a note, which is all that there is to moderate."""
+
+    model = ListEntry
+    fields = ["film", "note"]
+    readonly_fields = ["film"]
+    can_delete = False
+    max_num = 0
+    verbose_name = _("note")
+    verbose_name_plural = _("notes")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ListEntry]:
+        return super().get_queryset(request).exclude(note="").select_related("film", "film_list")
+
+
+@admin.register(FilmList)
+class FilmListAdmin(QuietDeleteMixin[FilmList]):
+    list_display = ["name", "member", "updated"]
+    list_filter = ["updated"]
+    search_fields = ["name", "description", "member__username"]
+    search_help_text = _("A list's name or description, or a username. Private lists are never shown.")
+    ordering = ["-updated"]
+    fields = ["member", "name", "description"]
+    readonly_fields = ["member"]
+    inlines = [NoteInline]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[FilmList]:
+        return FilmList.objects.public().order_by(*self.ordering)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False

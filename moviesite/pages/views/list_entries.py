@@ -1,0 +1,91 @@
+"""A list's own page. Its changes are posted to the same address, which lets htmx follow the redirect back."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRefresh
+
+from moviesite.accounts.requests import MemberRequest, SiteRequest
+from moviesite.catalog.models import Film
+from moviesite.errors import InputError
+from moviesite.pages.cards import Card, cards_by_id, cards_for
+from moviesite.pages.member_forms import EntryForm
+from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
+from moviesite.pages.views.lists import read_or_post
+from moviesite.pages.views.search import found_films, search_query
+from moviesite.ratings import lists
+from moviesite.ratings.models import FilmList
+
+RESULTS_SHOWN = 6
+OTHER_LISTS_SHOWN = 5
+
+
+@dataclass(kw_only=True)
+class EntryCard(Card):
+    note: str
+
+
+@read_or_post
+def list_page(request: SiteRequest, list_id: int) -> HttpResponse:
+    if request.method == "POST":
+        return change_entry(request, list_id)  # type: ignore[arg-type]
+    viewer = request.user
+    film_list = get_object_or_404(FilmList.objects.visible_to(viewer).select_related("member"), pk=list_id)
+    is_own = film_list.member == viewer
+    ranks = {film_id: rank for rank, film_id in enumerate(film_list.entries.values_list("film", flat=True), 1)}
+    context: dict[str, Any] = {"film_list": film_list, "is_own": is_own, "size": len(ranks), "most": lists.MAX_FILMS}
+    if is_own and (query := search_query(request)):
+        found = cards_by_id(viewer, found_films(query)[:RESULTS_SHOWN])
+        for card in found:
+            card.rank = ranks.get(card.film.pk)
+        context |= {"query": query, "found": found}
+    if request.htmx.target == "found":
+        return render(request, "pages/list.html#found", context)
+    watched = lists.watched_in(film_list, viewer) if viewer.is_authenticated else set()
+    unseen = bool(request.GET.get("unseen"))
+    page = page_of(request, [film_id for film_id in ranks if not (unseen and film_id in watched)])
+    entries = film_list.entries.filter(film__in=list(page)).select_related("film")
+    cards = [
+        EntryCard(**vars(card) | {"rank": ranks[entry.film_id]}, note=entry.note)
+        for card, entry in zip(cards_for(viewer, (entry.film for entry in entries)), entries, strict=True)
+    ]
+    others = film_list.member.lists.visible_to(viewer).exclude(pk=list_id).latest_first()[:OTHER_LISTS_SHOWN]
+    context |= {"page": page, "cards": cards, "watched": len(watched), "unseen": unseen, "others": others}
+    return render(request, "pages/list.html", context)
+
+
+@login_required
+def change_entry(request: MemberRequest, list_id: int) -> HttpResponse:
+    film_list, form = get_object_or_404(request.user.lists, pk=list_id), EntryForm(request.POST)
+    if not form.is_valid():
+        return HttpResponseBadRequest()
+    film = get_object_or_404(Film, pk=form.cleaned_data["film"])
+    action, position, note = form.cleaned_data["action"], form.cleaned_data["position"], request.POST.get("note", "")
+    query, fragment = request.GET.copy(), ""
+    try:
+        if action == "add":
+            lists.add_film(film_list, film, note=note, position=position)
+        elif action == "remove":
+            fields = {"action": "add", "film": film.pk} | lists.remove_film(film_list, film)
+            undo = json.dumps({"url": request.get_full_path(), "fields": fields})
+            messages.success(request, _("%(film)s is out of the list.") % {"film": film.title}, extra_tags=undo)
+        else:
+            if action == "move":
+                lists.move_film(film_list, film, position)
+            else:
+                lists.set_note(film_list, film, note)
+            # The page follows the film. htmx keeps the focus itself, and the fragment does so without it.
+            query["page"] = str((lists.place_of(lists.entry_for(film_list, film)) - 1) // ROWS_PER_PAGE + 1)
+            query.pop("unseen", None)
+            fragment = "" if request.htmx else f"#entry-{film.pk}"
+    except InputError as error:
+        messages.error(request, str(error))
+        if request.htmx:
+            return HttpResponseClientRefresh()
+    return HttpResponseRedirect(f"{request.path}?{query.urlencode()}".removesuffix("?") + fragment)

@@ -1,0 +1,121 @@
+"""A member's marks as one viewer may see them: filtered, sorted and counted."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Count, F, Q, Sum
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Genre
+from moviesite.ratings.models import SCORES, Mark, Tag
+from moviesite.ratings.models.marks import HAS_REVIEW, MarkQuerySet
+from moviesite.ratings.records import commonest
+
+UNRATED = 0
+TAGS_SHOWN = 40
+
+LATEST = (F("date").desc(nulls_last=True), F("moment").desc(nulls_last=True), F("pk").desc())
+ORDERS = {
+    "latest": LATEST,
+    "earliest": (F("date").asc(nulls_last=True), F("moment").asc(nulls_last=True), F("pk").asc()),
+    "highest": (F("score").desc(nulls_last=True), *LATEST),
+    "lowest": (F("score").asc(nulls_last=True), *LATEST),
+    "newest": (F("film__year").desc(nulls_last=True), *LATEST),
+    "oldest": (F("film__year").asc(nulls_last=True), *LATEST),
+    "acclaimed": (F("film__site_score__standing").desc(nulls_last=True), *LATEST),
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    score: int | None = None  # half stars, or UNRATED
+    genre: int | None = None
+    decade: int | None = None
+    tag: str = ""
+    private: bool = False
+    order: str = "latest"
+
+
+class Tally(NamedTuple):
+    films: int = 0
+    rated: int = 0
+    half_stars: int = 0
+
+    @property
+    def mean_stars(self) -> float | None:
+        return self.half_stars / self.rated / 2 if self.rated else None
+
+
+class History:
+    """The owner's history includes their private marks. Anyone else's holds no trace of them."""
+
+    def __init__(self, member: Member, viewer: Member | AnonymousUser) -> None:
+        self.marks = member.marks.visible_to(viewer)
+
+    @cached_property
+    def totals(self) -> dict[str, int]:
+        """How many are `watched`, `wish`, `reviewed` and `private`."""
+        totals = dict.fromkeys([*Mark.Status.values, "reviewed", "private"], 0)
+        for status, _score, marks, reviewed, private in self._groups:
+            totals[status] += marks
+            totals["reviewed"] += reviewed
+            totals["private"] += private
+        return totals
+
+    @cached_property
+    def scores(self) -> Counter[int]:
+        """Watched films by half stars, or UNRATED."""
+        watched = (group for group in self._groups if group[0] == Mark.Status.WATCHED)
+        return Counter({score or UNRATED: marks for _status, score, marks, *_ in watched})
+
+    @property
+    def overall(self) -> Tally:
+        rated = {score: self.scores[score] for score in SCORES}
+        return Tally(self.scores.total(), sum(rated.values()), sum(score * films for score, films in rated.items()))
+
+    @cached_property
+    def _groups(self) -> list[tuple[str, int | None, int, int, int]]:
+        counts = {"reviewed": Count("pk", filter=HAS_REVIEW), "hidden": Count("pk", filter=Q(private=True))}
+        return list(self.marks.values_list("status", "score").annotate(marks=Count("pk"), **counts))
+
+    def select(self, status: str, chosen: Selection) -> MarkQuerySet:
+        marks = self.marks.filter(status=status)
+        if chosen.score is not None:
+            marks = marks.filter(score=chosen.score or None)
+        if chosen.genre:
+            marks = marks.filter(film__genres=chosen.genre)
+        if chosen.decade:
+            marks = marks.filter(film__year__range=(chosen.decade, chosen.decade + 9))
+        if chosen.tag:
+            marks = marks.filter(tags__key=Tag.key_for(chosen.tag))
+        if chosen.private:
+            marks = marks.filter(private=True)
+        return marks.order_by(*ORDERS[chosen.order])
+
+    def reviews(self) -> MarkQuerySet:
+        return self.marks.reviewed().order_by(*LATEST)
+
+    def genres(self, status: str) -> dict[Genre, Tally]:
+        """The commonest first."""
+        tallies = dict(self._tallies(status, "film__genres"))
+        genres = Genre.objects.filter(pk__in=tallies)
+        return {genre: tallies[genre.pk] for genre in sorted(genres, key=lambda g: (-tallies[g.pk].films, g.name_en))}
+
+    def decades(self, status: str) -> dict[int, Tally]:
+        """By year of release, the earliest first."""
+        years = defaultdict(list)
+        for year, tally in sorted(self._tallies(status, "film__year")):
+            years[year // 10 * 10].append(tally)
+        return {decade: Tally(*map(sum, zip(*tallies, strict=True))) for decade, tallies in years.items()}
+
+    def tags(self, status: str) -> list[str]:
+        return commonest(Tag.objects.filter(mark__in=self.marks.filter(status=status)), TAGS_SHOWN)
+
+    def _tallies(self, status: str, field: str) -> Iterable[tuple[int, Tally]]:
+        groups = self.marks.filter(status=status).values_list(field)
+        rows = groups.annotate(Count("pk"), Count("score"), half_stars=Sum("score", default=0))
+        return ((key, Tally(*counts)) for key, *counts in rows if key is not None)

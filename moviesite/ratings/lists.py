@@ -1,0 +1,132 @@
+"""What a member does to their own lists. Whatever cannot be done raises `InputError`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.db.models import Count, F, Max
+from django.forms import fields_for_model
+from django.utils.translation import gettext as _
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film
+from moviesite.errors import InputError
+from moviesite.ratings.models import FilmList, ListEntry
+
+MAX_LISTS = 200
+MAX_FILMS = 2000
+FIRST_FILMS = 5
+
+
+class Summary(NamedTuple):
+    film_list: FilmList
+    size: int
+    first_films: list[Film]
+
+
+@transaction.atomic
+def create_list(
+    member: Member, name: str, *, description: str = "", private: bool | None = None, film: Film | None = None
+) -> FilmList:
+    if member.lists.count() >= MAX_LISTS:
+        raise InputError(_("You can keep up to %(most)s lists. Delete one to make room.") % {"most": MAX_LISTS})
+    private = member.private_by_default if private is None else private
+    film_list = member.lists.create(**cleaned(FilmList, name=name, description=description, private=private))
+    if film:
+        add_film(film_list, film)
+    return film_list
+
+
+def change_list(film_list: FilmList, **changes: str | bool) -> None:
+    """Change its `name`, `description` or `private`."""
+    for field, value in cleaned(FilmList, **changes).items():
+        setattr(film_list, field, value)
+    film_list.save(update_fields=[*changes, "updated"])
+
+
+@transaction.atomic
+def add_film(film_list: FilmList, film: Film, *, note: str = "", position: int | None = None) -> None:
+    """At the end unless told. A film that is there already stays as it is."""
+    touch(film_list)
+    if film_list.entries.filter(film=film).exists():
+        return
+    held = film_list.entries.aggregate(size=Count("pk"), last=Max("position", default=0))
+    if held["size"] >= MAX_FILMS:
+        raise InputError(_("A list holds up to %(most)s films, and this one is full.") % {"most": MAX_FILMS})
+    film_list.entries.create(film=film, position=held["last"] + 1, **cleaned(ListEntry, note=note))
+    if position is not None:
+        move_film(film_list, film, position)
+
+
+@transaction.atomic
+def set_note(film_list: FilmList, film: Film, note: str) -> None:
+    touch(film_list)
+    film_list.entries.filter(pk=entry_for(film_list, film).pk).update(**cleaned(ListEntry, note=note))
+
+
+@transaction.atomic
+def move_film(film_list: FilmList, film: Film, position: int) -> None:
+    """Make it the nth film, counting from 1. Beyond either end means that end."""
+    touch(film_list)
+    entry, entries = entry_for(film_list, film), film_list.entries
+    old, new = entry.position, entries.all()[min(max(position, 1), entries.count()) - 1].position
+    entries.filter(position__range=sorted((old, new))).update(position=F("position") + (1 if new < old else -1))
+    entries.filter(pk=entry.pk).update(position=new)
+
+
+@transaction.atomic
+def remove_film(film_list: FilmList, film: Film) -> dict[str, Any]:
+    """Return what `add_film` needs to put it back."""
+    touch(film_list)
+    entry = entry_for(film_list, film)
+    place = place_of(entry)
+    entry.delete()
+    film_list.entries.filter(position__gt=entry.position).update(position=F("position") - 1)
+    return {"note": entry.note, "position": place}
+
+
+def entry_for(film_list: FilmList, film: Film) -> ListEntry:
+    entry = film_list.entries.filter(film=film).first()
+    if entry is None:
+        raise InputError(_("%(film)s is not in this list.") % {"film": film})
+    return entry
+
+
+def place_of(entry: ListEntry) -> int:
+    return entry.film_list.entries.filter(position__lte=entry.position).count()
+
+
+def touch(film_list: FilmList) -> None:
+    # This also locks the list's row, so that two changes cannot hand out the same position.
+    film_list.save(update_fields=["updated"])
+
+
+def cleaned(model: type[models.Model], **values: Any) -> dict[str, Any]:
+    """By form fields, because a model's own checks pass NUL characters and text of any length."""
+    for name, field in fields_for_model(model, fields=list(values)).items():
+        try:
+            values[name] = field.clean(values[name])
+        except ValidationError as error:
+            raise InputError(f"{field.label}: {error.messages[0]}") from error
+    return values
+
+
+def summaries(lists: Iterable[FilmList]) -> list[Summary]:
+    lists = list(lists)
+    entries = ListEntry.objects.filter(film_list__in=lists)
+    sizes = dict(entries.order_by().values_list("film_list").annotate(Count("pk")))
+    first_films = defaultdict(list)
+    for entry in entries.filter(position__lte=FIRST_FILMS).select_related("film").defer("note"):
+        first_films[entry.film_list_id].append(entry.film)
+    return [Summary(film_list, sizes.get(film_list.pk, 0), first_films[film_list.pk]) for film_list in lists]
+
+
+def holding(film: Film, viewer: Member | AnonymousUser) -> models.QuerySet[FilmList]:
+    return FilmList.objects.visible_to(viewer).filter(entries__film=film).latest_first().select_related("member")
+
+
+def watched_in(film_list: FilmList, member: Member) -> set[int]:
+    return set(member.marks.watched().filter(film__in=film_list.entries.values("film")).values_list("film", flat=True))
