@@ -1,9 +1,11 @@
-from moviesite.pages.urls import browsing, community, films, members, search, suggestions
+from moviesite.pages.urls import browsing, community, exports, films, imports, members, search, suggestions
 
 urlpatterns = [
     *browsing.urlpatterns,
     *community.urlpatterns,
+    *exports.urlpatterns,
     *films.urlpatterns,
+    *imports.urlpatterns,
     *members.urlpatterns,
     *search.urlpatterns,
     *suggestions.urlpatterns,
