@@ -35,8 +35,17 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "mdy"
 
 
+class Question(StrEnum):
+    SCALE = "scale"
+    DATES = "dates"
+
+
 class UnstatedError(InputError):
     """The file can be read in two ways, so none of it is imported until someone says which."""
+
+    def __init__(self, message: str, question: Question, cell: str) -> None:
+        super().__init__(message)
+        self.question, self.cell = question, cell
 
 
 @lru_cache(maxsize=10_000)
@@ -72,9 +81,10 @@ def read_score(cell: str, scale: int | None) -> int | None:
     else:
         raise InputError(_("“%(cell)s” is not a rating.") % {"cell": cell})
     if scale is None:
-        raise UnstatedError(
-            _("The file does not say whether ratings are out of 5 or 10. Give the scale (--scale 5 or --scale 10).")
+        message = _(
+            "The file does not say whether ratings are out of 5 or 10. Give the scale (--scale 5 or --scale 10)."
         )
+        raise UnstatedError(message, Question.SCALE, cell)
     score = math.floor(value * SCORES[-1] / scale + 0.5)
     if value > scale or score not in SCORES:
         raise InputError(_("The rating “%(cell)s” is off the scale of %(scale)d.") % {"cell": cell, "scale": scale})
@@ -118,6 +128,6 @@ def year_last_date(found: re.Match[str], order: DateOrder | None) -> datetime.da
         message = _(
             "The date “%(cell)s” reads both ways. Say whether the day or the month is first (--dates dmy or mdy)."
         )
-        raise UnstatedError(message % {"cell": found[0]})
+        raise UnstatedError(message % {"cell": found[0]}, Question.DATES, found[0])
     day, month = (first, second) if order == DateOrder.DAY_FIRST else (second, first)
     return datetime.date(year if year > 99 else year + (2000 if year < 69 else 1900), month, day)

@@ -1,0 +1,59 @@
+"""What every reader of a member's history yields."""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from moviesite.imports.rows import FilmRow
+
+
+class Place(NamedTuple):
+    """Where a row stands in what was uploaded."""
+
+    part: str  # the file in a ZIP or the sheet of a workbook, or "" where there is only one
+    line: int  # in JSON, the entry's number
+
+
+class HistoryRow(NamedTuple):
+    """A film may have several, which combine by the rule for repeats. Between equal dates the later row is newer."""
+
+    place: Place
+    film: FilmRow
+    status: str  # a value of Mark.Status
+    score: int | None = None  # half stars; a wish has none
+    date: datetime.date | None = None
+    viewings: tuple[datetime.date, ...] = ()  # in order, ending with `date`; a wish has none
+    moment: int | None = None  # Unix seconds, where the file says more than `date` about when the mark was made
+    review: str = ""
+    spoiler: bool = False
+    tags: tuple[str, ...] = ()
+    private: bool | None = None  # True, or None for the member's default
+
+
+class LeftOut(NamedTuple):
+    place: Place
+    title: str  # as much of it as could be read
+    reason: str
+
+
+class ListedFilm(NamedTuple):
+    place: Place
+    film: FilmRow
+    note: str = ""
+
+
+class ListRow(NamedTuple):
+    name: str
+    description: str
+    films: tuple[ListedFilm, ...]
+    private: bool = True
+
+
+@dataclass(frozen=True)
+class History:
+    format: str  # its name, as a member knows it
+    rows: list[HistoryRow] = field(default_factory=list)
+    skipped: list[LeftOut] = field(default_factory=list)  # not films, or neither watched nor wished
+    failed: list[LeftOut] = field(default_factory=list)
+    lists: list[ListRow] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the member should know about the file as a whole
