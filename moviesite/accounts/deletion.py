@@ -6,7 +6,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import CharField, QuerySet
+from django.db.models import CharField, Model, QuerySet
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
@@ -50,7 +50,8 @@ def delete_rows(members: QuerySet[Member]) -> set[int]:
 
 def erase_from_admin_log(members: QuerySet[Member], names: set[str]) -> None:
     """The log keeps what was done, but no longer to whom."""
-    theirs = [(Member, "pk"), *((link.related_model, link.field.name) for link in Member._meta.related_objects)]
+    links = [(link.field.model, link.field.name) for link in Member._meta.related_objects]
+    theirs: list[tuple[type[Model], str]] = [(Member, "pk"), *links]
     for model, field in theirs:
         entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model))
         if not entries.exists():

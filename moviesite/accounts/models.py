@@ -145,8 +145,8 @@ class AccessPolicy(models.Model):
         return self.get_sign_up_display()
 
     @classmethod
-    def current(cls) -> Self:
-        return cls._default_manager.first() or cls(pk=cls.ONLY_ROW)
+    def current(cls) -> "AccessPolicy":
+        return cls.objects.first() or cls(pk=cls.ONLY_ROW)
 
 
 def invitation_code() -> str:

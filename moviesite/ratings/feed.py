@@ -4,19 +4,20 @@ A friend takes one entry for each day on which they marked films here, and one f
 """
 
 import datetime
+import heapq
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from django.db.models import Case, Count, F, Max, Min, Q, When
+from django.db.models import Case, Count, F, Max, Min, OuterRef, Q, Subquery, When
 from django.utils import timezone
 
 from moviesite.accounts.models import Member
+from moviesite.accounts.services import follows_of
 from moviesite.ratings.dates import DAY
 from moviesite.ratings.models.marks import HAS_REVIEW, Mark, MarkQuerySet
-
-FEED_LENGTH = 300
 
 
 @dataclass(frozen=True)
@@ -48,26 +49,45 @@ class Entry:
         return of_the_day.order_by(Case(When(HAS_REVIEW, then=0), default=1), "-edited", "-pk")
 
 
-def feed_of(member: Member, length: int = FEED_LENGTH) -> list[Entry]:
-    """Newest first. Days are the reader's."""
-    followed = Member.objects.visible_to(member).filter(follows_received__member=member)
-    marks = Mark.objects.public().filter(member__in=followed)
+def feed_of(member: Member, length: int) -> list[Entry]:
+    """The newest entries. Days are the reader's."""
+    # These can only come from the friends who were last active, so nobody else's marks are read.
+    heads = heapq.nlargest(length, last_activity(member))
+    since = heads[-1].moment - DAY if heads and len(heads) == length else 0
+    on_site = Mark.objects.public().filter(
+        member__in=[head.member_id for head in heads if not head.imported], edited__gte=since
+    )
     offset = int((timezone.localtime().utcoffset() or datetime.timedelta()).total_seconds())
     days = (
-        marks.filter(edited__isnull=False)
-        .values("member", day=(F("edited") + offset) / DAY)
+        on_site.values("member", day=(F("edited") + offset) / DAY)
         .annotate(count=Count("*"), latest=Max("edited"), earliest=Min("edited"))
         .values_list("member", "count", "latest", "earliest")
     )
+    imports = {head.member_id: head.moment for head in heads if head.imported}
+    counts = Mark.objects.public().filter(member__in=imports, edited=None).values_list("member").annotate(Count("pk"))
+    entries = [
+        *(Entry(*row) for row in days.order_by("-latest", "-member")[:length]),
+        *(Entry(member_id, count, imports[member_id]) for member_id, count in counts),
+    ]
+    return heapq.nlargest(length, entries, key=lambda entry: (entry.latest, entry.member_id, entry.is_import))
+
+
+class Head(NamedTuple):
+    moment: int
+    member_id: int
+    imported: bool
+
+
+def last_activity(member: Member) -> Iterator[Head]:
+    """Each friend's latest mark made here, and their latest imported one."""
+    theirs = Mark.objects.public().filter(member=OuterRef("pk"))
+    on_site = theirs.filter(edited__isnull=False).order_by("-edited").values("edited")[:1]
     # A file's date that is still to come would hold the top of the feed until then.
-    imports = (
-        marks.filter(edited=None)
-        .values_list("member")
-        .annotate(count=Count("*"), latest=Max("moment", filter=Q(moment__range=(0, int(time.time())))))
-        .filter(latest__isnull=False)
-    )
-    entries = [Entry(*row) for rows in (days, imports) for row in rows.order_by("-latest", "-member")[:length]]
-    return sorted(entries, key=lambda entry: (entry.latest, entry.member_id), reverse=True)[:length]
+    imported = theirs.filter(edited=None, moment__range=(0, int(time.time()))).order_by("-moment").values("moment")[:1]
+    for member_id, *moments in follows_of(member, member).values_list("pk", Subquery(on_site), Subquery(imported)):
+        for moment, is_import in zip(moments, (False, True), strict=True):
+            if moment is not None:
+                yield Head(moment, member_id, is_import)
 
 
 def marks_of(entries: Sequence[Entry], *, each: int) -> dict[Entry, list[Mark]]:

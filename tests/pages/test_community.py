@@ -75,6 +75,14 @@ def test_a_friends_review_is_shown_as_text_while_it_is_public(mei, omar, omar_cl
     assertNotContains(omar_client.get(path), "Slow")
 
 
+def test_the_feed_goes_back_page_by_page(mei, omar, omar_client):
+    follow(omar, mei)
+    for day in range(20):
+        mei.marks.create(film=Film.objects.create(title_en=f"Film {day}"), edited=day * 86_400)
+    pages = [omar_client.get("/feed/", {"page": number}).context["page"] for number in ("junk", 2, 3)]
+    assert [(len(page), page.has_next()) for page in pages] == [(8, True), (8, True), (4, False)]
+
+
 def test_settings_are_saved_and_answered_in_the_new_language(mei, mei_client):
     chosen = {"display_name": "小美", "bio": "Rain", "language": "zh-hans", "time_zone": "Asia/Shanghai"}
     chosen |= {"private_by_default": True, "opted_out": True}

@@ -1,5 +1,6 @@
 import time
 
+import numpy as np
 import pytest
 from django.utils import timezone
 
@@ -24,7 +25,7 @@ def test_a_sitting_of_fifty_ratings_is_one_entry_that_leads_with_its_review(mei,
     change_mark(mei, films[3], review="The best of the evening")
     mei.marks.update(edited=1000)
 
-    [entry] = feed_of(omar)
+    [entry] = feed_of(omar, 10)
 
     assert entry.count == 50
     assert [mark.film for mark in marks_of([entry], each=2)[entry]] == [films[3], films[49]]
@@ -38,7 +39,7 @@ def test_an_import_is_one_entry_however_it_is_dated(mei, omar, films, days_apart
         IncomingMark(mei.pk, film.pk, WATCHED, 6, None, now - number * days_apart * DAY)
         for number, film in enumerate(films[1:])
     )
-    shown = marks_of(feed_of(omar), each=3)
+    shown = marks_of(feed_of(omar, 10), each=3)
     assert {(entry.is_import, entry.count, len(marks)) for entry, marks in shown.items()} == {
         (False, 1, 1),
         (True, 49, 3),
@@ -48,7 +49,7 @@ def test_an_import_is_one_entry_however_it_is_dated(mei, omar, films, days_apart
 @pytest.mark.parametrize("moment", [None, 2**40])
 def test_an_import_with_no_believable_date_is_not_news(mei, omar, films, moment):
     store_marks([IncomingMark(mei.pk, films[0].pk, WATCHED, 6, None, moment)])
-    assert feed_of(omar) == []
+    assert feed_of(omar, 10) == []
 
 
 @pytest.mark.parametrize(("zone", "counts"), [("UTC", [1, 2]), ("Asia/Shanghai", [3])])
@@ -56,13 +57,13 @@ def test_days_are_the_readers_own_and_the_newest_comes_first(mei, omar, films, z
     for film, hour in zip(films, [20, 23, 25], strict=False):
         mei.marks.create(film=film, edited=hour * 3600)
     with timezone.override(zone):
-        assert [entry.count for entry in feed_of(omar)] == counts
+        assert [entry.count for entry in feed_of(omar, 10)] == counts
 
 
 def test_a_private_mark_is_neither_shown_nor_counted(mei, omar, films):
     public = rate_film(mei, films[0], score=8)
     rate_film(mei, films[1], score=8, private=True)
-    [entry] = feed_of(omar)
+    [entry] = feed_of(omar, 10)
     assert (entry.count, marks_of([entry], each=5)[entry]) == (1, [public])
 
 
@@ -72,4 +73,18 @@ def test_a_private_mark_is_neither_shown_nor_counted(mei, omar, films):
 def test_a_blocking_or_deactivated_member_leaves_the_feed(mei, omar, films, part):
     rate_film(mei, films[0], score=8)
     part(mei, omar)
-    assert feed_of(omar) == []
+    assert feed_of(omar, 10) == []
+
+
+def test_a_short_feed_is_the_start_of_a_long_one(omar, films):
+    rng = np.random.default_rng(0)
+    for number in range(6):
+        friend = Member.objects.create_user(f"friend{number}")
+        follow(omar, friend)
+        for film in films[:12]:
+            moment = int(rng.integers(40, 60)) * DAY // 4
+            friend.marks.create(film=film, moment=moment, edited=moment if rng.random() < 0.8 else None)
+    whole = feed_of(omar, 100)
+    assert sum(entry.count for entry in whole) == 72
+    for length in range(1, len(whole)):
+        assert feed_of(omar, length) == whole[:length]

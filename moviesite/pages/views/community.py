@@ -15,7 +15,8 @@ from moviesite.pages.navigation import page_of
 from moviesite.pages.views.relations import member_or_404
 from moviesite.ratings.feed import feed_of
 
-ENTRIES_PER_PAGE, FILMS_EACH = 8, 4
+ENTRIES_PER_PAGE, FILMS_EACH = 8, 2
+PAGE_NUMBERS = {str(number): number for number in range(1, 51)}
 FACES_SHOWN = 8
 
 
@@ -23,7 +24,10 @@ FACES_SHOWN = 8
 @login_required
 def feed(request: MemberRequest) -> HttpResponse:
     member = request.user
-    page = Paginator(feed_of(member), ENTRIES_PER_PAGE).get_page(request.GET.get("page"))
+    number = PAGE_NUMBERS.get(request.GET.get("page", ""), 1)
+    # One more than is shown tells whether there is another page, without counting them all.
+    entries = feed_of(member, min(number * ENTRIES_PER_PAGE + 1, len(PAGE_NUMBERS) * ENTRIES_PER_PAGE))
+    page = Paginator(entries, ENTRIES_PER_PAGE).get_page(number)
     follows = services.follows_of(member, member)
     context = {
         "page": page,
@@ -47,6 +51,8 @@ def follows(request: HttpRequest, username: str, *, followers: bool = False) -> 
     member = member_or_404(Member.objects.visible_to(request.user), username)
     members = (services.followers_of if followers else services.follows_of)(member, request.user)
     context = member_rows(request, members) | {"member": member, "followers": followers}
+    if followers and member == request.user:
+        del context["follower_ids"]  # Here "follows you" goes without saying.
     return render(request, "pages/follows.html", context)
 
 

@@ -48,7 +48,8 @@ def settling(settle: Callable[[QuerySet[Report]], int], description: StrOrPromis
 
 @admin.register(Report)
 class ReportAdmin(admin.ModelAdmin[Report]):
-    list_display = ["subject", "reason", "note", "reporter", "created", "state"]
+    fields = ["subject", "reason", "note", "reporter", "created", "state"]
+    list_display = [*fields]
     list_display_links = None
     list_filter = [QueueFilter, "reason"]
     list_select_related = ["member", "reporter", "mark__film", "film_list"]
@@ -57,7 +58,6 @@ class ReportAdmin(admin.ModelAdmin[Report]):
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
     ordering = ["pk"]
-    fields = list_display
     actions = [
         settling(moderation.dismiss, _("Dismiss: nothing is wrong")),
         settling(moderation.flag_spoilers, _("Flag the review as a spoiler")),
