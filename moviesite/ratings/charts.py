@@ -22,7 +22,8 @@ THREE_STARS = 6
 
 
 def top_films() -> list[int]:
-    scored = FilmScore.objects.filter(count__gte=RATINGS_FOR_A_SCORE).order_by("-standing", "-count", "film")
+    # Asked the other way round, SQLite would take the index on counts and sort every film.
+    scored = FilmScore.objects.exclude(count__lt=RATINGS_FOR_A_SCORE).order_by("-standing", "-count", "film")
     return list(scored.values_list("film", flat=True)[:TOP_FILMS])
 
 

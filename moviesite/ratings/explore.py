@@ -12,10 +12,11 @@ from django.utils.translation import gettext_lazy as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.ratings.models import Mark, Renown, Tag, best_known_first
+from moviesite.ratings.models.marks import MarkQuerySet
 
 # Up to this many films are quicker to fetch and sort than to look for along an index of all films.
 FEW_FILMS = 3000
-# A hidden gem is not in the best-known quarter of the films with a score, counting no more than this many.
+# A hidden gem is not in the best-known third of the films with a score, counting no more than this many.
 FILMS_WEIGHED_FOR_GEMS = 6000
 RECENT_TAGS = 1000
 
@@ -89,7 +90,7 @@ def hidden_gems(scored: QuerySet[Renown]) -> QuerySet[Renown]:
     known = by_fame[:FILMS_WEIGHED_FOR_GEMS].aggregate(count=Count("*"), merit=Avg("merit"))
     if not known["count"]:
         return scored.none()
-    least_famous = by_fame.values_list("popularity", flat=True)[known["count"] // 4]
+    least_famous = by_fame.values_list("popularity", flat=True)[known["count"] // 3]
     return scored.filter(popularity__lt=least_famous, merit__gte=known["merit"])
 
 
@@ -98,13 +99,13 @@ def films_of(person_id: int, roles: tuple[str, ...] = ("directors", "cast")) -> 
     return Film.objects.filter(pk__in=first.union(*rest) if rest else first)
 
 
-def shown_marks(viewer: Member | AnonymousUser) -> QuerySet[Mark]:
+def shown_marks(viewer: Member | AnonymousUser) -> MarkQuerySet:
     return Mark.objects.visible_to(viewer).filter(member__is_active=True)
 
 
 def common_tags(viewer: Member | AnonymousUser, limit: int) -> list[str]:
     """The most used among the latest public tags."""
-    latest = Tag.objects.filter(Exists(shown_marks(viewer).filter(pk=OuterRef("mark")).public())).order_by("-pk")
+    latest = Tag.objects.filter(Exists(shown_marks(viewer).public().filter(pk=OuterRef("mark")))).order_by("-pk")
     used = Tag.objects.filter(pk__in=latest.values("pk")[:RECENT_TAGS]).values("key")
     ordered = used.annotate(uses=Count("*"), spelling=models.Min("name")).order_by("-uses", "key")
     return list(ordered.values_list("spelling", flat=True)[:limit])

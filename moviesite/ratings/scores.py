@@ -11,7 +11,7 @@ from django.dispatch import receiver
 
 from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.models import Film, Genre
-from moviesite.ratings.models import FilmScore, GenreScore, Mark, SiteTotal
+from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, GenreScore, Mark, SiteTotal
 from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
 
 FILMS_FOR_A_COMPARISON = 10
@@ -58,14 +58,14 @@ def recount_batch(film_ids: list[int]) -> SiteTotal:
 
 @transaction.atomic(savepoint=False)
 def renew_prior() -> list[int]:
-    """Draw every standing toward the site's mean as it is now, and return the films that have one."""
+    """Draw every standing toward the site's mean as it is now, and return the films with a shown score."""
     total = locked_total()
     total.count, total.points = sum_up(FilmScore.objects.values_list("count", "mean"))
     total.prior = total.points / total.count if total.count else total.prior
     total.save()
     points = F("count") * F("mean") + IMAGINED_VOTES * total.prior
     FilmScore.objects.update(standing=points / (F("count") + IMAGINED_VOTES))
-    return list(FilmScore.objects.values_list("film", flat=True))
+    return list(FilmScore.objects.filter(count__gte=RATINGS_FOR_A_SCORE).values_list("film", flat=True))
 
 
 @receiver(pre_delete, sender=Film)

@@ -11,6 +11,7 @@ from moviesite.pages.browsing import scored_cards
 from moviesite.pages.forms import FilmFilterForm
 from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
 from moviesite.ratings.explore import Order, Selection, common_tags
+from moviesite.ratings.models import ReferenceScore
 
 LAST_PAGE = 500
 TAGS_SHOWN, PEOPLE_SHOWN = 20, 12
@@ -49,6 +50,7 @@ def film_list(request: HttpRequest) -> HttpResponse:
         "person": Person.objects.filter(pk=filters["person"]).first() if "person" in filters else None,
         "people": people_in(list(page)),
         "tags": common_tags(viewer, TAGS_SHOWN),
+        "has_reference": ReferenceScore.objects.exists(),
         "has_films": Film.objects.exists(),
     }
     return render(request, "pages/film_list.html", context)
