@@ -48,8 +48,7 @@ def settling(settle: Callable[[QuerySet[Report]], int], description: StrOrPromis
 
 @admin.register(Report)
 class ReportAdmin(admin.ModelAdmin[Report]):
-    fields = ["subject", "reason", "note", "reporter", "created", "state"]
-    list_display = [*fields]
+    fields = list_display = ("subject", "reason", "note", "reporter", "created", "state")
     list_display_links = None
     list_filter = [QueueFilter, "reason"]
     list_select_related = ["member", "reporter", "mark__film", "film_list"]
