@@ -122,11 +122,12 @@ def test_marks_come_in_sittings_of_related_films(members):
     assert related[in_a_sitting].mean() > 2 * related[~in_a_sitting].mean()
 
 
-def test_a_handful_of_films_are_clearly_popular_this_week(marks):
-    this_week = Counter(mark.film for mark in marks if NOW - mark.moment < timedelta(days=7))
+def test_enough_films_are_rated_this_week_to_fill_a_chart(marks):
+    this_week = Counter(mark.film for mark in marks if mark.score and NOW - mark.moment < timedelta(days=7))
     counts = sorted(this_week.values(), reverse=True)
 
-    assert counts[4] > 3 * counts[9]
+    assert counts[9] >= 10
+    assert counts[4] > 3 * counts[29]
 
 
 def test_with_no_films_members_have_no_marks():

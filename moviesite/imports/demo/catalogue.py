@@ -27,8 +27,12 @@ class DemoFilm:
 
 
 def read_demo_films() -> list[DemoFilm]:
-    with files("moviesite.imports.demo").joinpath("films.csv").open(encoding="utf-8") as table:
-        return [_film(row) for row in csv.DictReader(table)]
+    return [_film(row) for row in read_table("films.csv")]
+
+
+def read_table(name: str) -> list[dict[str, str]]:
+    with files("moviesite.imports.demo").joinpath(name).open(encoding="utf-8") as table:
+        return list(csv.DictReader(table))
 
 
 def _film(row: dict[str, str]) -> DemoFilm:
@@ -39,20 +43,20 @@ def _film(row: dict[str, str]) -> DemoFilm:
         year=int(row["year"]),
         imdb_id=row["imdb_id"],
         countries=_names(row["countries"]),
-        genres=_entries(row["genres"]),
+        genres=entries(row["genres"]),
         directors=_names(row["directors"]),
         cast=_names(row["cast"]),
         summary_zh=row["summary_zh"],
         summary_en=row["summary_en"],
-        tastes=_entries(row["tastes"]),
+        tastes=entries(row["tastes"]),
         fame=int(row["fame"]),
         quality=float(row["quality"]),
     )
 
 
-def _entries(cell: str) -> tuple[str, ...]:
+def entries(cell: str) -> tuple[str, ...]:
     return tuple(cell.split("|")) if cell else ()
 
 
 def _names(cell: str) -> tuple[Name, ...]:
-    return tuple(Name(*entry.split("=")) for entry in _entries(cell))
+    return tuple(Name(*entry.split("=")) for entry in entries(cell))

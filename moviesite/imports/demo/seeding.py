@@ -4,20 +4,23 @@ import secrets
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
-from moviesite.accounts.models import Follow, Member
+from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
 from moviesite.catalog.genres import genre_names
 from moviesite.catalog.models import Source
 from moviesite.errors import InputError
 from moviesite.imports.demo.catalogue import DemoFilm, read_demo_films
+from moviesite.imports.demo.community import Community
 from moviesite.imports.demo.simulation import simulate_members
 from moviesite.imports.films import store_films
 from moviesite.imports.readers.sheet import read_sheet
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.imports.services import import_sheet
 from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, store_marks
+from moviesite.ratings.models import Mark
 from moviesite.tables import read_file
 
 # Each example's scale, and the member whose numbers it is about.
@@ -65,10 +68,10 @@ def seed_demo() -> None:
         for member_id, member in zip(member_ids, simulated, strict=True)
         for mark in member.marks
     )
-    # So that 一起看 has someone to pick.
-    rock, friends = directory.require("rock"), member_ids[:3]
-    pairs = [(rock, friend) for friend in friends] + [(friend, rock) for friend in friends]
-    Follow.objects.bulk_create([Follow(member_id=member, other_id=other) for member, other in pairs])
+    # As if made on the site, day by day: a feed folds imported marks into one entry.
+    Mark.objects.filter(member__in=member_ids).update(edited=F("moment"))
+    community = Community(simulated, member_ids, films, [film_ids[row] for row in rows])
+    community.bring_to_life(newcomer=Member.objects.get(pk=directory.require("rock")))
 
 
 def seed_example(name: str) -> None:

@@ -15,7 +15,7 @@ FEWEST_RATINGS_PER_FILM = 8
 WISH_SHARE, UNSCORED_SHARE = 0.1, 0.03
 HISTORY_DAYS = 3 * 365
 MARKS_PER_SITTING = 5
-TRENDING_FILMS, TRENDING_DAYS, TRENDING_CHANCE = 6, 6, 0.6
+TRENDING_FILMS, TRENDING_DAYS, TRENDING_CHANCE = 16, 6, 0.25
 
 # A nickname is a first half and a second half in one language: (part of the username, what pages show).
 CHINESE_HALVES = (
