@@ -4,6 +4,7 @@ import time
 
 from django.utils import timezone
 
+from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from recommender.engine.data import DAY
 from recommender.models import Precompute, ReferenceSet
@@ -28,11 +29,17 @@ def is_precompute_due() -> bool:
     if trained is None or not (models_folder() / last.key.hex).is_dir():
         return True
     standing = Standing.read()
-    if trained.snapshot.standing.is_withdrawn_by(standing) or references_changed(trained):
+    if trained.snapshot.standing.is_withdrawn_by(standing) or references_changed(trained) or anyone_left(trained):
         return True
     changes, age = changes_since(trained, standing), time.time() - trained.moment
     enough = changes > CHANGED_SHARE * last.marks or age > (LONGEST_WAIT_FOR_A_CHANGE if changes else DAY)
     return enough and rested >= REST_PER_RUN * last.seconds
+
+
+def anyone_left(trained: Trained) -> bool:
+    """Their stored panels go with them, even if they had no public mark."""
+    member_ids = trained.panels.member_ids
+    return Member.objects.filter(pk__lte=member_ids.max(initial=0), is_active=True).count() < len(member_ids)
 
 
 def references_changed(trained: Trained) -> bool:

@@ -87,7 +87,7 @@ def test_the_next_precompute_leaves_nothing_of_them_in_the_model_folder(club, me
     assert mei.pk in stored_model().panels.member_ids
 
     leave(mei)
-    assert private or is_precompute_due()
+    assert is_precompute_due()
     precompute(workers=1)
 
     trained = stored_model()

@@ -79,6 +79,7 @@ class Mark(models.Model):
             models.Index(fields=["member"], condition=Q(private=True), name="private_marks"),
             models.Index(fields=["film"], condition=HAS_REVIEW, name="reviews_by_film"),
             models.Index(fields=["moment"], name="marks_by_moment"),
+            models.Index(fields=["member", "edited", "moment"], condition=Q(private=False), name="marks_for_feeds"),
         ]
 
     def __str__(self) -> str:
