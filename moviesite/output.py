@@ -12,7 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 FORMATS = ["table", "csv", "json"]
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\n")
+# Apostrophes before a formula count as part of it, so that `unguarded` never takes off one of the text's own.
+FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠\t\r\n]")
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -44,12 +45,19 @@ def write_rows(out: OutputWrapper, columns: Sequence[str], rows: Iterable[Sequen
 
 
 def spreadsheet_cell(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets an apostrophe."""
     if not isinstance(value, str):
         return value
     # The writer leaves a lone carriage return unquoted, and a spreadsheet would start a new row there.
-    text = value.replace("\r\n", "\n").replace("\r", "\n")
-    return f"'{text}" if text.lstrip(" ").startswith(FORMULA_STARTS) else text
+    return guarded(value.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def guarded(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe."""
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def unguarded(cell: str) -> str:
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
 
 def table_cell(value: Any) -> Text:

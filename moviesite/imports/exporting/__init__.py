@@ -3,8 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from django.utils import timezone
+
 from moviesite.accounts.models import Member
-from moviesite.imports.exporting.files import as_json
+from moviesite.accounts.usernames import username_for
+from moviesite.imports.exporting.files import as_csv, as_json, for_letterboxd
+from moviesite.imports.exporting.layout import FORMAT
 
 
 class Format(NamedTuple):
@@ -12,7 +16,12 @@ class Format(NamedTuple):
     ending: str
     content_type: str
 
+    def file_name(self, member: Member) -> str:
+        return f"{FORMAT}-{username_for(member.username)}-{timezone.localdate()}{self.ending}"
+
 
 FORMATS = {
     "json": Format(as_json, ".json", "application/json"),
+    "csv": Format(as_csv, ".csv", "text/csv; charset=utf-8"),
+    "letterboxd": Format(for_letterboxd, "-letterboxd.csv", "text/csv; charset=utf-8"),
 }

@@ -1,10 +1,34 @@
 """The text of each kind of export."""
 
+import csv
+import html
+import io
 import json
+import re
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from typing import Any
 
 from moviesite.accounts.models import Member
-from moviesite.imports.exporting.records import everything
+from moviesite.catalog.models import Source
+from moviesite.imports.exporting.layout import COLUMNS, VERSION, VERSION_COLUMN, join_cell
+from moviesite.imports.exporting.records import Films, Record, everything, mark_records
+from moviesite.output import guarded
+
+BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel reads UTF-8 as the system's code page.
+LETTERBOXD_COLUMNS = [
+    "Title",
+    "Year",
+    "imdbID",
+    "tmdbID",
+    "LetterboxdURI",
+    "WatchedDate",
+    "Rewatch",
+    "Rating",
+    "Tags",
+    "Review",
+]
+MARKUP = re.compile(r"<(?=[a-zA-Z/!?])|&(?=[#a-zA-Z])")
 
 encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -19,3 +43,53 @@ def one_record_a_line(value: Any) -> str:
     if value and isinstance(value, list):
         return "[\n  " + ",\n  ".join(map(encode, value)) + "\n]"
     return encode(value)
+
+
+def as_csv(member: Member) -> str:
+    marks = map(flattened, mark_records(member.marks.all(), Films()))
+    return BYTE_ORDER_MARK + csv_text(COLUMNS, map(itemgetter(*COLUMNS), marks))
+
+
+def flattened(mark: Record) -> Record:
+    return mark | {
+        "private": flag(mark["private"]),
+        "spoiler": flag(mark["spoiler"]),
+        "tags": join_cell(mark["tags"]),
+        "viewings": join_cell(mark["viewings"]),
+        "other_titles": join_cell(mark["other_titles"]),
+        "ids": join_cell(f"{source}:{value}" for source, values in mark["ids"].items() for value in values),
+        VERSION_COLUMN: VERSION,
+    }
+
+
+def for_letterboxd(member: Member) -> str:
+    """Letterboxd makes whatever it imports public and watched."""
+    marks = mark_records(member.marks.public().watched(), Films())
+    return csv_text(LETTERBOXD_COLUMNS, (row for mark in marks for row in diary_entries(mark)))
+
+
+def diary_entries(mark: Record) -> Iterator[list[Any]]:
+    """One for each viewing. The last carries the rating, tags and review."""
+    tmdb_id, code = (mark["ids"].get(source, [None])[0] for source in (Source.TMDB, Source.LETTERBOXD))
+    title = mark["title_en"] or mark["original_title"] or mark["title"]
+    film = [title, mark["year"], mark["imdb_id"], tmdb_id, code and f"https://boxd.it/{code}"]
+    # Letterboxd parts tags at every comma, and reads a review as HTML.
+    tags = ", ".join(" ".join(tag.replace(",", " ").split()) for tag in mark["tags"])
+    review = MARKUP.sub(lambda found: html.escape(found[0]), mark["comment"])
+    dates = mark["viewings"] or [None]
+    for number, date in enumerate(dates, 1):
+        opinion = [mark["rating"], tags, review] if number == len(dates) else [None] * 3
+        yield [*film, date, flag(number > 1), *opinion]
+
+
+def flag(value: bool) -> str:
+    return "true" if value else "false"
+
+
+def csv_text(columns: list[str], rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerow(columns)
+    # Some spreadsheets also part cells at a semicolon or a tab outside quotes, which would uncover a formula.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([guarded(cell) if cell and isinstance(cell, str) else cell for cell in row] for row in rows)
+    return text.getvalue()

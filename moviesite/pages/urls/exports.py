@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from moviesite.pages.views import exports
+
+urlpatterns = [path("settings/export/", exports.export, name="export")]
