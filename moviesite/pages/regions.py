@@ -16,6 +16,8 @@ from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_by_id, cards_for_picks
 from moviesite.pages.forms import SuggestionForm
 from moviesite.pages.people import person_cards
+from moviesite.ratings.charts import progress, top_films
+from moviesite.ratings.explore import films_of
 from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.scores import score_box
 from moviesite.ratings.services import find_mark
@@ -50,6 +52,7 @@ class Regions:
             "score_box": self.score_box,
             "prediction": self.prediction,
             "record": self.record,
+            "seen": self.seen,
         }
 
     @classmethod
@@ -109,6 +112,12 @@ class Regions:
         mark = film and find_mark(cast("Member", self.request.user), film)
         details = {"viewings": viewings_of(mark), "tags": tags_of(mark)} if mark else {}
         return {"film": film, "mark": mark} | details
+
+    def seen(self, query: QueryDict) -> Context:
+        """How many of a person's films, or else of the Top 250, the member has seen."""
+        person_id = query.get("person", "")
+        film_ids = list(films_of(int(person_id)).values_list("pk", flat=True)) if person_id.isdecimal() else top_films()
+        return {"progress": progress(cast("Member", self.request.user), film_ids)}
 
 
 def film_in(query: QueryDict) -> Film | None:

@@ -13,7 +13,7 @@ from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteT
 from moviesite.ratings.renown import bayesian_mean
 
 TOP_FILMS = 250
-WEEKLY_FILMS = 10
+WEEKLY_FILMS, WEEKLY_CONTENDERS = 10, 20
 WEEK = 7 * DAY
 RATINGS_FOR_A_WEEK = 2
 # A week has few ratings, and with as many imagined ones as the Top 250 has, the most seen film would always win.
@@ -43,9 +43,11 @@ def weekly_chart() -> list[WeeklyPlace]:
     recent = Mark.objects.public().rated().filter(moment__range=(now - WEEK, now))
     # Grouped by the bare column, SQLite would rather walk every mark in film order than sort one week's.
     sums = recent.values_list(F("film_id") + 0).annotate(count=Count("*"), mean=Avg("score"))
-    liked = map(WeeklyPlace._make, sums.filter(count__gte=RATINGS_FOR_A_WEEK, mean__gte=min(prior, THREE_STARS)))
+    liked = sums.filter(count__gte=RATINGS_FOR_A_WEEK, mean__gte=min(prior, THREE_STARS))
+    # In a busy week, only the most rated films compete: among hundreds, some always have two perfect votes.
+    contenders = list(map(WeeklyPlace._make, liked.order_by("-count", "-mean", F("film_id") + 0)[:WEEKLY_CONTENDERS]))
     return sorted(
-        liked, key=lambda place: (-bayesian_mean(place.ratings, place.mean, prior, IMAGINED_WEEKLY_VOTES), place)
+        contenders, key=lambda place: (-bayesian_mean(place.ratings, place.mean, prior, IMAGINED_WEEKLY_VOTES), place)
     )[:WEEKLY_FILMS]
 
 

@@ -9,13 +9,13 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
-from django.utils.translation import get_language
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import is_chinese
 from moviesite.pages import stars as star_words
 from moviesite.pages.regions import Regions
+from moviesite.ratings.models import Mark
 
 register = template.Library()
 
@@ -42,14 +42,9 @@ def live(context: RequestContext, name: str, **query: Any) -> SafeString:
     return format_html('<div class="live-{}" data-live="{}">{}</div>', name, address, content)
 
 
-@register.simple_tag
-def star_buttons(score: int | None) -> SafeString:
-    return star_words.radio_buttons(get_language(), score or None)
-
-
-@register.filter
-def verdict(score: int | None) -> str:
-    return star_words.verdict(score) if score else ""
+@register.simple_tag(takes_context=True)
+def star_widget(context: RequestContext, film: Film, mark: Mark | None, extra: str = "") -> SafeString:
+    return star_words.star_widget(context.request.user, film, mark or None, extra, str(context["csrf_token"]))
 
 
 @register.filter

@@ -8,7 +8,6 @@ from django.views.decorators.http import require_safe
 from moviesite.catalog.models import Film, Person
 from moviesite.pages.browsing import scored_cards
 from moviesite.pages.navigation import page_of
-from moviesite.ratings.charts import progress
 from moviesite.ratings.explore import Order, films_of
 from moviesite.ratings.models import best_known_first
 
@@ -37,7 +36,6 @@ def person(request: HttpRequest, person_id: int) -> HttpResponse:
         "role": role,
         "page": page,
         "cards": scored_cards(viewer, list(page)),
-        "progress": progress(viewer, film_ids) if viewer.is_authenticated else None,
         "partners": partners(person, film_ids),
     }
     return render(request, "pages/person.html", context)

@@ -78,7 +78,7 @@ class Mark(models.Model):
             models.Index(fields=["film", "private", "score"], name="marks_by_film"),
             models.Index(fields=["member"], condition=Q(private=True), name="private_marks"),
             models.Index(fields=["film"], condition=HAS_REVIEW, name="reviews_by_film"),
-            models.Index(fields=["moment"], name="marks_by_moment"),
+            models.Index(fields=["moment", "private", "score", "film"], name="marks_by_moment"),
             models.Index(fields=["member", "edited", "moment"], condition=Q(private=False), name="marks_for_feeds"),
         ]
 
