@@ -40,7 +40,7 @@ def star_widget(viewer: Viewer, film: Film, mark: Mark | None, extra: str, csrf_
 
 @cache
 def blank_widget(language: str, signed_in: bool, status: str, score: int | None, private: bool, extra: str) -> str:
-    """A page has dozens of widgets in a handful of states, and drawing each afresh was a third of its time."""
+    """Kept, because a page has dozens of widgets in a handful of states."""
     state = {"signed_in": signed_in, "status": status, "score": score, "private": private, "extra": extra}
     words = {
         "verdict": verdict(score) if score else "",

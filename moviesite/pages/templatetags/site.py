@@ -47,6 +47,9 @@ def star_widget(context: RequestContext, film: Film, mark: Mark | None, extra: s
     return star_words.star_widget(context.request.user, film, mark or None, extra, str(context["csrf_token"]))
 
 
+register.filter(star_words.verdict)
+
+
 @register.filter
 def stars(half_stars: float) -> SafeString:
     """Stars to look at, to the nearest half."""
