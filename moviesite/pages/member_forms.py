@@ -1,6 +1,5 @@
 """The forms of a member's pages and of lists."""
 
-import calendar
 import datetime
 
 from django import forms
@@ -38,14 +37,9 @@ class PeriodForm(forms.Form):
     year = forms.IntegerField(min_value=datetime.MINYEAR, max_value=datetime.MAXYEAR, required=False)
     month = forms.IntegerField(min_value=1, max_value=12, required=False)
 
-    def period(self) -> tuple[datetime.date, datetime.date]:
-        """The first and last day of the chosen month or year, or of all time."""
+    def period(self) -> tuple[int | None, int | None]:
         self.is_valid()
-        year, month = self.cleaned_data.get("year"), self.cleaned_data.get("month")
-        if not year:
-            return datetime.date.min, datetime.date.max
-        _weekday, days = calendar.monthrange(year, month or 12)
-        return datetime.date(year, month or 1, 1), datetime.date(year, month or 12, days)
+        return self.cleaned_data.get("year"), self.cleaned_data.get("month")
 
 
 class ListForm(forms.ModelForm[FilmList]):

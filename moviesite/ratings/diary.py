@@ -2,17 +2,17 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from django.db.models import CharField, Count, QuerySet
-from django.db.models.functions import Cast, Substr
+from django.db.models import CharField
+from django.db.models.functions import Cast
 
 from moviesite.ratings.models import EarlierViewing, Mark
 from moviesite.ratings.models.marks import MarkQuerySet
 
-# Cut from the date's text: on SQLite, TruncMonth calls Python for every row.
-MONTH = Substr(Cast("date", CharField()), 1, len("2000-01"))
+# An ISO date and a mark's id. Text sorts as dates do, and is several times quicker to read by the thousand.
+Day = tuple[str, int]
 
 
 class Viewing(NamedTuple):
@@ -23,31 +23,26 @@ class Viewing(NamedTuple):
 
 class Diary:
     def __init__(self, marks: MarkQuerySet) -> None:
-        self.latest = marks.watched().filter(date__isnull=False)
+        day = Cast("date", CharField())
+        self.latest: list[Day] = list(marks.watched().filter(date__isnull=False).values_list(day, "pk"))
         # A film that is wished for again keeps the viewings that it had.
-        self.earlier = EarlierViewing.objects.filter(mark__in=marks)
+        self.earlier: list[Day] = list(EarlierViewing.objects.filter(mark__in=marks).values_list(day, "mark"))
 
     def months(self) -> Counter[datetime.date]:
         """The number of viewings, by the first day of their month."""
-        counts = Counter[datetime.date]()
-        for viewings in (self.latest, self.earlier):
-            for month, count in viewings.annotate(month=MONTH).values_list("month").annotate(Count("pk")):
-                counts[datetime.date.fromisoformat(f"{month}-01")] += count
-        return counts
+        counts = Counter([day[: len("2000-01")] for day, _mark_id in self.latest + self.earlier])
+        return Counter({datetime.date.fromisoformat(f"{month}-01"): count for month, count in counts.items()})
 
-    def days(self, first: datetime.date, last: datetime.date) -> QuerySet[Any, Any]:
-        """The date and the mark's id of each viewing, the latest first. `viewings` fills in a page of them."""
-        latest = self.latest.filter(date__range=(first, last)).values_list("date", "id")
-        earlier = self.earlier.filter(date__range=(first, last)).values_list("date", "mark")
-        return latest.union(earlier, all=True).order_by("-date", "-id")
+    def days(self, year: int | None = None, month: int | None = None) -> list[Day]:
+        """Of all time, a year or a month, the latest first. `viewings` fills in a page of them."""
+        period = "" if not year else f"{year:04}-{month:02}" if month else f"{year:04}"
+        return sorted([day for day in self.latest + self.earlier if day[0].startswith(period)], reverse=True)
 
-
-def viewings(days: Iterable[tuple[datetime.date, int]]) -> list[Viewing]:
-    days = list(days)
-    marks = Mark.objects.select_related("film").prefetch_related("tags", "earlier_viewings")
-    by_id = marks.in_bulk({mark_id for _date, mark_id in days})
-    return [
-        Viewing(date, mark, any(earlier.date < date for earlier in mark.earlier_viewings.all()))
-        for date, mark_id in days
-        if (mark := by_id.get(mark_id))
-    ]
+    def viewings(self, days: Sequence[Day]) -> list[Viewing]:
+        marks = Mark.objects.select_related("film").in_bulk({mark_id for _day, mark_id in days})
+        first_seen = {mark_id: day for day, mark_id in sorted(self.earlier, reverse=True)}
+        return [
+            Viewing(datetime.date.fromisoformat(day), marks[mark_id], first_seen.get(mark_id, day) < day)
+            for day, mark_id in days
+            if mark_id in marks
+        ]

@@ -26,3 +26,16 @@ def test_a_list_is_filled_and_reordered_by_keyboard_without_a_reload(visit, chec
     expect(order).to_have_text([film.title, "Alpha", "Beta"])
     assert not loads
     check_page(page)
+
+
+def test_the_film_page_starts_a_list_and_takes_the_film_out_in_place(visit, check_page, mei, film):
+    page = visit(film.get_absolute_url(), mei)
+    page.get_by_text("Add to a list").click()
+    page.get_by_label("Name a new list").fill("Hong Kong")
+    page.get_by_role("button", name="Create list").click()
+
+    page.get_by_role("button", name="Hong Kong", pressed=True).click()
+
+    expect(page.get_by_role("button", name="Hong Kong", pressed=False)).to_be_focused()
+    assert not mei.lists.get().entries.exists()
+    check_page(page)

@@ -151,3 +151,12 @@ def test_a_page_has_an_empty_state_and_costs_no_more_queries_when_full(mei, omar
     for number in range(6):
         add_some_of_everything(mei, f"More {number}", genre=f"Genre {number}")
     assert queries() == with_one
+
+
+def test_a_long_history_can_be_filtered_by_the_same_genres_and_decades(marks, mei_client, monkeypatch):
+    def options():
+        return sorted(re.findall(r"<option.*?</option>", mei_client.get("/members/mei/watched/").text))
+
+    when_short = options()
+    monkeypatch.setattr("moviesite.pages.views.member.LONG_HISTORY", 1)
+    assert set(options()) == {*when_short, '<option value="2000">2000s</option>'}

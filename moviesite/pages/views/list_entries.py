@@ -1,7 +1,7 @@
 """A list's own page. Its changes are posted to the same address, which lets htmx follow the redirect back."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib import messages
@@ -50,9 +50,9 @@ def list_page(request: SiteRequest, list_id: int) -> HttpResponse:
     watched = lists.watched_in(film_list, viewer) if viewer.is_authenticated else set()
     unseen = bool(request.GET.get("unseen"))
     page = page_of(request, [film_id for film_id in ranks if not (unseen and film_id in watched)])
-    entries = film_list.entries.filter(film__in=list(page)).select_related("film")
+    entries = film_list.entries.filter(film__in=list(page)).select_related("film__reference_score")
     cards = [
-        EntryCard(**vars(card) | {"rank": ranks[entry.film_id]}, note=entry.note)
+        EntryCard(**vars(replace(card, rank=ranks[entry.film_id])), note=entry.note)
         for card, entry in zip(cards_for(viewer, (entry.film for entry in entries)), entries, strict=True)
     ]
     others = film_list.member.lists.visible_to(viewer).exclude(pk=list_id).latest_first()[:OTHER_LISTS_SHOWN]

@@ -1,6 +1,6 @@
 import datetime
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from itertools import groupby
 from typing import Any
@@ -18,7 +18,7 @@ from moviesite.pages.member_forms import ORDER_NAMES, WISH_ORDER_NAMES, PeriodFo
 from moviesite.pages.navigation import page_of
 from moviesite.pages.views.comparison import match_card
 from moviesite.pages.views.relations import relation_between
-from moviesite.ratings.diary import Diary, Viewing, viewings
+from moviesite.ratings.diary import Diary, Viewing
 from moviesite.ratings.history import History, Selection
 from moviesite.ratings.lists import MAX_LISTS, summaries
 from moviesite.ratings.models import Mark
@@ -26,6 +26,8 @@ from moviesite.ratings.records import tags_of
 from moviesite.ratings.reviews import reviews_for
 
 FILMS_ON_PROFILE, REVIEWS_ON_PROFILE, LISTS_ON_PROFILE, FOLLOWS_ON_PROFILE = 5, 2, 3, 8
+# A history this long has nearly every genre and decade, so its menus offer the site's, which are quicker to find.
+LONG_HISTORY = 1000
 
 Tab = tuple[str, dict[str, Any]]  # a template and its context
 
@@ -84,7 +86,8 @@ def profile(request: SiteRequest, member: Member, history: History) -> Tab:
 
 @member_page
 def marks(request: SiteRequest, member: Member, history: History, status: str) -> Tab:
-    chosen = SelectionForm(request.GET).selection()
+    form = SelectionForm(request.GET)
+    chosen, is_long = form.selection(), history.totals[status] > LONG_HISTORY
     page = page_of(request, history.select(status, chosen))
     return "pages/member_marks.html", {
         "status": status,
@@ -92,8 +95,8 @@ def marks(request: SiteRequest, member: Member, history: History, status: str) -
         "chosen": chosen,
         "orders": WISH_ORDER_NAMES if status == Mark.Status.WISH else ORDER_NAMES,
         "scores": sorted(history.scores, reverse=True),
-        "genres": history.genres(status),
-        "decades": reversed(history.decades(status)),
+        "genres": form.genres() if is_long else history.genres(status),
+        "decades": form.decades() if is_long else reversed(history.decades(status)),
         "tags": history.tags(status),
         "page": page,
         "cards": mark_cards(request.user, page),
@@ -102,20 +105,19 @@ def marks(request: SiteRequest, member: Member, history: History, status: str) -
 
 @member_page
 def diary(request: SiteRequest, member: Member, history: History) -> Tab:
-    diary, (first, last) = Diary(history.marks), PeriodForm(request.GET).period()
-    months, page = diary.months(), page_of(request, diary.days(first, last))
-    shown = viewings(page)
+    diary, (year, month) = Diary(history.marks), PeriodForm(request.GET).period()
+    months, page = diary.months(), page_of(request, diary.days(year, month))
+    shown = diary.viewings(page)
     cards = mark_cards(request.user, (viewing.mark for viewing in shown))
     for card, viewing in zip(cards, shown, strict=True):
         card.viewing = viewing
-    year = first.year if first.year == last.year else None
     return "pages/member_diary.html", {
         "page": page,
-        "months": [(month, months[month], list(group)) for month, group in groupby(cards, month_of)],
+        "months": [(start, months[start], list(group)) for start, group in groupby(cards, month_of)],
         "year": year,
         "years_chart": member_charts.years_chart(months),
         "months_chart": year and member_charts.months_chart(months, year),
-        "undated": history.totals[Mark.Status.WATCHED] - diary.latest.count(),
+        "undated": history.totals[Mark.Status.WATCHED] - len(diary.latest),
     }
 
 
@@ -149,7 +151,7 @@ def mark_cards(viewer: Viewer, marks: Iterable[Mark]) -> list[MarkCard]:
     prefetch_related_objects(marks, "film", "tags")
     cards = cards_for(viewer, (mark.film for mark in marks))
     return [
-        MarkCard(**vars(card) | {"shown_mark": mark}, tags=tags_of(mark))
+        MarkCard(**vars(replace(card, shown_mark=mark)), tags=tags_of(mark))
         for card, mark in zip(cards, marks, strict=True)
     ]
 
