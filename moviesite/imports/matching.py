@@ -28,22 +28,24 @@ class Candidate:
 class Found(NamedTuple):
     candidates: list[Candidate]  # none means a new film, and several an ambiguous row
     is_loose: bool = False  # the year is one out, or unknown
+    is_contested: bool = False  # another row has as good a claim, so that even one candidate is ambiguous
 
 
 class Matcher:
     """Holds only the part of the catalogue that the given rows could mean."""
 
     def __init__(self, rows: Sequence[FilmRow]) -> None:
+        self.by_pk: dict[int, Candidate] = {}
         self.by_id: dict[tuple[str, str], Candidate] = {}
         self.by_key: defaultdict[str, set[Candidate]] = defaultdict(set)
         for batch in batches(sorted(related_films(rows))):
-            candidates = {film.pk: Candidate(film) for film in Film.objects.filter(pk__in=batch)}
+            self.by_pk.update((film.pk, Candidate(film)) for film in Film.objects.filter(pk__in=batch))
             for film_id, key in NameKey.objects.filter(film__in=batch).values_list("film", "key"):
-                self.add_key(candidates[film_id], key)
+                self.add_key(self.by_pk[film_id], key)
             for film_id, source, value in OutsideId.objects.filter(film__in=batch).values_list(
                 "film", "source", "value"
             ):
-                self.add_id(candidates[film_id], (source, value))
+                self.add_id(self.by_pk[film_id], (source, value))
 
     def add_key(self, candidate: Candidate, key: str) -> None:
         candidate.keys.add(key)

@@ -18,7 +18,7 @@ from moviesite.imports.readers.cells import DateOrder
 from moviesite.imports.readers.datasets import read_data_set
 from moviesite.imports.readers.sheet import read_sheet
 from moviesite.imports.report import ImportReport
-from moviesite.imports.rows import DataSet, FilmRow, Problem, Sheet
+from moviesite.imports.rows import DataSet, Problem, Sheet
 from moviesite.ratings.bulk import WATCHED, IncomingMark, store_marks
 from moviesite.ratings.dates import DAY, EPOCH, moment_of
 from moviesite.tables import read_file
@@ -42,7 +42,7 @@ def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -
     films = store_films(row.film for row in sheet.rows)
     report = films_report(films)
     report.ignored_columns, report.unread_dates = sheet.ignored_columns, sheet.unread_dates
-    unmatched = [Problem(row.line, why_unmatched(row.film, films)) for row in sheet.rows if row.film not in films.ids]
+    unmatched = [Problem(row.line, films.why_unmatched(row.film)) for row in sheet.rows if row.film not in films.ids]
     report.problems = sheet.failed + unmatched
     marks = [(mark, films.ids[film]) for _line, film, mark in sheet.rows if mark and film in films.ids]
     names = list(dict.fromkeys(mark.member for mark, _film_id in marks))
@@ -53,13 +53,6 @@ def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -
     ]
     vars(report).update(vars(store_marks(sorted(incoming, key=itemgetter(0)))))
     return report
-
-
-def why_unmatched(row: FilmRow, films: StoredFilms) -> str:
-    if row not in films.ambiguous:
-        return _("It has no title, and its id is not in the catalogue.")
-    candidates = "; ".join(sorted(map(str, films.ambiguous[row])))
-    return _("It could be any of these films: %(films)s. Add its year or IMDb id.") % {"films": candidates}
 
 
 def films_report(films: StoredFilms) -> ImportReport:

@@ -3,8 +3,8 @@
 import datetime
 import math
 import time
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
@@ -12,11 +12,13 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.deletion import Collector
 
 from moviesite.accounts.models import Member
-from moviesite.bulk import insert_rows
+from moviesite.bulk import batches, insert_rows
 from moviesite.ratings.changes import Entry, record
-from moviesite.ratings.models import Mark
+from moviesite.ratings.models import EarlierViewing, Mark, Tag
 from moviesite.ratings.scores import recount_scores
 
 # Each batch is one transaction, so that members can go on rating between them.
@@ -33,10 +35,19 @@ class IncomingMark(NamedTuple):
     moment: int | None
     review: str = ""
     private: bool = False
+    spoiler: bool = False
+    tags: tuple[str, ...] = ()
+    earlier_viewings: tuple[datetime.date, ...] = ()  # in order
+
+    @property
+    def viewings(self) -> tuple[datetime.date, ...]:
+        return (*self.earlier_viewings, self.date) if self.date and self.status == WATCHED else self.earlier_viewings
 
 
 Batch = dict[tuple[int, int], IncomingMark]
+Update = tuple[IncomingMark, IncomingMark]  # old and new
 PAIR = itemgetter(0, 1)
+COLUMNS = IncomingMark._fields[:-2]
 
 
 @dataclass
@@ -86,43 +97,105 @@ def strength(mark: IncomingMark) -> tuple[bool, float]:
 
 def merge(first: IncomingMark, second: IncomingMark) -> IncomingMark:
     """Watched beats wish, the later beats the earlier where it is not empty, and private wins."""
-    weaker, stronger = sorted((first, second), key=strength)
+    return overlay(*sorted((first, second), key=strength))
+
+
+def overlay(weaker: IncomingMark, stronger: IncomingMark) -> IncomingMark:
+    """The stronger mark, with what it lacks from the weaker, and the tags and viewings of both."""
+    review, is_watched = stronger.review or weaker.review, stronger.status == WATCHED
+    viewings = sorted({*weaker.viewings, *stronger.viewings})
+    date = viewings.pop() if is_watched and viewings else stronger.date
     return stronger._replace(
-        score=stronger.score or weaker.score,
-        review=stronger.review or weaker.review,
+        score=(stronger.score or weaker.score) if is_watched else None,
+        date=date,
+        review=review,
         private=stronger.private or weaker.private,
+        spoiler=any(mark.spoiler for mark in (weaker, stronger) if mark.review == review),
+        tags=tuple(by_key(weaker.tags + stronger.tags).values()),
+        earlier_viewings=tuple(viewings),
     )
+
+
+def by_key(tags: Iterable[str]) -> dict[str, str]:
+    """The first spelling of each tag."""
+    spellings: dict[str, str] = {}
+    for name in tags:
+        spellings.setdefault(Tag.key_for(name), name)
+    return spellings
+
+
+def is_newer(mark: IncomingMark, edited: int | None) -> bool:
+    """What a member did on the site stands against a file that is not newer. A date still to come is a slip."""
+    return edited is None or edited < (mark.moment or 0) <= time.time()
 
 
 @transaction.atomic
 def store_batch(batch: Batch, outcome: Outcome) -> None:
-    member_ids, size = set(map(itemgetter(0), batch)), len(batch)
-    updates = take_updates(batch, member_ids)
-    hiding = set(Member.objects.filter(pk__in=member_ids, private_by_default=True).values_list("pk", flat=True))
-    added = [mark._replace(private=True) if mark.member_id in hiding else mark for mark in batch.values()]
-    written = added + [new for _old, new in updates]
-    insert_rows(Mark, IncomingMark._fields, written, replacing_by=["member_id", "film_id"])
+    size, updates = len(batch), []
+    for old, edited in read_marks(Mark.objects.filter(member__in=set(map(itemgetter(0), batch)))):
+        incoming = batch.pop(PAIR(old), old)
+        if incoming != old and is_newer(incoming, edited) and not is_same(new := merge(old, incoming), old):
+            updates.append((old, new))
+    write_marks(with_default_privacy(list(batch.values())), updates)
+    outcome.added += len(batch)
+    outcome.updated += len(updates)
+    outcome.unchanged += size - len(batch) - len(updates)
+
+
+def is_same(first: IncomingMark, second: IncomingMark) -> bool:
+    """Tags that differ only in order or case are no change."""
+    tags = [set(map(Tag.key_for, mark.tags)) for mark in (first, second)]
+    return tags[0] == tags[1] and first._replace(tags=second.tags) == second
+
+
+def with_default_privacy(marks: list[IncomingMark]) -> list[IncomingMark]:
+    members = Member.objects.filter(pk__in=set(map(itemgetter(0), marks)))
+    hiding = set(members.filter(private_by_default=True).values_list("pk", flat=True))
+    return [mark._replace(private=True) if mark.member_id in hiding else mark for mark in marks]
+
+
+def read_marks(marks: QuerySet[Mark]) -> Iterator[tuple[IncomingMark, int | None]]:
+    """Each mark whole, and when it was last changed on the site."""
+    tags, viewings = defaultdict(list), defaultdict(list)
+    for mark_id, name in Tag.objects.filter(mark__in=marks).order_by("pk").values_list("mark", "name"):
+        tags[mark_id].append(name)
+    for mark_id, date in EarlierViewing.objects.filter(mark__in=marks).order_by("date").values_list("mark", "date"):
+        viewings[mark_id].append(date)
+    for mark_id, edited, *columns in marks.values_list("pk", "edited", *COLUMNS):
+        yield IncomingMark._make((*columns, tuple(tags.get(mark_id, ())), tuple(viewings.get(mark_id, ())))), edited
+
+
+def write_marks(added: Sequence[IncomingMark], updates: Sequence[Update]) -> None:
+    """Call it in a transaction, and recount the films' scores afterwards."""
+    written = [*added, *(new for _old, new in updates)]
+    insert_rows(Mark, COLUMNS, map(itemgetter(slice(len(COLUMNS))), written), replacing_by=["member_id", "film_id"])
+    detailed = [mark for mark in added if mark.tags or mark.earlier_viewings]
+    write_details(detailed + [new for old, new in updates if old[len(COLUMNS) :] != new[len(COLUMNS) :]])
 
     changes = Counter(map(itemgetter(0), written))
     unseen = Counter(mark.member_id for mark in written if mark.private)
     withdrawn = Counter(new.member_id for old, new in updates if new.private and not old.private)
     record({pk: Entry(count, count - unseen[pk] + withdrawn[pk], withdrawn[pk]) for pk, count in changes.items()})
-    outcome.added += len(added)
-    outcome.updated += len(updates)
-    outcome.unchanged += size - len(written)
 
 
-def take_updates(batch: Batch, member_ids: set[int]) -> list[tuple[IncomingMark, IncomingMark]]:
-    """Take the marks that the site already has out of the batch, and return those that change, as old and new."""
-    updates, now = [], time.time()
-    for row in Mark.objects.filter(member__in=member_ids).values_list(*IncomingMark._fields, "edited"):
-        stored, edited = row[:-1], row[-1]
-        incoming = batch.pop(row[:2], None)
-        if incoming is None or incoming == stored:
-            continue
-        # What a member did on the site stands against a file that is not newer. A date still to come is a slip.
-        if edited is None or edited < (incoming.moment or 0) <= now:
-            old = IncomingMark(*stored)
-            if (new := merge(old, incoming)) != old:
-                updates.append((old, new))
-    return updates
+def write_details(marks: Sequence[IncomingMark]) -> None:
+    stored = Mark.objects.filter(member__in=set(map(itemgetter(0), marks))).values_list("member", "film", "pk")
+    ids = {(member_id, film_id): pk for member_id, film_id, pk in stored}
+    for batch in batches(ids[PAIR(mark)] for mark in marks):
+        Tag.objects.filter(mark__in=batch).delete()
+        EarlierViewing.objects.filter(mark__in=batch).delete()
+    tags = ((ids[PAIR(mark)], *tag) for mark in marks for tag in by_key(mark.tags).items())
+    insert_rows(Tag, ["mark_id", "key", "name"], tags)
+    viewings = ((ids[PAIR(mark)], date) for mark in marks for date in mark.earlier_viewings)
+    insert_rows(EarlierViewing, ["mark_id", "date"], viewings)
+
+
+def delete_marks(marks: QuerySet[Mark]) -> None:
+    """Call it in a transaction, and recount the films' scores afterwards."""
+    gone = list(marks)
+    # With no origin, `changes` does not record and recount for each mark in turn.
+    collector = Collector(marks.db)
+    collector.collect(gone)
+    collector.delete()
+    public = Counter(mark.member_id for mark in gone if not mark.private)
+    record({pk: Entry(count, public[pk]) for pk, count in Counter(mark.member_id for mark in gone).items()})

@@ -1,0 +1,129 @@
+"""Which film each of a member's rows means. Their file adds films, but changes none that anybody else uses."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from moviesite.bulk import insert_rows
+from moviesite.catalog.models import Film
+from moviesite.catalog.names import fold
+from moviesite.imports.films import Additions, StoredFilms
+from moviesite.imports.histories.rows import LeftOut
+from moviesite.imports.matching import Candidate, Found, Matcher
+from moviesite.imports.members.records import BY_NAME, Row, film_key, left_out, row_digest, title_of
+from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow, Outcome
+from moviesite.imports.rows import FilmRow
+from moviesite.ratings.models import ListEntry, Mark
+
+
+def unshared_films(member_id: int) -> QuerySet[AddedFilm]:
+    marked = Mark.objects.filter(film=OuterRef("film")).exclude(member=member_id)
+    listed = ListEntry.objects.filter(film=OuterRef("film")).exclude(film_list__member=member_id)
+    return AddedFilm.objects.filter(~Exists(marked), ~Exists(listed), job__member=member_id, film__reference_score=None)
+
+
+class MemberFilms(StoredFilms):
+    """What a file says of a shared film is remembered for its member alone."""
+
+    def __init__(self, job: HistoryImport) -> None:
+        super().__init__()
+        self.job = job
+        self.by_digest: dict[str, int] = {}
+        self.by_key: defaultdict[str, set[int]] = defaultdict(set)
+        self.claimed_ids: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
+        self.claimed_years: dict[int, int] = {}  # by this file
+        self.contested: set[FilmRow] = set()
+        self.unshared: set[int] = set()
+        earlier = ImportedRow.objects.filter(job__member=job.member_id, film__isnull=False)
+        for film_id, key, digest in earlier.values_list("film", "key", "digest"):
+            self.by_digest[digest] = film_id
+            self.by_key[key].add(film_id)
+            if not key.startswith(BY_NAME):
+                source, _colon, value = key.partition(":")
+                self.claimed_ids[film_id].add((source, value))
+
+    def store_rows(self, rows: Sequence[Row]) -> None:
+        new = []
+        for row in rows:
+            if (film_id := self.recall(row)) is None:
+                new.append(row.film)
+            else:
+                self.claim(film_id, row.film)
+        self.contested = contested(new)
+        self.store(new)
+
+    def film_of(self, row: Row) -> int | None:
+        return self.recall(row) or self.ids.get(row.film)
+
+    def recall(self, row: Row) -> int | None:
+        """The film that this row was given before. Two rows of one name may have been settled differently."""
+        film_ids = self.by_key.get(film_key(row.film), ())
+        return self.by_digest.get(row_digest(row)) if len(film_ids) > 1 else next(iter(film_ids), None)
+
+    def claim(self, film_id: int, row: FilmRow) -> None:
+        self.claimed_ids[film_id].update(row.ids)
+        if row.year:
+            self.claimed_years[film_id] = row.year
+
+    def matcher_for(self, rows: Sequence[FilmRow]) -> Matcher:
+        matcher = Matcher(rows)
+        for film_id, candidate in matcher.by_pk.items():
+            candidate.ids.update(self.claimed_ids.get(film_id, ()))
+        self.unshared = set(unshared_films(self.job.member_id).values_list("film", flat=True))
+        return matcher
+
+    def find(self, row: FilmRow, matcher: Matcher) -> Found:
+        found, is_loose, _is_contested = matcher.find(row)
+        if is_loose and row.year:
+            # One file does not give one film two years.
+            found = [one for one in found if self.claimed_year(one) in (None, row.year)]
+        by_name_alone = bool(found) and not any(one.ids.intersection(row.ids) for one in found)
+        return Found(found, is_loose, by_name_alone and row in self.contested)
+
+    def claimed_year(self, candidate: Candidate) -> int | None:
+        return self.claimed_years.get(candidate.film.pk) if candidate.film.pk else candidate.film.year
+
+    def take(self, candidate: Candidate, row: FilmRow, matcher: Matcher, additions: Additions) -> None:
+        film_id = candidate.film.pk
+        if film_id:
+            self.claim(film_id, row)
+        # A shared film is filled in only in memory, for the rows that follow.
+        (Additions() if film_id and film_id not in self.unshared else additions).fill_in(candidate, row, matcher)
+
+    def record(self, matched: dict[FilmRow, Film], new: list[Film]) -> None:
+        insert_rows(AddedFilm, ["film_id", "job_id"], [(film.pk, self.job.pk) for film in new])
+        for row, film in matched.items():
+            self.claim(film.pk, row)
+
+    def unmatched(self, row: Row, number: int) -> ImportedRow:
+        """The record of a row that has no film."""
+        if row.film in self.ambiguous:
+            outcome, content = Outcome.AMBIGUOUS, row
+            reason = _("It could be %(films)s, or another film.") % {"films": self.choices(row.film)}
+        else:
+            outcome, content, reason = Outcome.FAILED, None, self.why_unmatched(row.film)
+        fields = {"number": number, "key": film_key(row.film), "digest": row_digest(row), "content": content}
+        return left_out(self.job, outcome, LeftOut(row.place, title_of(row.film), reason), **fields)
+
+
+class NewFilms(MemberFilms):
+    """For a row that its member says is none of the films offered."""
+
+    def find(self, row: FilmRow, matcher: Matcher) -> Found:
+        return Found([])
+
+
+def contested(rows: Sequence[FilmRow]) -> set[FilmRow]:
+    """Namesakes that their ids tell apart. Nothing says which of them a film without such an id is."""
+    namesakes = defaultdict(list)
+    for row in rows:
+        if row.ids and row.names:
+            namesakes[fold(row.names[0]), row.year].append(row)
+    rivals = set()
+    for group in namesakes.values():
+        ids = {outside_id for row in group for outside_id in row.ids}
+        if len(group) > 1 and len(ids) > len({source for source, _value in ids}):
+            rivals.update(group)
+    return rivals

@@ -1,0 +1,87 @@
+"""A member's import, the same by command and on the page. Run again after a stop, it goes on where it was."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from django.db import transaction
+from django.utils.translation import get_language, gettext_noop
+
+from moviesite.accounts.models import Member
+from moviesite.bulk import batches, collector_paused
+from moviesite.errors import InputError
+from moviesite.imports.histories import read_history
+from moviesite.imports.histories.rows import History, HistoryRow
+from moviesite.imports.members import marks
+from moviesite.imports.members.films import MemberFilms
+from moviesite.imports.members.lists import store_list
+from moviesite.imports.members.records import left_out
+from moviesite.imports.members.report import HistoryReport, recount
+from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
+from moviesite.imports.readers.cells import DateOrder, UnstatedError
+
+FILMS_PER_BATCH = 1000
+
+
+def import_now(
+    member: Member, path: Path, *, scale: int | None = None, dates: DateOrder | None = None, private: bool = False
+) -> HistoryImport:
+    """Without the worker. A file that is refused leaves no trace."""
+    name = path.resolve().name
+    with collector_paused():
+        history = read_history(path, name, scale=scale, dates=dates)
+    job = member.imports.create(name=name, private=private, language=get_language() or "")
+    with job.running():
+        store_history(job, history)
+    return job
+
+
+def import_upload(job: HistoryImport) -> None:
+    if not job.file:
+        raise InputError(gettext_noop("The import was cut short. Import the file again to finish it."))
+    job.report(gettext_noop("Reading the file"), 0)
+    try:
+        history = read_history(Path(job.file.path), job.name, scale=job.scale, dates=job.date_order)
+    except UnstatedError as error:
+        job.update(question=error.question, example=error.cell[:100])
+        raise
+    store_history(job, history)
+
+
+@collector_paused()
+def store_history(job: HistoryImport, history: History) -> None:
+    job.report(gettext_noop("Finding the films"), 0.2)
+    if job.result is None:
+        record_reading(job, history)
+    finished = set(job.rows.filter(imported_list=None).values_list("number", flat=True))
+    remaining = [(number, row) for number, row in enumerate(history.rows) if number not in finished]
+    films, notes = MemberFilms(job), list(history.notes)
+    films.store_rows([*history.rows, *(entry for film_list in history.lists for entry in film_list.films)])
+    store_marks(job, remaining, films)
+    for film_list in history.lists:
+        try:
+            store_list(job, film_list, films)
+        except InputError as error:
+            notes.append(f"{film_list.name}: {error}")
+    recount(job, notes=notes)
+
+
+@transaction.atomic
+def record_reading(job: HistoryImport, history: History) -> None:
+    unread = {Outcome.SKIPPED: history.skipped, Outcome.FAILED: history.failed}
+    ImportedRow.objects.bulk_create(left_out(job, outcome, row) for outcome, rows in unread.items() for row in rows)
+    total = len(history.rows) + len(history.skipped) + len(history.failed)
+    job.update(result=vars(HistoryReport(history.format, total)))
+
+
+def store_marks(job: HistoryImport, rows: Sequence[tuple[int, HistoryRow]], films: MemberFilms) -> None:
+    by_film, unmatched = defaultdict(list), []
+    for number, row in rows:
+        if film_id := films.film_of(row):
+            by_film[film_id].append(marks.Numbered.of(number, row))
+        else:
+            unmatched.append(films.unmatched(row, number))
+    for done, batch in enumerate(batches(by_film.items(), FILMS_PER_BATCH)):
+        job.report(gettext_noop("Saving your marks"), 0.6 + 0.4 * done * FILMS_PER_BATCH / len(by_film))
+        marks.store_rows(job, dict(batch))
+    ImportedRow.objects.bulk_create(unmatched)
