@@ -4,8 +4,10 @@ import json
 
 import pytest
 from django.core.management.base import OutputWrapper
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from moviesite.output import write_rows
+from moviesite.output import guarded, unguarded, write_rows
 
 
 def written(rows, kind):
@@ -38,3 +40,14 @@ def test_json_is_a_list_of_objects(rows):
 
 def test_a_table_shows_markup_as_text_and_sends_the_terminal_no_codes():
     assert written([("[bold]REC\x1b[2J", 1 / 3)], "table").splitlines()[1].split() == ["[bold]REC", "[2J", "0.333"]
+
+
+@settings(derandomize=True, database=None)
+@given(st.text("'=-@ \t\r\n\u3000＋a"))
+def test_the_guard_against_formulas_comes_off_exactly(text):
+    assert not guarded(text).lstrip().startswith(tuple("=-@＋"))
+    assert unguarded(guarded(text)) == text
+
+
+def test_a_title_that_starts_with_an_apostrophe_is_left_alone():
+    assert guarded("'71") == unguarded("'71") == "'71"
