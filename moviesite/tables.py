@@ -2,15 +2,13 @@
 
 import csv
 import io
-import lzma
 import re
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Self, TypeVar
@@ -24,7 +22,11 @@ from moviesite.errors import InputError
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_UNPACKED_WORKBOOK_BYTES = 256 * 2**20
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, UnicodeError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
+ENCRYPTED = 0x1
+BYTES_PER_CELL = 16
+FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^<>]{0,200}\s)??r=["']([A-Za-z]{1,20})([0-9]{1,20})["'][^<>/]{0,200}>""")
+MAX_COLUMNS = 1000
 ROWS_ABOVE_HEADER = 10
 LINES_FOR_HEADER = 50
 MAX_CAUSE_LENGTH = 400
@@ -40,6 +42,10 @@ Headers = Mapping[str, Sequence[str]]
 """The names under which each field may be headed."""
 
 
+class NoHeaderError(InputError):
+    """None of the expected columns is there."""
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -51,6 +57,9 @@ class Table:
     @classmethod
     def without_header(cls, name: str, fields: list[str], rows: Rows) -> Self:
         return cls(name, fields, {field: at for at, field in enumerate(fields)}, rows)
+
+    def headed(self, headers: Headers) -> Self:
+        return replace(self, columns=find_columns(self.header, headers))
 
     def require(self, *fields: str) -> None:
         if missing := [field for field in fields if field not in self.columns]:
@@ -95,18 +104,19 @@ def size_error(name: str, limit: int) -> InputError:
     return InputError(_("%(file)s is larger than %(size)d MB.") % {"file": name, "size": limit >> 20})
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, name: str = "", limit: int | None = None) -> bytes:
     try:
         with path.open("rb") as file:
-            return read_whole(file, path.name)
+            return read_whole(file, name or path.name, limit)
     except OSError as error:
         raise InputError(_("Cannot read %(file)s: %(cause)s.") % {"file": path, "cause": error.strerror}) from error
 
 
-def read_whole(file: IO[bytes], name: str) -> bytes:
-    content = file.read(MAX_TEXT_BYTES + 1)
-    if len(content) > MAX_TEXT_BYTES:
-        raise size_error(name, MAX_TEXT_BYTES)
+def read_whole(file: IO[bytes], name: str, limit: int | None = None) -> bytes:
+    limit = limit or MAX_TEXT_BYTES
+    content = file.read(limit + 1)
+    if len(content) > limit:
+        raise size_error(name, limit)
     return content
 
 
@@ -130,16 +140,16 @@ def text_lines(file: IO[bytes], name: str, sample: int = MAX_TEXT_BYTES) -> Iter
 
 def read_table(content: bytes, name: str, headers: Headers) -> Table:
     """CSV, or the first sheet of a workbook."""
-    if not content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if not is_workbook(content):
         return read_csv(text_lines(io.BytesIO(content), name), name, headers)
-    return find_table(name, sheet_rows(content, name), headers)
+    return find_table(name, next(iter(read_sheets(content, name, MAX_UNPACKED_WORKBOOK_BYTES).values())), headers)
 
 
 def read_csv(lines: Iterator[str], name: str, headers: Headers) -> Table:
     top = list(islice(lines, LINES_FOR_HEADER))
 
     def columns_found(delimiter: str) -> int:
-        return max(len(find_columns(line.split(delimiter, 1000), headers)) for line in top)
+        return max(len(find_columns(line.split(delimiter, MAX_COLUMNS), headers)) for line in top)
 
     delimiter = max(",;\t", key=columns_found)
     return find_table(name, csv_rows(chain(top, lines), name, delimiter), headers, delimiter)
@@ -158,18 +168,64 @@ def csv_rows(lines: Iterable[str], name: str, delimiter: str, first_line: int = 
         raise line_error(name, line, cause) from error
 
 
-def sheet_rows(content: bytes, name: str) -> Rows:
-    with suppress(*ZIP_ERRORS), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_WORKBOOK_BYTES:
-            raise size_error(name, MAX_UNPACKED_WORKBOOK_BYTES)
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read_sheets(content: bytes, name: str, limit: int) -> dict[str, Rows]:
+    """By name, in order. A sheet is loaded when its first row is asked for."""
+    unreadable = InputError(_("%(file)s is not a workbook that can be read.") % {"file": name})
+
+    def rows(title: str) -> Rows:
+        try:
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+        except (CalamineError, OSError) as error:
+            raise unreadable from error
+        for line, values in enumerate(sheet.to_python(skip_empty_area=False), 1):
+            row = [str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in values]
+            if "".join(row).strip():
+                yield line, row
+
     try:
-        sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False)
-    except (CalamineError, OSError) as error:
-        raise InputError(_("%(file)s is not a workbook that can be read.") % {"file": name}) from error
-    for line, values in enumerate(sheet.to_python(skip_empty_area=False), 1):
-        row = [str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in values]
-        if "".join(row).strip():
-            yield line, row
+        if content.startswith(b"PK"):
+            check_workbook(content, name, limit)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except (CalamineError, OSError, ValueError, *ZIP_ERRORS) as error:
+        raise unreadable from error
+    if not workbook.sheet_names:
+        raise unreadable
+    return {title: rows(title) for title in workbook.sheet_names}
+
+
+def check_workbook(content: bytes, name: str, limit: int) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell in a far corner would take all the memory there is."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_archive(archive, name, limit)
+        for entry in archive.infolist():
+            width = height = 0
+            with archive.open(entry) as part:
+                xml = part.read(entry.file_size)
+            for cell in FILLED_CELL.finditer(xml):
+                width, height = max(width, column_number(cell[1])), max(height, int(cell[2]))
+                if width * height > limit // BYTES_PER_CELL:
+                    message = _("%(file)s has too many cells: a sheet reaches as far as %(cell)s.")
+                    raise InputError(message % {"file": name, "cell": (cell[1] + cell[2]).decode()})
+
+
+@lru_cache(maxsize=1000)
+def column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: number * 26 + letter - ord("A") + 1, letters.upper(), 0)
+
+
+def check_archive(archive: zipfile.ZipFile, name: str, limit: int) -> None:
+    # zipfile never reads past the size that an entry declares.
+    if sum(entry.file_size for entry in archive.infolist()) > limit:
+        raise InputError(_("%(file)s unpacks to more than %(size)d MB.") % {"file": name, "size": limit >> 20})
+    if any(entry.flag_bits & ENCRYPTED for entry in archive.infolist()):
+        raise InputError(_("%(file)s is protected by a password.") % {"file": name})
+    # zipfile unpacks the other methods without a bound.
+    if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in archive.infolist()):
+        raise InputError(_("%(file)s is packed in an unusual way. Make an ordinary zip of it.") % {"file": name})
 
 
 def find_table(name: str, rows: Rows, headers: Headers, delimiter: str = "") -> Table:
@@ -178,7 +234,7 @@ def find_table(name: str, rows: Rows, headers: Headers, delimiter: str = "") -> 
     if not any(found):
         expected = ", ".join(names[0] for names in headers.values())
         message = _("%(file)s has no header row. Its columns should have names such as: %(names)s.")
-        raise InputError(message % {"file": name, "names": expected})
+        raise NoHeaderError(message % {"file": name, "names": expected})
     at = found.index(max(found, key=len))
     header = top[at][1]
     # A header repeated further down comes from joining two files.
@@ -188,7 +244,7 @@ def find_table(name: str, rows: Rows, headers: Headers, delimiter: str = "") -> 
 
 def find_columns(row: list[str], headers: Headers) -> dict[str, int]:
     """Where a field has several columns, the name listed first wins."""
-    cells = [plain_name(cell) for cell in row]
+    cells = [plain_name(cell) for cell in row[:MAX_COLUMNS]]
     return {
         field: cells.index(present[0])
         for field, names in headers.items()

@@ -77,5 +77,5 @@ def test_a_workbook_that_unpacks_too_large_is_refused(monkeypatch):
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as workbook:
         workbook.writestr("xl/worksheets/sheet1.xml", " " * (2**20 + 1))
 
-    with pytest.raises(InputError, match="larger than 1 MB"):
+    with pytest.raises(InputError, match="unpacks to more than 1 MB"):
         read(content.getvalue())

@@ -1,7 +1,7 @@
 """A folder and a zip of it, read alike."""
 
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -10,14 +10,16 @@ from typing import IO
 from django.utils.translation import gettext as _
 
 from moviesite.errors import InputError
-from moviesite.tables import ZIP_ERRORS
+from moviesite.tables import ZIP_ERRORS, check_archive
 
 MAX_UNPACKED_BYTES = 2 * 2**30
-ENCRYPTED = 0x1
+MAX_FOLDER_DEPTH = 4
 RATINGS_FILES = ["ratings.csv", "ratings.dat", "u.data"]
 
 Bundle = dict[str, Callable[[], IO[bytes]]]
 """Opens each file by its name in lower case."""
+Files = dict[PurePosixPath, Callable[[], IO[bytes]]]
+"""Opens each file by its path in lower case."""
 
 
 def is_bundle(path: Path) -> bool:
@@ -33,15 +35,23 @@ def is_bundle(path: Path) -> bool:
 
 @contextmanager
 def open_bundle(path: Path, name: str) -> Iterator[Bundle]:
+    """The files of the outermost folder that holds ratings."""
+    with open_files(path, name, MAX_UNPACKED_BYTES) as files:
+        folder = outermost_folder((file for file in files if file.name in RATINGS_FILES), name)
+        yield {file.name: opener for file, opener in files.items() if file.parent == folder}
+
+
+@contextmanager
+def open_files(path: Path, name: str, limit: int) -> Iterator[Files]:
     try:
         if path.is_dir():
-            files = [file for pattern in ("*", "*/*") for file in path.glob(pattern) if file.is_file()]
-            yield top_folder({file.relative_to(path).as_posix(): partial(open_file, file) for file in files}, name)
+            found = (file for depth in range(MAX_FOLDER_DEPTH) for file in sorted(path.glob("*/" * depth + "*")))
+            yield tidied({str(file.relative_to(path)): partial(open_file, file) for file in found if file.is_file()})
         else:
             with zipfile.ZipFile(path) as archive:
-                check_archive(archive, name)
+                check_archive(archive, name, limit)
                 entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
-                yield top_folder({entry.filename: partial(archive.open, entry) for entry in entries}, name)
+                yield tidied({entry.filename: partial(archive.open, entry) for entry in entries})
     except ZIP_ERRORS as error:
         raise InputError(
             _("%(file)s is not a whole zip file. It may be cut off or damaged.") % {"file": name}
@@ -56,22 +66,21 @@ def open_file(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def check_archive(archive: zipfile.ZipFile, name: str) -> None:
-    # zipfile never reads past the size that an entry declares.
-    if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-        message = _("%(file)s unpacks to more than %(size)d GB.")
-        raise InputError(message % {"file": name, "size": MAX_UNPACKED_BYTES >> 30})
-    if any(entry.flag_bits & ENCRYPTED for entry in archive.infolist()):
-        raise InputError(_("%(file)s is protected by a password.") % {"file": name})
-
-
-def top_folder(files: Bundle, name: str) -> Bundle:
-    """The files of the outermost folder that holds ratings."""
+def tidied(files: Bundle) -> Files:
+    """Without what macOS and Excel leave beside a file."""
     paths = {PurePosixPath(path.replace("\\", "/").lower()): opener for path, opener in files.items()}
-    folders = {path.parent for path in paths if path.name in RATINGS_FILES and "__macosx" not in path.parts}
+    return {
+        path: opener
+        for path, opener in paths.items()
+        if "__macosx" not in path.parts and not path.name.startswith((".", "~$"))
+    }
+
+
+def outermost_folder(files: Iterable[PurePosixPath], name: str) -> PurePosixPath | None:
+    folders = {file.parent for file in files}
     depth = min((len(folder.parts) for folder in folders), default=0)
     outermost = sorted(folder for folder in folders if len(folder.parts) == depth)
     if len(outermost) > 1:
         message = _("%(file)s holds several sets of ratings (%(names)s). Give one at a time.")
         raise InputError(message % {"file": name, "names": ", ".join(map(str, outermost))})
-    return {path.name: opener for path, opener in paths.items() if path.parent in outermost}
+    return outermost[0] if outermost else None

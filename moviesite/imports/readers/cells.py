@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR
 from moviesite.errors import InputError
+from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import SCORES
 
 BLANKS = {"", "-", "--", "–", "—", "?", "n/a", "na", "#n/a", "null", "none", "nan", "unknown", "无", "未知"}
@@ -27,6 +28,11 @@ DIGITS_ONLY = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})(?![0-9])")
 SERIAL = re.compile(r"([2-5][0-9]{4})(?:[.,][0-9]+)?")
 SERIAL_ZERO = datetime.date(1899, 12, 30)
 YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?![0-9])")
+WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+TIME = re.compile(
+    r"(?<![0-9])([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.,][0-9]+)?)?"
+    r"\s*([ap]m)?\s*(?:(z|utc|gmt)|([+-])([01][0-9]):?([0-5][0-9]))?"
+)
 NAMED_MONTHS = [f"{order} {year}" for order in ("%d %b", "%d %B", "%b %d", "%B %d") for year in ("%Y", "%y")]
 
 
@@ -102,6 +108,7 @@ def date_order(cells: Iterable[str]) -> DateOrder | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+@lru_cache(maxsize=10_000)
 def read_date(cell: str, order: DateOrder | None) -> datetime.date | None:
     """The calendar date as written, or None if it is unreadable."""
     text = plain(cell)
@@ -113,11 +120,21 @@ def read_date(cell: str, order: DateOrder | None) -> datetime.date | None:
         if found := YEAR_FIRST.match(text) or DIGITS_ONLY.match(text):
             date = datetime.date(*map(int, found.groups()))
             return date if FIRST_YEAR <= date.year <= LAST_YEAR else None
-    words = " ".join(re.findall(r"[0-9]+|[a-z]{3,}", text)[:3]).replace("sept ", "sep ")
+    words = " ".join(re.findall(r"[0-9]+|[a-z]{3,}", TIME.sub("", WEEKDAY.sub("", text)))[:3]).replace("sept ", "sep ")
     for layout in NAMED_MONTHS:
         with suppress(ValueError):
             return datetime.datetime.strptime(words, layout).replace(tzinfo=datetime.UTC).date()
     return None
+
+
+def read_moment(cell: str, date: datetime.date | None, zone_hours: int = 0) -> int | None:
+    """Unix seconds, where the cell that gave `date` has a time of day. `zone_hours` is for a time without a zone."""
+    if not date or ":" not in cell or not (found := TIME.search(plain(cell))):
+        return None
+    hour, minute, second, half, utc, sign, hours_ahead, minutes_ahead = found.groups("")
+    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
+    ahead = int(sign + hours_ahead) * 60 + int(sign + minutes_ahead) if sign else 0 if utc else zone_hours * 60
+    return moment_of(date) + (hours * 60 + int(minute) - ahead) * 60 + int(second or 0)
 
 
 def year_last_date(found: re.Match[str], order: DateOrder | None) -> datetime.date:

@@ -43,6 +43,7 @@ FILM_KEYS = {"title", "title_zh", "title_en", "original_title", "imdb", "douban"
 MARK_FIELDS = {"rating", "date", "status"}
 FILM_FIELDS = [*sorted(FILM_KEYS), "year", "genres", "countries", "directors"]
 ID_READERS: dict[Source, Callable[[str], str | None]] = {Source.IMDB: imdb_id, Source.DOUBAN: douban_id}
+WATCHED, WISH = Mark.Status.WATCHED.value, Mark.Status.WISH.value
 WISHES = {"wish", "想看"}
 NOT_PRIVATE = {"", "0", "n", "no", "false", "public", "否", "公开"}
 LIST_SEPARATOR = re.compile(r"[|/,;、，]")
@@ -100,7 +101,7 @@ def read_film(fields: dict[str, str]) -> FilmRow:
         year=cells.read_year(fields.get("year", "")),
         ids=tuple((source.value, value) for source in ID_READERS if (value := read_id(source, fields.get(source, "")))),
         original_title=read_name(fields.get("original_title", "")),
-        genres=tuple(Name(*genre_names(genre)) for genre in read_list(fields.get("genres", ""))),
+        genres=tuple(map(read_genre, read_list(fields.get("genres", "")))),
         countries=tuple(map(Name.of, read_list(fields.get("countries", "")))),
         directors=tuple(map(Name.of, read_list(fields.get("directors", "")))),
     )
@@ -120,6 +121,11 @@ def read_list(cell: str) -> list[str]:
     return [name for part in LIST_SEPARATOR.split(cell) if (name := read_name(part))] if cells.plain(cell) else []
 
 
+def read_genre(name: str) -> Name:
+    english, chinese = genre_names(name)
+    return Name(english, chinese) if chinese else Name.of(name)
+
+
 def read_id(source: Source, cell: str) -> str | None:
     if not (text := cells.plain(cell)):
         return None
@@ -134,12 +140,20 @@ def read_mark(fields: dict[str, str], scale: int | None, dates: DateOrder | None
     review = fields.get("review", "")
     if len(review) > MAX_REVIEW_LENGTH:
         raise InputError(_("The review is longer than %(limit)d characters.") % {"limit": MAX_REVIEW_LENGTH})
-    is_wish = cells.plain(fields.get("status", "")) in WISHES
+    status = read_status(fields.get("status", ""))
     return MarkRow(
         member=fields["member"],
-        status=(Mark.Status.WISH if is_wish else Mark.Status.WATCHED).value,
-        score=None if is_wish else cells.read_score(fields.get("rating", ""), scale),
+        status=status,
+        score=None if status == WISH else cells.read_score(fields.get("rating", ""), scale),
         date=cells.read_date(fields["date"], dates) if fields.get("date") else None,
         review=review,
-        private=cells.plain(fields.get("private", "")) not in NOT_PRIVATE,
+        private=is_private(fields.get("private", "")),
     )
+
+
+def read_status(cell: str) -> str:
+    return WISH if cells.plain(cell) in WISHES else WATCHED
+
+
+def is_private(cell: str) -> bool:
+    return cells.plain(cell) not in NOT_PRIVATE

@@ -1,0 +1,151 @@
+"""Douban has no export of its own: these are the files of the tools that its members use."""
+
+import re
+
+from django.utils.translation import gettext as _
+
+from moviesite.catalog.genres import ENGLISH_NAMES
+from moviesite.catalog.models import Source
+from moviesite.errors import InputError
+from moviesite.imports.histories import facts
+from moviesite.imports.histories.reading import Layout, Part, Reading, Row, SkippedError
+from moviesite.imports.histories.rows import HistoryRow
+from moviesite.imports.readers.cells import DateOrder, read_date
+from moviesite.imports.readers.sheet import WISH
+from moviesite.imports.rows import FilmRow
+from moviesite.ratings.records import split_tags
+
+WATCHED_SHEET, WISH_SHEET, WATCHING_SHEET = "看过", "想看", "在看"
+OTHER_SHEETS = {"读过", "想读", "听过", "想听", "玩过", "想玩", "看过的舞台剧"}
+BEIJING_HOURS = 8
+SEASON = re.compile(r"第\s*[\d〇零一二两兩三四五六七八九十百]+\s*季")
+REMOVED = {"未知电影", "未知电视剧"}
+VOTES = re.compile(r"[(（]\d+\s*有用[)）]$")
+LEADING_YEAR = re.compile(r"[0-9]{4}(?![0-9])")
+ANY_YEAR = re.compile(r"(?<![0-9])[0-9]{4}(?![0-9])")
+# Spaces part the names, but a name in Latin letters has spaces of its own.
+SPACED_NAME = re.compile(r"[!-\u024f]+(?: [!-\u024f]+)*(?!\S)|\S+")
+
+DOUFEN = {
+    "title": ["标题"],
+    "card": ["简介"],
+    "link": ["链接"],
+    "date": ["创建时间"],
+    "rating": ["我的评分"],
+    "tags": ["标签"],
+    "review": ["评论"],
+    "private": ["可见性"],
+    "neodb": ["NeoDB链接"],
+    "imdb": ["其它ID", "其他ID"],
+}
+SCRIPT = {
+    "title": ["电影/电视剧/番组", "标题", "片名"],
+    "rating": ["个人评分"],
+    "date": ["打分日期"],
+    "review": ["我的短评"],
+    "released": ["上映日期"],
+    "link": ["条目链接", "影片链接"],
+}
+SCRIPT_WISHES = {
+    "title": ["电影/电视剧/番组", "标题"],
+    "surplus": ["标题"],
+    "released": ["上映日期"],
+    "place": ["制片国家"],
+    "link": ["条目链接"],
+}
+DOUMARK = {
+    "title": ["title"],
+    "released": ["pubdate"],
+    "link": ["url"],
+    "genres": ["genres"],
+    "rating": ["star"],
+    "review": ["comment"],
+    "tags": ["tags"],
+    "date": ["star_time"],
+    "card": ["card"],
+}
+OTHER_MEDIA = {"medium": ["书名", "单曲/专辑", "游戏名称", "舞台剧名称"]}
+
+
+def read_marks(reading: Reading, part: Part) -> None:
+    reading.rows += reading.each(part, lambda row: read_mark(row, part.status))
+
+
+def read_wishes(reading: Reading, part: Part) -> None:
+    def read(row: Row) -> HistoryRow:
+        cells = row.cells
+        # Five names stand over four cells.
+        if "douban.com" in cells["place"]:
+            cells["released"], cells["link"] = cells["surplus"], cells["place"]
+        return read_mark(row, WISH)
+
+    reading.rows += reading.each(part, read)
+
+
+def refuse_other_media(_reading: Reading, part: Part) -> None:
+    message = _("%(file)s lists books, music, games or plays, not films. Choose the file of films.")
+    raise InputError(message % {"file": part.table.name})
+
+
+def empty_backup_note() -> str:
+    return _("The sheet 看过 is empty. That is a known fault of 豆伴: back up again, then export again.")
+
+
+def read_mark(row: Row, status: str) -> HistoryRow:
+    review, tags = VOTES.sub("", row.cells["review"]), split_tags(row.cells["tags"])
+    return row.mark(read_film(row), status, scale=5, zone_hours=BEIJING_HOURS, review=review, tags=tags)
+
+
+def read_film(row: Row) -> FilmRow:
+    cells = row.cells
+    title, *others = " ".join(cells["title"].split()).split(" / ")
+    if title in REMOVED:
+        raise InputError(_("Douban has removed this film: %(link)s") % {"link": cells["link"]})
+    if SEASON.search(cells["title"]):
+        raise SkippedError(_("It is a season of a TV series."))
+    ids = facts.film_links(f"{cells['link']} {cells['neodb']}")
+    if cells["imdb"].startswith("tt"):
+        ids["imdb"] = cells["imdb"]
+    card = [piece.strip() for piece in cells["card"].split("/")]
+    # A release date may be that of a re-release, so it counts only without a card.
+    year = card.pop(0) if LEADING_YEAR.match(card[0]) else "" if cells["card"] else release_year(cells["released"])
+    original, *aliases = facts.tidy_names(others) or [""]
+    countries, genres, directors, cast = (SPACED_NAME.findall(piece) for piece in card_facts(card))
+    return facts.film_row(title, year[:4], **ids)._replace(
+        original_title=original,
+        aliases=tuple(aliases),
+        countries=facts.labels(countries),
+        genres=facts.genres(genres or cells["genres"].split(",")),
+        directors=facts.labels(directors),
+        cast=facts.labels(cast),
+    )
+
+
+def release_year(cell: str) -> str:
+    """Of a date in any order, or of the earliest of several."""
+    if years := ANY_YEAR.findall(cell):
+        return str(min(years))
+    date = read_date(cell, DateOrder.DAY_FIRST)
+    return str(date.year) if date else ""
+
+
+def card_facts(pieces: list[str]) -> list[str]:
+    """Countries, genres, directors and cast. Where some are missing, the genres show which is which."""
+    at = next((at for at, piece in enumerate(pieces[:2]) if ENGLISH_NAMES.keys() & piece.split()), None)
+    if at is None:
+        return pieces if len(pieces) == 4 else ["", "", "", ""]
+    people = pieces[at + 1 :]
+    # Two names with nothing after them could be either directors or cast.
+    if len(people) == 1 and len(SPACED_NAME.findall(people[0])) > 1:
+        people = []
+    return [pieces[0] if at else "", pieces[at], *[*people, "", ""][:2]]
+
+
+WORKBOOK = Layout(Source.DOUBAN.label, DOUFEN, ["title", "link", "date", "rating"], read_marks)
+LAYOUTS = [
+    WORKBOOK,
+    Layout(Source.DOUBAN.label, SCRIPT, ["title", "link", "rating"], read_marks),
+    Layout(Source.DOUBAN.label, SCRIPT_WISHES, ["title", "link", "released", "place"], read_wishes),
+    Layout(Source.DOUBAN.label, DOUMARK, ["title", "link", "rating", "date"], read_marks),
+]
+NOT_FILMS = Layout(Source.DOUBAN.label, OTHER_MEDIA, ["medium"], refuse_other_media)

@@ -1,0 +1,77 @@
+"""What a history says about a film. Only a missing name fails a row: a fact that cannot be read is left out."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from django.utils.translation import gettext as _
+
+from moviesite.catalog.ids import douban_id, imdb_id
+from moviesite.catalog.models import Source
+from moviesite.catalog.names import MAX_NAME_LENGTH
+from moviesite.errors import InputError
+from moviesite.imports.histories.reading import not_a_film
+from moviesite.imports.readers.cells import plain, read_year
+from moviesite.imports.readers.sheet import read_genre, read_name
+from moviesite.imports.rows import FilmRow, Name
+
+MAX_NAMES = 30
+NUMBER = re.compile(r"(?:.*themoviedb\.org/movie/)?0*([1-9][0-9]{0,11})(?:\.0+|-[a-z].*|[/?#].*)?")
+LETTERBOXD_CODE = re.compile(r"(?:.*//)?boxd\.it/([0-9A-Za-z]{1,20})/?", re.IGNORECASE | re.ASCII)
+# The paths are NeoDB's, which has no one address, and TMDB's.
+NOT_A_FILM = re.compile(
+    r"//(?:book|music)\.douban\.com/|douban\.com/(?:game|location/drama)/"
+    r"|//[^/\s]+/(?:tv|book|album|game|podcast|performance)/"
+)
+
+
+def first_group(pattern: re.Pattern[str]) -> Callable[[str], str | None]:
+    return lambda text: found[1] if (found := pattern.fullmatch(text)) else None
+
+
+ID_READERS = {
+    Source.IMDB.value: imdb_id,
+    Source.DOUBAN.value: douban_id,
+    Source.TMDB.value: first_group(NUMBER),
+    Source.TRAKT.value: first_group(NUMBER),
+    Source.LETTERBOXD.value: first_group(LETTERBOXD_CODE),
+    Source.MOVIELENS.value: first_group(NUMBER),
+}
+SITES = {"imdb": "imdb.com/", "douban": "douban.com/", "tmdb": "themoviedb.org/"}
+
+
+def film_row(title: str, year: str, **ids: str) -> FilmRow:
+    """Each id is named by its source, and may be a link."""
+    known = tuple(
+        (source, value) for source, read in ID_READERS.items() if ids.get(source) and (value := read(ids[source]))
+    )
+    film = FilmRow(Name.of(read_name(title)), year_in(year), known)
+    if not any(film.title) and not known:
+        raise InputError(_("It has neither a title nor an id."))
+    return film
+
+
+def year_in(cell: str) -> int | None:
+    with suppress(InputError):
+        return read_year(cell)
+    return None
+
+
+def film_links(text: str) -> dict[str, str]:
+    """The links to sites whose ids are kept. A link to anything but a film skips the row."""
+    if NOT_A_FILM.search(text):
+        raise not_a_film()
+    return {source: link for link in text.split() for source, site in SITES.items() if site in link.lower()}
+
+
+def tidy_names(names: Iterable[str]) -> tuple[str, ...]:
+    tidy = (" ".join(name.split()) for name in names if plain(name))
+    return tuple(dict.fromkeys(name for name in tidy if len(name) <= MAX_NAME_LENGTH))[:MAX_NAMES]
+
+
+def labels(names: Iterable[str]) -> tuple[Name, ...]:
+    return tuple(map(Name.of, tidy_names(names)))
+
+
+def genres(names: Iterable[str]) -> tuple[Name, ...]:
+    return tuple(map(read_genre, tidy_names(names)))

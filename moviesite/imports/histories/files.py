@@ -1,0 +1,75 @@
+"""A member's file as text, a table or JSON, within limits that no real history reaches."""
+
+import io
+import json
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import IO
+
+from django.utils.translation import gettext as _
+
+from moviesite.errors import InputError
+from moviesite.tables import Headers, Rows, Table, line_error, read_csv, read_whole, text_lines
+
+MAX_FILE_BYTES = 32 * 2**20
+MAX_UNPACKED_BYTES = 128 * 2**20
+MAX_UNPACKED_WORKBOOK_BYTES = 64 * 2**20
+MAX_ROWS = 100_000
+MAX_LINES = 2_000_000  # a spreadsheet may save a million empty ones
+MAX_JSON_VALUES = 3_000_000
+JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{\]]|$))')
+# A quote after a backslash, where ordinary CSV could not have one.
+ESCAPED_QUOTE = re.compile(r'\\"(?:[^",;\t\n]|"(?:[,;\t\n]|$))')
+
+
+def too_many_rows(name: str) -> InputError:
+    message = _("%(file)s has too many rows. A history may have up to %(limit)s.")
+    return InputError(message % {"file": name, "limit": f"{MAX_ROWS:,}"})
+
+
+def read_part(opener: Callable[[], IO[bytes]], name: str) -> bytes:
+    with opener() as file:
+        return read_whole(file, name, MAX_FILE_BYTES)
+
+
+def read_text(content: bytes, name: str) -> str:
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
+        raise too_many_rows(name)
+    return "".join(text_lines(io.BytesIO(content), name))
+
+
+def parse_json(text: str, name: str) -> object:
+    if sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
+        raise too_many_rows(name)
+    try:
+        return json.loads(text, strict=False)
+    except RecursionError as error:
+        raise InputError(_("%(file)s is nested too deeply to be a history.") % {"file": name}) from error
+    except ValueError as error:
+        cause = _("It is not whole JSON. The file may be cut off or damaged.")
+        raise line_error(name, getattr(error, "lineno", 1), cause) from error
+
+
+def parse_csv(text: str, name: str, headers: Headers) -> Table:
+    if ESCAPED_QUOTE.search(text):
+        text = text.replace('\\"', '""')
+    if not text.strip():
+        raise InputError(_("%(file)s is empty.") % {"file": name})
+    return read_csv(io.StringIO(text), name, headers)
+
+
+def checked_for_cut(table: Table, text: str) -> Table:
+    """A program writes every row in full, so a short last row with no line end is where a download stopped."""
+
+    def rows() -> Rows:
+        shortest, last = None, None
+        for entry in table.rows:
+            if last:
+                shortest = min(shortest or len(table.header), len(last[1]))
+            yield (last := entry)
+        # Douban's wish list has one name too many in its header.
+        if last and len(last[1]) < (shortest or len(table.header) - 1):
+            raise table.error(last[0], _("The file is cut off."))
+
+    return table if text.endswith("\n") else replace(table, rows=rows())

@@ -1,0 +1,47 @@
+"""NeoDB's CSV export. Its workbook is laid out as 豆伴's, and is read with Douban's files."""
+
+import re
+
+from moviesite.imports.histories import facts
+from moviesite.imports.histories.reading import Layout, Part, Reading, Row, not_a_film, not_finished
+from moviesite.imports.histories.rows import HistoryRow
+from moviesite.imports.readers.cells import plain
+from moviesite.imports.readers.sheet import WATCHED, WISH
+
+HEADERS = {
+    "title": ["title"],
+    "info": ["info"],
+    "links": ["links"],
+    "date": ["timestamp"],
+    "status": ["status"],
+    "rating": ["rating"],
+    "review": ["comment"],
+    "tags": ["tags"],
+}
+FILMS_FILE, TV_FILE = "movie_mark", "tv_mark"
+STATUSES = {"complete": WATCHED, "wishlist": WISH}
+INFO_KEY = re.compile(r"(?:^|\s)([a-z_]+):")
+
+
+def read_marks(reading: Reading, part: Part) -> None:
+    if part.label.startswith(TV_FILE):
+        reading.skip_all(part, not_a_film)
+    else:
+        reading.rows += reading.each(part, read_mark)
+
+
+def read_mark(row: Row) -> HistoryRow:
+    cells = row.cells
+    ids = facts.film_links(cells["links"])
+    if (status := STATUSES.get(plain(cells["status"]))) is None:
+        raise not_finished()
+    pieces = INFO_KEY.split(cells["info"])
+    info = dict(zip(pieces[1::2], map(str.strip, pieces[2::2]), strict=True))
+    if info.get("imdb"):
+        ids["imdb"] = info["imdb"]
+    film = facts.film_row(cells["title"], info.get("year", ""), **ids)
+    film = film._replace(directors=facts.labels(re.split("[/,]", info.get("director", ""))))
+    return row.mark(film, status, scale=10, review=cells["review"], tags=cells["tags"].split("|"))
+
+
+LAYOUT = Layout("NeoDB", HEADERS, ["title", "info", "links", "date", "status"], read_marks)

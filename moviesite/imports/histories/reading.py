@@ -1,0 +1,183 @@
+"""What every reader does: go through rows, and set aside those that are skipped or cannot be read."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
+from moviesite.errors import InputError
+from moviesite.imports.histories import files
+from moviesite.imports.histories.rows import History, HistoryRow, LeftOut, ListRow, Place
+from moviesite.imports.readers import cells
+from moviesite.imports.readers.cells import DateOrder, UnstatedError
+from moviesite.imports.readers.sheet import WATCHED, WISH, is_private
+from moviesite.imports.rows import FilmRow
+from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
+from moviesite.tables import Headers, Table, brief, clean, find_columns
+
+T = TypeVar("T")
+DATE_FIELDS = ["date", "created", "modified", "released"]
+MAX_TAGS = 100
+
+
+class SkippedError(InputError):
+    """The row is sound, but is no mark of a film."""
+
+
+def not_a_film() -> SkippedError:
+    return SkippedError(_("It is not a film."))
+
+
+def not_finished() -> SkippedError:
+    return SkippedError(_("It is neither watched nor a wish."))
+
+
+class Part(NamedTuple):
+    """One table of an upload."""
+
+    table: Table
+    label: str = ""  # its file in a ZIP, or its sheet in a workbook
+    status: str = WATCHED  # of rows that state none
+
+
+class Row(NamedTuple):
+    place: Place
+    cells: defaultdict[str, str]  # a column that the file lacks is empty
+    order: DateOrder | None = None
+
+    def date(self, field: str) -> datetime.date | None:
+        return cells.read_date(self.cells[field], self.order) if self.cells[field] else None
+
+    def mark(
+        self,
+        film: FilmRow,
+        status: str,
+        *,
+        scale: int | None,
+        dated_by: str = "date",
+        zone_hours: int = 0,
+        review: str = "",
+        tags: Iterable[str] = (),
+    ) -> HistoryRow:
+        score = None if status == WISH else cells.read_score(self.cells["rating"], scale)
+        date = self.date(dated_by)
+        names = (name for tag in tags if (name := " ".join(tag.split())[:MAX_TAG_LENGTH]))
+        return HistoryRow(
+            place=self.place,
+            film=film,
+            status=status,
+            score=score,
+            date=date,
+            viewings=(date,) if date and status == WATCHED else (),
+            moment=cells.read_moment(self.cells[dated_by], date, zone_hours),
+            review=review.replace("\r\n", "\n").strip(),
+            tags=tuple(dict.fromkeys(names))[:MAX_TAGS],
+            private=is_private(self.cells["private"]) or None,
+        )
+
+
+@dataclass
+class Reading:
+    """One upload, as far as it has been read."""
+
+    name: str
+    scale: int | None = None
+    dates: DateOrder | None = None
+    formats: list[str] = field(default_factory=list)
+    rows: list[HistoryRow] = field(default_factory=list)
+    skipped: list[LeftOut] = field(default_factory=list)
+    failed: list[LeftOut] = field(default_factory=list)
+    lists: list[ListRow] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    rows_seen: int = 0
+
+    def take(self, rows: Iterable[T]) -> list[T]:
+        taken = list(islice(rows, files.MAX_ROWS - self.rows_seen + 1))
+        self.rows_seen += len(taken)
+        if self.rows_seen > files.MAX_ROWS:
+            raise files.too_many_rows(self.name)
+        return taken
+
+    def each(self, part: Part, read: Callable[[Row], T]) -> list[T]:
+        table, results = part.table, []
+        rows = self.take(table.rows)
+        dated = [table.columns[name] for name in DATE_FIELDS if name in table.columns]
+        order = cells.date_order({row[at] for _line, row in rows for at in dated if at < len(row)}) or self.dates
+        title_at = table.columns.get("title", 0)
+        for line, row in rows:
+            place = Place(part.label, line)
+            try:
+                with self.setting_aside(place, row[title_at] if title_at < len(row) else ""):
+                    results.append(read(Row(place, defaultdict(str, table.cells(row)), order)))
+            except UnstatedError as error:
+                raise UnstatedError(str(table.error(line, error)), error.question, error.cell) from error
+        return results
+
+    @contextmanager
+    def setting_aside(self, place: Place, title: str) -> Iterator[None]:
+        try:
+            yield
+        except UnstatedError:
+            raise
+        except InputError as error:
+            left_out = self.skipped if isinstance(error, SkippedError) else self.failed
+            left_out.append(LeftOut(place, brief(clean(title)), brief(error)))
+
+    def skip_all(self, part: Part, cause: Callable[[], SkippedError]) -> None:
+        def skip(_row: Row) -> None:
+            raise cause()
+
+        self.each(part, skip)
+
+    def history(self) -> History:
+        if not (self.rows or self.skipped or self.failed or self.lists):
+            raise InputError(" ".join([_("%(file)s holds no films.") % {"file": self.name}, *self.notes]))
+        for at, row in enumerate(self.rows):
+            if len(row.review) > MAX_REVIEW_LENGTH:
+                self.rows[at] = row._replace(review=row.review[:MAX_REVIEW_LENGTH])
+                message = _("The review of “%(title)s” was cut to %(limit)d characters.")
+                self.notes.append(message % {"title": "".join(row.film.names[:1]), "limit": MAX_REVIEW_LENGTH})
+        formats = ", ".join(dict.fromkeys(self.formats))
+        return History(formats, self.rows, self.skipped, self.failed, self.lists, self.notes)
+
+
+class Layout(NamedTuple):
+    """A kind of table, told by its columns."""
+
+    name: StrOrPromise
+    headers: Headers
+    telling: Sequence[str]  # fields that it always has
+    read: Callable[[Reading, Part], None]
+    is_typed: bool = False  # by a person, who may leave a row short
+
+    def fits(self, table: Table) -> bool:
+        return find_columns(table.header, self.headers).keys() >= set(self.telling)
+
+
+def combined(rows: Iterable[HistoryRow]) -> HistoryRow:
+    """One film's rows as one mark: watched beats wish, and the latest value that is not empty stands."""
+    ordered = sorted(rows, key=lambda row: (row.status == WATCHED, row.date or datetime.date.min, row.moment or 0))
+    if len(ordered) == 1:
+        return ordered[0]
+    return ordered[-1]._replace(
+        score=next((row.score for row in reversed(ordered) if row.score), None),
+        review=next((row.review for row in reversed(ordered) if row.review), ""),
+        viewings=tuple(sorted({date for row in ordered for date in row.viewings})),
+        tags=tuple(dict.fromkeys(tag for row in ordered for tag in row.tags)),
+        private=any(row.private for row in ordered) or None,
+    )
+
+
+def with_rating(viewings: Sequence[HistoryRow], ratings: Sequence[HistoryRow]) -> HistoryRow:
+    """For sites that keep a current rating apart from viewings. Its date counts only where no viewing has one."""
+    if not viewings or not ratings:
+        return combined(viewings or ratings)
+    viewed, rated = combined(viewings), combined(ratings)
+    mark = viewed if viewed.date else combined([viewed, rated])
+    return mark._replace(score=rated.score or viewed.score)

@@ -1,0 +1,128 @@
+"""Which reader an upload goes to: by what a ZIP holds, by a workbook's sheets, or by a table's header."""
+
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import PurePosixPath
+
+from django.utils.translation import gettext as _
+
+from moviesite.errors import InputError
+from moviesite.imports.histories import douban, files, letterboxd, neodb, trakt
+from moviesite.imports.histories.layouts import EVERY_NAME, layout_of
+from moviesite.imports.histories.reading import Layout, Part, Reading, not_finished
+from moviesite.imports.readers.bundle import Files, outermost_folder
+from moviesite.imports.readers.sheet import WATCHED, WISH
+from moviesite.tables import NoHeaderError, Rows, Table, find_table, is_workbook, read_sheets
+
+TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
+MAX_FILES = 2000
+STATUS_SHEETS = {douban.WATCHED_SHEET: WATCHED, douban.WISH_SHEET: WISH, douban.WATCHING_SHEET: ""}
+
+Found = tuple[Layout, Part]
+
+
+def read_bundle(reading: Reading, bundle: Files) -> None:
+    if len(bundle) > MAX_FILES:
+        message = _("%(file)s holds more than %(limit)d files.")
+        raise InputError(message % {"file": reading.name, "limit": MAX_FILES})
+    tables = [path for path in bundle if path.suffix in TABLE_SUFFIXES]
+    current = [path for path in tables if path.parent.name not in letterboxd.OTHER_FOLDERS]
+
+    def content(path: PurePosixPath) -> bytes:
+        return files.read_part(bundle[path], path.name)
+
+    def tables_in(paths: list[PurePosixPath]) -> list[Found]:
+        return [one for path in paths for one in find_tables(reading, content(path), path.name, path.name)]
+
+    def outermost(paths: list[PurePosixPath]) -> list[PurePosixPath]:
+        folder = outermost_folder(paths, reading.name)
+        return sorted(path for path in paths if path.parent == folder)
+
+    if paths := sorted(path for path in bundle if trakt.FILES.search(str(path))):
+        texts = ((path.name, files.read_text(content(path), path.name)) for path in paths)
+        trakt.read_documents(reading, ((name, files.parse_json(text, name)) for name, text in texts))
+    elif paths := outermost([path for path in current if path.stem in (neodb.FILMS_FILE, neodb.TV_FILE)]):
+        read_tables(reading, tables_in(paths))
+    elif (paths := outermost([path for path in current if path.stem in letterboxd.FILES])) and is_letterboxd(
+        found := tables_in(paths)
+    ):
+        reading.formats.append(str(letterboxd.LAYOUT.name))
+        letterboxd.read_parts(reading, (part for _layout, part in found))
+        lists = [path for path in tables if path.parent == paths[0].parent / letterboxd.LISTS_FOLDER]
+        for _layout, part in tables_in(sorted(lists)):
+            letterboxd.read_list(reading, part)
+    elif paths := outermost([*current, *(path for path in bundle if path.suffix == ".json")]):
+        for path in paths:
+            read_content(reading, content(path), path.name, path.name)
+    else:
+        raise NoHeaderError(reading.name)
+
+
+def is_letterboxd(tables: list[Found]) -> bool:
+    """IMDb and MovieLens name a file `ratings.csv` too."""
+    return all(layout is letterboxd.LAYOUT for layout, _part in tables)
+
+
+def read_content(reading: Reading, content: bytes, name: str, label: str = "") -> None:
+    if is_workbook(content):
+        read_tables(reading, workbook_tables(reading, content, name, label))
+    elif not files.JSON_START.match(text := files.read_text(content, name)):
+        read_tables(reading, [csv_table(text, name, label)])
+    elif trakt.is_trakt(document := files.parse_json(text, name)):
+        trakt.read_documents(reading, [(label, document)])
+    else:
+        raise NoHeaderError(name)
+
+
+def read_tables(reading: Reading, tables: list[Found]) -> None:
+    for layout, part in tables:
+        reading.formats.append(str(layout.name))
+        if part.status:
+            layout.read(reading, part)
+        else:
+            reading.skip_all(part, not_finished)
+
+
+def find_tables(reading: Reading, content: bytes, name: str, label: str) -> list[Found]:
+    if is_workbook(content):
+        return workbook_tables(reading, content, name, label)
+    return [csv_table(files.read_text(content, name), name, label)]
+
+
+def csv_table(text: str, name: str, label: str) -> Found:
+    layout, part = recognised(files.parse_csv(text, name, EVERY_NAME), label)
+    return layout, part if layout.is_typed else part._replace(table=files.checked_for_cut(part.table, text))
+
+
+def recognised(table: Table, label: str, status: str = WATCHED) -> Found:
+    layout = layout_of(table)
+    return layout, Part(table.headed(layout.headers), label, status)
+
+
+def workbook_tables(reading: Reading, content: bytes, name: str, label: str) -> list[Found]:
+    """The sheets that are named for a status, or else the one that looks most like a history."""
+    sheets = read_sheets(content, name, files.MAX_UNPACKED_WORKBOOK_BYTES)
+    if (STATUS_SHEETS.keys() | douban.OTHER_SHEETS) & sheets.keys():
+        return status_sheets(reading, sheets, name)
+    found = {}
+    for title, rows in sheets.items():
+        with suppress(NoHeaderError):
+            found[title] = recognised(find_table(name, rows, EVERY_NAME), label)
+    if not found:
+        raise NoHeaderError(name)
+    best = max(found, key=lambda title: len(found[title][1].table.columns))
+    if others := [title for title in found if title != best]:
+        message = _("Only the sheet “%(sheet)s” was read. To import %(others)s, save each as a file of its own.")
+        reading.notes.append(message % {"sheet": best, "others": ", ".join(others)})
+    return [found[best]]
+
+
+def status_sheets(reading: Reading, sheets: dict[str, Rows], name: str) -> list[Found]:
+    found = []
+    for title, status in STATUS_SHEETS.items():
+        rows = list(islice(sheets.get(title, ()), 2))
+        if len(rows) > 1:
+            found.append(recognised(find_table(name, chain(rows, sheets[title]), EVERY_NAME), title, status))
+        elif status == WATCHED:
+            reading.notes.append(douban.empty_backup_note())
+    return found

@@ -1,0 +1,64 @@
+"""Trakt's arrays of JSON: ratings, viewings and the watchlist, joined by film."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
+
+from moviesite.errors import InputError
+from moviesite.imports.histories import facts
+from moviesite.imports.histories.reading import Reading, Row, combined, not_a_film, not_finished, with_rating
+from moviesite.imports.histories.rows import HistoryRow, Place
+from moviesite.imports.readers.cells import DateOrder
+from moviesite.imports.readers.sheet import WATCHED, WISH
+from moviesite.tables import clean
+
+FILES = re.compile(
+    r"(?:^|/)(?:ratings-|watched-|(?:lists-)?watchlist|(?:ratings|watched)/(?:history|movies|shows|seasons|episodes))"
+    r"[^/]*\.json$"
+)
+# The field that dates an entry tells what it is.
+KINDS = {"listed_at": "wish", "watched_at": "viewing", "last_watched_at": "viewing", "rated_at": "rating"}
+UNKNOWN_DATE = "1970-01-01T00:00:00"
+
+
+def is_trakt(document: object) -> bool:
+    return isinstance(document, list) and any(KINDS.keys() & fields(entry).keys() for entry in document)
+
+
+def read_documents(reading: Reading, documents: Iterable[tuple[str, object]]) -> None:
+    reading.formats.append("Trakt")
+    films: defaultdict[object, defaultdict[str, list[HistoryRow]]] = defaultdict(lambda: defaultdict(list))
+    for label, entries in documents:
+        if not isinstance(entries, list):
+            raise InputError(_("%(file)s is not a list of Trakt entries.") % {"file": label})
+        for number, entry in enumerate(map(fields, reading.take(entries)), 1):
+            place, subject = Place(label, number), fields(entry.get("movie") or entry.get("show"))
+            with reading.setting_aside(place, text(subject.get("title"))):
+                kind, mark = read_entry(entry, place, reading.dates)
+                films[dict(mark.film.ids).get("trakt", mark.film)][kind].append(mark)
+    for rows in films.values():
+        viewings, ratings = rows["viewing"], rows["rating"]
+        reading.rows.append(with_rating(viewings, ratings) if viewings or ratings else combined(rows["wish"]))
+
+
+def read_entry(entry: dict[str, object], place: Place, dates: DateOrder | None) -> tuple[str, HistoryRow]:
+    if not (movie := fields(entry.get("movie"))):
+        raise not_a_film()
+    if (dated_by := next((name for name in KINDS if name in entry), None)) is None:
+        raise not_finished()
+    ids = {source: text(fields(movie.get("ids")).get(source)) for source in ("imdb", "tmdb", "trakt")}
+    film = facts.film_row(text(movie.get("title")), text(movie.get("year")), **ids)
+    kind, date = KINDS[dated_by], text(entry[dated_by])
+    cells = defaultdict(str, date="" if date.startswith(UNKNOWN_DATE) else date, rating=text(entry.get("rating")))
+    return kind, Row(place, cells, dates).mark(film, WISH if kind == "wish" else WATCHED, scale=10)
+
+
+def fields(value: object) -> dict[str, object]:
+    return value if isinstance(value, dict) else {}
+
+
+def text(value: object) -> str:
+    # JSON can spell half of a surrogate pair, which no database stores.
+    return clean(str(value).encode(errors="ignore").decode()) if isinstance(value, str | int | float) else ""
