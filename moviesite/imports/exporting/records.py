@@ -125,7 +125,7 @@ def list_records(member: Member, films: Films) -> list[Record]:
             "updated": timestamp(film_list.updated),
             "films": entries[film_list.pk],
         }
-        for film_list in member.lists.order_by("pk")
+        for film_list in member.lists.order_by("updated", "pk")
     ]
 
 
