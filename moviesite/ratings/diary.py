@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import CharField
 from django.db.models.functions import Cast
 
-from moviesite.ratings.models import EarlierViewing, Mark
+from moviesite.ratings.models import Mark
 from moviesite.ratings.models.marks import MarkQuerySet
 
 # An ISO date and a mark's id. Text sorts as dates do, and is several times quicker to read by the thousand.
@@ -21,12 +21,15 @@ class Viewing(NamedTuple):
     is_rewatch: bool
 
 
+def days_in(marks: MarkQuerySet, field: str) -> list[Day]:
+    return list(marks.filter(**{f"{field}__isnull": False}).values_list(Cast(field, CharField()), "pk"))
+
+
 class Diary:
     def __init__(self, marks: MarkQuerySet) -> None:
-        day = Cast("date", CharField())
-        self.latest: list[Day] = list(marks.watched().filter(date__isnull=False).values_list(day, "pk"))
+        self.latest = days_in(marks.watched(), "date")
         # A film that is wished for again keeps the viewings that it had.
-        self.earlier: list[Day] = list(EarlierViewing.objects.filter(mark__in=marks).values_list(day, "mark"))
+        self.earlier = days_in(marks, "earlier_viewings__date")
 
     def months(self) -> Counter[datetime.date]:
         """The number of viewings, by the first day of their month."""

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Genre
+from moviesite.catalog.models import Film, Genre
 from moviesite.ratings.models import SCORES, Mark, Tag
 from moviesite.ratings.models.marks import HAS_REVIEW, MarkQuerySet
 from moviesite.ratings.records import commonest
@@ -87,7 +87,7 @@ class History:
         if chosen.score is not None:
             marks = marks.filter(score=chosen.score or None)
         if chosen.genre:
-            marks = marks.filter(film__genres=chosen.genre)
+            marks = marks.filter(Exists(Film.genres.through.objects.filter(film=OuterRef("film"), genre=chosen.genre)))
         if chosen.decade:
             marks = marks.filter(film__year__range=(chosen.decade, chosen.decade + 9))
         if chosen.tag:

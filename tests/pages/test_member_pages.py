@@ -160,3 +160,8 @@ def test_a_long_history_can_be_filtered_by_the_same_genres_and_decades(marks, me
     when_short = options()
     monkeypatch.setattr("moviesite.pages.views.member.LONG_HISTORY", 1)
     assert set(options()) == {*when_short, '<option value="2000">2000s</option>'}
+
+
+def test_a_film_that_is_wished_for_again_keeps_its_viewings_in_the_diary(mei, mei_client):
+    add_mark(mei, "A", status="wish", date=date(2024, 3, 9), earlier=[date(2024, 3, 1), date(2024, 3, 2)])
+    assert diary(mei_client) == [("2024-03", 2, [(2, "A", True), (1, "A", False)])]
