@@ -4,6 +4,7 @@ python -m benchmarks.search [--films N] [--queries N]
 """
 
 import argparse
+import gc
 import os
 import random
 import tempfile
@@ -89,7 +90,7 @@ def kinds_of_query(rng):
 
     def mistype(text, letters):
         at = rng.choice([at for at, letter in enumerate(text) if letter != " "])
-        return text[:at] + rng.choice(letters) + text[at + 1 :]
+        return text[:at] + rng.choice(letters.replace(text[at].lower(), "")) + text[at + 1 :]
 
     return {
         "English title": lambda film, person: film[2],
@@ -102,10 +103,12 @@ def kinds_of_query(rng):
         "pinyin": lambda film, person: "".join(lazy_pinyin(film[1])),
         "initials": lambda film, person: "".join(syllable[0] for syllable in lazy_pinyin(film[1])),
         "English typo": lambda film, person: mistype(film[2], "aeiourst"),
+        "pinyin typo": lambda film, person: mistype("".join(lazy_pinyin(film[1])), "aeiounhg"),
         "Chinese typo": lambda film, person: mistype(film[1], COMMON_CHARACTERS),
         "title and year": lambda film, person: f"{film[2]} {film[4]}",
         "typo and year": lambda film, person: f"{mistype(film[2], 'aeiourst')} {film[4]}",
         "person": lambda film, person: rng.choice(person[1:]),
+        "no such film": lambda film, person: " ".join([*film[2].split()[:2], *person[1].split()]),
         "IMDb link": lambda film, person: f"https://www.imdb.com/title/tt{film[0]:07d}/",
     }
 
@@ -131,6 +134,7 @@ def measure(film_count, query_count):
     Film.objects.create(title_en="Brand New", title_zh="崭新")
     print(f"first search after a film is added: {milliseconds(found_films, 'brand new')[0]:.1f}")
     client.get("/search/", {"q": "lovve"})
+    gc.collect()  # the generated rows, which a site would not hold
     print(f"{'query':24}{'median':>8}{'95%':>8}{'worst':>8}{'page 95%':>10}{'film in top 6':>15}")
     for kind, make in kinds_of_query(rng).items():
         # People look for the better-known films.
@@ -139,8 +143,9 @@ def measure(film_count, query_count):
         times, results = zip(*(milliseconds(found_films, query) for query in queries), strict=True)
         pages = [milliseconds(client.get, "/search/", {"q": query})[0] for query in queries]
         hits = np.mean([film[0] in found[:6] for film, found in zip(wanted, results, strict=True)])
+        share = "" if kind in ("person", "no such film") else f"{hits:.0%}"
         figures = "".join(f"{figure:8.1f}" for figure in np.percentile(times, [50, 95, 100]))
-        print(f"{kind:24}{figures}{np.percentile(pages, 95):10.1f}{'' if kind == 'person' else f'{hits:.0%}':>15}")
+        print(f"{kind:24}{figures}{np.percentile(pages, 95):10.1f}{share:>15}")
 
 
 def main():

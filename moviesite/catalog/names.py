@@ -27,7 +27,11 @@ def is_chinese(text: str) -> bool:
 
 def fold(name: str) -> str:
     """Drop case, width, accents, spaces and punctuation, and simplify Chinese: `Léon 這個` is `leon这个`."""
-    return (fold_words(name).replace(" ", "") or name.strip())[:MAX_NAME_LENGTH]
+    return (letters_of(name) or name.strip())[:MAX_NAME_LENGTH]
+
+
+def letters_of(text: str) -> str:
+    return fold_words(text).replace(" ", "")
 
 
 def fold_words(text: str) -> str:

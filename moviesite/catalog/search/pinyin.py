@@ -7,10 +7,13 @@ from functools import cache
 import numpy as np
 
 from moviesite.catalog.names import fold, is_chinese
-from moviesite.catalog.search.text import END, NameText, Places, Spans
+from moviesite.catalog.search.text import END, NameText, Places, Spans, distinct
 
 LONGEST_SYLLABLE = 6
 Spellings = dict[str, list[int]]  # the codes of the characters that some typed letters can stand for
+# Walkers, by how many of the key's letters they have spelt. A walker is the place that it reads next, doubled,
+# plus 1 if it set out from the start of a name.
+Arrivals = dict[int, list[Places]]
 
 
 @cache
@@ -32,6 +35,8 @@ class Sounds:
         # Any character also stands for itself, as in `wujiandao2` and `盗梦kongjian`.
         itself = [(character, code) for character, code in text.code_of.items() if character != END]
         read = [(reading, text.code_of[fold(each)]) for each in text.written for reading in readings(each)]
+        self.usual = spellings([(one, text.code_of[fold(each)]) for each in text.written for one in readings(each)[:1]])
+        self.readings = sorted({reading for reading, _code in read})
         self.syllables = spellings([*itself, *read])
         self.beginnings = spellings([(reading[:n], code) for reading, code in read for n in range(1, len(reading))])
         self.initials = spellings(
@@ -40,40 +45,60 @@ class Sounds:
 
     def in_full(self, key: str) -> Iterator[Spans]:
         """The last syllable may still be half typed."""
-        return self._walk(key, self.syllables, self.beginnings)
+        return self._finished(self._walk_on({}, key, self.syllables), key, self.beginnings)
+
+    def usually_read(self, syllable: str) -> Iterator[Spans]:
+        return self._finished(self._walk_on({}, syllable, {syllable: self.usual[syllable]}), syllable, {})
 
     def by_initials(self, key: str) -> Iterator[Spans]:
-        return self._walk(key, self.initials, {})
+        return self._finished(self._walk_on({}, key, self.initials), key, {})
 
-    def _walk(self, key: str, spellings: Spellings, unfinished: Spellings) -> Iterator[Spans]:
-        """Follow every way of cutting the key into spellings, along all names at once.
+    def with_a_typo(self, key: str) -> Iterator[Spans]:
+        """From the start of a name, with one slip in any syllable but the first."""
+        from rapidfuzz.distance import OSA
+        from rapidfuzz.process import extract
 
-        A walker is the place that it reads next, doubled, plus 1 if it set out from the start of a name.
-        """
-        arrived: defaultdict[int, list[Places]] = defaultdict(list)
+        correct = self._walk_on({}, key, self.syllables)
+        slipped: Arrivals = {}
+        for typed in correct:
+            walkers = merged(correct[typed])
+            walkers = walkers.compress(walkers & 1 == 1)
+            for end in range(typed + 1, min(typed + LONGEST_SYLLABLE + 1, len(key)) + 1) if len(walkers) else ():
+                meant = extract(key[typed:end], self.readings, scorer=OSA.distance, score_cutoff=1, limit=None)
+                codes = [code for syllable, *_ in meant for code in self.syllables[syllable]]
+                if len(moved := self._step(walkers, codes)):
+                    slipped.setdefault(end, []).append(moved)
+        return self._finished(self._walk_on(slipped, key, self.syllables, set_out=False), key, {})
+
+    def _walk_on(self, arrived: Arrivals, key: str, spellings: Spellings, *, set_out: bool = True) -> Arrivals:
+        """Follow every way of cutting the key into spellings, along all names at once."""
         for typed in range(len(key)):
-            if typed and not arrived[typed]:
-                continue
-            walkers = merged(arrived[typed]) if typed else None
-            for end in range(typed + 1, min(typed + LONGEST_SYLLABLE, len(key)) + 1):
-                if (codes := spellings.get(key[typed:end])) and len(moved := self._step(walkers, codes)):
-                    arrived[end].append(moved)
-            if codes := unfinished.get(key[typed:]):
-                moved = self._step(walkers, codes)
+            if typed in arrived or (set_out and not typed):
+                walkers = merged(arrived[typed]) if typed else None
+                for end in range(typed + 1, min(typed + LONGEST_SYLLABLE, len(key)) + 1):
+                    if (codes := spellings.get(key[typed:end])) and len(moved := self._step(walkers, codes)):
+                        arrived.setdefault(end, []).append(moved)
+        return arrived
+
+    def _finished(self, arrived: Arrivals, key: str, beginnings: Spellings) -> Iterator[Spans]:
+        for typed in [0, *arrived]:
+            if codes := beginnings.get(key[typed:]):
+                moved = self._step(merged(arrived[typed]) if typed else None, codes)
                 yield Spans(moved // 2 - 1, moved & 1 == 1, np.zeros(len(moved), np.bool_))
-        for moved in arrived[len(key)]:
+        for moved in arrived.get(len(key), []):
             yield Spans(moved // 2 - 1, moved & 1 == 1, self.text.is_end.take(moved // 2))
 
     def _step(self, walkers: Places | None, codes: list[int]) -> Places:
         text = self.text
         if walkers is None:
             places = text.places_of(codes)
-            places = places.compress(text.starts_word.take(places))
-            places = places.compress(text.has_chinese.take(text.name_at.take(places)))
-            return (places + 1) * 2 + text.starts_name.take(places)
+            places = places.compress(text.starts_chinese_word.take(places))
+            setting_out: Places = (places + 1) * 2 + text.starts_name.take(places)
+            return setting_out
         is_wanted = np.zeros(len(text.code_of), np.bool_)
         is_wanted[codes] = True
-        return walkers.compress(is_wanted.take(text.codes.take(walkers // 2))) + 2
+        moved: Places = walkers.compress(is_wanted.take(text.codes.take(walkers // 2))) + 2
+        return moved
 
 
 def spellings(pairs: list[tuple[str, int]]) -> Spellings:
@@ -85,4 +110,4 @@ def spellings(pairs: list[tuple[str, int]]) -> Spellings:
 
 def merged(groups: list[Places]) -> Places:
     """Ways that meet go on as one, or their number could double with each letter."""
-    return groups[0] if len(groups) == 1 else np.unique(np.concatenate(groups))
+    return groups[0] if len(groups) == 1 else distinct(np.concatenate(groups))

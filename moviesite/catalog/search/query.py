@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Film, OutsideId, Source
 from moviesite.catalog.search.index import Index, current_index
-from moviesite.catalog.search.shelf import NO_MATCH, PINYIN, WRITTEN, Closeness, Shelf
+from moviesite.catalog.search.shelf import MISTYPED, NO_MATCH, PINYIN, WRITTEN, Closeness, Shelf
 
 MAX_QUERY_LENGTH = 200
 MAX_RESULTS = 200
@@ -22,7 +22,8 @@ YEAR_LAST, YEAR_FIRST = re.compile(rf"(.+?)(?<![0-9]){YEAR}"), re.compile(rf"{YE
 LINK_OR_ID = re.compile(r"(?:imdb|douban)\.com/[!-~]+|\btt[0-9]+|^[0-9]{6,}$", re.IGNORECASE)
 A_YEAR_OUT, ANOTHER_YEAR = 18, 40
 BY_A_PERSON = 2  # a person's films follow films that are called the same
-PEOPLE_WITHIN = 10  # of the closest person
+PEOPLE_WITHIN = 10  # of the closest match
+MOST_WORDS_WITH_A_PERSON = 4
 
 
 @dataclass
@@ -43,25 +44,49 @@ def find(query: str, popularity: Mapping[int, float] | None = None, *, with_typo
     if not query:
         return Matches()
     if ids := outside_ids_in(query):
-        films = films_with_ids(ids)
-        if films or not query.isdigit():
-            return Matches(dict.fromkeys(films, WRITTEN.whole))
+        linked = films_with_ids(ids)
+        if linked or not query.isdigit():
+            return Matches(dict.fromkeys(linked, WRITTEN.whole))
     index = current_index()
     closeness = closeness_to(index, query, with_typos)
-    found = np.flatnonzero(closeness < NO_MATCH)
-    entries, closeness = index.entries[found], closeness[found]
-    is_film = entries > 0
-    people = best(-entries[~is_film], closeness[~is_film], index.credits[found[~is_film]], MAX_PEOPLE)
-    # People whose names only resemble the query are noise beside a name that holds it.
-    limit = max(int(closeness.min(initial=NO_MATCH)), WRITTEN.word) + PEOPLE_WITHIN
-    limit = min(limit, min(people.values(), default=0) + PEOPLE_WITHIN)
-    people = {person: close for person, close in people.items() if close <= limit}
-    entries, closeness = entries[is_film], closeness[is_film]
-    return Matches(best(entries, closeness, popularity_of(entries, popularity or {}), MAX_RESULTS), people)
+    if closeness.min(initial=NO_MATCH) == NO_MATCH:
+        return by_title_and_person(index, query)
+    found = np.flatnonzero((closeness < NO_MATCH) & (index.entries > 0))
+    films = index.entries[found]
+    return Matches(
+        best(films, closeness[found], popularity_of(films, popularity or {}), MAX_RESULTS),
+        closest_people(index, closeness),
+    )
+
+
+def closest_people(index: Index, closeness: Closeness) -> dict[int, int]:
+    """Each brings all their films along, so a faint resemblance is not enough."""
+    limit = max(int(closeness.min(initial=NO_MATCH)) + PEOPLE_WITHIN, WRITTEN.word)
+    found = np.flatnonzero((closeness <= min(limit, NO_MATCH - 1)) & (index.entries < 0))
+    found = found[(closeness[found] <= PINYIN.word) | (closeness[found] >= MISTYPED.whole)]
+    return best(-index.entries[found], closeness[found], index.credits[found], MAX_PEOPLE)
+
+
+def by_title_and_person(index: Index, query: str) -> Matches:
+    """`nolan inception`, or `功夫 周星驰`."""
+    words = query.split()
+    for cut in range(1, len(words)) if len(words) <= MOST_WORDS_WITH_A_PERSON else ():
+        halves = [index.closeness(Shelf.as_written, " ".join(half)) for half in (words[:cut], words[cut:])]
+        if any(half.min(initial=NO_MATCH) == NO_MATCH for half in halves):
+            continue
+        for person, title in (halves, halves[::-1]):
+            people = closest_people(index, np.where(index.entries < 0, person, np.uint8(NO_MATCH)))
+            found = np.flatnonzero(title < NO_MATCH)
+            found = found[np.isin(index.entries[found], list(films_of(people)))]
+            if len(found):
+                return Matches(best(index.entries[found], title[found], index.credits[found], MAX_RESULTS))
+    return Matches()
 
 
 def films_of(people: Mapping[int, int]) -> dict[int, int]:
     """Closeness by film id, for the films that these people directed or acted in."""
+    if not people:
+        return {}
     directed, acted = (
         relation.through.objects.filter(person__in=people).values_list("film", "person")
         for relation in (Film.directors, Film.cast)

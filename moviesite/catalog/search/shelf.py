@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet
 from numpy.typing import NDArray
 
 from moviesite.catalog.models import Alias, Film, Person
-from moviesite.catalog.names import fold_words, is_chinese
+from moviesite.catalog.names import fold_words, is_chinese, letters_of
 from moviesite.catalog.search.pinyin import Sounds, sound_of
 from moviesite.catalog.search.text import NameText, Spans
 from moviesite.catalog.search.typos import near_spans
@@ -26,11 +26,13 @@ class Scale(NamedTuple):
 
 WRITTEN = Scale(0, 22, 25)
 PINYIN = Scale(20, 23, 30)
+LONE_READING = Scale(27, 29, 33)
 INITIALS = Scale(21, 28, 38)
 MISTYPED = Scale(40, 43, 45)
+MISTYPED_PINYIN = Scale(42, 46, 46)
 SCATTERED_WORDS, INSIDE_A_WORD, SECOND_TYPO = 29, 34, 5
 NO_MATCH = 200
-SHORTEST_INSIDE = 3
+SHORTEST_INSIDE, SHORTEST_MISTYPED_PINYIN = 3, 7
 MOST_SCATTERED_WORDS = 6
 
 
@@ -58,13 +60,13 @@ class Shelf:
         self.credits = np.zeros(len(self.entries), np.int32)
         for relation in (Film.directors, Film.cast):
             counted = relation.through.objects.values("person").annotate(films=Count("*"))
-            counts = [row for row in rows(counted, -1, "person", "films") if row[0] in known]  # type: ignore[arg-type]
+            counts = [row for row in rows(counted, -1, "person", "films") if row[0] in known]
             self.credits[self.entries.searchsorted([entry for entry, _ in counts])] += np.array(
                 [count for _, count in counts], np.int32
             )
 
-    def as_typed(self, query: str) -> Closeness:
-        text, closeness, key = self.text, self._nothing(), fold_words(query).replace(" ", "")
+    def as_written(self, query: str) -> Closeness:
+        text, closeness, key = self.text, self._nothing(), letters_of(query)
         if not key:
             closeness[self.owners[[at for at, name in self.wordless if name == query.strip()]]] = WRITTEN.whole
             return closeness
@@ -73,8 +75,15 @@ class Shelf:
         self._note(closeness, [text.spans(places.compress(starts_word), len(key))], WRITTEN)
         if len(key) >= SHORTEST_INSIDE:
             self._note(closeness, [text.spans(places.compress(~starts_word), len(key))], Scale(*[INSIDE_A_WORD] * 3))
+        return closeness
+
+    def as_typed(self, query: str) -> Closeness:
+        closeness, key = self.as_written(query), letters_of(query)
         if any(letter.isascii() and letter.isalpha() for letter in key):
-            self._note(closeness, self.sounds.in_full(key), PINYIN)
+            # A lone syllable has no neighbour to confirm that a rare reading is meant.
+            is_lone = key in self.sounds.usual
+            self._note(closeness, self.sounds.in_full(key), LONE_READING if is_lone else PINYIN)
+            self._note(closeness, self.sounds.usually_read(key) if is_lone else [], PINYIN)
             if len(key) > 1:
                 self._note(closeness, self.sounds.by_initials(key), INITIALS)
         return closeness
@@ -94,13 +103,15 @@ class Shelf:
         return np.where(has_all, np.uint8(SCATTERED_WORDS), np.uint8(NO_MATCH))
 
     def mistyped(self, query: str) -> Closeness:
-        closeness, key = self._nothing(), fold_words(query).replace(" ", "")
+        closeness, key = self._nothing(), letters_of(query)
         for typos, spans in near_spans(self.text, key):
             self._note(closeness, [spans], Scale(*(step + SECOND_TYPO * (typos - 1) for step in MISTYPED)))
         if len(key) > 1 and is_chinese(key):
             # A Chinese typo is most often another character of the same sound.
             alike = self.sounds.in_full(sound_of(key))
             self._note(closeness, alike, MISTYPED._replace(start=NO_MATCH, word=NO_MATCH))
+        elif len(key) >= SHORTEST_MISTYPED_PINYIN:
+            self._note(closeness, self.sounds.with_a_typo(key), MISTYPED_PINYIN)
         return closeness
 
     def _nothing(self) -> Closeness:

@@ -39,8 +39,9 @@ class NameText:
         self.starts_word = ((np.roll(is_end | is_gap | is_han, 1) | is_han) & ~is_end)[kept]
         self.name_at = np.cumsum(self.is_end, dtype=np.int32) - MARGIN
         self.name_starts = np.flatnonzero(self.starts_name).astype(np.int32)
-        self.has_chinese = np.zeros(len(names), np.bool_)
-        self.has_chinese[self.name_at[is_han[kept]]] = True
+        has_chinese = np.zeros(len(names) + 1, np.bool_)
+        has_chinese[self.name_at[is_han[kept]]] = True
+        self.starts_chinese_word = self.starts_word & has_chinese.take(self.name_at, mode="clip")  # 2 in 无间道2 too
 
         counts = np.bincount(points[kept])
         alphabet = np.flatnonzero(counts)
@@ -70,3 +71,9 @@ class NameText:
 
     def spans(self, places: Places, length: int) -> Spans:
         return Spans(places, self.starts_name.take(places), self.is_end[length:].take(places))
+
+
+def distinct(places: Places) -> Places:
+    """Several times as quick as `np.unique`, which hashes."""
+    ordered = np.sort(places)
+    return ordered.compress(np.diff(ordered, prepend=np.int32(-1)) != 0)

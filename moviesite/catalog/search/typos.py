@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from moviesite.catalog.names import is_chinese
-from moviesite.catalog.search.text import END, NameText, Places, Spans
+from moviesite.catalog.search.text import END, NameText, Places, Spans, distinct
 
 # In letters. A Chinese character says more, so three will do for one typo.
 SHORTEST, SHORTEST_PART_OF_A_NAME, SHORTEST_WITH_TWO = 4, 5, 11
@@ -56,4 +56,4 @@ def with_most_letters(text: NameText, places: Places, key: str, allowed: int) ->
         shifts = range(max(offset - allowed, 0), offset + allowed + 1)
         missing += np.logical_and.reduce([text.codes[shift:].take(places) != code for shift in shifts])
         places, missing = places.compress(missing <= allowed), missing.compress(missing <= allowed)
-    return np.unique(places)
+    return distinct(places)

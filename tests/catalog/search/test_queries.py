@@ -50,10 +50,12 @@ def found(query):
 FIRST = {
     "Inception (2010)": "盗梦|梦|盜夢空間|dmkj|daomeng|dao meng kong j|盗梦kongjian|incepton|inecption|icneption|"
     "Inception 2010|Inception (2010)|2010 inception|盗梦空间2010|incepton 2010|Inception 2011|ＩＮＣＥＰＴＩＯＮ|"
-    "ception|盗梦空问|全面启动|tt1375666|ｔｔ１３７５６６６|https://m.imdb.com/title/tt1375666/?ref_=x|3541415|inception 盗梦|"
+    "ception|盗梦空问|全面启动|"
+    "tt1375666|ｔｔ１３７５６６６|https://m.imdb.com/title/tt1375666/?ref_=x|3541415|inception 盗梦|"
     "看看这个 https://movie.douban.com/subject/3541415/ 很好",
     "Amélie (2001)": "amelie|AMÉLIE|amelie 2001",
-    "Chungking Express (1994)": "chongqing|zhongqing|cqsl|chqsl|senlin|express chungking",
+    "Chungking Express (1994)": "chong|chongqing|zhongqing|cqsl|chqsl|"
+    "chongqinsenlin|chongqing senlni|senlin|express chungking",
     "Blade Runner (1982)": "blade runner|bladerunner 1982",
     "Blade Runner 2049 (2017)": "Blade Runner 2049|blade runner 2017|blade runer 2049|2049|yyss2049",
     "2046 (2004)": "2046|2046 2004|２０４６",
@@ -79,6 +81,20 @@ def test_each_way_of_asking_puts_the_film_first(catalogue, film):
     queries = FIRST[film].split("|")
 
     assert {query: found(query)[:1] for query in queries} == {query: [film] for query in queries}
+
+
+def test_a_lone_syllable_prefers_the_usual_reading(db):
+    rare, usual = (Film.objects.create(title_zh=title) for title in ("侏罗纪公园", "周处除三害"))
+
+    assert list(search_films("zhou")) == [usual.pk, rare.pk]
+
+
+def test_a_person_beside_a_title_picks_their_film(catalogue):
+    Film.objects.get(title_en="Dune", year=1984).directors.create(name_en="David Lynch", name_zh="大卫·林奇")
+
+    assert [found(query) for query in ("lynch dune", "dune david lynch", "沙丘 林奇")] == [["Dune (1984)"]] * 3
+    assert not found("lynch jaws")
+    assert not find("ynch").people
 
 
 def test_nonsense_finds_nothing(catalogue):
