@@ -21,6 +21,11 @@ LABELS: dict[str, LabelModel] = {"genres": Genre, "countries": Country, "directo
 FACTS = ["title_en", "title_zh", "original_title", "year", "summary_en", "summary_zh"]
 
 
+def title_of(film: FilmRow) -> str:
+    title = film.names[0] if film.names else film.ids[0][1]
+    return f"{title} ({film.year})" if film.year else title
+
+
 class StoredFilms:
     """Stores an operator's rows, which may fill in any film."""
 

@@ -97,6 +97,11 @@ class Upload(FileJob):
         verbose_name = _("data file")
         verbose_name_plural = _("data files")
 
+    def drop_file(self) -> None:
+        """The preview quotes the file, private marks and all."""
+        super().drop_file()
+        self.update(preview=None)
+
 
 class HistoryImport(FileJob):
     """A member's import of their own history, which nobody else sees. Undoing it runs the job once more."""
@@ -108,6 +113,11 @@ class HistoryImport(FileJob):
 
     def get_absolute_url(self) -> str:
         return reverse("import", args=[self.pk])
+
+    @property
+    def can_be_undone(self) -> bool:
+        """One that failed halfway can, and so can one whose undoing failed."""
+        return self.result is not None and not self.is_busy and (not self.undone or self.state == self.State.FAILED)
 
 
 class ImportedList(models.Model):

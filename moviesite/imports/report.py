@@ -41,6 +41,10 @@ class ImportReport:
             )
         elif self.reference_ratings:
             lines.append(_("Reference ratings: these %(reference_ratings)d were already loaded.") % counts)
+        return lines + self.remarks()
+
+    def remarks(self) -> list[str]:
+        lines = []
         if self.ignored_columns:
             lines.append(_("Columns not used: %(names)s.") % {"names": ", ".join(self.ignored_columns)})
         if self.unread_dates:

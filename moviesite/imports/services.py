@@ -26,16 +26,27 @@ from recommender.engine.data import Marks
 from recommender.services.reference import add_reference_set
 
 
-@collector_paused()
 def import_path(
-    path: Path, *, name: str = "", as_members: bool = False, scale: int | None = None, dates: DateOrder | None = None
+    path: Path, *, as_members: bool = False, scale: int | None = None, dates: DateOrder | None = None
 ) -> ImportReport:
-    name = name or path.resolve().name
+    name = path.resolve().name
+    with collector_paused():
+        return store(read_path(path, name, scale=scale, dates=dates), name, as_members=as_members)
+
+
+@collector_paused()
+def read_path(path: Path, name: str, *, scale: int | None, dates: DateOrder | None) -> Sheet | DataSet:
     if not is_bundle(path):
-        return import_sheet(read_sheet(read_file(path), name, scale=scale, dates=dates))
+        return read_sheet(read_file(path), name, scale=scale, dates=dates)
     with open_bundle(path, name) as bundle:
-        data_set = read_data_set(bundle, name)
-    return import_as_members(data_set) if as_members else import_as_reference(data_set, name.removesuffix(".zip"))
+        return read_data_set(bundle, name)
+
+
+@collector_paused()
+def store(data: Sheet | DataSet, name: str, *, as_members: bool) -> ImportReport:
+    if isinstance(data, Sheet):
+        return import_sheet(data)
+    return import_as_members(data) if as_members else import_as_reference(data, name.removesuffix(".zip"))
 
 
 def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -> ImportReport:
@@ -87,12 +98,17 @@ def import_as_reference(data_set: DataSet, name: str) -> ImportReport:
     return report
 
 
-def import_as_members(data_set: DataSet) -> ImportReport:
+def rater_names(data_set: DataSet) -> list[str]:
     names = [f"ml{number}" for number in np.unique(data_set.raters).tolist()]
     joined = Member.objects.filter(origin=Member.Origin.JOINED, username__istartswith="ml")
     if taken := {member.username.casefold() for member in joined}.intersection(names):
         message = _("“%(name)s” is a member who signed up, and would get a stranger's ratings. Rename them first.")
         raise InputError(message % {"name": min(taken)})
+    return names
+
+
+def import_as_members(data_set: DataSet) -> ImportReport:
+    names = rater_names(data_set)
     ratings, report = store_data_set_films(data_set)
     member_ids = add_members(names, Member.Origin.IMPORTED, report)
     vars(report).update(vars(store_marks(incoming_marks(ratings, member_ids))))

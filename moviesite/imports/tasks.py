@@ -1,16 +1,35 @@
 """What the background worker does for imports."""
 
-from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
-from django.utils import translation
-from huey.contrib.djhuey import db_task, on_startup
+from django.utils import timezone
+from huey import crontab
+from huey.contrib.djhuey import db_periodic_task, db_task, on_startup
 
-from moviesite.errors import InputError
-from moviesite.imports.models import Upload
-from moviesite.imports.readers.cells import DateOrder
-from moviesite.imports.services import import_path
+from moviesite.imports.members.importing import import_upload
+from moviesite.imports.members.undoing import undo
+from moviesite.imports.models import HistoryImport, Upload
+from moviesite.imports.preview import preview
+from moviesite.imports.services import read_path, store
+from recommender.services.schedule import is_precompute_due
 from recommender.tasks import queue_precompute
+
+CONFIRM = "confirm"
+LONGEST_WAIT_FOR_AN_ANSWER = timedelta(days=1)
+SOMEONE_IS_WAITING = 10
+
+
+@db_task(priority=SOMEONE_IS_WAITING)
+def run_import(job_id: int) -> None:
+    job = HistoryImport.objects.filter(pk=job_id, state__in=HistoryImport.UNFINISHED).first()
+    if job is None:
+        return
+    with job.working():
+        (undo if job.undone else import_upload)(job)
+    # Suggestions follow the new marks at once. Only films that the model lacks have to wait for this.
+    if job.result and is_precompute_due():
+        queue_precompute()
 
 
 @db_task()
@@ -18,24 +37,26 @@ def run_upload(job_id: int) -> None:
     upload = Upload.objects.filter(pk=job_id, state__in=Upload.UNFINISHED).first()
     if upload is None:
         return
-    try:
-        with suppress(InputError), translation.override(upload.language), upload.running():
-            report = import_path(
-                Path(upload.file.path),
-                name=upload.name,
-                as_members=upload.as_members,
-                scale=upload.scale,
-                dates=DateOrder(upload.dates) if upload.dates else None,
-            )
-            upload.update(result=vars(report))
-            if report.changed_anything:
-                queue_precompute()
-    finally:
-        if upload.state not in Upload.UNFINISHED:
-            upload.file.delete()
+    with upload.working():
+        data = read_path(Path(upload.file.path), upload.name, scale=upload.scale, dates=upload.date_order)
+        if upload.preview is None or upload.question:
+            upload.update(preview=vars(preview(data, as_members=upload.as_members)), question=CONFIRM)
+            return
+        report = store(data, upload.name, as_members=upload.as_members)
+        upload.update(result=vars(report))
+        if report.changed_anything:
+            queue_precompute()
+
+
+@db_periodic_task(crontab(minute="0"), expires=3600)
+def forget_unanswered() -> None:
+    for model in (HistoryImport, Upload):
+        old = model.objects.filter(created__lt=timezone.now() - LONGEST_WAIT_FOR_AN_ANSWER)
+        old.exclude(question="").exclude(state__in=model.UNFINISHED).delete()
 
 
 @on_startup()
-def resume_uploads() -> None:
-    for upload in Upload.objects.filter(state__in=Upload.UNFINISHED).order_by("pk"):
-        run_upload(upload.pk)
+def resume_imports() -> None:
+    for model, run in ((HistoryImport, run_import), (Upload, run_upload)):
+        for job_id in model.objects.filter(state__in=model.UNFINISHED).order_by("pk").values_list("pk", flat=True):
+            run(job_id)

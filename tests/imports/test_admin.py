@@ -3,6 +3,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from pytest_django.asserts import assertContains
 
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film
 from moviesite.imports import tasks
 from moviesite.imports.models import Upload
 from moviesite.ratings.models import Mark
@@ -18,14 +20,75 @@ def precomputes(monkeypatch):
 
 
 @pytest.fixture
-def upload(admin_client, django_capture_on_commit_callbacks, precomputes):
-    def upload_and_open_report(name, content, **fields):
+def post(admin_client, django_capture_on_commit_callbacks, precomputes):
+    def post_and_follow(address, form):
         with django_capture_on_commit_callbacks(execute=True):
-            form = {"file": SimpleUploadedFile(name, content), **fields}
-            response = admin_client.post(reverse("admin:imports_upload_add"), form)
+            response = admin_client.post(address, form)
         return admin_client.get(response.url)
 
-    return upload_and_open_report
+    return post_and_follow
+
+
+@pytest.fixture
+def preview(post):
+    return lambda name, content, **fields: post(
+        reverse("admin:imports_upload_add"), {"file": SimpleUploadedFile(name, content), **fields}
+    )
+
+
+@pytest.fixture
+def answer(post):
+    return lambda **form: post(reverse("admin:imports_upload_answer", args=[Upload.objects.latest("pk").pk]), form)
+
+
+@pytest.fixture
+def upload(preview, answer):
+    def upload_and_confirm(name, content, **fields):
+        preview(name, content, **fields)
+        return answer()
+
+    return upload_and_confirm
+
+
+def test_a_table_is_previewed_and_nothing_is_stored_until_it_is_confirmed(preview, answer, film, mei):
+    page = preview("club.csv", "member,title,rating,mood\nmei,花样年华,★★★★\nzoe,<Up>,★★\nzoe,Heat,x\n".encode())
+
+    for text in (
+        "A table of members&#x27; marks. Rows: 3.",
+        "Films: 1 in the catalogue, up to 1 new.",
+        "Members: 2, of whom 1 new.",
+        "<td>zoe</td><td>&lt;Up&gt;</td><td>2 ★</td>",
+        "Columns not used: mood.",
+        "Line 4: “x” is not a rating.",
+    ):
+        assertContains(page, text)
+    assert (Film.objects.count(), Mark.objects.count()) == (1, 0)
+    assert not Member.objects.filter(username="zoe").exists()
+
+    assertContains(answer(), "Marks: 2 added")
+    assertContains(answer(), "Marks: 2 added")
+    assert Upload.objects.get().preview is None
+
+
+def test_a_preview_can_be_cancelled(preview, answer, settings):
+    page = preview("ml-csv.zip", (DATA_SETS / "ml-csv.zip").read_bytes())
+    assertContains(page, "A public data set. Ratings: 8, from 3 raters.")
+
+    answer(cancel="")
+
+    assert not (Upload.objects.exists() or Film.objects.exists() or list(settings.MEDIA_ROOT.iterdir()))
+
+
+def test_a_table_of_films_is_previewed_with_its_ids(preview):
+    assertContains(preview("f.csv", b"title,imdb_id\nHeat,tt0113277\n"), "<td>Heat</td><td>imdb tt0113277</td>")
+
+
+def test_staff_without_the_permission_cannot_confirm(preview, mei, mei_client):
+    preview("f.csv", b"title\nHeat\n")
+    mei.is_staff = True
+    mei.save()
+
+    assert mei_client.post(reverse("admin:imports_upload_answer", args=[Upload.objects.get().pk])).status_code == 403
 
 
 def test_a_zip_becomes_reference_ratings_and_retrains_once(upload, precomputes, settings):
@@ -53,8 +116,8 @@ def test_a_tables_report_lists_failed_rows_as_text(upload):
     assert Mark.objects.values_list("score", "date__month").get() == (8, 4)
 
 
-def test_a_refused_file_shows_its_cause_and_is_deleted(upload, precomputes, settings):
-    page = upload("club.csv", b"member,title,rating\nmei,Heat,4\n")
+def test_a_refused_file_shows_its_cause_and_is_deleted(preview, precomputes, settings):
+    page = preview("club.csv", b"member,title,rating\nmei,Heat,4\n")
 
     assertContains(page, "club.csv, line 2: The file does not say whether ratings are out of 5 or 10.")
     assert (Upload.objects.get().state, Mark.objects.count(), precomputes) == ("failed", 0, [])

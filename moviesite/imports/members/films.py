@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from moviesite.bulk import insert_rows
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import fold
-from moviesite.imports.films import Additions, StoredFilms
+from moviesite.imports.films import Additions, StoredFilms, title_of
 from moviesite.imports.histories.rows import LeftOut
 from moviesite.imports.matching import Candidate, Found, Matcher
-from moviesite.imports.members.records import BY_NAME, Row, film_key, left_out, row_digest, title_of
+from moviesite.imports.members.records import BY_NAME, Row, film_key, left_out, row_digest
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow, Outcome
 from moviesite.imports.rows import FilmRow
 from moviesite.ratings.models import ListEntry, Mark
@@ -27,13 +27,14 @@ def unshared_films(member_id: int) -> QuerySet[AddedFilm]:
 class MemberFilms(StoredFilms):
     """What a file says of a shared film is remembered for its member alone."""
 
-    def __init__(self, job: HistoryImport) -> None:
+    def __init__(self, job: HistoryImport, *, distinct: bool = False) -> None:
+        """With `distinct`, rows that describe their films differently are never one film."""
         super().__init__()
-        self.job = job
+        self.job, self.distinct = job, distinct
         self.by_digest: dict[str, int] = {}
         self.by_key: defaultdict[str, set[int]] = defaultdict(set)
         self.claimed_ids: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
-        self.claimed_years: dict[int, int] = {}  # by this file
+        self.claimed_years: dict[int, int | None] = {}  # of each film that this file has named
         self.contested: set[FilmRow] = set()
         self.unshared: set[int] = set()
         earlier = ImportedRow.objects.filter(job__member=job.member_id, film__isnull=False)
@@ -64,8 +65,7 @@ class MemberFilms(StoredFilms):
 
     def claim(self, film_id: int, row: FilmRow) -> None:
         self.claimed_ids[film_id].update(row.ids)
-        if row.year:
-            self.claimed_years[film_id] = row.year
+        self.claimed_years[film_id] = row.year or self.claimed_years.get(film_id)
 
     def matcher_for(self, rows: Sequence[FilmRow]) -> Matcher:
         matcher = Matcher(rows)
@@ -76,11 +76,14 @@ class MemberFilms(StoredFilms):
 
     def find(self, row: FilmRow, matcher: Matcher) -> Found:
         found, is_loose, _is_contested = matcher.find(row)
-        if is_loose and row.year:
+        if any(one.ids.intersection(row.ids) for one in found):
+            return Found(found, is_loose)
+        if self.distinct:
+            found = [one for one in found if one.film.pk and one.film.pk not in self.claimed_years]
+        elif is_loose and row.year:
             # One file does not give one film two years.
             found = [one for one in found if self.claimed_year(one) in (None, row.year)]
-        by_name_alone = bool(found) and not any(one.ids.intersection(row.ids) for one in found)
-        return Found(found, is_loose, by_name_alone and row in self.contested)
+        return Found(found, is_loose, bool(found) and row in self.contested)
 
     def claimed_year(self, candidate: Candidate) -> int | None:
         return self.claimed_years.get(candidate.film.pk) if candidate.film.pk else candidate.film.year

@@ -10,7 +10,7 @@ from django.utils.translation import get_language, gettext_noop
 from moviesite.accounts.models import Member
 from moviesite.bulk import batches, collector_paused
 from moviesite.errors import InputError
-from moviesite.imports.histories import read_history
+from moviesite.imports.histories import own, read_history
 from moviesite.imports.histories.rows import History, HistoryRow
 from moviesite.imports.members import marks
 from moviesite.imports.members.films import MemberFilms
@@ -55,7 +55,7 @@ def store_history(job: HistoryImport, history: History) -> None:
         record_reading(job, history)
     finished = set(job.rows.filter(imported_list=None).values_list("number", flat=True))
     remaining = [(number, row) for number, row in enumerate(history.rows) if number not in finished]
-    films, notes = MemberFilms(job), list(history.notes)
+    films, notes = MemberFilms(job, distinct=history.format == str(own.NAME)), list(history.notes)
     films.store_rows([*history.rows, *(entry for film_list in history.lists for entry in film_list.films)])
     store_marks(job, remaining, films)
     for film_list in history.lists:

@@ -5,9 +5,10 @@ from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from moviesite.bulk import insert_rows
+from moviesite.imports.films import title_of
 from moviesite.imports.histories.rows import LeftOut, ListedFilm, ListRow
 from moviesite.imports.members.films import MemberFilms
-from moviesite.imports.members.records import digest, film_key, left_out, row_digest, title_of
+from moviesite.imports.members.records import digest, film_key, left_out, row_digest
 from moviesite.imports.models import HistoryImport, ImportedList, ImportedRow, Outcome
 from moviesite.ratings import lists
 from moviesite.ratings.models import FilmList, ListEntry
@@ -26,7 +27,7 @@ def store_list(job: HistoryImport, row: ListRow, films: MemberFilms) -> None:
     known = namesake(job, row.name, set(filter(None, film_ids)), private=private)
     film_list = known or lists.create_list(job.member, row.name, description=row.description, private=private)
     imported = job.lists.create(
-        film_list=film_list, digest=content, before=known and known.updated, after=film_list.updated
+        film_list=film_list, digest=content, before=known.updated if known else None, after=film_list.updated
     )
     held = set(film_list.entries.values_list("film", flat=True))
     last = film_list.entries.aggregate(last=Max("position", default=0))["last"]

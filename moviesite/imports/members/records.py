@@ -32,11 +32,6 @@ def mark_digest(mark: IncomingMark, edited: int | None) -> str:
     return digest((*mark[2:], edited))
 
 
-def title_of(film: FilmRow) -> str:
-    title = film.names[0] if film.names else film.ids[0][1]
-    return f"{title} ({film.year})" if film.year else title
-
-
 def left_out(job: HistoryImport, outcome: Outcome, row: LeftOut, **fields: Any) -> ImportedRow:
     part, line = row.place
     return ImportedRow(job=job, outcome=outcome, part=part, line=line, title=row.title, reason=row.reason, **fields)
@@ -63,7 +58,7 @@ def film_from(values: list[Any]) -> FilmRow:
 
 def row_from(record: ImportedRow) -> Row:
     """The row that an ambiguous record holds."""
-    place, film, *rest = record.content or ()
+    place, film, *rest = record.content or []
     if record.imported_list_id:
         return ListedFilm(Place(*place), film_from(film), *rest)
     row: Any = HistoryRow(Place(*place), film_from(film), *rest)

@@ -1,6 +1,6 @@
 """The member says which film an ambiguous row means."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.db import transaction
@@ -23,8 +23,9 @@ class Doubt(NamedTuple):
     film_ids: list[int]
 
 
-def doubts(job: HistoryImport, records: Sequence[ImportedRow]) -> list[Doubt]:
+def doubts(job: HistoryImport, records: Iterable[ImportedRow]) -> list[Doubt]:
     """With the films that each could be now, which earlier answers may have changed."""
+    records = list(records)
     if not (rows := [row_from(record) for record in records]):
         return []
     matcher = MemberFilms(job).matcher_for([row.film for row in rows])
