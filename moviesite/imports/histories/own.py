@@ -33,6 +33,21 @@ SOURCES = Source.values
 STARS = 5
 
 
+class NumberedFilm(FilmRow):
+    """Two films with the same names and no ids differ only in the number that the file gives them."""
+
+    number = ""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, NumberedFilm) and self.number == other.number and tuple(self) == tuple(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.number, *self))
+
+
 def is_own(document: object) -> bool:
     return isinstance(document, dict) and (document.get("format") == FORMAT or "marks" in document)
 
@@ -129,7 +144,7 @@ def read_mark(place: Place, mark: Record, order: DateOrder | None) -> HistoryRow
 
 
 def read_moment(cell: str) -> int | None:
-    # A moment is written with the year first, and one that is not is no reason to ask how dates are written.
+    """One that does not start with its year, as we write it, is left out."""
     return cells.read_moment(cell, cells.read_date(cell[:10], DateOrder.DAY_FIRST)) if cell[4:5] == "-" else None
 
 
@@ -144,9 +159,13 @@ def read_film(film: Record) -> FilmRow:
         original_title=original,
         aliases=tuple(filter(None, map(tidy_name, texts(film, "other_titles"))))[: facts.MAX_NAMES],
     )
-    if not (any(row.title) or original or row.ids):
+    if row.ids:
+        return row
+    if not (any(row.title) or original):
         raise InputError(_("It has neither a title nor an id."))
-    return row
+    numbered = NumberedFilm(*row)
+    numbered.number = text(film, "film_number")
+    return numbered
 
 
 def tidy_name(name: str) -> str:
