@@ -170,6 +170,9 @@ LANGUAGE_COOKIE_AGE = 365 * 86_400
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = env.str("MOVIESITE_TIME_ZONE", "UTC")
 
+# The admin's form for a long list has three fields for each note.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+
 STATIC_URL = "static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 # Served straight from the apps, so that a site needs no collectstatic step.

@@ -11,7 +11,10 @@ ROWS_PER_PAGE = 20
 
 def previous_page(request: HttpRequest, otherwise: str) -> str:
     """Where a form was posted from, if that is on this site."""
-    address = request.POST.get("next") or request.headers.get("Referer", "")
+    return on_this_site(request, request.POST.get("next") or request.headers.get("Referer", ""), otherwise)
+
+
+def on_this_site(request: HttpRequest, address: str, otherwise: str) -> str:
     return address if url_has_allowed_host_and_scheme(address, request.get_host()) else otherwise
 
 

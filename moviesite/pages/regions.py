@@ -18,6 +18,7 @@ from moviesite.pages.forms import SuggestionForm
 from moviesite.pages.people import person_cards
 from moviesite.ratings.charts import progress, top_films
 from moviesite.ratings.explore import films_of
+from moviesite.ratings.models import FilmList, ListEntry
 from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.scores import score_box
 from moviesite.ratings.services import find_mark
@@ -32,6 +33,7 @@ from recommender.services.similarity import people_for
 Context = dict[str, Any]
 
 PANEL_SIZE = 10
+MAX_ID_DIGITS = 18
 RATINGS_FOR_A_TASTE = 10
 SKIPPED_FILMS = "skipped_films"
 
@@ -114,12 +116,22 @@ class Regions:
         return {"film": film, "mark": mark} | details
 
     def seen(self, query: QueryDict) -> Context:
-        """How many of a person's films, or else of the Top 250, the member has seen."""
-        person_id = query.get("person", "")
-        film_ids = list(films_of(int(person_id)).values_list("pk", flat=True)) if person_id.isdecimal() else top_films()
-        return {"progress": progress(cast("Member", self.request.user), film_ids)}
+        """How many films the member has seen of a person, of a list, or else of the Top 250."""
+        member = cast("Member", self.request.user)
+        if person_id := id_in(query, "person"):
+            film_ids = list(films_of(person_id).values_list("pk", flat=True))
+        elif list_id := id_in(query, "list"):
+            entries = ListEntry.objects.filter(film_list__in=FilmList.objects.visible_to(member).filter(pk=list_id))
+            film_ids = list(entries.values_list("film", flat=True))
+        else:
+            film_ids = top_films()
+        return {"progress": progress(member, film_ids)}
 
 
 def film_in(query: QueryDict) -> Film | None:
-    film_id = query.get("film", "")
-    return Film.objects.filter(pk=film_id).first() if film_id.isdecimal() else None
+    return Film.objects.filter(pk=id_in(query, "film")).first()
+
+
+def id_in(query: QueryDict, name: str) -> int:
+    text = query.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < MAX_ID_DIGITS else 0

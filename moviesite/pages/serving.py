@@ -11,6 +11,7 @@ from django.conf import settings
 from threadpoolctl import threadpool_limits
 from waitress import create_server
 
+from moviesite.catalog.search.index import current_index
 from moviesite.errors import InputError
 from recommender.services.trained import current_model
 from recommender.services.warmup import warm_up_classic, warm_up_model
@@ -28,6 +29,7 @@ def serve(application: WSGIApplication, host: str, port: int, announce: Callable
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
     warm_up_classic()
+    current_index()
     if trained := current_model():
         warm_up_model(trained)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

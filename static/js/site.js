@@ -31,9 +31,9 @@ document.addEventListener("click", (event) => {
   lastClick = event.timeStamp;
 }, true);
 
-// Tabs carry the filters, which change without a reload.
+// The methods' tabs carry the filters, which change without a reload.
 document.addEventListener("htmx:replacedInHistory", () => {
-  for (const tab of document.querySelectorAll(".tabs a")) {
+  for (const tab of document.querySelectorAll("form .tabs a")) {
     const query = new URLSearchParams(location.search);
     query.set("method", new URL(tab.href).searchParams.get("method") ?? "");
     tab.search = query;

@@ -31,6 +31,13 @@ def test_a_member_writes_their_record(mei, mei_client, film):
     assertContains(page, "2001-03-04, 2019-12-31")
 
 
+@pytest.mark.parametrize(
+    ("asked", "reached"), [("/members/mei/diary/", "/members/mei/diary/"), ("//example.org", None)]
+)
+def test_saving_leads_back_to_where_the_member_came_from(mei_client, film, asked, reached):
+    assert mei_client.post(f"/films/{film.pk}/edit/", {"next": asked}).url == (reached or film.get_absolute_url())
+
+
 @pytest.mark.parametrize("fields", [{"viewings": "2999-01-01"}, {"viewings": "soon"}, {"tags": "x" * 61}])
 def test_a_bad_record_is_refused_and_the_review_is_not_lost(mei, mei_client, film, fields):
     page = mei_client.post(f"/films/{film.pk}/edit/", {"review": "Worth keeping"} | fields)

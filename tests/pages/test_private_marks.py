@@ -29,7 +29,7 @@ def test_adding_private_marks_changes_nothing_that_others_see(club, mei, admin_c
     pages = ["/", "/for-you/", "/people/", "/welcome/", "/films/", "/films/?order=best", "/search/?q=heist"]
     pages += [f"/{page}/?method={method}" for page in ("for-you", "people") for method in ("pearson", "cosine", "item")]
     pages += [f"/together/?with={owner.username}", f"{owner.get_absolute_url()}compare/"]
-    pages += [f"{one.get_absolute_url()}{query}" for one in (owner, mei) for query in ("", "?show=wish")]
+    pages += [f"{one.get_absolute_url()}{query}" for one in (owner, mei) for query in ("", "watched/", "wishes/")]
     pages += [film.get_absolute_url() for film in films]
     visits = [(client, page) for client in (Client(), signed_in(other)) for page in pages]
     visits += [(admin_client, "/admin/ratings/mark/"), (admin_client, f"/admin/accounts/member/{owner.pk}/delete/")]

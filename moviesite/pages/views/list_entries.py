@@ -47,16 +47,16 @@ def list_page(request: SiteRequest, list_id: int) -> HttpResponse:
         context |= {"query": query, "found": found}
     if request.htmx.target == "found":
         return render(request, "pages/list.html#found", context)
-    watched = lists.watched_in(film_list, viewer) if viewer.is_authenticated else set()
     unseen = bool(request.GET.get("unseen"))
-    page = page_of(request, [film_id for film_id in ranks if not (unseen and film_id in watched)])
+    watched = lists.watched_in(film_list, viewer) if unseen and viewer.is_authenticated else set()
+    page = page_of(request, [film_id for film_id in ranks if film_id not in watched])
     entries = film_list.entries.filter(film__in=list(page)).select_related("film__reference_score")
     cards = [
         EntryCard(**vars(replace(card, rank=ranks[entry.film_id])), note=entry.note)
         for card, entry in zip(cards_for(viewer, (entry.film for entry in entries)), entries, strict=True)
     ]
     others = film_list.member.lists.visible_to(viewer).exclude(pk=list_id).latest_first()[:OTHER_LISTS_SHOWN]
-    context |= {"page": page, "cards": cards, "watched": len(watched), "unseen": unseen, "others": others}
+    context |= {"page": page, "cards": cards, "unseen": unseen, "others": others}
     return render(request, "pages/list.html", context)
 
 

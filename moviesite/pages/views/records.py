@@ -1,7 +1,7 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
@@ -10,6 +10,7 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_for
+from moviesite.pages.navigation import on_this_site
 from moviesite.pages.record_forms import RecordForm
 from moviesite.ratings.models import Mark
 from moviesite.ratings.records import own_tags, public_tags, tags_of, viewings_of
@@ -24,12 +25,20 @@ def edit_mark(request: MemberRequest, film_id: int) -> HttpResponse:
     film, member = get_object_or_404(Film, pk=film_id), request.user
     mark = find_mark(member, film)
     form = RecordForm(request.POST if request.method == "POST" else None, initial=initial_record(member, mark))
+    back = on_this_site(request, request.POST.get("next") or request.GET.get("next", ""), film.get_absolute_url())
     if form.is_valid():
         write_record(member, film, **form.cleaned_data)
         messages.success(request, _("Your mark of %(film)s is saved.") % {"film": film.title})
-        return redirect(film)
+        return HttpResponseRedirect(back)
     offered = dict.fromkeys([*own_tags(member, limit=TAGS_OFFERED), *public_tags(film, limit=TAGS_OFFERED)])
-    context = {"film": film, "mark": mark, "form": form, "offered_tags": offered, "today": timezone.localdate()}
+    context = {
+        "film": film,
+        "mark": mark,
+        "form": form,
+        "back": back,
+        "offered_tags": offered,
+        "today": timezone.localdate(),
+    }
     if request.htmx:
         return render(request, "pages/edit_mark.html#form", context)
     return render(request, "pages/edit_mark.html", context | {"cards": cards_for(member, [film])})

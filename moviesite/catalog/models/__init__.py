@@ -1,0 +1,31 @@
+from moviesite.catalog.models.films import (
+    FIRST_YEAR,
+    LAST_YEAR,
+    Addition,
+    Alias,
+    Country,
+    Film,
+    Genre,
+    NameChange,
+    Named,
+    NameKey,
+    OutsideId,
+    Person,
+    Source,
+)
+
+__all__ = [
+    "FIRST_YEAR",
+    "LAST_YEAR",
+    "Addition",
+    "Alias",
+    "Country",
+    "Film",
+    "Genre",
+    "NameChange",
+    "NameKey",
+    "Named",
+    "OutsideId",
+    "Person",
+    "Source",
+]
