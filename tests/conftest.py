@@ -16,6 +16,7 @@ from moviesite.imports.films import store_films
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.bulk import WATCHED, IncomingMark, store_marks
 from recommender.services.training import precompute
+from tests.fake_server import FakeServer, keep_to_loopback
 
 PASSWORD = "a long enough password"
 EXAMPLES = Path(__file__).parent.parent / "moviesite/imports/demo"
@@ -28,6 +29,17 @@ def _own_data_folder(settings, tmp_path_factory):
     settings.MEDIA_ROOT = settings.DATA_DIR / "uploads"
     yield
     translation.deactivate()
+
+
+@pytest.fixture(autouse=True)
+def _no_other_address(monkeypatch):
+    keep_to_loopback(monkeypatch)
+
+
+@pytest.fixture
+def fake_server():
+    with FakeServer() as server:
+        yield server
 
 
 @pytest.fixture
@@ -80,7 +92,7 @@ def run(db):
 
 @pytest.fixture
 def club(db):
-    """A trained site with two tastes: 12 `crime_fans` love the 20 `crime` films, and 12 `cartoon_fans` the `cartoons`."""
+    """A trained site of two tastes: 12 `crime_fans` love 20 `crime` films, and 12 `cartoon_fans` the `cartoons`."""
     rng, now = np.random.default_rng(0), int(time.time())
     crime, cartoons = (
         add_films("Heist", "Crime", 1990, first_id=100),
