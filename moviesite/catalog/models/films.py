@@ -69,6 +69,8 @@ class Film(models.Model):
     )
     summary_zh = models.TextField(_("Chinese summary"), max_length=2000, blank=True)
     summary_en = models.TextField(_("English summary"), max_length=2000, blank=True)
+    # Names the picture's files. Only `posters.storage` changes it.
+    poster = models.CharField(max_length=40, blank=True, default="", db_default="", editable=False)
     genres = models.ManyToManyField(Genre, related_name="films", blank=True, verbose_name=_("genres"))
     countries = models.ManyToManyField(
         Country, related_name="films", blank=True, verbose_name=_("countries and regions")
