@@ -193,3 +193,20 @@ class OutsideId(models.Model):
     @property
     def url(self) -> str:
         return PUBLIC_PAGES.get(self.source, "").format(self.value)
+
+
+class MergedFilm(models.Model):
+    """A film that became part of another. Old links and reference ratings still name it by its id."""
+
+    id = models.BigIntegerField(_("old id"), primary_key=True)
+    title = models.TextField(_("merged film"))
+    # Always a film that exists: a later merge moves it on, so there is no chain to follow.
+    film = models.ForeignKey(Film, models.CASCADE, related_name="+", verbose_name=_("now part of"))
+    moment = models.DateTimeField(_("merged"), auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("merged film")
+        verbose_name_plural = _("merged films")
+
+    def __str__(self) -> str:
+        return self.title
