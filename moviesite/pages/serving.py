@@ -1,5 +1,6 @@
 """The web server and the background worker, started and stopped together."""
 
+import gc
 import signal
 import subprocess
 import sys
@@ -28,14 +29,21 @@ def serve(application: WSGIApplication, host: str, port: int, announce: Callable
         server = create_server(application, host=host, port=port, threads=THREADS, clear_untrusted_proxy_headers=strip)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
-    warm_up_classic()
-    current_index()
-    if trained := current_model():
-        warm_up_model(trained)
+    warm_up()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with background_worker(), threadpool_limits(1):
         announce(f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', port)}/")
         server.run()
+
+
+def warm_up() -> None:
+    warm_up_classic()
+    current_index()
+    if trained := current_model():
+        warm_up_model(trained)
+    # What is loaded by now stays for good. Each full collection would otherwise stop a request to search all of it.
+    gc.collect()
+    gc.freeze()
 
 
 @contextmanager

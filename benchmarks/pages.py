@@ -1,0 +1,62 @@
+"""Server time of every page on a generated site, through the whole middleware stack.
+
+python -m benchmarks.pages [DIR] [--cpu] [--rounds N] [--only TEXT] [--films N] [--marks N]
+
+DIR keeps the site for the next run. Without it, the site is built in a temporary folder.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import django
+
+# An older site no longer has a busy last week.
+GOOD_FOR = 86_400
+
+
+def prepare(parser, options, folder):
+    built = folder / "generated"
+    if not built.exists() and folder.exists() and any(folder.iterdir()):
+        parser.error(f"{folder} is neither empty nor a site that this benchmark finished building.")
+    if built.exists() and time.time() - built.stat().st_mtime > GOOD_FOR:
+        parser.error(f"The site in {folder} is more than a day old. Delete it, or give another folder.")
+    os.environ.pop("DATABASE_URL", None)
+    os.environ.update(MOVIESITE_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="moviesite.settings")
+    django.setup()
+
+    from django.core.management import call_command
+
+    from benchmarks.busy_site import build
+    from recommender.services.trained import current_model
+    from recommender.services.training import precompute
+
+    call_command("migrate", verbosity=0)
+    if not built.exists():
+        build(options.films, options.marks)
+        built.touch()
+    if current_model() is None:
+        precompute()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, nargs="?", metavar="DIR")
+    parser.add_argument("--cpu", action="store_true", help="report CPU time, which is steadier on a busy machine")
+    parser.add_argument("--rounds", type=int, default=5, help="requests for each page and kind of viewer")
+    parser.add_argument("--only", default="", help="time only the rows whose names contain this")
+    parser.add_argument("--films", type=int, default=100_000)
+    parser.add_argument("--marks", type=int, default=1_000_000)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        prepare(parser, options, options.folder or Path(temporary))
+
+        from benchmarks.page_timing import measure
+
+        measure(time.process_time if options.cpu else time.perf_counter, options.rounds, options.only)
+
+
+if __name__ == "__main__":
+    main()
