@@ -4,11 +4,9 @@ import csv
 import io
 import re
 import unicodedata
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Self, TypeVar
@@ -17,15 +15,12 @@ from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook
 
+from moviesite.archives import ZIP_ERRORS, check_workbook
 from moviesite.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_UNPACKED_WORKBOOK_BYTES = 256 * 2**20
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
-ENCRYPTED = 0x1
-BYTES_PER_CELL = 16
-FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^<>]{0,200}\s)??r=["']([A-Za-z]{1,20})([0-9]{1,20})["'][^<>/]{0,200}>""")
 MAX_COLUMNS = 1000
 ROWS_ABOVE_HEADER = 10
 LINES_FOR_HEADER = 50
@@ -100,6 +95,10 @@ def line_error(name: str, line: int, cause: object) -> InputError:
     return InputError(_("%(file)s, line %(line)d: %(cause)s") % {"file": name, "line": line, "cause": brief(cause)})
 
 
+def empty_error(name: str) -> InputError:
+    return InputError(_("%(file)s is empty.") % {"file": name})
+
+
 def size_error(name: str, limit: int) -> InputError:
     return InputError(_("%(file)s is larger than %(size)d MB.") % {"file": name, "size": limit >> 20})
 
@@ -124,7 +123,7 @@ def text_lines(file: IO[bytes], name: str, sample: int = MAX_TEXT_BYTES) -> Iter
     """The encoding is told from the first `sample` bytes, and the rest is read as it is needed."""
     start = file.read(sample)
     if not start.strip():
-        raise InputError(_("%(file)s is empty.") % {"file": name})
+        raise empty_error(name)
     not_text = InputError(_("%(file)s is not a text table. Save it as CSV in UTF-8.") % {"file": name})
     match = from_bytes(start, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
     if match is None:
@@ -174,7 +173,8 @@ def is_workbook(content: bytes) -> bool:
 
 def read_sheets(content: bytes, name: str, limit: int) -> dict[str, Rows]:
     """By name, in order. A sheet is loaded when its first row is asked for."""
-    unreadable = InputError(_("%(file)s is not a workbook that can be read.") % {"file": name})
+    message = _("%(file)s is not a workbook or a whole zip file. It may be cut off, damaged or locked by a password.")
+    unreadable = InputError(message % {"file": name})
 
     def rows(title: str) -> Rows:
         try:
@@ -195,37 +195,6 @@ def read_sheets(content: bytes, name: str, limit: int) -> dict[str, Rows]:
     if not workbook.sheet_names:
         raise unreadable
     return {title: rows(title) for title in workbook.sheet_names}
-
-
-def check_workbook(content: bytes, name: str, limit: int) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell in a far corner would take all the memory there is."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_archive(archive, name, limit)
-        for entry in archive.infolist():
-            width = height = 0
-            with archive.open(entry) as part:
-                xml = part.read(entry.file_size)
-            for cell in FILLED_CELL.finditer(xml):
-                width, height = max(width, column_number(cell[1])), max(height, int(cell[2]))
-                if width * height > limit // BYTES_PER_CELL:
-                    message = _("%(file)s has too many cells: a sheet reaches as far as %(cell)s.")
-                    raise InputError(message % {"file": name, "cell": (cell[1] + cell[2]).decode()})
-
-
-@lru_cache(maxsize=1000)
-def column_number(letters: bytes) -> int:
-    return reduce(lambda number, letter: number * 26 + letter - ord("A") + 1, letters.upper(), 0)
-
-
-def check_archive(archive: zipfile.ZipFile, name: str, limit: int) -> None:
-    # zipfile never reads past the size that an entry declares.
-    if sum(entry.file_size for entry in archive.infolist()) > limit:
-        raise InputError(_("%(file)s unpacks to more than %(size)d MB.") % {"file": name, "size": limit >> 20})
-    if any(entry.flag_bits & ENCRYPTED for entry in archive.infolist()):
-        raise InputError(_("%(file)s is protected by a password.") % {"file": name})
-    # zipfile unpacks the other methods without a bound.
-    if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in archive.infolist()):
-        raise InputError(_("%(file)s is packed in an unusual way. Make an ordinary zip of it.") % {"file": name})
 
 
 def find_table(name: str, rows: Rows, headers: Headers, delimiter: str = "") -> Table:

@@ -147,8 +147,8 @@ def test_a_bad_rating_is_named_by_line_and_nothing_is_stored(import_zip, lines_b
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        (b"", "not a whole zip"),
-        (zipped(files_of("ml-1m"))[:-30], "not a whole zip"),
+        (b"", "is empty"),
+        (zipped(files_of("ml-1m"))[:-30], "cut off"),
         ({"holiday.jpg": ""}, "not a MovieLens or MovieTweetings set"),
         ({"ratings.csv": HEADER}, "has no movies.csv"),
         ({"a/ratings.csv": "", "b/u.data": ""}, "several sets"),

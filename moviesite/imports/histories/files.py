@@ -10,17 +10,15 @@ from typing import IO
 from django.utils.translation import gettext as _
 
 from moviesite.errors import InputError
-from moviesite.tables import Headers, Rows, Table, line_error, read_csv, read_whole, text_lines
+from moviesite.tables import Headers, Rows, Table, empty_error, line_error, read_csv, read_whole, text_lines
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_UNPACKED_BYTES = 128 * 2**20
 MAX_UNPACKED_WORKBOOK_BYTES = 64 * 2**20
 MAX_ROWS = 100_000
 MAX_LINES = 2_000_000  # a spreadsheet may save a million empty ones
-MAX_JSON_VALUES = 3_000_000
+MAX_VALUES = 3_000_000
 JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{\]]|$))')
-# A quote after a backslash, where ordinary CSV could not have one.
-ESCAPED_QUOTE = re.compile(r'\\"(?:[^",;\t\n]|"(?:[,;\t\n]|$))')
 
 
 def too_many_rows(name: str) -> InputError:
@@ -39,23 +37,30 @@ def read_text(content: bytes, name: str) -> str:
     return "".join(text_lines(io.BytesIO(content), name))
 
 
-def parse_json(text: str, name: str) -> object:
-    if sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
+def is_json(content: bytes) -> bool:
+    return JSON_START.match(content[:1000].decode(json.detect_encoding(content), "ignore")) is not None
+
+
+def parse_json(content: bytes, name: str) -> object:
+    if not content.strip():
+        raise empty_error(name)
+    if sum(map(content.count, b",[{")) > MAX_VALUES:
         raise too_many_rows(name)
     try:
-        return json.loads(text, strict=False)
+        return json.loads(content, strict=False)
     except RecursionError as error:
         raise InputError(_("%(file)s is nested too deeply to be a history.") % {"file": name}) from error
     except ValueError as error:
-        cause = _("It is not whole JSON. The file may be cut off or damaged.")
+        cause = _("It is not whole JSON. The file may be cut off, damaged or not in UTF-8.")
         raise line_error(name, getattr(error, "lineno", 1), cause) from error
 
 
 def parse_csv(text: str, name: str, headers: Headers) -> Table:
-    if ESCAPED_QUOTE.search(text):
-        text = text.replace('\\"', '""')
+    # Runs of separators are empty cells, which cost next to nothing.
+    if sum(text.count(separator) - 2 * text.count(2 * separator) for separator in ",;\t") > MAX_VALUES:
+        raise too_many_rows(name)
     if not text.strip():
-        raise InputError(_("%(file)s is empty.") % {"file": name})
+        raise empty_error(name)
     return read_csv(io.StringIO(text), name, headers)
 
 

@@ -1,10 +1,10 @@
 """Which kind of table a header belongs to."""
 
-from moviesite.imports.histories import douban, imdb, letterboxd, movielens, neodb, typed
+from moviesite.imports.histories import douban, imdb, letterboxd, movielens, neodb, own, typed
 from moviesite.imports.histories.reading import Layout
 from moviesite.tables import NoHeaderError, Table, find_columns
 
-EXPORTED = [*douban.LAYOUTS, imdb.LAYOUT, letterboxd.LAYOUT, neodb.LAYOUT, *movielens.LAYOUTS]
+EXPORTED = [own.LAYOUT, *douban.LAYOUTS, imdb.LAYOUT, letterboxd.LAYOUT, neodb.LAYOUT, *movielens.LAYOUTS]
 EVERY_NAME = {
     name: [name]
     for layout in (*EXPORTED, *letterboxd.LISTS, douban.NOT_FILMS, typed.SPREADSHEET)

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from django.utils.translation import gettext as _
 
 from moviesite.errors import InputError
-from moviesite.imports.histories import douban, files, letterboxd, neodb, trakt
+from moviesite.imports.histories import douban, files, letterboxd, neodb, own, trakt, typed
 from moviesite.imports.histories.layouts import EVERY_NAME, layout_of
 from moviesite.imports.histories.reading import Layout, Part, Reading, not_finished
 from moviesite.imports.readers.bundle import Files, outermost_folder
@@ -39,8 +39,7 @@ def read_bundle(reading: Reading, bundle: Files) -> None:
         return sorted(path for path in paths if path.parent == folder)
 
     if paths := sorted(path for path in bundle if trakt.FILES.search(str(path))):
-        texts = ((path.name, files.read_text(content(path), path.name)) for path in paths)
-        trakt.read_documents(reading, ((name, files.parse_json(text, name)) for name, text in texts))
+        trakt.read_documents(reading, ((path.name, files.parse_json(content(path), path.name)) for path in paths))
     elif paths := outermost([path for path in current if path.stem in (neodb.FILMS_FILE, neodb.TV_FILE)]):
         read_tables(reading, tables_in(paths))
     elif (paths := outermost([path for path in current if path.stem in letterboxd.FILES])) and is_letterboxd(
@@ -64,11 +63,11 @@ def is_letterboxd(tables: list[Found]) -> bool:
 
 
 def read_content(reading: Reading, content: bytes, name: str, label: str = "") -> None:
-    if is_workbook(content):
-        read_tables(reading, workbook_tables(reading, content, name, label))
-    elif not files.JSON_START.match(text := files.read_text(content, name)):
-        read_tables(reading, [csv_table(text, name, label)])
-    elif trakt.is_trakt(document := files.parse_json(text, name)):
+    if not files.is_json(content):
+        read_tables(reading, find_tables(reading, content, name, label))
+    elif own.is_own(document := files.parse_json(content, name)):
+        own.read_document(reading, document)
+    elif trakt.is_trakt(document):
         trakt.read_documents(reading, [(label, document)])
     else:
         raise NoHeaderError(name)
@@ -90,7 +89,7 @@ def find_tables(reading: Reading, content: bytes, name: str, label: str) -> list
 
 
 def csv_table(text: str, name: str, label: str) -> Found:
-    layout, part = recognised(files.parse_csv(text, name, EVERY_NAME), label)
+    layout, part = recognised(files.parse_csv(typed.with_doubled_quotes(text), name, EVERY_NAME), label)
     return layout, part if layout.is_typed else part._replace(table=files.checked_for_cut(part.table, text))
 
 
@@ -100,21 +99,26 @@ def recognised(table: Table, label: str, status: str = WATCHED) -> Found:
 
 
 def workbook_tables(reading: Reading, content: bytes, name: str, label: str) -> list[Found]:
-    """The sheets that are named for a status, or else the one that looks most like a history."""
+    """The sheets that are named for a status and, unless one is 看过, the fullest of the rest."""
     sheets = read_sheets(content, name, files.MAX_UNPACKED_WORKBOOK_BYTES)
-    if (STATUS_SHEETS.keys() | douban.OTHER_SHEETS) & sheets.keys():
+    if {douban.WATCHED_SHEET, *douban.OTHER_SHEETS} & sheets.keys():
         return status_sheets(reading, sheets, name)
     found = {}
     for title, rows in sheets.items():
         with suppress(NoHeaderError):
-            found[title] = recognised(find_table(name, rows, EVERY_NAME), label)
+            found[title] = recognised(find_table(name, rows, EVERY_NAME), label, STATUS_SHEETS.get(title, WATCHED))
     if not found:
         raise NoHeaderError(name)
-    best = max(found, key=lambda title: len(found[title][1].table.columns))
-    if others := [title for title in found if title != best]:
-        message = _("Only the sheet “%(sheet)s” was read. To import %(others)s, save each as a file of its own.")
-        reading.notes.append(message % {"sheet": best, "others": ", ".join(others)})
-    return [found[best]]
+    others = sorted((title for title in found if title not in STATUS_SHEETS), key=lambda title: -fullness(found[title]))
+    for title in others[1:]:
+        del found[title]
+        message = _("The sheet “%(sheet)s” was not read. To import it, save it as a file of its own.")
+        reading.notes.append(message % {"sheet": title})
+    return list(found.values())
+
+
+def fullness(found: Found) -> int:
+    return len(found[1].table.columns)
 
 
 def status_sheets(reading: Reading, sheets: dict[str, Rows], name: str) -> list[Found]:

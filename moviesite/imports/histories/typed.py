@@ -1,5 +1,7 @@
 """A spreadsheet that a member typed, and Letterboxd's import format, which is one with a known scale."""
 
+import re
+
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -24,6 +26,15 @@ FILM_KEYS = sheet.FILM_KEYS | {"tmdb", "letterboxd"}
 # Nobody types these names, whereas `Title, Year, Rating` could be anyone's, on any scale.
 ONLY_LETTERBOXD = {"letterboxduri", "tmdbid", "imdbid", "rating10", "watcheddate"}
 ALSO_LETTERBOXD = {"title", "year", "directors", "rating", "rewatch", "tags", "review", ""}
+# A quote after a backslash, where ordinary CSV could not have one.
+ESCAPED_QUOTE = re.compile(r'\\"(?:[^",;\t\n]|"(?:[,;\t\n]|$))')
+
+
+def with_doubled_quotes(text: str) -> str:
+    """The import format may write a quote inside a cell after a backslash."""
+    header = set(re.findall(r"\w+", text[:1000].partition("\n")[0].lower()))
+    is_escaped = (header & ONLY_LETTERBOXD or header <= ALSO_LETTERBOXD) and ESCAPED_QUOTE.search(text)
+    return text.replace('\\"', '""') if is_escaped else text
 
 
 def is_import_format(table: Table) -> bool:

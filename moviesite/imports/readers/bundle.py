@@ -9,8 +9,8 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
+from moviesite.archives import ZIP_ERRORS, check_archive
 from moviesite.errors import InputError
-from moviesite.tables import ZIP_ERRORS, check_archive
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_FOLDER_DEPTH = 4
@@ -24,7 +24,7 @@ Files = dict[PurePosixPath, Callable[[], IO[bytes]]]
 
 def is_bundle(path: Path) -> bool:
     """A workbook is a zip too, but is read as a table."""
-    if path.is_dir() or path.suffix.lower() == ".zip":
+    if path.is_dir():
         return True
     try:
         with zipfile.ZipFile(path) as archive:

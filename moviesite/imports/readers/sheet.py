@@ -37,7 +37,7 @@ HEADERS = {
     "directors": ["directors", "director", "导演"],
     "status": ["status", "状态"],
     "review": ["review", "comment", "notes", "短评", "备注"],
-    "private": ["private", "私密"],
+    "private": ["private", "私密", "可见性"],
 }
 FILM_KEYS = {"title", "title_zh", "title_en", "original_title", "imdb", "douban"}
 MARK_FIELDS = {"rating", "date", "status"}

@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 import zipfile
 from collections import defaultdict
 from pathlib import Path
 
 from moviesite.imports.histories.reading import combined
+from tests.imports.files import workbook_parts, zipped
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
@@ -22,6 +24,19 @@ def sample(name):
 def unzipped(name):
     with zipfile.ZipFile(io.BytesIO(sample(name))) as archive:
         return {entry: archive.read(entry) for entry in archive.namelist()}
+
+
+def workbook(sheets):
+    parts = workbook_parts([])
+    book, links = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
+    link = re.search(rb"<Relationship .*/>", parts[links])[0]
+    for at, (title, rows) in enumerate(sheets.items(), 2):
+        parts[f"xl/worksheets/sheet{at}.xml"] = workbook_parts(rows)["xl/worksheets/sheet1.xml"]
+        parts[book] = parts[book].replace(b"</sheets>", f'<sheet name="{title}" r:id="a{at}"/></sheets>'.encode())
+        parts[links] = parts[links].replace(
+            link, link + link.replace(b'"a"', b'"a%d"' % at).replace(b"1.xml", b"%d.xml" % at)
+        )
+    return zipped(parts)
 
 
 def comparable(marks):
