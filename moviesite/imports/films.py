@@ -147,8 +147,9 @@ class Additions:
                 self.changed[candidate] = None
                 if name not in (film.title_en, film.title_zh, film.original_title):
                     self.aliases.append((film, name))
-        for outside_id in row.ids:
-            if outside_id not in matcher.by_id and not candidate.conflicts_with([outside_id]):
+        # Chosen before any is added, because a film that was once two has two ids of one kind.
+        for outside_id in [one for one in row.ids if not candidate.conflicts_with([one])]:
+            if outside_id not in matcher.by_id:
                 matcher.add_id(candidate, outside_id)
                 self.ids.append((film, *outside_id))
 

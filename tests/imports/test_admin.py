@@ -76,7 +76,7 @@ def test_a_preview_can_be_cancelled(preview, answer, settings):
 
     answer(cancel="")
 
-    assert not (Upload.objects.exists() or Film.objects.exists() or list(settings.MEDIA_ROOT.iterdir()))
+    assert (Upload.objects.count(), Film.objects.count(), list(settings.MEDIA_ROOT.iterdir())) == (0, 0, [])
 
 
 def test_a_table_of_films_is_previewed_with_its_ids(preview):

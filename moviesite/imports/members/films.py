@@ -121,7 +121,7 @@ class NewFilms(MemberFilms):
 def contested(rows: Sequence[FilmRow]) -> set[FilmRow]:
     """Namesakes that their ids tell apart. Nothing says which of them a film without such an id is."""
     namesakes = defaultdict(list)
-    for row in rows:
+    for row in set(rows):
         if row.ids and row.names:
             namesakes[fold(row.names[0]), row.year].append(row)
     rivals = set()
