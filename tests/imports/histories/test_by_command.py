@@ -18,7 +18,7 @@ def exported(run):
 def test_a_sample_gives_its_marks_and_a_second_import_changes_nothing(run, mei, name):
     marks, skipped, failed = expected(name)
     for added in (len(marks), 0):
-        report = run("import_data", SAMPLES / name, "--member", "mei").out
+        report = run("import_data", SAMPLES / name, "--member", "mei").err
 
         assert exported(run) == marks
         assert f" {added} added, " in report
