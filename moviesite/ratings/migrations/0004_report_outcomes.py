@@ -4,15 +4,26 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('ratings', '0003_renown'),
+        ("ratings", "0003_renown"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='report',
-            name='state',
-            field=models.CharField(choices=[('open', 'Waiting'), ('removed', 'Review or list removed'), ('flagged', 'Flagged as a spoiler'), ('deactivated', 'Member deactivated'), ('dismissed', 'Dismissed')], db_index=True, default='open', max_length=12, verbose_name='state'),
+            model_name="report",
+            name="state",
+            field=models.CharField(
+                choices=[
+                    ("open", "Waiting"),
+                    ("removed", "Review or list removed"),
+                    ("flagged", "Flagged as a spoiler"),
+                    ("deactivated", "Member deactivated"),
+                    ("dismissed", "Dismissed"),
+                ],
+                db_index=True,
+                default="open",
+                max_length=12,
+                verbose_name="state",
+            ),
         ),
     ]

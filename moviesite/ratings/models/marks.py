@@ -75,9 +75,14 @@ class Mark(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["film", "private", "score"], name="marks_by_film"),
+            # These two hold all that is counted or sorted, since a film's or a member's rows lie all over the table.
+            models.Index(fields=["film", "private", "score", "status", "member"], name="marks_by_film"),
+            models.Index(
+                fields=["member", "status", "date", "moment", "score", "private", "film"], name="marks_by_member"
+            ),
             models.Index(fields=["member"], condition=Q(private=True), name="private_marks"),
             models.Index(fields=["film"], condition=HAS_REVIEW, name="reviews_by_film"),
+            models.Index(fields=["member", "date", "moment"], condition=HAS_REVIEW, name="reviews_by_member"),
             models.Index(fields=["moment", "private", "score", "film"], name="marks_by_moment"),
             models.Index(fields=["member", "edited", "moment"], condition=Q(private=False), name="marks_for_feeds"),
         ]
