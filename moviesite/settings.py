@@ -85,6 +85,7 @@ MIDDLEWARE = [
     "moviesite.accounts.middleware.use_member_locale",
     "moviesite.accounts.access.require_sign_in_if_closed",
     "moviesite.pages.middleware.never_cache_members_pages",
+    "moviesite.pages.middleware.follow_merged_films",
 ]
 
 ROOT_URLCONF = "moviesite.urls"

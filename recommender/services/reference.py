@@ -3,13 +3,14 @@
 import hashlib
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from moviesite.bulk import insert_rows
-from moviesite.catalog.models import Film
+from moviesite.bulk import insert_rows, integer_columns
+from moviesite.catalog.models import Film, MergedFilm
 from moviesite.errors import InputError
 from moviesite.ratings.models import ReferenceScore
 from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
@@ -27,6 +28,8 @@ def add_reference_set(name: str, ratings: Marks) -> tuple[ReferenceSet, bool]:
         digest.update(array.data)
     counts = {"name": name[:255], "raters": len(ratings), "ratings": len(ratings.films)}
     reference = ReferenceSet(digest=digest.hexdigest(), **counts)
+    if same := loaded_before(reference, ratings):
+        return same, False
     try:
         read_reference_set(reference)
     except InputError:
@@ -38,12 +41,46 @@ def add_reference_set(name: str, ratings: Marks) -> tuple[ReferenceSet, bool]:
     return reference, is_new
 
 
+def loaded_before(reference: ReferenceSet, ratings: Marks) -> ReferenceSet | None:
+    """The same set from before a merge, when its films had other ids. A copy that will no longer do is removed."""
+    for other in ReferenceSet.objects.filter(raters=reference.raters).exclude(digest=reference.digest):
+        try:
+            stored = read_reference_set(other)
+        except InputError:
+            stored = None
+        if stored and are_equal(stored, ratings):
+            return other
+        if other.name == reference.name and (stored is None or are_equal(replace(stored, films=ratings.films), ratings)):
+            remove_reference_set(other)
+    return None
+
+
+def are_equal(first: Marks, second: Marks) -> bool:
+    return all(map(np.array_equal, vars(first).values(), vars(second).values()))
+
+
 def read_reference_set(reference: ReferenceSet) -> Marks:
     try:
-        return storage.load(Marks, reference.folder, version=FORMAT_VERSION)
+        return after_merges(storage.load(Marks, reference.folder, version=FORMAT_VERSION))
     except storage.UnreadableError as error:
         message = _("The reference ratings “%(name)s” are missing or damaged. Import them again, or remove them.")
         raise InputError(message % {"name": reference.name}) from error
+
+
+def after_merges(ratings: Marks) -> Marks:
+    """A merged film's ratings count for the one that stayed. Of a rater's two, the later stands."""
+    gone, kept = integer_columns(MergedFilm.objects.values_list("pk", "film"))
+    moved = np.isin(ratings.films, gone)
+    if not moved.any():
+        return ratings
+    heirs = np.arange(max(ratings.films.max(), gone.max()) + 1, dtype=np.int32)
+    heirs[gone] = kept
+    films = heirs[ratings.films]
+    newest_first = np.flatnonzero(np.isin(films, np.unique(films[moved])))[::-1]
+    pairs = np.searchsorted(ratings.starts, newest_first, side="right") << 32 | films[newest_first]
+    keep = np.ones(len(films), np.bool_)
+    keep[np.delete(newest_first, np.unique(pairs, return_index=True)[1])] = False
+    return replace(ratings, films=films).where(keep)
 
 
 def remove_reference_set(reference: ReferenceSet) -> None:

@@ -2,10 +2,11 @@
 
 import time
 
+import numpy as np
 from django.utils import timezone
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Film
+from moviesite.catalog.models import Film, MergedFilm
 from recommender.engine.data import DAY
 from recommender.models import Precompute, ReferenceSet
 from recommender.services.marks import Standing
@@ -33,13 +34,17 @@ def is_precompute_due() -> bool:
         return True
     changes, age = changes_since(trained, standing), time.time() - trained.moment
     enough = changes > CHANGED_SHARE * last.marks or age > (LONGEST_WAIT_FOR_A_CHANGE if changes else DAY)
-    return enough and rested >= REST_PER_RUN * last.seconds
+    return (enough or films_merged(trained)) and rested >= REST_PER_RUN * last.seconds
 
 
 def anyone_left(trained: Trained) -> bool:
     """Their stored panels go with them, even if they had no public mark."""
     member_ids = trained.panels.member_ids
     return Member.objects.filter(pk__lte=member_ids.max(initial=0), is_active=True).count() < len(member_ids)
+
+
+def films_merged(trained: Trained) -> bool:
+    return bool(np.isin(trained.film_ids, list(MergedFilm.objects.values_list("pk", flat=True))).any())
 
 
 def references_changed(trained: Trained) -> bool:
