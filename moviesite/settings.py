@@ -51,6 +51,7 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "moviesite.pages",
     "moviesite.imports",
+    "moviesite.tmdb",
     "recommender",
     "moviesite.ratings",
     "moviesite.catalog",
@@ -164,6 +165,10 @@ EMAIL_TIMEOUT = 10
 globals().update(
     (name, value) for name, value in env.dj_email_url("MOVIESITE_EMAIL_URL", "dummy:").items() if value is not None
 )
+
+TMDB_KEY = env.str("MOVIESITE_TMDB_KEY", "").strip().removeprefix("Bearer ")
+TMDB_API_URL = env.str("MOVIESITE_TMDB_API_URL", "https://api.themoviedb.org/3").rstrip("/")
+TMDB_IMAGES_URL = env.str("MOVIESITE_TMDB_IMAGES_URL", "https://image.tmdb.org/t/p").rstrip("/")
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "中文")]

@@ -4,11 +4,15 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.admin_tools import QuietDeleteMixin
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Addition, Alias, Country, Film, Genre, OutsideId, Person, Source
+from moviesite.catalog.posters.forms import FilmWithPosterForm
+from moviesite.catalog.posters.markup import picture_tag
+from moviesite.catalog.posters.storage import UPLOADED, seconds_left
 from moviesite.catalog.search import search_films
 
 
@@ -43,6 +47,26 @@ class FilmAdmin(QuietDeleteMixin[Film]):
     show_full_result_count = False
     autocomplete_fields = ["genres", "countries", "directors", "cast"]
     inlines = [AliasInline, OutsideIdInline]
+    form = FilmWithPosterForm
+    readonly_fields = ["current_poster"]
+
+    def get_fields(self, request: HttpRequest, obj: Film | None = None) -> list[Any]:
+        offered = {
+            "current_poster": obj and seconds_left(obj.poster),
+            "new_poster": not obj or self.has_change_permission(request, obj),
+            "remove_poster": obj and obj.poster.startswith(UPLOADED) and self.has_change_permission(request, obj),
+        }
+        facts = [name for name in super().get_fields(request, obj) if name not in offered]
+        return [*facts, *(name for name in offered if offered[name])]
+
+    @admin.display(description=_("Poster"))
+    def current_poster(self, film: Film) -> str:
+        source = _("Uploaded") if film.poster.startswith(UPLOADED) else _("From TMDB")
+        return format_html("{}<br>{}", picture_tag(film.poster), source)
+
+    def save_model(self, request: HttpRequest, obj: Film, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        form.save_poster()
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Film], search_term: str

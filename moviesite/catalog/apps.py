@@ -10,3 +10,4 @@ class CatalogConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("moviesite.catalog.indexing")
+        import_module("moviesite.catalog.posters.storage")

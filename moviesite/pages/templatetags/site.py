@@ -13,6 +13,8 @@ from django.utils.safestring import SafeString
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import is_chinese
+from moviesite.catalog.posters.markup import picture_tag
+from moviesite.catalog.posters.storage import seconds_left
 from moviesite.pages import stars as star_words
 from moviesite.pages.regions import Regions
 from moviesite.ratings.models import Mark
@@ -66,7 +68,9 @@ def doubled(whole_stars: float) -> float:
 
 @register.filter
 def poster(film: Film) -> SafeString:
-    """A typographic poster. The title beside it says the same, so a screen reader skips it."""
+    """The picture, or else a typographic poster. The title is beside it, so a screen reader skips it."""
+    if seconds_left(film.poster):
+        return format_html('<span class="poster pictured" aria-hidden="true">{}</span>', picture_tag(film.poster))
     title, seed = film.title, zlib.crc32(f"{film.pk}".encode())
     if is_chinese(title):
         setting = "upright" if len(title) <= LONGEST_UPRIGHT_TITLE and title.isalpha() else "small"

@@ -1,4 +1,4 @@
-from moviesite.pages.urls import browsing, community, exports, films, imports, members, search, suggestions
+from moviesite.pages.urls import browsing, community, exports, films, imports, members, posters, search, suggestions
 
 urlpatterns = [
     *browsing.urlpatterns,
@@ -7,6 +7,7 @@ urlpatterns = [
     *films.urlpatterns,
     *imports.urlpatterns,
     *members.urlpatterns,
+    *posters.urlpatterns,
     *search.urlpatterns,
     *suggestions.urlpatterns,
 ]

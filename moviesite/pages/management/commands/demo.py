@@ -7,6 +7,7 @@ from contextlib import suppress
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from django.conf import settings
 from django.core.management import call_command
 
 from moviesite.commands import SiteCommand, whole_number
@@ -29,6 +30,8 @@ class Command(SiteCommand):
         parser.add_argument("--in-place", action="store_true", help=SUPPRESS)
 
     def handle(self, port: int, no_serve: bool, example: str | None, in_place: bool, **options: Any) -> None:
+        # The demo never calls out, and nor does the worker that inherits this environment.
+        settings.TMDB_KEY = os.environ["MOVIESITE_TMDB_KEY"] = ""
         if example and not in_place:
             run_in_temporary_folder(["--example", example, "--port", str(port), *["--no-serve"] * no_serve])
             return
