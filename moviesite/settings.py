@@ -23,7 +23,8 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "numba"))
 DEBUG = env.bool("MOVIESITE_DEBUG", False)
 SITE_NAME = env.str("MOVIESITE_NAME", "moviesite")
 
-_public_url = urlsplit(env.str("MOVIESITE_URL", ""))
+PUBLIC_URL = env.str("MOVIESITE_URL", "")
+_public_url = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if _public_url.hostname:
     ALLOWED_HOSTS.append(_public_url.hostname)
@@ -166,6 +167,7 @@ globals().update(
     (name, value) for name, value in env.dj_email_url("MOVIESITE_EMAIL_URL", "dummy:").items() if value is not None
 )
 
+WIKIDATA_URL = env.str("MOVIESITE_WIKIDATA_URL", "https://query.wikidata.org/sparql")
 TMDB_KEY = env.str("MOVIESITE_TMDB_KEY", "").strip().removeprefix("Bearer ")
 TMDB_API_URL = env.str("MOVIESITE_TMDB_API_URL", "https://api.themoviedb.org/3").rstrip("/")
 TMDB_IMAGES_URL = env.str("MOVIESITE_TMDB_IMAGES_URL", "https://image.tmdb.org/t/p").rstrip("/")

@@ -18,5 +18,5 @@ from moviesite.settings import DATA_DIR, DATABASES, HUEY  # noqa: E402
 DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 HUEY["immediate"] = True
-TMDB_API_URL = TMDB_IMAGES_URL = ""
+WIKIDATA_URL = TMDB_API_URL = TMDB_IMAGES_URL = ""
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

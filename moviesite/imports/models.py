@@ -17,6 +17,7 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.errors import InputError
 from moviesite.imports.readers.cells import DateOrder
+from moviesite.imports.wikidata import models as wikidata_models  # noqa: F401 (Django looks only here)
 from moviesite.ratings.models import FilmList
 from recommender.jobs import Job
 

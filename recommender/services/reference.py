@@ -50,7 +50,9 @@ def loaded_before(reference: ReferenceSet, ratings: Marks) -> ReferenceSet | Non
             stored = None
         if stored and are_equal(stored, ratings):
             return other
-        if other.name == reference.name and (stored is None or are_equal(replace(stored, films=ratings.films), ratings)):
+        if other.name == reference.name and (
+            stored is None or are_equal(replace(stored, films=ratings.films), ratings)
+        ):
             remove_reference_set(other)
     return None
 

@@ -32,6 +32,7 @@ class Command(SiteCommand):
     def handle(self, port: int, no_serve: bool, example: str | None, in_place: bool, **options: Any) -> None:
         # The demo never calls out, and nor does the worker that inherits this environment.
         settings.TMDB_KEY = os.environ["MOVIESITE_TMDB_KEY"] = ""
+        settings.WIKIDATA_URL = os.environ["MOVIESITE_WIKIDATA_URL"] = ""
         if example and not in_place:
             run_in_temporary_folder(["--example", example, "--port", str(port), *["--no-serve"] * no_serve])
             return

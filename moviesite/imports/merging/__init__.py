@@ -1,0 +1,1 @@
+"""Two films that are one."""

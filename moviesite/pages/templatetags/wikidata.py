@@ -1,0 +1,16 @@
+from typing import Any
+
+from django import template
+from django.template import RequestContext
+
+from moviesite.imports.wikidata.admin import switch_context
+from moviesite.imports.wikidata.backlog import films_to_gain
+
+register = template.Library()
+
+
+@register.inclusion_tag("admin/imports/enrichment/prompt.html", takes_context=True)
+def wikidata_prompt(context: RequestContext) -> dict[str, Any]:
+    """An admin who has once turned it off is not asked again."""
+    switch = switch_context(context.request)
+    return switch | films_to_gain() if switch["may_switch"] and not switch["state"].contact else {}
