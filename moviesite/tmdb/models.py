@@ -1,5 +1,4 @@
 import math
-from typing import Self
 
 from django.db import models
 from django.utils import timezone
@@ -55,8 +54,8 @@ class Fetcher(models.Model):
         return str(self._meta.verbose_name)
 
     @classmethod
-    def current(cls) -> Self:
-        return cls._default_manager.filter(pk=1).first() or cls(pk=1)
+    def current(cls) -> "Fetcher":
+        return cls.objects.filter(pk=1).first() or cls(pk=1)
 
     @property
     def seconds_to_wait(self) -> int:
