@@ -11,6 +11,7 @@ from moviesite.ratings import bulk
 from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, Outcome, store_marks
 from moviesite.ratings.dates import DAY, moment_of
 from moviesite.ratings.models import FilmScore, Ledger, Mark
+from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.services import rate_film
 
 
@@ -113,3 +114,23 @@ def test_a_score_counts_marks_from_every_batch(mei, omar, film, monkeypatch):
 
     assert store_marks([incoming(mei, film, 2), incoming(omar, film, 9)]) == Outcome(added=2)
     assert FilmScore.objects.values_list("count", "mean").get() == (2, 5.5)
+
+
+def test_every_viewing_and_tag_is_kept_within_a_file_and_between_files(mei, film):
+    first = [incoming(mei, film, 6, 2020, tags=("Rain",)), incoming(mei, film, None, 2022, tags=("rain", "stairs"))]
+    second = [incoming(mei, film, 2, 2010, tags=("old",))]
+
+    assert [store_marks(first), store_marks(second)] == [Outcome(added=1), Outcome(updated=1)]
+    assert store_marks(first) == store_marks(second) == Outcome(unchanged=1)
+
+    mark = mei.marks.get()
+    assert (mark.score, [date.year for date in viewings_of(mark)]) == (6, [2010, 2020, 2022])
+    assert sorted(tags_of(mark)) == ["Rain", "old", "stairs"]
+
+
+def test_a_spoiler_flag_goes_with_its_review(mei, film):
+    store_marks([incoming(mei, film, 6, 2020, review="He whispers it", spoiler=True), incoming(mei, film, 8, 2021)])
+    assert mei.marks.get().spoiler
+
+    store_marks([incoming(mei, film, 8, 2022, review="Lovely")])
+    assert not mei.marks.get().spoiler

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from moviesite.bulk import insert_rows
+from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import fold
 from moviesite.imports.films import Additions, StoredFilms, title_of
@@ -31,15 +31,17 @@ class MemberFilms(StoredFilms):
         """With `distinct`, rows that describe their films differently are never one film."""
         super().__init__()
         self.job, self.distinct = job, distinct
-        self.by_digest: dict[str, int] = {}
+        self.by_digest: dict[str, int | None] = {}
         self.by_key: defaultdict[str, set[int]] = defaultdict(set)
         self.claimed_ids: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
         self.claimed_years: dict[int, int | None] = {}  # of each film that this file has named
         self.contested: set[FilmRow] = set()
         self.unshared: set[int] = set()
-        earlier = ImportedRow.objects.filter(job__member=job.member_id, film__isnull=False)
+        earlier = ImportedRow.objects.filter(job__member=job.member_id).exclude(key="")
         for film_id, key, digest in earlier.values_list("film", "key", "digest"):
-            self.by_digest[digest] = film_id
+            self.by_digest[digest] = film_id or self.by_digest.get(digest)
+            if film_id is None:
+                continue
             self.by_key[key].add(film_id)
             if not key.startswith(BY_NAME):
                 source, _colon, value = key.partition(":")
@@ -59,9 +61,11 @@ class MemberFilms(StoredFilms):
         return self.recall(row) or self.ids.get(row.film)
 
     def recall(self, row: Row) -> int | None:
-        """The film that this row was given before. Two rows of one name may have been settled differently."""
+        """The film that this row was given before. An answer about one row says nothing of a namesake in doubt."""
         film_ids = self.by_key.get(film_key(row.film), ())
-        return self.by_digest.get(row_digest(row)) if len(film_ids) > 1 else next(iter(film_ids), None)
+        if not film_ids:
+            return None
+        return self.by_digest.get(row_digest(row), min(film_ids) if len(film_ids) == 1 else None)
 
     def claim(self, film_id: int, row: FilmRow) -> None:
         self.claimed_ids[film_id].update(row.ids)
@@ -71,7 +75,8 @@ class MemberFilms(StoredFilms):
         matcher = Matcher(rows)
         for film_id, candidate in matcher.by_pk.items():
             candidate.ids.update(self.claimed_ids.get(film_id, ()))
-        self.unshared = set(unshared_films(self.job.member_id).values_list("film", flat=True))
+        own = unshared_films(self.job.member_id).values_list("film", flat=True)
+        self.unshared = {film_id for batch in batches(matcher.by_pk) for film_id in own.filter(film__in=batch)}
         return matcher
 
     def find(self, row: FilmRow, matcher: Matcher) -> Found:

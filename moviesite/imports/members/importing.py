@@ -27,9 +27,8 @@ def import_now(
     member: Member, path: Path, *, scale: int | None = None, dates: DateOrder | None = None, private: bool = False
 ) -> HistoryImport:
     """Without the worker. A file that is refused leaves no trace."""
-    name = path.resolve().name
-    with collector_paused():
-        history = read_history(path, name, scale=scale, dates=dates)
+    name = path.resolve().name.encode(errors="replace").decode()  # a name that is not UTF-8 cannot be stored
+    history = read_history(path, name, scale=scale, dates=dates)
     job = member.imports.create(name=name, private=private, language=get_language() or "")
     with job.running():
         store_history(job, history)

@@ -121,6 +121,15 @@ def test_rows_of_one_name_are_settled_one_by_one_and_remembered(bring, mei):
     assert (counts(job), counts(bring(*lines))) == ({"added": 2}, {"unchanged": 2})
 
 
+def test_an_answer_about_one_row_does_not_settle_its_namesake_in_a_second_import(bring, mei):
+    (emma, _other), lines = two_emmas(), ["Emma,1996,6", "Emma,1996,9"]
+    job = bring(*lines)
+    settling.choose_film(job, ambiguous(job)[0], emma)
+
+    assert counts(bring(*lines)) == {"unchanged": 1, "ambiguous": 1}
+    assert scores(mei) == {emma: 6}
+
+
 def test_an_answer_holds_for_the_same_row_of_another_import_but_not_for_another_member(bring, omar):
     emma, _other = two_emmas()
     first, second = bring("Emma,1996,6"), bring("Emma,1996,6")
