@@ -39,7 +39,7 @@ films = st.fixed_dictionaries(
     {
         "titles": st.just(("Emma", "", "")) | st.tuples(maybe_words, maybe_words, maybe_words).filter(any),
         "year": st.sampled_from([None, 1995, 1996]),
-        "sources": st.lists(st.sampled_from(Source.values), max_size=3, unique=True),
+        "sources": st.lists(st.sampled_from(Source.values), max_size=3),
         "has_alias": st.booleans(),
     }
 )
@@ -61,6 +61,8 @@ lists = st.tuples(
     st.booleans(),
     st.dictionaries(st.integers(0, 5), paragraphs, max_size=4),
 )
+# Two lists that are alike in everything are imported as one.
+different_lists = st.lists(lists, max_size=3, unique_by=lambda one: (one[0], one[1].strip()))
 
 
 @contextmanager
@@ -130,7 +132,7 @@ def import_text(run, text):
 
 @pytest.mark.parametrize("kind", ["json", "csv"])
 @seeded
-@given(st.lists(st.tuples(films, marks), min_size=1, max_size=5), films, st.lists(lists, max_size=3))
+@given(st.lists(st.tuples(films, marks), min_size=1, max_size=5), films, different_lists)
 def test_an_export_imported_into_an_empty_site_gives_the_same_data(run, kind, history, unmarked, film_lists):
     with empty_site() as mei:
         catalogue = [add_film(number, **film) for number, film in enumerate([*(film for film, _ in history), unmarked])]
