@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.admin_tools import admin_context
-from moviesite.catalog.admin import FilmAdmin
+from moviesite.catalog import admin as catalog_admin  # noqa: F401 (registers the film admin)
 from moviesite.catalog.models import Film, MergedFilm, Source
 from moviesite.errors import InputError
 from moviesite.imports.films import FACTS, LABELS
@@ -25,7 +25,8 @@ PAIRS_PER_PAGE = 50
 
 def film_field(label: Any) -> "forms.ModelChoiceField[Film]":
     search = AutocompleteSelect(MergedFilm._meta.get_field("film"), admin.site)
-    return forms.ModelChoiceField(Film.objects.all(), label=label, widget=search)
+    errors = {"invalid_choice": _("One of these films has already been merged or deleted.")}
+    return forms.ModelChoiceField(Film.objects.all(), label=label, widget=search, error_messages=errors)
 
 
 class PairForm(forms.Form):
@@ -62,6 +63,10 @@ class MergedFilmAdmin(admin.ModelAdmin[MergedFilm]):
         form = PairForm(request.GET if "first" in request.GET else None)
         context = admin_context(self, request, _("Merge two films"))
         if not form.is_valid():
+            for error in {str(error) for errors in form.errors.values() for error in errors}:
+                self.message_user(request, error, messages.ERROR)
+            # A new form, because the search widget cannot draw a choice that is no id.
+            form = PairForm(initial=getattr(form, "cleaned_data", None))
             context |= {"form": form, "media": self.media + form.media} | duplicates_page(request.GET.get("page"))
             return render(request, "admin/catalog/mergedfilm/choose.html", context)
         films = best_first(film.pk for film in form.cleaned_data.values())
@@ -82,7 +87,7 @@ class MergedFilmAdmin(admin.ModelAdmin[MergedFilm]):
             raise InputError(_("Choose the film that stays."))
         kept = merge_films(kept, gone)
         done = _("%(gone)s is now part of %(kept)s.") % {"gone": gone, "kept": kept}
-        self.log_change(request, kept, done)
+        self.admin_site.get_model_admin(Film).log_change(request, kept, done)
         self.message_user(request, done)
         return redirect("admin:catalog_mergedfilm_add")
 
@@ -110,7 +115,9 @@ def side_by_side(films: list[Film]) -> list[tuple[Any, list[Any]]]:
 
 
 @admin.action(description=_("Merge the two selected films"), permissions=["delete"])
-def merge_selected(model_admin: FilmAdmin, request: HttpRequest, queryset: QuerySet[Film]) -> HttpResponse | None:
+def merge_selected(
+    model_admin: admin.ModelAdmin[Film], request: HttpRequest, queryset: QuerySet[Film]
+) -> HttpResponse | None:
     film_ids = list(queryset.values_list("pk", flat=True)[:3])
     if len(film_ids) != 2:
         model_admin.message_user(request, _("Choose two different films."), messages.ERROR)
@@ -119,4 +126,5 @@ def merge_selected(model_admin: FilmAdmin, request: HttpRequest, queryset: Query
 
 
 # The catalogue is a lower layer, and cannot name this itself.
-FilmAdmin.actions = [*(FilmAdmin.actions or ()), merge_selected]
+film_admin = admin.site.get_model_admin(Film)
+film_admin.actions = [*(film_admin.actions or ()), merge_selected]

@@ -17,7 +17,7 @@ MOST_NAMESAKES = 50
 
 def likely_duplicates() -> list[tuple[int, int]]:
     """Films that share a name, are at most a year apart, and have no ids that tell them apart. Newest first."""
-    shared = NameKey.objects.values("key").annotate(films=Count("*")).filter(films__range=(2, MOST_NAMESAKES))
+    shared = NameKey.objects.values("key").annotate(films=Count("*")).filter(films__gt=1, films__lte=MOST_NAMESAKES)
     named = NameKey.objects.filter(key__in=shared.values("key")).order_by("key", "film")
     pairs = {
         (first, second)

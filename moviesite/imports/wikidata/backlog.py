@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.utils import timezone
 
 from moviesite.catalog.models import Film, OutsideId, Source
@@ -28,7 +28,9 @@ def films_waiting() -> int:
 def next_films(count: int) -> list[int]:
     """Marked films go first. Then come Douban's, which gain most, and the best known."""
     unmarked = ~Exists(Mark.objects.filter(film=OuterRef("film")))
-    ordered = waiting_ids().order_by(unmarked, ~Q(source=Source.DOUBAN), best_known_first("film__"), "film")
+    ordered = waiting_ids().order_by(
+        unmarked, Case(When(source=Source.DOUBAN, then=0), default=1), best_known_first("film__"), "film"
+    )
     return list(dict.fromkeys(ordered.values_list("film", flat=True)[: count * len(ID_PROPERTIES)]))[:count]
 
 

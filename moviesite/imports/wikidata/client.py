@@ -4,13 +4,13 @@ import json
 import time
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from importlib.metadata import version
 from typing import NamedTuple
 
 import httpx
 from django.conf import settings
 from django.utils.translation import gettext_noop
 
+SOFTWARE = "moviesite/1.0"
 USUAL_WAIT = 60
 LONGEST_WAIT = 7 * 86_400
 LARGEST_REPLY = 20 * 2**20
@@ -60,7 +60,7 @@ class Client:
             raise NoAnswerError(BROKEN) from error
 
     def fetch(self, query: str) -> bytearray:
-        headers = {"User-Agent": f"moviesite/{version('moviesite')} ({self.contact})"}
+        headers = {"User-Agent": f"{SOFTWARE} ({self.contact})"}
         params, body = {"format": "json", "query": query}, bytearray()
         with httpx.stream(
             "GET", settings.WIKIDATA_URL, params=params, headers=headers, timeout=self.time_left()

@@ -61,4 +61,11 @@ def is_doubtful(item: Item, films: list[Ids]) -> bool:
     kinds = Counter(source for source, _value in item.ids)
     doubled = {outside_id for outside_id in item.ids if kinds[outside_id[0]] > 1}
     in_conflict = any(conflicts(*pair) for pair in combinations([item.ids, *films], 2))
-    return item.is_contested or in_conflict or not any(doubled <= ids for ids in films)
+    unproven = any(rests_on_tmdb_alone(ids, item) for ids in films)
+    return item.is_contested or in_conflict or unproven or not any(doubled <= ids for ids in films)
+
+
+def rests_on_tmdb_alone(ids: Ids, item: Item) -> bool:
+    """A data set's TMDB id may be a series', which is another film's number, so a better id has to agree too."""
+    better = {outside_id for outside_id in ids if outside_id[0] in (Source.IMDB, Source.DOUBAN, Source.WIKIDATA)}
+    return bool(better) and not better & item.ids

@@ -23,7 +23,7 @@ def test_an_admin_picks_two_films_compares_them_and_chooses_which_stays(admin_cl
     assertContains(admin_client.post(address, {"kept": gone.pk}, follow=True), "is now part of")
     assert Film.objects.get() == gone
     assertContains(admin_client.get("/admin/catalog/mergedfilm/"), "My Neighbor Totoro (1988)")
-    assertContains(admin_client.post(address, {"kept": gone.pk}), "Select a valid choice")
+    assertContains(admin_client.post(address, {"kept": gone.pk}), "already been merged")
 
 
 def test_different_ids_of_one_kind_bring_a_warning(admin_client, kept, gone):
@@ -34,7 +34,7 @@ def test_different_ids_of_one_kind_bring_a_warning(admin_client, kept, gone):
 @pytest.mark.parametrize("second", ["", "x", "9" * 30, "\0"])
 def test_a_bad_choice_is_asked_for_again(admin_client, kept, second):
     for choice in (second, kept.pk):
-        assertContains(admin_client.get(PAGE, {"first": kept.pk, "second": choice}), "errorlist")
+        assertContains(admin_client.get(PAGE, {"first": kept.pk, "second": choice}), 'class="error"')
 
 
 def test_merging_takes_the_right_to_delete_films(mei, mei_client, kept, gone):

@@ -35,7 +35,7 @@ def test_undoing_an_import_leaves_the_mark_that_it_was_combined_with(kept, gone,
     assert (mark.score, mark.date.year, mark.tags.get().name, mark.earlier_viewings.count()) == (6, 2019, "a", 0)
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_undoing_every_import_in_any_order_leaves_no_mark(kept, gone, bring, undo, order):
     jobs = [bring(ENGLISH), bring(CHINESE), bring("My Neighbor Totoro,1988,10,2024-01-01,,c")]
     merge_films(kept, gone)

@@ -30,7 +30,7 @@ def test_a_douban_history_ends_up_on_movielens_films_and_gains_from_their_rating
     run,
     mei,
     wikidata,
-    movielens,
+    movielens,  # noqa: F811
     tmp_path,
     sleeps,
 ):
@@ -112,6 +112,7 @@ DOUBTS = {
     "the IMDb id is claimed twice": ({}, {"imdb": ["tt0096283"]}, {}),
     "the item is no film": ({"is_film": False}, {}, {}),
     "the item covers two films": ({"imdb": ["tt0096283", "tt0000002"]}, {}, {}),
+    "only a TMDB id agrees": ({"imdb": []}, {}, {"tmdb": "8392"}),
     "the other film has another Douban id": ({}, {}, {"douban": "777"}),
     "the other film has another TMDB id": ({}, {}, {"tmdb": "777"}),
     "the two films have different Trakt ids": ({}, {}, {"trakt": "2"}),
