@@ -19,6 +19,7 @@ MARKS_PER_MEMBER, MARKED_FILMS, COUNTRIES = 165, 15_000, 40
 LONG_HISTORIES = {"keen": 1_000, "devoted": 10_000}
 # Shares of all marks.
 LAST_WEEK, WISHED, PRIVATE, IMPORTED, REVIEWED, TAGGED, REWATCHED = 0.02, 0.1, 0.03, 0.5, 0.15, 0.12, 0.02
+FAMOUS = 50
 TAGS = [f"tag{rank}" for rank in range(2000)]
 
 
@@ -120,11 +121,11 @@ def pairs(first, second):
 
 
 def add_relations(rng, member_count):
-    """About 20 follows each, a third of them returned. The two with long histories follow 200 and have many fans."""
+    """The last members have the most fans, and the rest follow a third of theirs back. The very last two follow 200."""
     followers = rng.integers(1, member_count + 1, 15 * member_count)
     followers = np.append(followers, np.repeat([member_count - 1, member_count], 200))
     follows = sorted(pairs(followers, member_count - skewed(rng, member_count, len(followers))))
-    follows = {*follows, *((other, member) for member, other in follows[::3])}
+    follows = {*follows, *((other, member) for member, other in follows[::3] if other <= member_count - FAMOUS)}
     Follow.objects.bulk_create(Follow(member_id=one, other_id=other) for one, other in follows if one != other)
     strangers = pairs(*rng.integers(1, member_count - 1, (2, member_count // 20)))
     Block.objects.bulk_create(

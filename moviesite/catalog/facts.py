@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db.models import Value
+from django.db import connection
 
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import in_readers_language
@@ -14,15 +14,8 @@ SHOWN = [("countries", "country", 1), ("genres", "genre", 3), ("directors", "per
 
 def fact_lines(films: Sequence[Film]) -> dict[int, str]:
     """`1994 / Hong Kong / Drama Romance / Wong Kar-wai` by film id, in one query."""
-    film_ids = [film.pk for film in films]
-    first, *rest = (
-        getattr(Film, relation)
-        .through.objects.filter(film__in=film_ids)
-        .values_list("pk", "film", Value(relation), f"{label}__name_en", f"{label}__name_zh")
-        for relation, label, _room in SHOWN
-    )
     names = defaultdict(list)
-    for _pk, film_id, relation, english, chinese in sorted(first.union(*rest, all=True)):
+    for _pk, film_id, relation, english, chinese in sorted(read_facts([film.pk for film in films])):
         names[film_id, relation].append(in_readers_language(english, chinese))
     comma = in_readers_language(", ", " ")
     parts = {
@@ -30,3 +23,18 @@ def fact_lines(films: Sequence[Film]) -> dict[int, str]:
         for film in films
     }
     return {film_id: " / ".join(filter(None, facts)) for film_id, facts in parts.items()}
+
+
+def read_facts(film_ids: list[int]) -> list[tuple[int, int, str, str, str]]:
+    """In SQL: a page may ask several times, and the ORM takes longer to write it than the database to run it."""
+    if not film_ids:
+        return []
+    wanted = ", ".join(["%s"] * len(film_ids))
+    selects = (
+        f"SELECT link.id, link.film_id, '{relation}', name_en, name_zh FROM catalog_film_{relation} link "
+        f"JOIN catalog_{label} named ON named.id = link.{label}_id WHERE film_id IN ({wanted})"
+        for relation, label, _room in SHOWN
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(" UNION ALL ".join(selects), film_ids * len(SHOWN))
+        return list(cursor.fetchall())

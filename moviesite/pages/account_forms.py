@@ -2,11 +2,29 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.middleware import time_zones
 from moviesite.accounts.models import Member
 from moviesite.ratings.models import Report
+
+
+class LongSelect(forms.Select):
+    """Django renders two templates for each option, which for hundreds takes longer than the rest of a page."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        chosen = self.format_value(value)
+        options = format_html_join(
+            "",
+            '<option value="{}"{}>{}</option>',
+            ((key, " selected" * (key in chosen), label) for key, label in self.choices),
+        )
+        return format_html(
+            '<select name="{}"{}>{}</select>', name, flatatt(self.build_attrs(self.attrs, attrs)), options
+        )
 
 
 class SettingsForm(forms.ModelForm[Member]):
@@ -20,6 +38,7 @@ class SettingsForm(forms.ModelForm[Member]):
             *((zone, zone.replace("_", " ")) for zone in sorted(time_zones())),
         ],
         required=False,
+        widget=LongSelect,
         help_text=_("It decides which day a new mark is dated."),
     )
 

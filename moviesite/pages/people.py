@@ -8,7 +8,8 @@ from moviesite.catalog.models import Film
 from recommender.engine.people import match_percent
 from recommender.services.askers import Asker
 from recommender.services.choices import Match
-from recommender.services.similarity import shared_favourites
+from recommender.services.marks import Snapshot
+from recommender.services.similarity import matches_with, public_marks, shared_favourites
 
 FAVOURITES_SHOWN = 3
 SHARED_FOR_CONFIDENCE = 5
@@ -28,8 +29,18 @@ class PersonCard:
 
 
 def person_cards(asker: Asker, matches: Sequence[Match]) -> list[PersonCard]:
+    return cards_from(asker, matches, public_marks(asker, (match.other_id for match in matches)))
+
+
+def person_card(asker: Asker, other: Member) -> PersonCard | None:
+    """None for a member who stays out of matching or has no public marks."""
+    theirs = public_marks(asker, [other.pk])
+    return next(iter(cards_from(asker, matches_with(asker, theirs), theirs)), None)
+
+
+def cards_from(asker: Asker, matches: Sequence[Match], theirs: Snapshot) -> list[PersonCard]:
     members = Member.objects.in_bulk([match.other_id for match in matches])
-    favourites = shared_favourites(asker, list(members), limit=FAVOURITES_SHOWN)
+    favourites = shared_favourites(asker, theirs, limit=FAVOURITES_SHOWN)
     films = Film.objects.in_bulk({film_id for film_ids in favourites.values() for film_id in film_ids})
     can_judge = asker.trained is not None and asker.rating_count > 0
     return [

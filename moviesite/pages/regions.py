@@ -43,6 +43,7 @@ class Regions:
 
     def __init__(self, request: HttpRequest) -> None:
         self.request = request
+        self.films_asked_for: dict[int, Film | None] = {}
         self.builders: dict[str, Callable[[QueryDict], Context]] = {
             "films_panel": self.films,
             "films_page": self.films,
@@ -65,6 +66,15 @@ class Regions:
     def asker(self) -> Asker:
         return asker_for(cast("Member", self.request.user))
 
+    @cached_property
+    def classic(self) -> Classic:
+        return Classic.read(self.asker.trained)
+
+    def film_in(self, query: QueryDict) -> Film | None:
+        if (film_id := id_in(query, "film")) not in self.films_asked_for:
+            self.films_asked_for[film_id] = Film.objects.filter(pk=film_id).first()
+        return self.films_asked_for[film_id]
+
     def draw(self, address: str) -> SafeString:
         """`address` is a name and perhaps a query, such as `films_page?genre=3`."""
         name, _, query = address.partition("?")
@@ -78,7 +88,7 @@ class Regions:
         if not chosen.get("method"):
             cards = cards_for_picks(self.request.user, films_for(asker, limit=PANEL_SIZE, filters=filters))
         else:
-            classic, method = Classic.read(asker.trained), Method(chosen["method"])
+            classic, method = self.classic, Method(chosen["method"])
             cards = cards_for_picks(self.request.user, classic.films(asker, method, limit=PANEL_SIZE, filters=filters))
             for card, working in zip(cards, classic.workings(asker, method, [c.film.pk for c in cards]), strict=True):
                 card.working = working
@@ -87,7 +97,7 @@ class Regions:
     def people(self, query: QueryDict) -> Context:
         method, asker = SuggestionForm(query).chosen.get("method"), self.asker
         if method:
-            matches = Classic.read(asker.trained).people(asker, Method(method), limit=PANEL_SIZE)
+            matches = self.classic.people(asker, Method(method), limit=PANEL_SIZE)
         else:
             matches = people_for(asker, limit=PANEL_SIZE)
         return {"people": person_cards(asker, matches), "method": method}
@@ -101,16 +111,16 @@ class Regions:
         return {"cards": cards_by_id(self.request.user, film_ids[:PANEL_SIZE])}
 
     def score_box(self, query: QueryDict) -> Context:
-        film = film_in(query)
+        film = self.film_in(query)
         return {"box": film and score_box(film)}
 
     def prediction(self, query: QueryDict) -> Context:
-        film = film_in(query)
+        film = self.film_in(query)
         is_open = film is not None and self.asker.rating_count and self.asker.scores.get(film.pk, 0) <= 0
         return {"predicted": stars_for(self.asker, film) if film and is_open else None}
 
     def record(self, query: QueryDict) -> Context:
-        film = film_in(query)
+        film = self.film_in(query)
         mark = film and find_mark(cast("Member", self.request.user), film)
         details = {"viewings": viewings_of(mark), "tags": tags_of(mark)} if mark else {}
         return {"film": film, "mark": mark} | details
@@ -126,10 +136,6 @@ class Regions:
         else:
             film_ids = top_films()
         return {"progress": progress(member, film_ids)}
-
-
-def film_in(query: QueryDict) -> Film | None:
-    return Film.objects.filter(pk=id_in(query, "film")).first()
 
 
 def id_in(query: QueryDict, name: str) -> int:

@@ -18,6 +18,8 @@ from recommender.services.trained import current_model
 from recommender.services.warmup import warm_up_classic, warm_up_model
 
 THREADS = 8
+# With the usual 700, one page sets off dozens of collections.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 WORKER_STOPS_WITHIN = 5
 
 
@@ -44,6 +46,7 @@ def warm_up() -> None:
     # What is loaded by now stays for good. Each full collection would otherwise stop a request to search all of it.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 LOVED = 8
@@ -21,10 +22,12 @@ class Comparison:
     mine: dict[int, int]
     theirs: dict[int, int]
 
-    @property
+    @cached_property
     def shared(self) -> list[Pair]:
         both = sorted(self.mine.keys() & self.theirs.keys())
-        return [pair for film in both if min((pair := Pair(film, self.mine[film], self.theirs[film]))[1:]) > 0]
+        return [
+            Pair(film, self.mine[film], self.theirs[film]) for film in both if self.mine[film] and self.theirs[film]
+        ]
 
     def both_love(self) -> list[Pair]:
         loved = [pair for pair in self.shared if min(pair.mine, pair.theirs) >= LOVED]

@@ -56,7 +56,7 @@ class Selection:
         if self.person:
             fits &= Q(pk__in=films_of(self.person).values("pk"))
         if self.tag:
-            fits &= Q(pk__in=shown_marks(self.viewer).filter(tags__key=Tag.key_for(self.tag)).values("film"))
+            fits &= tagged(shown_marks(self.viewer), Tag.key_for(self.tag))
         if self.unseen and self.viewer.is_authenticated:
             fits &= ~Q(Exists(self.viewer.marks.watched().filter(film=OuterRef("pk"))))
         return fits
@@ -67,6 +67,14 @@ def among(rows: QuerySet[Any], film: str) -> Q:
     if rows[FEW_FILMS:].exists():
         return Q(Exists(rows.filter(**{film: OuterRef("pk")})))
     return Q(pk__in=rows.values(film))
+
+
+def tagged(marks: MarkQuerySet, key: str) -> Q:
+    """As `among`. With a join in the first form, SQLite could start from the tag again for every film."""
+    films = marks.filter(tags__key=key).values("film")
+    if films.distinct()[FEW_FILMS:].exists():
+        return Q(Exists(marks.filter(Exists(Tag.objects.filter(mark=OuterRef("pk"), key=key)), film=OuterRef("pk"))))
+    return Q(pk__in=films)
 
 
 def parts_in_order(order: str) -> list[QuerySet[Any]]:

@@ -12,7 +12,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, Genre
 from moviesite.ratings.models import SCORES, Mark, Tag
-from moviesite.ratings.models.marks import HAS_REVIEW, MarkQuerySet
+from moviesite.ratings.models.marks import MarkQuerySet
 from moviesite.ratings.records import commonest
 
 UNRATED = 0
@@ -59,10 +59,9 @@ class History:
     @cached_property
     def totals(self) -> dict[str, int]:
         """How many are `watched`, `wish`, `reviewed` and `private`."""
-        totals = dict.fromkeys([*Mark.Status.values, "reviewed", "private"], 0)
-        for status, _score, marks, reviewed, private in self._groups:
+        totals = dict.fromkeys([*Mark.Status.values, "private"], 0) | {"reviewed": self.marks.reviewed().count()}
+        for status, _score, marks, private in self._groups:
             totals[status] += marks
-            totals["reviewed"] += reviewed
             totals["private"] += private
         return totals
 
@@ -78,9 +77,9 @@ class History:
         return Tally(self.scores.total(), sum(rated.values()), sum(score * films for score, films in rated.items()))
 
     @cached_property
-    def _groups(self) -> list[tuple[str, int | None, int, int, int]]:
-        counts = {"reviewed": Count("pk", filter=HAS_REVIEW), "hidden": Count("pk", filter=Q(private=True))}
-        return list(self.marks.values_list("status", "score").annotate(marks=Count("pk"), **counts))
+    def _groups(self) -> list[tuple[str, int | None, int, int]]:
+        counts = {"marks": Count("*"), "hidden": Count("pk", filter=Q(private=True))}
+        return list(self.marks.values_list("status", "score").annotate(**counts))
 
     def select(self, status: str, chosen: Selection) -> MarkQuerySet:
         marks = self.marks.filter(status=status)

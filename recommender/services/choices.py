@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from django.db.models import Exists, OuterRef
 from numpy.typing import NDArray
 
 from moviesite.bulk import integer_columns
@@ -22,12 +23,14 @@ class Filters:
         """Which of these films may be suggested: none that is hidden or watched, and wishes only when asked for."""
         allowed = np.isin(film_ids, asker.wished_films) if self.wished_only else ~np.isin(film_ids, asker.marks.films)
         allowed &= ~np.isin(film_ids, list(asker.hidden_films))
-        if self.genre_id is not None:
-            of_genre = Film.genres.through.objects.filter(genre=self.genre_id).values_list("film")
-            allowed &= np.isin(film_ids, integer_columns(of_genre)[0])
+        of_genre = Film.genres.through.objects.filter(genre=self.genre_id)
         if self.decade is not None:
-            of_decade = Film.objects.filter(year__range=(self.decade, self.decade + 9)).values_list("pk")
-            allowed &= np.isin(film_ids, integer_columns(of_decade)[0])
+            films = Film.objects.filter(year__range=(self.decade, self.decade + 9))
+            if self.genre_id is not None:
+                films = films.filter(Exists(of_genre.filter(film=OuterRef("pk"))))
+            allowed &= np.isin(film_ids, integer_columns(films.values_list("pk"))[0])
+        elif self.genre_id is not None:
+            allowed &= np.isin(film_ids, integer_columns(of_genre.values_list("film"))[0])
         return allowed
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.bulk import batches, integer_columns
-from moviesite.ratings.models import Ledger, Mark
+from moviesite.ratings.models import Mark
 from recommender.engine.data import UNDATED, UNSCORED, WISH, Marks
 
 Ids = NDArray[np.int64]
@@ -55,9 +55,13 @@ def read_marks(marks: QuerySet[Mark], member_ids: Ids) -> Marks:
 def replace_rows(marks: Marks, rows: Ids, fresh: Marks) -> Marks:
     """Rows of `marks`, in which each ABSENT stands for the next row of `fresh`."""
     absent = rows == ABSENT
-    kept = marks.take(rows[~absent])
-    order = np.where(absent, len(kept) + np.cumsum(absent), np.cumsum(~absent)) - 1
-    return Marks.stack(kept, fresh).take(order) if len(fresh) else kept
+    sources = np.where(absent, np.cumsum(absent) - 1, rows)
+    # Few rows change, so the rest are copied in long runs.
+    runs = np.split(np.arange(len(rows)), np.flatnonzero((np.diff(sources) != 1) | np.diff(absent)) + 1)
+    blocks = (
+        (fresh if absent[run[0]] else marks).block(sources[run[0]], sources[run[-1]] + 1) for run in runs if len(run)
+    )
+    return Marks.stack(NO_MARKS, *blocks)
 
 
 @dataclass(frozen=True)
@@ -70,13 +74,10 @@ class Standing:
 
     @classmethod
     def read(cls, member_ids: Iterable[int] | None = None) -> Self:
-        ledgers = Ledger.objects.filter(member__in=Member.objects.matchable(), public_changes__gt=0).order_by("member")
-        parts = (
-            [ledgers]
-            if member_ids is None
-            else [ledgers.filter(member__in=batch) for batch in batches(sorted(member_ids))]
-        )
-        columns = [integer_columns(part.values_list("member", "public_changes", "withdrawals")) for part in parts]
+        members = Member.objects.matchable().filter(ledger__public_changes__gt=0).order_by("pk")
+        ledgers = members.values_list("pk", "ledger__public_changes", "ledger__withdrawals")
+        parts = [ledgers] if member_ids is None else [ledgers.filter(pk__in=ids) for ids in batches(sorted(member_ids))]
+        columns = map(integer_columns, parts)
         return cls(*np.ascontiguousarray(np.concatenate([np.empty((3, 0), np.int64), *columns], axis=1)))
 
     def unchanged_rows(self, later: Self) -> Ids:

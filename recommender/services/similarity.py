@@ -1,8 +1,10 @@
 """People you may like, and how well two members match, by the default method."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from recommender.engine.data import LIKED_SCORE
 from recommender.engine.neighbours import NOBODY
@@ -24,20 +26,17 @@ def people_for(asker: Asker, *, limit: int) -> list[Match]:
 def people_for_each(askers: Sequence[Asker], *, limit: int) -> list[list[Match]]:
     """The model says whom to consider. Whether they may be shown, and on what marks, is checked as of now."""
     lists = [known_people(asker, limit) for asker in askers]
-    standing = Standing.read({match.other_id for matches in lists for match in matches})
-    trained = askers[0].trained if askers else None
-    rows = trained.snapshot.standing.unchanged_rows(standing) if trained else standing.member_ids
-    unchanged = set(standing.member_ids[rows != ABSENT].tolist())
-    return [bring_up_to_date(asker, matches, unchanged, limit) for asker, matches in zip(askers, lists, strict=True)]
+    unchanged = unchanged_among(askers[0].trained if askers else None, chain.from_iterable(lists))
+    return [fill_up(asker, matches, unchanged, limit) for asker, matches in zip(askers, lists, strict=True)]
 
 
-def closest_among(asker: Asker, member_ids: Iterable[int], *, limit: int) -> list[Match]:
+def closest_among(asker: Asker, member_ids: ArrayLike, *, limit: int) -> list[Match]:
     """The asker's best matches among these members, whether or not they are followed."""
     if (trained := asker.trained) is None:
         return []
-    rest = trained.people_ids[~np.isin(trained.people_ids, list(member_ids))].tolist()
-    found = search(asker, trained, limit, {*rest, asker.member_id, *asker.blocked})
-    matches = matches_with(asker, public_marks(asker, (match.other_id for match in found)))
+    allowed = np.isin(trained.people_ids, member_ids) & others_than(trained, {asker.member_id, *asker.blocked})
+    found = search(asker, trained, limit, allowed) if allowed.any() else []
+    matches = bring_up_to_date(asker, found, unchanged_among(trained, found))
     return sorted((match for match in matches if match.similarity > 0), key=lambda match: -match.similarity)
 
 
@@ -49,12 +48,15 @@ def known_people(asker: Asker, limit: int) -> list[Match]:
         stored = read_row(trained.panels.people, row, trained)
         if len(stored := [match for match in stored if match.other_id not in asker.not_suggested]) >= limit + SPARE:
             return stored[: limit + SPARE]
-    return search(asker, trained, limit + SPARE, asker.not_suggested)
+    return search(asker, trained, limit + SPARE, others_than(trained, asker.not_suggested))
 
 
-def search(asker: Asker, trained: Trained, limit: int, left_out: Iterable[int]) -> list[Match]:
+def others_than(trained: Trained, member_ids: Iterable[int]) -> NDArray[np.bool_]:
+    return ~np.isin(trained.people_ids, list(member_ids))
+
+
+def search(asker: Asker, trained: Trained, limit: int, allowed: NDArray[np.bool_]) -> list[Match]:
     model, own_row = trained.model, positions(trained.people_ids, [asker.member_id])
-    allowed = ~np.isin(trained.people_ids, list(left_out))
     found = match_people(model.people, model.stars, asker.history(trained), own_row, limit=limit, allowed=allowed)
     return read_row(found, 0, trained)
 
@@ -69,10 +71,22 @@ def read_row(matches: Matches, row: int, trained: Trained) -> list[Match]:
     return list(map(Match, *(column.tolist() for column in columns)))
 
 
-def bring_up_to_date(asker: Asker, matches: list[Match], unchanged: set[int], limit: int) -> list[Match]:
+def unchanged_among(trained: Trained | None, matches: Iterable[Match]) -> set[int]:
+    """Those who may still be matched, and whose public marks are as the model knows them."""
+    standing = Standing.read({match.other_id for match in matches})
+    rows = trained.snapshot.standing.unchanged_rows(standing) if trained else standing.member_ids
+    return set(standing.member_ids[rows != ABSENT].tolist())
+
+
+def bring_up_to_date(asker: Asker, matches: list[Match], unchanged: set[int]) -> list[Match]:
     current = [match for match in matches if match.other_id in unchanged]
     if changed := [match.other_id for match in matches if match.other_id not in unchanged]:
         current += matches_with(asker, public_marks(asker, changed))
+    return current
+
+
+def fill_up(asker: Asker, matches: list[Match], unchanged: set[int], limit: int) -> list[Match]:
+    current = bring_up_to_date(asker, matches, unchanged)
     if len(current) < limit:
         current += matches_with(asker, public_marks(asker, further_people(asker, matches, limit)))
     return sorted(current, key=lambda match: -match.similarity)[:limit]
@@ -86,7 +100,7 @@ def further_people(asker: Asker, considered: list[Match], limit: int) -> list[in
     found = []
     if trained := asker.trained:
         gone = np.setdiff1d(trained.people_ids, everyone.member_ids).tolist()
-        found = [match.other_id for match in search(asker, trained, limit, left_out.union(gone))]
+        found = [match.other_id for match in search(asker, trained, limit, others_than(trained, [*left_out, *gone]))]
         newcomers = newcomers[~np.isin(newcomers, trained.people_ids)]
     return [*found, *newcomers[~np.isin(newcomers, list(left_out))][:NEWCOMERS_CONSIDERED].tolist()]
 
@@ -109,9 +123,8 @@ def matches_with(asker: Asker, others: Snapshot) -> list[Match]:
     return list(map(Match, *(column[listed].tolist() for column in (others.standing.member_ids, similarities, shared))))
 
 
-def shared_favourites(asker: Asker, member_ids: Iterable[int], *, limit: int) -> dict[int, list[int]]:
+def shared_favourites(asker: Asker, others: Snapshot, *, limit: int) -> dict[int, list[int]]:
     """For each of these members, films that both they and the asker love. What few of the others love goes first."""
-    others = public_marks(asker, member_ids)
     loved = asker.marks.where(asker.marks.scores >= LIKED_SCORE)
     theirs = others.marks.where((others.marks.scores >= LIKED_SCORE) & np.isin(others.marks.films, loved.films))
     own_scores = np.array([asker.scores[film_id] for film_id in theirs.films.tolist()], np.int8)

@@ -62,7 +62,9 @@ def test_hiding_what_i_have_seen_keeps_my_wishes(mei):
     assert titles(viewer=mei, unseen=True) == ["Wished"]
 
 
-def test_a_tag_is_as_private_as_its_mark(mei, omar):
+@pytest.mark.parametrize("few", [0, 1000])
+def test_a_tag_is_as_private_as_its_mark(mei, omar, monkeypatch, few):
+    monkeypatch.setattr(explore, "FEW_FILMS", few)
     for title, name, private in (("Open", "Noir", False), ("Secret", "noir", True), ("Diary", "ex", True)):
         rate_film(mei, rated_film(title), score=8, private=private).tags.create(name=name, key=Tag.key_for(name))
 

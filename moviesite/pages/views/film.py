@@ -65,7 +65,7 @@ def ratings_by_matches(asker: Asker, film: Film) -> list[tuple[Mark, int]]:
     if not asker.rating_count:
         return []
     ratings = film.marks.public().rated()
-    matches = closest_among(asker, integer_columns(ratings.values_list("member"))[0].tolist(), limit=RATERS_SHOWN)
+    matches = closest_among(asker, integer_columns(ratings.values_list("member"))[0], limit=RATERS_SHOWN)
     found = ratings.filter(member__in=[match.other_id for match in matches]).select_related("member")
     by_member = {mark.member_id: mark for mark in found}
     return [(by_member[one.other_id], match_percent(one.similarity)) for one in matches if one.other_id in by_member]

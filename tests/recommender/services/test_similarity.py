@@ -7,7 +7,7 @@ from recommender.engine.classic import Method
 from recommender.services.askers import asker_for
 from recommender.services.classic import Classic
 from recommender.services.dismissals import dismiss
-from recommender.services.similarity import people_for, shared_favourites
+from recommender.services.similarity import people_for, public_marks, shared_favourites
 
 
 def suggested(member, method=None, limit=10):
@@ -66,12 +66,13 @@ def test_a_withdrawn_mark_stops_counting_at_once(club):
     member = club.crime_fans[0]
     before = next(iter(suggested(member).values()))
     other = Member.objects.get(pk=before.other_id)
-    favourite = shared_favourites(asker_for(member), [other.pk], limit=3)[other.pk][0]
+    asker = asker_for(member)
+    favourite = shared_favourites(asker, public_marks(asker, [other.pk]), limit=3)[other.pk][0]
 
     set_privacy(other, other.marks.get(film=favourite).film, private=True)
 
     assert suggested(member)[other.pk].shared == before.shared - 1
-    assert favourite not in shared_favourites(asker_for(member), [other.pk], limit=20)[other.pk]
+    assert favourite not in shared_favourites(asker, public_marks(asker, [other.pk]), limit=20)[other.pk]
 
 
 def test_two_members_find_each_other_before_any_training(mei, omar, film):
