@@ -182,3 +182,16 @@ def test_the_file_for_letterboxd_reads_as_its_import_format(run):
     with empty_site() as mei:
         import_text(run, text)
         assert stored_marks(mei) == before
+
+
+def test_a_namesake_that_a_later_export_adds_is_another_film(run):
+    exports = []
+    with empty_site() as mei:
+        for number, score in enumerate([4, 8]):
+            mei.marks.create(film=add_film(number, ("Emma", "", ""), 1996, [], has_alias=False), score=score)
+            exports.append(run("export_data", "--member", "mei").out)
+
+    with empty_site() as mei:
+        for text in exports:
+            import_text(run, text)
+        assert [mark.score for mark in mei.marks.newest_first()] == [8, 4]

@@ -1,6 +1,6 @@
 """Which film each of a member's rows means. Their file adds films, but changes none that anybody else uses."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -37,6 +37,7 @@ class MemberFilms(StoredFilms):
         self.claimed_years: dict[int, int | None] = {}  # of each film that this file has named
         self.contested: set[FilmRow] = set()
         self.unshared: set[int] = set()
+        self.films_by_key: Counter[str] = Counter()  # in this file, where it tells namesakes apart
         earlier = ImportedRow.objects.filter(job__member=job.member_id).exclude(key="")
         for film_id, key, digest in earlier.values_list("film", "key", "digest"):
             self.by_digest[digest] = film_id or self.by_digest.get(digest)
@@ -48,6 +49,8 @@ class MemberFilms(StoredFilms):
                 self.claimed_ids[film_id].add((source, value))
 
     def store_rows(self, rows: Sequence[Row]) -> None:
+        if self.distinct:
+            self.films_by_key.update(map(film_key, {row.film for row in rows}))
         new = []
         for row in rows:
             if (film_id := self.recall(row)) is None:
@@ -62,10 +65,11 @@ class MemberFilms(StoredFilms):
 
     def recall(self, row: Row) -> int | None:
         """The film that this row was given before. An answer about one row says nothing of a namesake in doubt."""
-        film_ids = self.by_key.get(film_key(row.film), ())
+        film_ids = self.by_key.get(key := film_key(row.film), ())
         if not film_ids:
             return None
-        return self.by_digest.get(row_digest(row), min(film_ids) if len(film_ids) == 1 else None)
+        is_alone = len(film_ids) == 1 and self.films_by_key[key] <= 1
+        return self.by_digest.get(row_digest(row), min(film_ids) if is_alone else None)
 
     def claim(self, film_id: int, row: FilmRow) -> None:
         self.claimed_ids[film_id].update(row.ids)
