@@ -44,6 +44,7 @@ class MarkRow(NamedTuple):
     date: datetime.date | None
     review: str
     private: bool
+    tags: tuple[str, ...] = ()
 
 
 class TableRow(NamedTuple):

@@ -59,8 +59,18 @@ def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -
     names = list(dict.fromkeys(mark.member for mark, _film_id in marks))
     member_ids = dict(zip(names, add_members(names, origin, report), strict=True))
     incoming = [
-        IncomingMark(member_ids[name], film_id, status, score, date, moment_of(date) if date else None, review, private)
-        for (name, status, score, date, review, private), film_id in marks
+        IncomingMark(
+            member_ids[name],
+            film_id,
+            status,
+            score,
+            date,
+            moment_of(date) if date else None,
+            review,
+            private,
+            tags=tags,
+        )
+        for (name, status, score, date, review, private, tags), film_id in marks
     ]
     vars(report).update(vars(store_marks(sorted(incoming, key=itemgetter(0)))))
     return report

@@ -17,7 +17,6 @@ from moviesite.ratings.records import split_tags
 from moviesite.tables import Table, plain_name
 
 HEADERS = sheet.HEADERS | {
-    "tags": ["tags", "标签"],
     "tmdb": ["tmdb_id"],
     "letterboxd": ["LetterboxdURI"],
     "rating10": ["Rating10"],

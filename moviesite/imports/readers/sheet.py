@@ -15,7 +15,8 @@ from moviesite.errors import InputError
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.rows import FilmRow, MarkRow, Name, Problem, Sheet, TableRow
-from moviesite.ratings.models import MAX_REVIEW_LENGTH, Mark
+from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH, Mark
+from moviesite.ratings.records import split_tags
 from moviesite.tables import Table, brief, read_table
 
 HEADERS = {
@@ -37,6 +38,7 @@ HEADERS = {
     "directors": ["directors", "director", "导演"],
     "status": ["status", "状态"],
     "review": ["review", "comment", "notes", "短评", "备注"],
+    "tags": ["tags", "标签"],
     "private": ["private", "私密", "可见性"],
 }
 FILM_KEYS = {"title", "title_zh", "title_en", "original_title", "imdb", "douban"}
@@ -148,6 +150,7 @@ def read_mark(fields: dict[str, str], scale: int | None, dates: DateOrder | None
         date=cells.read_date(fields["date"], dates) if fields.get("date") else None,
         review=review,
         private=is_private(fields.get("private", "")),
+        tags=tuple(tag[:MAX_TAG_LENGTH] for tag in split_tags(fields.get("tags", ""))),
     )
 
 
