@@ -14,6 +14,7 @@ from moviesite.ratings.models import FilmList, FilmScore, Mark
 SKIPPED = {
     "timed as the star click": "mark",
     "a form's target, with no page": "vote relate switch_language film_lists",
+    "an image file": "poster tmdb_logo",
     "needs an uploaded file": "import undo_import",
     "a step of changing an address or password": """account_confirm_email account_email_verification_sent
         account_confirm_login_code account_confirm_reauthentication_code account_request_reauthentication_code
