@@ -14,6 +14,8 @@ from moviesite.catalog.names import fold
 from moviesite.imports.matching import Candidate, Found, Matcher
 from moviesite.imports.models import AddedFilm
 from moviesite.imports.rows import FilmRow, Name
+from moviesite.ratings.models import FilmScore
+from moviesite.ratings.renown import rank_films
 
 FILMS_PER_BATCH = 2500
 LabelModel = type[Genre] | type[Country] | type[Person]
@@ -103,6 +105,8 @@ class StoredFilms:
             ids = self.label_ids(model, [name for _pk, name in wanted])
             pairs = dict.fromkeys((film_id, ids[name]) for film_id, name in wanted)
             insert_rows(through, ["film_id", f"{model._meta.model_name}_id"], pairs)
+            if model is Genre:  # A film's score is compared within its genres.
+                rank_films(FilmScore.objects.filter(film__in=names_by_film).values_list("film", flat=True))
 
     def label_ids(self, model: LabelModel, names: Sequence[Name]) -> dict[Name, int]:
         if model not in self.labels:

@@ -1,5 +1,5 @@
 from moviesite.accounts.models import Member
-from moviesite.ratings.models import FilmScore
+from moviesite.ratings.models import FilmScore, GenreScore
 from moviesite.ratings.scores import score_box
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy
 
@@ -43,3 +43,10 @@ def test_a_film_is_compared_with_its_genre(club):
     best = max(club.crime, key=lambda film: film.site_score.mean)
     [(percent, genre)] = score_box(best).better_than
     assert (percent, genre.name_en) == (95, "Crime")
+
+
+def test_a_film_that_gains_its_genre_from_a_table_is_compared_with_it(club, film, run, tmp_path):
+    rate_by_many(film, [10, 10, 10])
+    (tmp_path / "films.csv").write_text("title,year,genres\nIn the Mood for Love,2000,Crime\n")
+    run("import_data", tmp_path / "films.csv")
+    assert GenreScore.objects.get(film=film).mean == 10

@@ -9,7 +9,6 @@ from moviesite.imports.matching import Matcher
 from moviesite.imports.rows import Name
 from moviesite.imports.wikidata.items import LABEL_PROPERTIES, Item
 from moviesite.imports.wikidata.naming import film_row
-from moviesite.ratings.renown import rank_films
 
 
 @transaction.atomic
@@ -26,7 +25,6 @@ def fill_in(items: dict[int, Item]) -> None:
         names = {film_id: getattr(row, relation) for film_id, row in rows.items()}
         stored.add_labels(relation, names)
         complete_labels(relation, names)
-    rank_films(rows)
 
 
 def complete_labels(relation: str, names_by_film: dict[int, tuple[Name, ...]]) -> None:
