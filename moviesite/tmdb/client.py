@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import httpx
 from django.conf import settings
-from django.utils.http import parse_http_date_safe
 
 from moviesite.catalog.posters.pictures import Picture, make_picture
 from moviesite.errors import InputError
+from moviesite.retry_after import seconds_in
 from moviesite.tmdb.models import Problem
 
 ENGLISH, CHINESE = "en-US", "zh-CN"
@@ -131,14 +131,6 @@ def require_success(response: httpx.Response) -> None:
         raise TmdbError(Problem.LIMITED, seconds_in(response.headers.get("Retry-After", "")))
     if not response.is_success:
         raise TmdbError(Problem.DOWN)
-
-
-def seconds_in(retry_after: str) -> float | None:
-    """The header holds either seconds or a date."""
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
-        return float(retry_after)
-    moment = parse_http_date_safe(retry_after)
-    return moment - time.time() if moment else None
 
 
 def read_entry(film: object) -> Entry:

@@ -3,12 +3,13 @@
 import json
 import time
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
 
 import httpx
 from django.conf import settings
 from django.utils.translation import gettext_noop
+
+from moviesite.retry_after import seconds_in
 
 SOFTWARE = "moviesite/1.0"
 USUAL_WAIT = 60
@@ -91,9 +92,5 @@ def cause_of(status: int) -> str:
 
 
 def wait_for(retry_after: str) -> float:
-    """Seconds, or a date."""
-    try:
-        date = parsedate_tz(retry_after)
-        return min(max(mktime_tz(date) - time.time() if date else int(retry_after), 1), LONGEST_WAIT)
-    except (ValueError, OverflowError):
-        return USUAL_WAIT
+    seconds = seconds_in(retry_after)
+    return USUAL_WAIT if seconds is None else min(max(seconds, 1), LONGEST_WAIT)

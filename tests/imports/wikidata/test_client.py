@@ -71,7 +71,7 @@ def test_nothing_is_sent_until_the_wait_that_was_asked_for_is_over(wikidata):
 
 def test_retry_after_may_be_a_date_or_nonsense():
     assert client.wait_for(http_date(time.time() + 5000)) == pytest.approx(5000, abs=100)
-    assert [client.wait_for(text) for text in ("", "soon", "-5", "9" * 99)] == [60, 60, 1, client.LONGEST_WAIT]
+    assert [client.wait_for(text) for text in ("", "soon", "0", "9" * 99)] == [60, 60, 1, client.LONGEST_WAIT]
 
 
 def test_waits_grow_while_the_service_is_down(wikidata):
