@@ -50,6 +50,7 @@ CONTENT_SECURITY_POLICY = {
 }
 
 INSTALLED_APPS = [
+    "moviesite.operations",
     "moviesite.pages",
     "moviesite.imports",
     "moviesite.tmdb",
@@ -120,6 +121,8 @@ DATABASES = {
         },
     }
 }
+if env.str("DATABASE_URL", ""):
+    DATABASES["default"] = env.dj_db_url("DATABASE_URL", conn_max_age=None, conn_health_checks=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Sign-in rate limits count here, so it is shared between processes and large enough not to forget.
@@ -177,6 +180,9 @@ LANGUAGES = [("en", "English"), ("zh-hans", "中文")]
 LANGUAGE_COOKIE_AGE = 365 * 86_400
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = env.str("MOVIESITE_TIME_ZONE", "UTC")
+
+WRITES_PER_MINUTE = env.int("MOVIESITE_WRITES_PER_MINUTE", 600)
+UPLOADS_PER_HOUR = env.int("MOVIESITE_UPLOADS_PER_HOUR", 60)
 
 # The admin's form for a long list has three fields for each note.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000

@@ -12,7 +12,7 @@ from django.core.management import call_command
 
 from moviesite.commands import SiteCommand, whole_number
 from moviesite.imports.demo.seeding import EXAMPLES, issue_passwords, refuse_real_site, seed_demo, seed_example
-from moviesite.pages.serving import serve
+from moviesite.operations.serving import serve
 from moviesite.wsgi import django_application
 from recommender.services.training import precompute
 

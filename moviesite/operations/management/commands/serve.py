@@ -5,7 +5,7 @@ from django.core.management import call_command
 
 from moviesite.accounts.models import Member
 from moviesite.commands import SiteCommand, whole_number
-from moviesite.pages.serving import serve
+from moviesite.operations.serving import serve
 from moviesite.wsgi import application
 
 

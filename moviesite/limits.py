@@ -1,0 +1,80 @@
+"""Rate limits that all of a site's processes share.
+
+The counts have a small database of their own, which never waits for the disk or for the site's writers.
+"""
+
+import logging
+import math
+import sqlite3
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+logger = logging.getLogger(__name__)
+
+FILE_NAME = "limits.sqlite3"
+SET_UP = """
+    PRAGMA synchronous=OFF; PRAGMA journal_mode=WAL;
+    CREATE TABLE IF NOT EXISTS counts (key TEXT PRIMARY KEY, ends REAL, count INTEGER) WITHOUT ROWID
+"""
+COUNT = """
+    INSERT INTO counts VALUES (:key, :ends, 1) ON CONFLICT (key) DO UPDATE
+    SET count = iif(ends > :now, count + 1, 1), ends = iif(ends > :now, ends, :ends) RETURNING count, ends
+"""
+
+_thread = threading.local()
+
+
+@dataclass
+class RateLimitError(Exception):
+    seconds: int  # until the next try will be accepted
+
+    def __str__(self) -> str:
+        return _("Too many requests, so this one was not saved. Try again in %(seconds)d s.") % vars(self)
+
+
+def count_write(who: int | str) -> None:
+    """`who` is a member's id or a visitor's address. Raises `RateLimitError` once they are over the limit."""
+    count(f"write {who}", settings.WRITES_PER_MINUTE, 60)
+
+
+def count_upload(who: int | str) -> None:
+    count(f"upload {who}", settings.UPLOADS_PER_HOUR, 3600)
+
+
+def count(key: str, most: int, seconds: int) -> None:
+    now = time.time()
+    try:
+        [(so_far, ends)] = counts().execute(COUNT, {"key": key, "now": now, "ends": now + seconds})
+    except sqlite3.Error as error:
+        # Better to count nothing than to refuse a rating.
+        logger.warning("A request was not counted against its rate limit: %s", error)
+        return
+    if so_far > most:
+        raise RateLimitError(math.ceil(ends - now))
+
+
+def counts() -> sqlite3.Connection:
+    file = Path(settings.DATA_DIR, FILE_NAME)
+    if getattr(_thread, "file", None) != file:
+        _thread.connection = sqlite3.connect(file, timeout=1, isolation_level=None)
+        _thread.connection.executescript(SET_UP)
+        _thread.file = file
+    connection: sqlite3.Connection = _thread.connection
+    return connection
+
+
+def forget_old_counts() -> None:
+    counts().execute("DELETE FROM counts WHERE ends < ?", [time.time()])
+
+
+def reset_counts() -> None:
+    """For a start, before any process has the file open. A power cut may have damaged it."""
+    for file in Path(settings.DATA_DIR).glob(f"{FILE_NAME}*"):
+        with suppress(FileNotFoundError):
+            file.unlink()
