@@ -10,12 +10,16 @@ for name in [name for name in os.environ if name.startswith("MOVIESITE_")]:
 os.environ["MOVIESITE_DATA_DIR"] = tempfile.mkdtemp(prefix="moviesite-tests-")
 atexit.register(shutil.rmtree, os.environ["MOVIESITE_DATA_DIR"], ignore_errors=True)
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).resolve().parent.parent / ".numba_cache"))
+os.environ.setdefault("DATABASE_URL", os.environ.get("TESTS_DATABASE_URL", ""))
 
 from moviesite.settings import *  # noqa: E402, F403
 from moviesite.settings import DATA_DIR, DATABASES, HUEY  # noqa: E402
 
-# A file, as in production, so that the browser tests' server threads each get their own connection.
-DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+# Tests get a database of their own on that server. A command that one of them starts must not find the real one.
+os.environ["TESTS_DATABASE_URL"] = os.environ.pop("DATABASE_URL")
+if not os.environ["TESTS_DATABASE_URL"]:
+    # A file, as in production, so that the browser tests' server threads each get their own connection.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 HUEY["immediate"] = True
 WIKIDATA_URL = TMDB_API_URL = TMDB_IMAGES_URL = ""
