@@ -87,6 +87,9 @@ class LookupAdmin(admin.ModelAdmin[Lookup]):
     def has_change_permission(self, request: HttpRequest, obj: Lookup | None = None) -> bool:
         return False
 
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> None:
+        """An answer has no page of its own."""
+
     @admin.display(description=_("film"))
     def film(self, lookup: Lookup) -> str:
         film = lookup.outside_id.film
