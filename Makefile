@@ -2,15 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed moviesite/locale/zh_Hans/LC_MESSAGES/django.mo
 
-.PHONY: demo test check messages browser
+.PHONY: demo test check messages tools browser
 
 demo: $(READY)
 	$(BIN)/python manage.py demo $(ARGS)
 
-test: $(READY) .venv/tools-installed browser
+test: tools browser
 	$(BIN)/pytest $(ARGS)
 
-check: $(READY) .venv/tools-installed
+check: tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -21,9 +21,11 @@ check: $(READY) .venv/tools-installed
 messages: .venv/installed
 	$(BIN)/python manage.py makemessages --locale zh_Hans --no-location --no-obsolete --no-wrap --ignore tests --ignore data
 
+tools: $(READY) .venv/tools-installed
+
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "moviesite needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable . hatchling polib
 	touch $@
 
