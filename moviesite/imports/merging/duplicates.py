@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from itertools import combinations, groupby
 from operator import itemgetter
 
-from django.db.models import Count, F
+from django.db.models import Case, Count, Exists, F, OuterRef, When
 
 from moviesite.bulk import batches
-from moviesite.catalog.models import Film, NameKey, OutsideId, Source
+from moviesite.catalog.models import Addition, Film, NameKey, OutsideId, Source
+from moviesite.imports.models import AddedFilm
 
 Ids = set[tuple[str, str]]
 # More films than this share only a name like “Untitled”.
@@ -45,6 +46,8 @@ def conflicts(first: Ids, second: Ids) -> set[str]:
 
 
 def best_first(film_ids: Iterable[int]) -> list[Film]:
-    """The film with most reference ratings should stay, or else the oldest."""
+    """The film with most reference ratings should stay, or else the oldest that no member added."""
     most_rated = F("reference_score__count").desc(nulls_last=True)
-    return list(Film.objects.filter(pk__in=film_ids).order_by(most_rated, "pk"))
+    imported, added = (model.objects.filter(film=OuterRef("pk")) for model in (AddedFilm, Addition))
+    by_a_member = Case(When(Exists(imported) | Exists(added), then=1), default=0)
+    return list(Film.objects.filter(pk__in=film_ids).order_by(most_rated, by_a_member, "pk"))

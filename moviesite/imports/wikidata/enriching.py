@@ -75,6 +75,9 @@ def apply(findings: list[Finding]) -> int:
     items, joined = {}, 0
     for film_ids, item in {finding.film_ids: finding.item for finding in findings if finding.item}.items():
         if films := best_first(film_ids):
+            if len(films) > 1:
+                # Before the others' names, which may come from a member's file and must not rename a shared film.
+                fill_in({films[0].pk: item})
             for gone in films[1:]:
                 merge_films(films[0], gone)
                 joined += 1

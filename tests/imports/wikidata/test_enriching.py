@@ -57,6 +57,17 @@ def test_a_douban_history_ends_up_on_movielens_films_and_gains_from_their_rating
     )
 
 
+def test_a_title_from_a_members_file_does_not_rename_the_film_that_it_joins(run, mei, tmp_path):
+    row = f"随便起的名字,5,2020-01-01,https://movie.douban.com/subject/{TOTORO['douban'][0]}/\n"
+    (tmp_path / "movie.csv").write_text("片名,个人评分,打分日期,影片链接\n" + row, encoding="utf-8")
+    run("import_data", tmp_path / "movie.csv", "--member", "mei")
+    shared = add_film(imdb=TOTORO["imdb"][0])
+
+    ask()
+
+    assert (mei.marks.get().film_id, Film.objects.get().title_zh) == (shared.pk, "龙猫")
+
+
 @pytest.mark.parametrize("source", ["imdb", "douban", "tmdb"])
 def test_any_one_id_brings_the_others_with_names_and_facts_in_both_languages(source):
     add_film(**{source: TOTORO[source][0]})
