@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from moviesite.accounts.models import Member
@@ -11,7 +11,7 @@ from moviesite.accounts.requests import MemberRequest
 from moviesite.pages.cards import Card, cards_by_id
 from moviesite.pages.people import PersonCard, person_cards
 from moviesite.pages.regions import Regions
-from moviesite.pages.views.relations import relation_between
+from moviesite.pages.views.relations import member_or_404, relation_between
 from moviesite.ratings.comparison import Comparison
 from moviesite.ratings.models import Mark
 from recommender.services.similarity import matches_with, public_marks
@@ -33,7 +33,7 @@ class Dot(NamedTuple):
 @require_safe
 @login_required
 def compare(request: MemberRequest, username: str) -> HttpResponse:
-    other, viewer = get_object_or_404(Member, username=username, is_active=True), request.user
+    other, viewer = member_or_404(Member.objects.filter(is_active=True), username), request.user
     relation = relation_between(viewer, other)
     if other == viewer or relation.blocked:
         return redirect(other)

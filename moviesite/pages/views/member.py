@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from moviesite.accounts.models import Member
@@ -17,7 +17,7 @@ from moviesite.pages.cards import Card, Viewer, cards_for
 from moviesite.pages.member_forms import ORDER_NAMES, WISH_ORDER_NAMES, PeriodForm, SelectionForm
 from moviesite.pages.navigation import page_of
 from moviesite.pages.views.comparison import match_card
-from moviesite.pages.views.relations import relation_between
+from moviesite.pages.views.relations import member_or_404, relation_between
 from moviesite.ratings.diary import Diary, Viewing
 from moviesite.ratings.history import History, Selection
 from moviesite.ratings.lists import MAX_LISTS, summaries
@@ -45,7 +45,7 @@ def member_page(tab: Callable[..., Tab]) -> Callable[..., HttpResponse]:
     @require_safe
     @wraps(tab)
     def view(request: SiteRequest, username: str, **arguments: str) -> HttpResponse:
-        member, viewer = get_object_or_404(Member, username=username, is_active=True), request.user
+        member, viewer = member_or_404(Member.objects.filter(is_active=True), username), request.user
         relation = relation_between(viewer, member)
         context = {"member": member, "relation": relation, "is_own": member == viewer}
         if relation.blocked:
