@@ -1,0 +1,185 @@
+"""A site with some of everything, in which all that people can type is markup."""
+
+import datetime
+import io
+from types import SimpleNamespace
+
+from django.contrib import admin
+from django.contrib.auth.models import Group
+from django.contrib.contenttypes.models import ContentType
+from django.core.files.base import ContentFile
+from django.utils import timezone
+from PIL import Image
+
+from moviesite.accounts.models import AccessPolicy, Invitation, Member
+from moviesite.accounts.services import block, follow
+from moviesite.catalog.models import Addition, Film, MergedFilm
+from moviesite.catalog.posters.pictures import WIDTHS, make_picture
+from moviesite.catalog.posters.storage import set_poster
+from moviesite.imports.films import store_films
+from moviesite.imports.members.requests import start_import
+from moviesite.imports.models import HistoryImport, Upload
+from moviesite.imports.rows import FilmRow, Name
+from moviesite.imports.tasks import run_import, run_upload
+from moviesite.imports.wikidata.models import Answer, Lookup
+from moviesite.ratings import lists
+from moviesite.ratings.models import FilmList, Mark, Report
+from moviesite.ratings.reviews import vote
+from moviesite.ratings.services import mark_film, rate_film, write_record
+from recommender.models import Evaluation, ReferenceSet
+from recommender.services.dismissals import dismiss, hide_film
+from recommender.services.training import precompute
+
+MARKUP = "\"'><blink>"
+SECRET = "secret"
+SECRET_DAY = datetime.date(2011, 11, 11)
+
+
+class SampleSite(SimpleNamespace):
+    """`owner` has made everything. `friend` follows them both ways; they block `blocked`, and `blocker` blocks them."""
+
+    def __init__(self, club, *, padding=""):
+        super().__init__(club=club, padding=padding, fields=set())
+        self.owner, self.friend, self.blocked, self.blocker, self.dismissed = club.crime_fans[:5]
+        self.admin = Member.objects.create_superuser("admin")
+        self.film, self.wished, self.secret_film, self.secret_wish = self.add_films(4)
+        self.add_poster()
+        self.add_people()
+        self.add_public_things()
+        self.add_admins_things()
+        precompute(workers=1)
+
+    def text(self, field, longest=60):
+        self.fields.add(field)
+        return f"{MARKUP}{field}{self.padding}"[:longest]
+
+    def name(self, field):
+        return Name(self.text(field), self.text(field) + "名")
+
+    def add_films(self, count, first=0):
+        rows = [
+            FilmRow(
+                self.name("title"),
+                1990 + number,
+                (("imdb", f"tt{900 + number:07d}"),),
+                original_title=self.text("original"),
+                aliases=(self.text("alias"),),
+                genres=(self.name("genre"),),
+                countries=(self.name("country"),),
+                directors=(self.name("director"),),
+                cast=(self.name("actor"),),
+                summary=self.name("summary"),
+            )
+            for number in range(first, first + count)
+        ]
+        ids = store_films(rows).ids
+        return [Film.objects.get(pk=ids[row]) for row in rows]
+
+    def add_poster(self):
+        Image.new("RGB", (420, 630), "teal").save(file := io.BytesIO(), "PNG")
+        set_poster(self.wished, make_picture(io.BytesIO(file.getvalue())))
+
+    def add_people(self):
+        for member in (*self.club.crime_fans, self.admin):
+            member.display_name = self.text("name", longest=40)
+            member.bio = self.text("bio") if member == self.owner else ""
+            member.save()
+        follow(self.owner, self.friend)
+        follow(self.friend, self.owner)
+        block(self.owner, self.blocked)
+        block(self.blocker, self.owner)
+        dismiss(self.owner, self.dismissed)
+        hide_film(self.owner, self.wished)
+
+    def review(self, member, film, text, tag, *, day=datetime.date(2020, 5, 5), private=False):
+        rate_film(member, film, score=9, private=private)
+        viewings = [day - datetime.timedelta(400), day]
+        return write_record(member, film, viewings=viewings, review=text, spoiler=False, tags=[tag])
+
+    def make_list(self, member, name, note, *, private=False):
+        film_list = lists.create_list(member, name, description=note, private=private)
+        for film in (self.film, self.secret_film):
+            lists.add_film(film_list, film, note=note)
+        return film_list
+
+    def add_public_things(self):
+        self.mark = self.review(self.owner, self.film, self.text("review"), self.text("tag"))
+        self.list = self.make_list(self.owner, self.text("list"), self.text("note"))
+        mark_film(self.owner, self.wished, Mark.Status.WISH)
+        vote(self.friend, self.mark, useful=True)
+        vote(self.owner, self.review(self.friend, self.film, self.text("reply"), self.text("tag")), useful=True)
+        self.make_list(self.friend, self.text("theirs"), self.text("theirs"))
+        for member in self.club.crime_fans[4:9]:
+            rate_film(member, self.film, score=8)
+        for subject in ({}, {"mark": self.mark}, {"film_list": self.list}):
+            self.report(self.text("report"), **subject)
+
+    def report(self, note, **subject):
+        Report.objects.create(reporter=self.friend, member=self.owner, reason="spam", note=note, **subject)
+
+    def add_admins_things(self, number=0):
+        AccessPolicy.current().save()
+        Addition.objects.create(film=self.film, member=self.owner)
+        Evaluation.objects.create(state=Evaluation.State.FAILED, error=self.text("error"))
+        Group.objects.create(name=self.text("group") + str(number))
+        Invitation.objects.create(note=self.text("invitation"))
+        MergedFilm.objects.create(id=5000 + number, title=self.text("merged"), film=self.film)
+        outside_id = Film.objects.latest("pk").outside_ids.get()
+        Lookup.objects.create(outside_id=outside_id, answer=Answer.values[0], due=timezone.now())
+        table = ContentFile(f"title,year,a{MARKUP}column\na{MARKUP}upload,2001,\n", "films.csv")
+        run_upload.call_local(Upload.objects.create(file=table, name=self.text("file"), language="zh-hans").pk)
+
+    def add_secrets(self):
+        """What nobody but the owner may learn of."""
+        secret = self.text(SECRET)
+        mark = self.review(self.owner, self.secret_film, secret, secret, day=SECRET_DAY, private=True)
+        mark_film(self.owner, self.secret_wish, Mark.Status.WISH, private=True)
+        film_list = self.make_list(self.owner, secret, secret, private=True)
+        # Reported while they were public.
+        self.report(secret, mark=mark)
+        self.report(secret, film_list=film_list)
+        title = self.film.title_en.replace('"', '""')
+        for table in (
+            f'title,rating (10),review\n"{title}",8,a{secret}\na{secret},eleven,\n',
+            f"title,rating\na{secret},4\n",
+        ):
+            job = start_import(self.owner, ContentFile(table.encode(), f"{secret}.csv"), private=True)
+            job.update(language="zh-hans")
+            run_import.call_local(job.pk)
+
+    def remove_secrets(self):
+        for secrets in (self.owner.marks.filter(private=True), self.owner.lists.filter(private=True)):
+            secrets.delete()
+        self.owner.imports.all().delete()
+
+    def samples(self):
+        """Values for the parameters of addresses. Where there are two, the second is one of the secrets."""
+
+        def first_and_last(rows):
+            ids = list(rows.order_by("pk").values_list("pk", flat=True))
+            return sorted({*ids[:1], *ids[-1:]})
+
+        ReferenceSet.objects.get_or_create(name=self.text("reference"), digest="0", raters=0, ratings=0)
+        in_admin = {model: first_and_last(model.objects.all())[-1:] for model in admin.site._registry}
+        return in_admin | {
+            "film_id": (films := [self.film.pk, self.secret_film.pk]),
+            "mark_id": (marks := [self.mark.pk, *first_and_last(self.secret_film.marks)]),
+            "list_id": (own_lists := first_and_last(self.owner.lists)),
+            "import_id": first_and_last(HistoryImport.objects),
+            "person_id": [self.film.directors.get().pk],
+            "username": [self.owner.username, self.friend.username],
+            "upload_id": in_admin[Upload],
+            "id": [self.owner.pk],
+            "content_type_id": [ContentType.objects.get_for_model(Film).pk],
+            "object_id": [self.film.pk],
+            "app_label": sorted({model._meta.app_label for model in in_admin}),
+            "name": [self.wished.poster],
+            "width": WIDTHS[:1],
+            "key": ["expired"],
+            "uidb36": ["1"],
+            Film: films,
+            FilmList: own_lists,
+            Mark: marks,
+            Member: [self.owner.pk],
+            Report: first_and_last(Report.objects),
+        }
