@@ -72,7 +72,8 @@ def among(rows: QuerySet[Any], film: str) -> Q:
 def tagged(marks: MarkQuerySet, key: str) -> Q:
     """As `among`. With a join in the first form, SQLite could start from the tag again for every film."""
     films = marks.filter(tags__key=key).values("film")
-    if films.distinct()[FEW_FILMS:].exists():
+    # Counting uses is far quicker than counting films, and settles it for most tags.
+    if Tag.objects.filter(key=key)[3 * FEW_FILMS :].exists() and films.distinct()[FEW_FILMS:].exists():
         return Q(Exists(marks.filter(Exists(Tag.objects.filter(mark=OuterRef("pk"), key=key)), film=OuterRef("pk"))))
     return Q(pk__in=films)
 

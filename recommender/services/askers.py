@@ -11,7 +11,7 @@ from django.db.models import Q
 
 from moviesite.accounts.models import Block, Follow, Member
 from moviesite.ratings.models import Ledger, Mark
-from recommender.engine.data import WISH, Marks
+from recommender.engine.data import UNSCORED, WISH, Marks
 from recommender.models import Dismissal, HiddenFilm
 from recommender.services.marks import ABSENT, in_columns, positions, read_marks
 from recommender.services.trained import Trained, current_model
@@ -41,7 +41,7 @@ class Asker:
 
     @property
     def rating_count(self) -> int:
-        return len(self.marks.rated().films)
+        return int(np.count_nonzero(self.marks.scores > UNSCORED))
 
     def history(self, trained: Trained) -> Marks:
         return in_columns(self.marks, trained.film_ids)
