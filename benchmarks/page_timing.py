@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.page_map import SKIPPED, PageMap, address
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.operations.serving import warm_up
+from moviesite.operations.web import warm_up
 from moviesite.pages.regions import PANEL_SIZE
 from moviesite.ratings.models import Mark
 from moviesite.ratings.services import rate_film

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.db.models import Count, Exists, F, OrderBy, OuterRef, QuerySet
 
 from moviesite.accounts.models import Follow, Member
 from moviesite.ratings.models import Mark, Vote
@@ -23,7 +23,7 @@ def reviews_for(viewer: Member | AnonymousUser, order: ReviewOrder = ReviewOrder
         reviews = reviews.filter(member__in=Follow.objects.filter(member=viewer_id).values("other"))
     voted = Exists(Vote.objects.filter(mark=OuterRef("pk"), member=viewer_id))
     leading = ["-useful"] if order == ReviewOrder.USEFUL else []
-    ordering = (*leading, F("moment").desc(nulls_last=True), "-pk")
+    ordering: tuple[str | OrderBy, ...] = (*leading, F("moment").desc(nulls_last=True), "-pk")
     return reviews.annotate(useful=Count("votes"), voted=voted).order_by(*ordering).prefetch_related("member")
 
 

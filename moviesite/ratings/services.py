@@ -133,7 +133,7 @@ def restore_mark(member: Member, film: Film, state: MarkState | None) -> Mark | 
         remove_mark(member, film)
         return None
     mark = find_mark(member, film) or Mark(member=member, film=film)
-    fields = state | {"private": state["private"] or mark.private}
+    fields: MarkState = state | {"private": state["private"] or mark.private}
     tags, earlier = fields.pop("tags"), fields.pop("earlier_viewings")
     for field, value in fields.items():
         setattr(mark, field, value)
