@@ -1,0 +1,70 @@
+"""A restore's files wait beside the site's own, and replace them once the database has committed."""
+
+import json
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from huey.contrib.djhuey import HUEY
+
+from moviesite.operations.backup.archive import Backup
+from moviesite.operations.backup.files import SECRET_KEY, backup_lock, files_in_folders, in_data_folder
+from recommender.services.trained import models_folder
+
+
+def staged(name: str = "") -> Path:
+    return in_data_folder("restoring") / name
+
+
+def database_stamp() -> str:
+    """A restore runs every migration afresh, so the time of the first tells its database from any other."""
+    recorder = MigrationRecorder(connection)
+    first = recorder.migration_qs.order_by("pk").first() if recorder.has_table() else None
+    return str(first.applied) if first else ""
+
+
+def stage(backup: Backup) -> None:
+    """Inside the transaction that restores the rows."""
+    staged().mkdir(mode=0o700)
+    for name in backup.manifest.files:
+        backup.unpack(name, staged(name))
+    staged("plan.draft").write_text(json.dumps({"stamp": database_stamp(), "files": backup.manifest.files}))
+    staged("plan.draft").replace(staged("plan.json"))
+    os.sync()
+
+
+def settle_files() -> None:
+    """Needs the backup lock. It can be cut short and run again."""
+    plan = json.loads(staged("plan.json").read_text()) if staged("plan.json").exists() else None
+    if plan and plan["stamp"] == database_stamp():
+        move_in(plan["files"])
+    staged("plan.json").unlink(missing_ok=True)
+    shutil.rmtree(staged(), ignore_errors=True)
+
+
+def move_in(names: list[str]) -> None:
+    for name in set(files_in_folders()).difference(names):
+        in_data_folder(name).unlink()
+    for folder in in_data_folder("reference").glob("*"):
+        with suppress(OSError):
+            folder.rmdir()
+    for name in names:
+        if staged(name).exists():
+            in_data_folder(name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(staged(name), in_data_folder(name))
+    if SECRET_KEY in names:
+        settings.SECRET_KEY = in_data_folder(SECRET_KEY).read_text("ascii")
+    shutil.rmtree(models_folder(), ignore_errors=True)
+    HUEY.flush()
+    os.sync()
+
+
+def finish_interrupted_restore() -> None:
+    """A restore that was killed after its commit is completed, and one killed before it is cleared away."""
+    if staged().exists():
+        with backup_lock():
+            settle_files()
