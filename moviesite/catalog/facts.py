@@ -1,7 +1,8 @@
-"""The line of facts under a film's title in a list."""
+"""A film's facts: the line under its title in a list, and its credits and names in full."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import connection
 
@@ -38,3 +39,14 @@ def read_facts(film_ids: list[int]) -> list[tuple[int, int, str, str, str]]:
     with connection.cursor() as cursor:
         cursor.execute(" UNION ALL ".join(selects), film_ids * len(SHOWN))
         return list(cursor.fetchall())
+
+
+def in_given_order(film: Film, relation: str) -> list[Any]:
+    label = getattr(film, relation).target_field_name
+    links = getattr(Film, relation).through.objects.filter(film=film).select_related(label).order_by("pk")
+    return [getattr(link, label) for link in links]
+
+
+def other_names(film: Film) -> list[str]:
+    names = dict.fromkeys([film.title_zh, film.title_en, *(alias.name for alias in film.aliases.all())])
+    return [name for name in names if name not in ("", film.title, film.second_title)]

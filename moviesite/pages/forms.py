@@ -4,6 +4,7 @@ from django import forms
 from django.db import models
 
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Film, Genre
+from moviesite.ratings.explore import genres_in_use
 from moviesite.ratings.models import SCORES
 
 
@@ -48,8 +49,7 @@ class FilmFilterForm(forms.Form):
         return self.cleaned_data
 
     def genres(self) -> list[Genre]:
-        in_use = Film.genres.through.objects.filter(genre=models.OuterRef("pk"))
-        return sorted(Genre.objects.filter(models.Exists(in_use)), key=lambda genre: genre.name_en)
+        return genres_in_use()
 
     def decades(self) -> list[int]:
         years = Film.objects.filter(year__isnull=False).values_list("year", flat=True).distinct()

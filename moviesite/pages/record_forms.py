@@ -2,14 +2,10 @@ import datetime
 from typing import Any
 
 from django import forms
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.catalog.models import FIRST_YEAR
-from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
-from moviesite.ratings.records import split_tags
-
-MAX_TAGS, MAX_VIEWINGS = 50, 500
+from moviesite.ratings.models import MAX_REVIEW_LENGTH
+from moviesite.ratings.records import check_tags, check_viewings, split_tags
 
 
 class ViewingsField(forms.Field):
@@ -19,11 +15,7 @@ class ViewingsField(forms.Field):
 
     def to_python(self, value: Any) -> list[datetime.date]:
         dates = [forms.DateField().clean(text) for text in value or [] if text]
-        if len(dates) > MAX_VIEWINGS:
-            raise forms.ValidationError(_("A film can have up to %(limit)d viewings.") % {"limit": MAX_VIEWINGS})
-        # A day's grace, for a browser whose time zone the site does not know.
-        if any(date.year < FIRST_YEAR or date > timezone.localdate() + datetime.timedelta(1) for date in dates):
-            raise forms.ValidationError(_("A viewing needs a real date that is not in the future."))
+        check_viewings(dates)
         return dates
 
 
@@ -45,9 +37,7 @@ class RecordForm(forms.Form):
 
     def clean_tags(self) -> list[str]:
         tags = split_tags(self.cleaned_data["tags"])
-        if len(tags) > MAX_TAGS or any(len(tag) > MAX_TAG_LENGTH for tag in tags):
-            message = _("A film can have up to %(tags)d tags of %(length)d characters each.")
-            raise forms.ValidationError(message % {"tags": MAX_TAGS, "length": MAX_TAG_LENGTH})
+        check_tags(tags)
         return tags
 
     def clean(self) -> dict[str, Any]:

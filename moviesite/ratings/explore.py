@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Film
+from moviesite.catalog.models import Country, Film, Genre
 from moviesite.ratings.models import Mark, Renown, Tag, best_known_first
 from moviesite.ratings.models.marks import MarkQuerySet
 
@@ -19,6 +19,8 @@ FEW_FILMS = 3000
 # A hidden gem is not in the best-known third of the films with a score, counting no more than this many.
 FILMS_WEIGHED_FOR_GEMS = 6000
 RECENT_TAGS = 1000
+# A page costs as much as all those before it, so the list ends here.
+MOST_FILMS_LISTED = 10_000
 
 
 class Order(models.TextChoices):
@@ -118,3 +120,13 @@ def common_tags(viewer: Member | AnonymousUser, limit: int) -> list[str]:
     used = Tag.objects.filter(pk__in=latest.values("pk")[:RECENT_TAGS]).values("key")
     ordered = used.annotate(uses=Count("*"), spelling=models.Min("name")).order_by("-uses", "key")
     return list(ordered.values_list("spelling", flat=True)[:limit])
+
+
+def genres_in_use() -> list[Genre]:
+    in_use = Film.genres.through.objects.filter(genre=OuterRef("pk"))
+    return sorted(Genre.objects.filter(Exists(in_use)), key=lambda genre: genre.name_en)
+
+
+def countries_in_use() -> list[Country]:
+    in_use = Film.countries.through.objects.filter(country=OuterRef("pk"))
+    return list(Country.objects.filter(Exists(in_use)).order_by("name_en", "name_zh"))

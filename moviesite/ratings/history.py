@@ -81,8 +81,8 @@ class History:
         counts = {"marks": Count("*"), "hidden": Count("pk", filter=Q(private=True))}
         return list(self.marks.values_list("status", "score").annotate(**counts))
 
-    def select(self, status: str, chosen: Selection) -> MarkQuerySet:
-        marks = self.marks.filter(status=status)
+    def select(self, status: str | None, chosen: Selection) -> MarkQuerySet:
+        marks = self.marks.filter(status=status) if status else self.marks
         if chosen.score is not None:
             marks = marks.filter(score=chosen.score or None)
         if chosen.genre:

@@ -2,15 +2,19 @@
 
 import datetime
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count, Min, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Film
-from moviesite.ratings.models import EarlierViewing, Mark, Tag
+from moviesite.catalog.models import FIRST_YEAR, Film
+from moviesite.ratings.models import MAX_TAG_LENGTH, EarlierViewing, Mark, Tag
 
+MAX_TAGS, MAX_VIEWINGS = 50, 500
 TAG_SEPARATOR = re.compile(r"[,，、;；\n]")
 
 
@@ -26,6 +30,20 @@ def tags_of(mark: Mark) -> list[str]:
 
 def split_tags(text: str) -> list[str]:
     return [name for part in TAG_SEPARATOR.split(text) if (name := " ".join(part.split()))]
+
+
+def check_viewings(dates: Collection[datetime.date]) -> None:
+    if len(dates) > MAX_VIEWINGS:
+        raise ValidationError(_("A film can have up to %(limit)d viewings.") % {"limit": MAX_VIEWINGS})
+    # A day's grace, for a browser whose time zone the site does not know.
+    if any(date.year < FIRST_YEAR or date > timezone.localdate() + datetime.timedelta(1) for date in dates):
+        raise ValidationError(_("A viewing needs a real date that is not in the future."))
+
+
+def check_tags(tags: Collection[str]) -> None:
+    if len(tags) > MAX_TAGS or any(len(tag) > MAX_TAG_LENGTH for tag in tags):
+        message = _("A film can have up to %(tags)d tags of %(length)d characters each.")
+        raise ValidationError(message % {"tags": MAX_TAGS, "length": MAX_TAG_LENGTH})
 
 
 @transaction.atomic

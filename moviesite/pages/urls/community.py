@@ -1,6 +1,6 @@
 from django.urls import path
 
-from moviesite.pages.views import community, relations, reports, settings
+from moviesite.pages.views import community, relations, reports, settings, tokens
 
 urlpatterns = [
     path("feed/", community.feed, name="feed"),
@@ -13,6 +13,8 @@ urlpatterns = [
     path("settings/blocked/", settings.blocked_members, name="blocked_members"),
     path("settings/dismissed/", settings.dismissed_people, name="dismissed_people"),
     path("settings/hidden/", settings.hidden_films, name="hidden_films"),
+    path("settings/tokens/", tokens.tokens, name="tokens"),
+    path("settings/tokens/revoke/", tokens.revoke_token, name="revoke_token"),
     path("settings/delete/", settings.delete_account, name="delete_account"),
     path("language/", settings.switch_language, name="switch_language"),
 ]

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from typing import Any
 
 from django.db.models import Count
 from django.http import HttpResponse
@@ -9,6 +8,7 @@ from django.views.decorators.http import require_safe
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import SiteRequest
 from moviesite.bulk import integer_columns
+from moviesite.catalog.facts import in_given_order, other_names
 from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.regions import Regions
@@ -47,17 +47,6 @@ def film(request: SiteRequest, film_id: int) -> HttpResponse:
             "friends": marks_by_followed(viewer, film),
         }
     return render(request, "pages/film.html", context)
-
-
-def in_given_order(film: Film, relation: str) -> list[Any]:
-    label = getattr(film, relation).target_field_name
-    links = getattr(Film, relation).through.objects.filter(film=film).select_related(label).order_by("pk")
-    return [getattr(link, label) for link in links]
-
-
-def other_names(film: Film) -> list[str]:
-    names = dict.fromkeys([film.title_zh, film.title_en, *(alias.name for alias in film.aliases.all())])
-    return [name for name in names if name not in ("", film.title, film.second_title)]
 
 
 def ratings_by_matches(asker: Asker, film: Film) -> list[tuple[Mark, int]]:

@@ -1,7 +1,6 @@
 from collections import Counter
 
 from django import forms
-from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -10,10 +9,10 @@ from moviesite.catalog.models import Country, Film, Person
 from moviesite.pages.browsing import scored_cards
 from moviesite.pages.forms import FilmFilterForm
 from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
-from moviesite.ratings.explore import Order, Selection, common_tags
+from moviesite.ratings.explore import MOST_FILMS_LISTED, Order, Selection, common_tags, countries_in_use
 from moviesite.ratings.models import ReferenceScore
 
-LAST_PAGE = 500
+LAST_PAGE = MOST_FILMS_LISTED // ROWS_PER_PAGE
 TAGS_SHOWN, PEOPLE_SHOWN = 20, 12
 FILTERS = ["genre", "country", "decade", "person", "tag", "unseen"]
 
@@ -27,8 +26,7 @@ class ExploreForm(FilmFilterForm):
     page = forms.IntegerField(min_value=1, required=False)
 
     def countries(self) -> list[Country]:
-        in_use = Film.countries.through.objects.filter(country=OuterRef("pk"))
-        return list(Country.objects.filter(Exists(in_use)).order_by("name_en", "name_zh"))
+        return countries_in_use()
 
 
 @require_safe

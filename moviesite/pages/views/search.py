@@ -1,25 +1,14 @@
-from dataclasses import dataclass
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from moviesite.bulk import batches
 from moviesite.catalog.models import Film, Person
-from moviesite.catalog.search.query import MAX_QUERY_LENGTH, MAX_RESULTS, best_first, films_of, find
+from moviesite.catalog.search.query import MAX_QUERY_LENGTH, MAX_RESULTS
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.navigation import page_of
-from moviesite.ratings.models.derived import Renown
+from moviesite.ratings.finding import results_for
 
-BEST_KNOWN = 2000  # films that keep their place among thousands of matches
 SUGGESTED_FILMS, SUGGESTED_PEOPLE = 6, 2
-
-
-@dataclass
-class Results:
-    films: list[int]
-    people: list[int]
-    people_first: bool
 
 
 @require_safe
@@ -59,19 +48,6 @@ def search_query(request: HttpRequest) -> str:
 
 def found_films(query: str) -> list[int]:
     return results_for(query).films
-
-
-def results_for(query: str) -> Results:
-    """Films by their names and by their people. Among equally close ones, the better known goes first."""
-    if not query:
-        return Results([], [], people_first=False)
-    popularity = Renown.objects.values_list("film", "popularity")
-    matches = find(query, dict(popularity.order_by("-popularity")[:BEST_KNOWN]))
-    films = films_of(matches.people)
-    films |= {film: min(closeness, films.get(film, closeness)) for film, closeness in matches.films.items()}
-    ordered = best_first(films, dict(row for batch in batches(films) for row in popularity.filter(film__in=batch)))
-    # A name search leads with the person; a title search, with the film.
-    return Results(ordered, list(matches.people), people_first=not ordered or ordered[0] not in matches.films)
 
 
 def people_by_id(person_ids: list[int]) -> list[Person]:

@@ -1,0 +1,48 @@
+"""Personal tokens for the API."""
+
+import datetime
+import hashlib
+import secrets
+from contextlib import suppress
+
+from django.db import OperationalError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from moviesite.accounts.models import Member, Token
+from moviesite.errors import InputError
+
+# Lets a person or a scanner tell what a leaked string is.
+PREFIX = "mvs_"
+MAX_TOKENS = 20
+LAST_USE_PRECISION = datetime.timedelta(minutes=1)
+
+
+def digest_of(secret: str) -> str:
+    """A secret is 256 random bits, so a slow, salted hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+@transaction.atomic
+def make_token(member: Member, name: str, *, read_only: bool = False) -> str:
+    """Return the secret, which cannot be read again."""
+    if member.tokens.filter(name=name).exists():
+        raise InputError(_("You already have a token with this name."))
+    if member.tokens.count() >= MAX_TOKENS:
+        raise InputError(_("You can have up to %(limit)d tokens. Revoke one first.") % {"limit": MAX_TOKENS})
+    secret = PREFIX + secrets.token_hex(32)
+    member.tokens.create(name=name, digest=digest_of(secret), read_only=read_only)
+    return secret
+
+
+def use_token(secret: str, *, in_production: bool) -> Token | None:
+    """None unless its member could sign in."""
+    tokens = Token.objects.filter(digest=digest_of(secret), member__is_active=True)
+    token = tokens.select_related("member").first()
+    if token is None or (in_production and token.member.is_simulated):
+        return None
+    now = timezone.now()
+    if token.last_used is None or now - token.last_used >= LAST_USE_PRECISION:
+        with suppress(OperationalError):  # A full disk is no reason to refuse a read.
+            Token.objects.filter(pk=token.pk).update(last_used=now)
+    return token
