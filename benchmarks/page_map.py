@@ -13,8 +13,9 @@ from moviesite.ratings.models import FilmList, FilmScore, Mark
 
 SKIPPED = {
     "timed as the star click": "mark",
-    "a form's target, with no page": "vote relate switch_language film_lists",
+    "a form's target, with no page": "vote relate switch_language film_lists revoke_token",
     "an image file": "poster tmdb_logo",
+    "only on a site with no admin": "first_admin",
     "needs an uploaded file": "import undo_import",
     "a step of changing an address or password": """account_confirm_email account_email_verification_sent
         account_confirm_login_code account_confirm_reauthentication_code account_request_reauthentication_code
@@ -24,7 +25,8 @@ SKIPPED = {
 FOR_VISITORS = "account_login account_signup account_reset_password"
 FOR_EVERYONE = "home films top_250 weekly_chart lists"
 FOR_MEMBERS = """films_for_you people_for_you first_visit feed new_list add_film settings blocked_members
-    dismissed_people hidden_films delete_account export imports account_email account_change_password account_logout"""
+    dismissed_people hidden_films delete_account export imports tokens account_email account_change_password
+    account_logout"""
 MEMBER_TABS = "member watched wishes diary member_reviews member_lists member_charts follows followers"
 
 
