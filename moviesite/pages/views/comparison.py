@@ -9,12 +9,11 @@ from django.views.decorators.http import require_safe
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.pages.cards import Card, cards_by_id
-from moviesite.pages.people import PersonCard, person_cards
+from moviesite.pages.people import PersonCard, person_card
 from moviesite.pages.regions import Regions
 from moviesite.pages.views.relations import member_or_404, relation_between
 from moviesite.ratings.comparison import Comparison
 from moviesite.ratings.models import Mark
-from recommender.services.similarity import matches_with, public_marks
 
 FILMS_PER_SECTION = 6
 # The plot's geometry, in the units of its viewBox.
@@ -78,5 +77,4 @@ def match_card(request: HttpRequest, other: Member) -> PersonCard | None:
     """None for a visitor, for oneself, and for a member who stays out of matching or has no public marks."""
     if not request.user.is_authenticated or request.user == other:
         return None
-    asker = Regions.of(request).asker
-    return next(iter(person_cards(asker, matches_with(asker, public_marks(asker, [other.pk])))), None)
+    return person_card(Regions.of(request).asker, other)
