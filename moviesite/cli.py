@@ -6,6 +6,10 @@ import sys
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+from moviesite.outages import describe_outage
+
+INTERRUPTED = 130
+
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "moviesite.settings")
@@ -13,3 +17,9 @@ def main() -> None:
         execute_from_command_line(["moviesite", *sys.argv[1:]])
     except ImproperlyConfigured as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if "--traceback" in sys.argv or not (outage := describe_outage(error)):
+            raise
+        sys.exit(outage)

@@ -2,39 +2,38 @@
 
 import os
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import django_stubs_ext
 from csp.constants import NONE, SELF
-from environs import Env
 
-from moviesite import data_folder
+from moviesite import data_folder, environment
 
 django_stubs_ext.monkeypatch()
-env = Env()
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-DATA_DIR = env.path("MOVIESITE_DATA_DIR", Path("data")).expanduser().resolve()
+_usual_folder = data_folder.of_user() if ASSETS_DIR == PACKAGE_DIR else ASSETS_DIR / "data"
+DATA_DIR = Path(environment.text("MOVIESITE_DATA_DIR") or _usual_folder).expanduser().resolve()
 SECRET_KEY = data_folder.prepare(DATA_DIR)
 os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "numba"))
 
-DEBUG = env.bool("MOVIESITE_DEBUG", False)
-SITE_NAME = env.str("MOVIESITE_NAME", "moviesite")
+DEBUG = environment.flag("MOVIESITE_DEBUG")
+SITE_NAME = environment.text("MOVIESITE_NAME", "moviesite")
 
-PUBLIC_URL = env.str("MOVIESITE_URL", "")
-_public_url = urlsplit(PUBLIC_URL)
+PUBLIC_ADDRESS = environment.public_address("MOVIESITE_URL")
+PUBLIC_URL = PUBLIC_ADDRESS.origin
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if _public_url.hostname:
-    ALLOWED_HOSTS.append(_public_url.hostname)
-    CSRF_TRUSTED_ORIGINS = [f"{_public_url.scheme}://{_public_url.netloc}"]
-BEHIND_HTTPS_PROXY = _public_url.scheme == "https"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_HTTPS_PROXY
-if BEHIND_HTTPS_PROXY:
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(PUBLIC_ADDRESS.host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+_https = PUBLIC_ADDRESS.scheme == "https"
+# The server speaks only HTTP, so an HTTPS address means that a proxy stands before it.
+PROXIES = environment.number("MOVIESITE_PROXIES", int(_https), least=int(_https))
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+if _https:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 86_400
-    ALLAUTH_TRUSTED_PROXY_COUNT = 1
     # A club's site must not bind the other hosts of its campus to HTTPS, which these two checks ask for.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
@@ -72,6 +71,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "moviesite.operations.health.answer_health_checks",
+    "moviesite.operations.proxy.settle_addresses",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -86,6 +87,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "moviesite.accounts.middleware.keep_out_demo_accounts",
     "moviesite.accounts.middleware.use_member_locale",
+    "moviesite.operations.guards.Guard",
     "moviesite.accounts.access.require_sign_in_if_closed",
     "moviesite.pages.middleware.never_cache_members_pages",
     "moviesite.pages.middleware.follow_merged_films",
@@ -109,7 +111,8 @@ TEMPLATES = [
 ]
 
 DATABASES = {
-    "default": {
+    "default": environment.postgresql("DATABASE_URL")
+    or {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "site.sqlite3",
         "CONN_MAX_AGE": None,
@@ -121,8 +124,6 @@ DATABASES = {
         },
     }
 }
-if env.str("DATABASE_URL", ""):
-    DATABASES["default"] = env.dj_db_url("DATABASE_URL", conn_max_age=None, conn_health_checks=True)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Sign-in rate limits count here, so it is shared between processes and large enough not to forget.
@@ -140,7 +141,6 @@ HUEY = {
     "filename": str(DATA_DIR / "queue.sqlite3"),
     "immediate": False,
     "results": False,
-    "consumer": {"workers": 1, "max_delay": 1},
 }
 
 AUTH_USER_MODEL = "accounts.Member"
@@ -161,29 +161,30 @@ ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_SESSION_REMEMBER = None
+# A whole campus may share one address, so it is the limit for each username that stops guessing.
+ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "60/m/ip,5/5m/key", "signup": "100/m/ip"}
 
-SENDS_EMAIL = bool(env.str("MOVIESITE_EMAIL_URL", ""))
+SENDS_EMAIL = bool(environment.text("MOVIESITE_EMAIL_URL"))
 ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_EMAIL else "none"
-DEFAULT_FROM_EMAIL = env.str("MOVIESITE_EMAIL_FROM", f"moviesite@{_public_url.hostname or 'localhost'}")
+DEFAULT_FROM_EMAIL = environment.text("MOVIESITE_EMAIL_FROM", f"moviesite@{PUBLIC_ADDRESS.host or 'localhost'}")
 EMAIL_TIMEOUT = 10
-globals().update(
-    (name, value) for name, value in env.dj_email_url("MOVIESITE_EMAIL_URL", "dummy:").items() if value is not None
-)
+globals().update(environment.email("MOVIESITE_EMAIL_URL"))
 
-WIKIDATA_URL = env.str("MOVIESITE_WIKIDATA_URL", "https://query.wikidata.org/sparql")
-TMDB_KEY = env.str("MOVIESITE_TMDB_KEY", "").strip().removeprefix("Bearer ")
-TMDB_API_URL = env.str("MOVIESITE_TMDB_API_URL", "https://api.themoviedb.org/3").rstrip("/")
-TMDB_IMAGES_URL = env.str("MOVIESITE_TMDB_IMAGES_URL", "https://image.tmdb.org/t/p").rstrip("/")
+WIKIDATA_URL = os.environ.get("MOVIESITE_WIKIDATA_URL", "https://query.wikidata.org/sparql")
+TMDB_KEY = environment.text("MOVIESITE_TMDB_KEY").removeprefix("Bearer ")
+TMDB_API_URL = os.environ.get("MOVIESITE_TMDB_API_URL", "https://api.themoviedb.org/3").rstrip("/")
+TMDB_IMAGES_URL = os.environ.get("MOVIESITE_TMDB_IMAGES_URL", "https://image.tmdb.org/t/p").rstrip("/")
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "中文")]
 LANGUAGE_COOKIE_AGE = 365 * 86_400
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
-TIME_ZONE = env.str("MOVIESITE_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone("MOVIESITE_TIME_ZONE")
 
-WRITES_PER_MINUTE = env.int("MOVIESITE_WRITES_PER_MINUTE", 600)
-UPLOADS_PER_HOUR = env.int("MOVIESITE_UPLOADS_PER_HOUR", 60)
+WRITES_PER_MINUTE = environment.number("MOVIESITE_WRITES_PER_MINUTE", 600)
+UPLOADS_PER_HOUR = environment.number("MOVIESITE_UPLOADS_PER_HOUR", 60)
 
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 2**20
 # The admin's form for a long list has three fields for each note.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
@@ -196,11 +197,17 @@ MEDIA_ROOT = DATA_DIR / "uploads"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "moviesite.logs.SecretHidingFormatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
+        "moviesite.operations.supervisor": {"level": "INFO"},
     },
 }

@@ -1,12 +1,13 @@
-"""What the background worker does for the recommender."""
+"""What the trainer, a background process, does."""
 
 from contextlib import suppress
 
 from huey import crontab
-from huey.contrib.djhuey import db_periodic_task, db_task, on_startup
+from huey.contrib.djhuey import close_db
 
 from moviesite.errors import InputError
 from recommender.models import Evaluation, Precompute
+from recommender.queues import trainer
 from recommender.services.evaluation import evaluate_site
 from recommender.services.schedule import is_precompute_due
 from recommender.services.training import precompute
@@ -22,29 +23,30 @@ def queue_evaluation() -> None:
     run_evaluation(job.pk)
 
 
-@db_task()
+@trainer.task()
+@close_db
 def run_precompute(job_id: int) -> None:
-    if job := Precompute.objects.filter(pk=job_id, state=Precompute.State.QUEUED).first():
+    if job := Precompute.objects.filter(pk=job_id, state__in=Precompute.UNFINISHED).first():
         with suppress(InputError):  # The job's row has the message.
             precompute(job)
 
 
-@db_task()
+@trainer.task()
+@close_db
 def run_evaluation(job_id: int) -> None:
     if job := Evaluation.objects.filter(pk=job_id, state__in=Evaluation.UNFINISHED).first():
         with suppress(InputError):
             evaluate_site(job)
 
 
-@db_periodic_task(crontab(minute="*"), expires=60)
-def precompute_if_due() -> None:
-    if is_precompute_due():
-        queue_precompute()
-
-
-@on_startup()
+@trainer.on_startup()
 def resume_jobs() -> None:
-    if Precompute.objects.filter(state__in=Precompute.UNFINISHED).exists() or is_precompute_due():
+    for model, run in ((Precompute, run_precompute), (Evaluation, run_evaluation)):
+        for job in model.unattended():
+            run(job.pk)
+    if not Precompute.objects.filter(state__in=Precompute.UNFINISHED).exists() and is_precompute_due():
         queue_precompute()
-    for job in Evaluation.objects.filter(state__in=Evaluation.UNFINISHED):
-        run_evaluation(job.pk)
+
+
+# A command may be killed, or a request between storing a job and queueing it, while the trainer lives on.
+resume_every_minute = trainer.periodic_task(crontab(minute="*"), expires=60)(close_db(resume_jobs))

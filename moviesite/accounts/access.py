@@ -19,6 +19,7 @@ OPEN_TO_VISITORS = {
     "account_reset_password_done",
     "account_reset_password_from_key",
     "account_reset_password_from_key_done",
+    "first_admin",
     "switch_language",
     "mark",  # It shows a visitor nothing, and keeps their click until they have signed in.
 }

@@ -59,5 +59,9 @@ def forget_unanswered() -> None:
 @on_startup()
 def resume_imports() -> None:
     for model, run in ((HistoryImport, run_import), (Upload, run_upload)):
-        for job_id in model.objects.filter(state__in=model.UNFINISHED).order_by("pk").values_list("pk", flat=True):
-            run(job_id)
+        for job in model.unattended():
+            run(job.pk)
+
+
+# A command may be killed, or a request between storing a job and queueing it, while the worker lives on.
+resume_every_minute = db_periodic_task(crontab(minute="*"), expires=60)(resume_imports)

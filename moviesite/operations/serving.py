@@ -1,63 +1,52 @@
-"""The web server and the background worker, started and stopped together."""
+"""The web server and the background processes, started and stopped together."""
 
-import gc
-import signal
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import socket
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from wsgiref.types import WSGIApplication
 
 from django.conf import settings
-from threadpoolctl import threadpool_limits
-from waitress import create_server
+from django.core.management import call_command
+from django.db import connections
+from django.utils.module_loading import autodiscover_modules
+from filelock import FileLock
 
-from moviesite.catalog.search.index import current_index
-from moviesite.errors import InputError
-from recommender.services.trained import current_model
-from recommender.services.warmup import warm_up_classic, warm_up_model
-
-THREADS = 8
-# With the usual 700, one page sets off dozens of collections.
-OBJECTS_BETWEEN_COLLECTIONS = 20_000
-WORKER_STOPS_WITHIN = 5
-
-
-def serve(application: WSGIApplication, host: str, port: int, announce: Callable[[str], None]) -> None:
-    """Runs until it is interrupted or terminated. `announce` gets the address once requests will be answered."""
-    try:
-        # Waitress would otherwise strip the proxy's headers before Django reads them.
-        strip = not settings.BEHIND_HTTPS_PROXY
-        server = create_server(application, host=host, port=port, threads=THREADS, clear_untrusted_proxy_headers=strip)
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
-    warm_up()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with background_worker(), threadpool_limits(1):
-        announce(f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', port)}/")
-        server.run()
+from moviesite.commands import has_pending_migrations
+from moviesite.limits import reset_counts
+from moviesite.operations import web, workers
+from moviesite.operations.backup import back_up_before_migrating
+from moviesite.operations.supervisor import Supervisor
+from recommender.services.trained import forget_model
 
 
-def warm_up() -> None:
-    warm_up_classic()
-    current_index()
-    if trained := current_model():
-        warm_up_model(trained)
-    # What is loaded by now stays for good. Each full collection would otherwise stop a request to search all of it.
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+def migrate() -> None:
+    with FileLock(Path(settings.DATA_DIR, "migrate.lock")):
+        if has_pending_migrations():
+            back_up_before_migrating()
+            call_command("migrate", verbosity=0, skip_checks=False)
 
 
-@contextmanager
-def background_worker() -> Iterator[None]:
-    """A job that is cut short is taken up again at the next start."""
-    worker = subprocess.Popen([sys.executable, "-m", "moviesite", "run_huey", "--quiet"])
-    try:
-        yield
-    finally:
-        worker.terminate()
-        try:
-            worker.wait(WORKER_STOPS_WITHIN)
-        except subprocess.TimeoutExpired:
-            worker.kill()
+def serve(application: WSGIApplication, listener: socket.socket, processes: int, announce: Callable[[], None]) -> None:
+    """Runs until it is interrupted or terminated. Requests will be answered once `announce` is called."""
+    autodiscover_modules("tasks")
+    web.warm_up()
+    # Its files would stay on the disk for as long as this process had them mapped.
+    forget_model()
+    if not workers.is_alive("worker"):
+        reset_counts()
+    close_connections()
+
+    def work(name: str) -> None:
+        listener.close()
+        workers.work(name)
+
+    services = {"server": lambda: web.WebServer(application, listener, processes).run()}
+    Supervisor(services | {name: partial(work, name) for name in workers.QUEUES}).run(announce)
+
+
+def close_connections() -> None:
+    """A connection that crosses a fork corrupts its database."""
+    connections.close_all()
+    for queue in workers.QUEUES.values():
+        queue.storage.close()

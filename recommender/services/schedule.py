@@ -10,7 +10,7 @@ from moviesite.catalog.models import Film, MergedFilm
 from recommender.engine.data import DAY
 from recommender.models import Precompute, ReferenceSet
 from recommender.services.marks import Standing
-from recommender.services.trained import Trained, current_model, models_folder
+from recommender.services.trained import Trained, stored_model
 
 CHANGED_SHARE = 0.002
 LONGEST_WAIT_FOR_A_CHANGE = 3600
@@ -26,8 +26,8 @@ def is_precompute_due() -> bool:
     rested = (timezone.now() - last.finished).total_seconds()
     if last.state == Precompute.State.FAILED:
         return rested > REST_AFTER_FAILURE
-    trained = current_model()
-    if trained is None or not (models_folder() / last.key.hex).is_dir():
+    trained = stored_model()
+    if trained is None:
         return True
     standing = Standing.read()
     if trained.snapshot.standing.is_withdrawn_by(standing) or references_changed(trained) or anyone_left(trained):

@@ -1,6 +1,8 @@
 """The model in use, with both panels of every member."""
 
 import logging
+import os
+import time
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 # Raise it when the meaning of any stored array changes; older models are then rebuilt.
 FORMAT_VERSION = 1
+LOOKS_PER_SECOND = 5
 
 
 @dataclass(frozen=True)
@@ -48,19 +51,41 @@ def models_folder() -> Path:
 
 def current_model() -> Trained | None:
     """None while there is no model that can be read."""
+    key = current_key()
+    if key is None:
+        return None
+    trained = load_model(key, file_stamps(key, int(time.monotonic() * LOOKS_PER_SECOND)))
+    # A precompute may have replaced it, and removed its files, since the key was read.
+    return current_model() if trained is None and current_key() != key else trained
+
+
+def current_key() -> UUID | None:
     done = Precompute.objects.filter(state=Precompute.State.DONE)
-    key = done.order_by("-finished").values_list("key", flat=True).first()
-    return None if key is None else load_model(key)
+    return done.order_by("-finished").values_list("key", flat=True).first()
 
 
 def stored_model() -> Trained | None:
-    """As `current_model`, but read again: this process may hold a model whose files have since been damaged."""
-    load_model.cache_clear()
+    """As `current_model`, but read again: damage need not change a file's size or time."""
+    forget_model()
     return current_model()
 
 
+def forget_model() -> None:
+    load_model.cache_clear()
+
+
 @lru_cache(maxsize=1)
-def load_model(key: UUID) -> Trained | None:
+def file_stamps(key: UUID, tick: int) -> frozenset[tuple[int, int]]:
+    """A file that is cut or overwritten while it is mapped would crash the process, so a change loads it again."""
+    try:
+        with os.scandir(models_folder() / key.hex) as files:
+            return frozenset((file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+    except OSError:
+        return frozenset()
+
+
+@lru_cache(maxsize=1)
+def load_model(key: UUID, stamps: frozenset[tuple[int, int]]) -> Trained | None:
     try:
         return storage.load(Trained, models_folder() / key.hex, version=FORMAT_VERSION)
     except storage.UnreadableError as error:

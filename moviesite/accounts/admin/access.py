@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.access import INVITATION_PARAMETER, policy_for
 from moviesite.accounts.models import AccessPolicy, Invitation
+from moviesite.accounts.requests import link_to
 
 
 @admin.register(AccessPolicy)
@@ -37,7 +38,7 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
         # A column is drawn without the request, which alone knows the site's address.
-        return super().get_queryset(request).annotate(page=Value(request.build_absolute_uri(reverse("account_signup"))))
+        return super().get_queryset(request).annotate(page=Value(link_to(request, reverse("account_signup"))))
 
     @admin.display(description=_("link"))
     def link(self, invitation: Invitation) -> str:

@@ -16,6 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.deletion import delete_members
 from moviesite.accounts.models import Member
+from moviesite.accounts.requests import link_to
 from moviesite.accounts.services import password_reset_path
 from moviesite.admin_tools import QuietDeleteMixin, admin_context
 
@@ -82,7 +83,7 @@ class MemberAdmin(QuietDeleteMixin[Member], UserAdmin[Member]):
     def issue_reset_links(self, request: HttpRequest, members: QuerySet[Member]) -> HttpResponse:
         if not all(map(admin_of(request).may_manage, members)):
             raise PermissionDenied
-        links = [(member, request.build_absolute_uri(password_reset_path(member))) for member in members]
+        links = [(member, link_to(request, password_reset_path(member))) for member in members]
         context = admin_context(self, request, _("Password reset links"))
         context |= {"links": links, "days": settings.PASSWORD_RESET_TIMEOUT // 86_400}
         return TemplateResponse(request, "admin/accounts/member/reset_links.html", context)

@@ -50,7 +50,7 @@ def test_a_killed_precompute_is_taken_up_when_the_worker_starts(db):
     killed = Precompute.objects.create(state=Precompute.State.RUNNING)
     tasks.resume_jobs()
     killed.refresh_from_db()
-    assert killed.error == "Interrupted"
+    assert killed.state == Precompute.State.DONE
     assert current_model() is not None
 
 
@@ -74,13 +74,13 @@ def test_a_withdrawal_makes_the_worker_start_cold_at_once(club, withdraw):
 
 
 def test_the_worker_retrains_once_enough_has_changed(club, rested, mei):
-    tasks.precompute_if_due.call_local()
+    tasks.resume_every_minute.call_local()
     rate_film(mei, club.crime[0], score=8, private=True)
-    tasks.precompute_if_due.call_local()
+    tasks.resume_every_minute.call_local()
     assert Precompute.objects.count() == 1
 
     rate_film(mei, club.crime[1], score=8)
-    tasks.precompute_if_due.call_local()
+    tasks.resume_every_minute.call_local()
     assert mei.pk in current_model().people_ids
 
 

@@ -1,20 +1,22 @@
 import os
+import shutil
 import signal
-import subprocess
 import sys
 from argparse import SUPPRESS, ArgumentParser
-from contextlib import suppress
-from tempfile import TemporaryDirectory
+from contextlib import ExitStack, suppress
+from tempfile import mkdtemp
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
 
 from moviesite.commands import SiteCommand, whole_number
 from moviesite.imports.demo.seeding import EXAMPLES, issue_passwords, refuse_real_site, seed_demo, seed_example
-from moviesite.operations.serving import serve
+from moviesite.operations import web
+from moviesite.operations.serving import migrate, serve
 from moviesite.wsgi import django_application
 from recommender.services.training import precompute
+
+PROCESSES = 2
 
 
 class Command(SiteCommand):
@@ -27,16 +29,30 @@ class Command(SiteCommand):
         parser.add_argument(
             "--example", choices=EXAMPLES, help="serve only this worked example, from a temporary folder"
         )
-        parser.add_argument("--in-place", action="store_true", help=SUPPRESS)
+        parser.add_argument("--temporary-folder", help=SUPPRESS)
 
-    def handle(self, port: int, no_serve: bool, example: str | None, in_place: bool, **options: Any) -> None:
-        # The demo never calls out, and nor does the worker that inherits this environment.
-        settings.TMDB_KEY = os.environ["MOVIESITE_TMDB_KEY"] = ""
-        settings.WIKIDATA_URL = os.environ["MOVIESITE_WIKIDATA_URL"] = ""
-        if example and not in_place:
-            run_in_temporary_folder(["--example", example, "--port", str(port), *["--no-serve"] * no_serve])
-            return
-        call_command("migrate", verbosity=0)
+    def handle(
+        self, port: int, no_serve: bool, example: str | None, temporary_folder: str | None, **options: Any
+    ) -> None:
+        # The demo never calls out, and nor do the processes that are forked from it.
+        settings.TMDB_KEY = settings.WIKIDATA_URL = ""
+        if example and not temporary_folder:
+            start_again_in_temporary_folder(["--example", example, "--port", str(port), *["--no-serve"] * no_serve])
+        with suppress(KeyboardInterrupt), ExitStack() as stack:
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
+            if temporary_folder:
+                stack.callback(shutil.rmtree, temporary_folder, ignore_errors=True)
+            listener = None if no_serve else stack.enter_context(web.listen("127.0.0.1", port))
+            self.prepare(example)
+            passwords = issue_passwords(EXAMPLES[example or "critics"][1])
+            if listener is None:
+                self.print_sign_ins(passwords)
+                return
+            address = f"{web.address_of(listener)}/"
+            serve(django_application, listener, PROCESSES, lambda: self.print_sign_ins(passwords, address))
+
+    def prepare(self, example: str | None) -> None:
+        migrate()
         refuse_real_site()
         if example:
             seed_example(example)
@@ -45,26 +61,18 @@ class Command(SiteCommand):
         self.note("Training. The first run also compiles the recommender, which takes about a minute.")
         with self.progress() as report:
             precompute(report=report)
-        name = EXAMPLES[example or "critics"][1]
-        if no_serve:
-            self.print_sign_ins(name)
-        else:
-            serve(django_application, "127.0.0.1", port, lambda address: self.print_sign_ins(name, address))
 
-    def print_sign_ins(self, name: str, address: str = "") -> None:
+    def print_sign_ins(self, passwords: dict[str, str], address: str = "") -> None:
         if address:
             self.stdout.write(f"\nOpen {address} and sign up, or sign in as:")
-        for username, password in issue_passwords(name).items():
+        for username, password in passwords.items():
             self.stdout.write(f"  username: {username:<12} password: {password}")
         self.stdout.flush()
 
 
-def run_in_temporary_folder(arguments: list[str]) -> None:
-    """Settings are read once, so another data folder takes another process."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with TemporaryDirectory(prefix="moviesite-") as folder:
-        command = [sys.executable, "-m", "moviesite", "demo", "--in-place", *arguments]
-        with subprocess.Popen(command, env=os.environ | {"MOVIESITE_DATA_DIR": folder}) as child:
-            with suppress(KeyboardInterrupt):
-                sys.exit(child.wait())
-            child.terminate()
+def start_again_in_temporary_folder(arguments: list[str]) -> None:
+    """Settings are read once, so another data folder takes a new start."""
+    folder = mkdtemp(prefix="moviesite-")
+    command = [sys.executable, "-m", "moviesite", "demo", "--temporary-folder", folder, *arguments]
+    elsewhere = {"MOVIESITE_DATA_DIR": folder, "DATABASE_URL": "", "MOVIESITE_URL": ""}
+    os.execve(sys.executable, command, os.environ | elsewhere)

@@ -1,0 +1,106 @@
+"""Reads the operator's settings. A wrong one is reported in one line with its fix, and a secret is never quoted."""
+
+import os
+import re
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from django.core.exceptions import ImproperlyConfigured
+from environs import Env, EnvError
+
+env = Env()
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
+HOST = re.compile(r"[a-z0-9.-]+|\[[a-f0-9:.]+\]")
+ESCAPE_ADVICE = "In a password, write @ : / # ? as %40 %3A %2F %23 %3F."
+SECONDS_TO_CONNECT = 10
+
+
+class PublicAddress(NamedTuple):
+    """As a browser sends it: in ASCII, and with no port if that is the usual one."""
+
+    scheme: str = ""
+    host: str = ""
+    host_and_port: str = ""
+
+    @property
+    def origin(self) -> str:
+        return self.scheme and f"{self.scheme}://{self.host_and_port}"
+
+
+def text(name: str, default: str = "") -> str:
+    """An empty variable counts as unset."""
+    return os.environ.get(name, "").strip() or default
+
+
+def wrong(name: str, fix: str) -> ImproperlyConfigured:
+    return ImproperlyConfigured(f"{name} is wrong. {fix}")
+
+
+def flag(name: str) -> bool:
+    try:
+        return bool(text(name)) and env.bool(name)
+    except EnvError:
+        raise wrong(name, "Set it to 1 or 0.") from None
+
+
+def number(name: str, default: int, *, least: int = 1) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < least:
+        raise wrong(name, f"Set it to a whole number, {least} or more.")
+    return int(value)
+
+
+def time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(text(name, "UTC")).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise wrong(name, "Set it to a name such as Asia/Shanghai, Europe/London or UTC.") from None
+
+
+def public_address(name: str) -> PublicAddress:
+    if not text(name):
+        return PublicAddress()
+    error = wrong(name, "Set it to the address that members open, with no path, such as https://films.example.org")
+    try:
+        url = urlsplit(text(name))
+        host, port = (url.hostname or "").encode("idna").decode(), url.port
+    except ValueError:
+        raise error from None
+    host = f"[{host}]" if ":" in host else host
+    has_more = url.path.strip("/") or url.query or url.fragment or "@" in url.netloc
+    if url.scheme not in DEFAULT_PORTS or not HOST.fullmatch(host) or has_more:
+        raise error
+    return PublicAddress(url.scheme, host, host if port in (None, DEFAULT_PORTS[url.scheme]) else f"{host}:{port}")
+
+
+def email(name: str) -> dict[str, Any]:
+    """Django's EMAIL_ settings."""
+    if not text(name):
+        return {"EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
+    error = wrong(name, f"Write it as submission://user:password@mail.example.org:587. {ESCAPE_ADVICE}")
+    try:
+        found = env.dj_email_url(name)
+    except (EnvError, ValueError):
+        raise error from None
+    backend = found.get("EMAIL_BACKEND")
+    if not backend or ("smtp" in backend and not found.get("EMAIL_HOST")):
+        raise error
+    return {setting: value for setting, value in found.items() if value is not None}
+
+
+def postgresql(name: str) -> dict[str, Any] | None:
+    if not text(name):
+        return None
+    error = wrong(name, f"Write it as postgres://user:password@host:5432/name, or unset it for SQLite. {ESCAPE_ADVICE}")
+    try:
+        found = dict(env.dj_db_url(name, conn_max_age=None, conn_health_checks=True))
+    except (EnvError, ValueError):
+        raise error from None
+    if found.get("ENGINE") != "django.db.backends.postgresql" or not found.get("NAME"):
+        raise error
+    if not find_spec("psycopg"):
+        raise ImproperlyConfigured(f'{name} needs PostgreSQL\'s driver. Install it: pip install "psycopg[binary]"')
+    return found | {"OPTIONS": {"connect_timeout": SECONDS_TO_CONNECT, **found.get("OPTIONS", {})}}  # type: ignore[dict-item]

@@ -1,0 +1,75 @@
+"""Refuses what is too large or too frequent, and says so when the machine cannot do what is asked."""
+
+import logging
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from moviesite.accounts.middleware import Handler
+from moviesite.imports.histories.files import MAX_FILE_BYTES
+from moviesite.limits import RateLimitError, count_upload, count_write
+from moviesite.outages import describe_outage
+
+logger = logging.getLogger(__name__)
+
+MEGABYTE = 2**20
+LARGEST_DATA_SET = 1024 * MEGABYTE
+READING = {"GET", "HEAD", "OPTIONS"}
+API = "/api/"
+
+
+class Guard:
+    """It runs before the CSRF check, which is the first to read a request's body."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.method in READING:
+            return self.get_response(request)
+        if "Transfer-Encoding" in request.headers:  # Django would take the body to be empty.
+            return refusal(request, 411, _("The request must state its length."))
+        length, largest = request.headers.get("Content-Length", ""), largest_body(request)
+        # Room for the other fields of a form whose file is just small enough.
+        if length.isdecimal() and int(length) > largest + (MEGABYTE if largest >= MAX_FILE_BYTES else 0):
+            message = _("That is too large. The limit is %(size)d MB.") % {"size": largest // MEGABYTE}
+            return refusal(request, 413, message)
+        try:
+            # The API counts its own, once it knows whose token it has.
+            if not request.path_info.startswith(API):
+                count_request(request)
+        except RateLimitError as error:
+            response = refusal(request, 429, str(error))
+            response["Retry-After"] = error.seconds
+            return response
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if (outage := describe_outage(error)) is None:
+            return None
+        logger.error("%s %s: %s", request.method, request.path, outage)
+        return refusal(request, 503, _("The site cannot save anything just now. Try again later, or tell its admin."))
+
+
+def largest_body(request: HttpRequest) -> int:
+    if request.content_type != "multipart/form-data" or not request.user.is_authenticated:
+        return int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+    return LARGEST_DATA_SET if request.user.is_staff else MAX_FILE_BYTES
+
+
+def count_request(request: HttpRequest) -> None:
+    who = request.user.pk or request.META.get("REMOTE_ADDR", "")
+    count_write(who)
+    if request.content_type == "multipart/form-data" and request.FILES:
+        count_upload(who)
+
+
+def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    if request.path_info.startswith(API):
+        return JsonResponse({"detail": message}, status=status)
+    if "HX-Request" in request.headers:
+        return JsonResponse({"message": message}, status=status)
+    # Drawn without the request, so that it needs no database.
+    return HttpResponse(render_to_string("refused.html", {"status": status, "message": message}), status=status)

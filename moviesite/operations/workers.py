@@ -1,0 +1,38 @@
+"""The two background processes. Each holds a lock for as long as it lives, which is how others can tell."""
+
+import fcntl
+import os
+from pathlib import Path
+
+from django.conf import settings
+from huey.contrib.djhuey import HUEY
+
+from recommender.queues import trainer
+
+QUEUES = {"worker": HUEY, "trainer": trainer}
+# Pages come first.
+TRAINER_NICENESS = 10
+
+
+def work(name: str) -> None:
+    with lock_file(name).open("a") as file:
+        # If the site is served twice, the second's workers stand by here.
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if QUEUES[name] is trainer:
+            os.nice(TRAINER_NICENESS)
+        QUEUES[name].create_consumer(workers=1, max_delay=1).run()
+
+
+def is_alive(name: str) -> bool:
+    try:
+        with lock_file(name).open() as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        return False
+    return False
+
+
+def lock_file(name: str) -> Path:
+    return Path(settings.DATA_DIR, f"{name}.lock")
