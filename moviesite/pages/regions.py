@@ -15,7 +15,6 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_by_id, cards_for_picks
 from moviesite.pages.forms import SuggestionForm
-from moviesite.pages.people import person_cards
 from moviesite.ratings.charts import progress, top_films
 from moviesite.ratings.explore import films_of
 from moviesite.ratings.models import FilmList, ListEntry
@@ -27,6 +26,7 @@ from recommender.services.askers import Asker, asker_for
 from recommender.services.browsing import first_visit_films
 from recommender.services.choices import Filters
 from recommender.services.classic import Classic
+from recommender.services.people import person_cards
 from recommender.services.prediction import films_for, stars_for
 from recommender.services.similarity import people_for
 

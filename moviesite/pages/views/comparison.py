@@ -9,11 +9,11 @@ from django.views.decorators.http import require_safe
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.pages.cards import Card, cards_by_id
-from moviesite.pages.people import PersonCard, person_card
 from moviesite.pages.regions import Regions
 from moviesite.pages.views.relations import member_or_404, relation_between
 from moviesite.ratings.comparison import Comparison
 from moviesite.ratings.models import Mark
+from recommender.services.people import PersonCard, person_card
 
 FILMS_PER_SECTION = 6
 # The plot's geometry, in the units of its viewBox.
