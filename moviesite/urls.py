@@ -3,6 +3,7 @@ from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
+from moviesite.api.urls import docs
 from moviesite.operations.first_admin import first_admin
 
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
@@ -12,5 +13,6 @@ urlpatterns = [
     path("", include("moviesite.pages.urls")),
     path("accounts/first-admin/", first_admin, name="first_admin"),
     path("accounts/", include("allauth.account.urls")),
+    path("api/v1/docs", docs, name="api_docs"),
     path("admin/", admin.site.urls),
 ]

@@ -17,7 +17,6 @@ logger = logging.getLogger(__name__)
 MEGABYTE = 2**20
 LARGEST_DATA_SET = 1024 * MEGABYTE
 READING = {"GET", "HEAD", "OPTIONS"}
-API = "/api/"
 
 
 class Guard:
@@ -37,9 +36,7 @@ class Guard:
             message = _("That is too large. The limit is %(size)d MB.") % {"size": largest // MEGABYTE}
             return refusal(request, 413, message)
         try:
-            # The API counts its own, once it knows whose token it has.
-            if not request.path_info.startswith(API):
-                count_request(request)
+            count_request(request)
         except RateLimitError as error:
             response = refusal(request, 429, str(error))
             response["Retry-After"] = error.seconds
@@ -67,8 +64,6 @@ def count_request(request: HttpRequest) -> None:
 
 
 def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
-    if request.path_info.startswith(API):
-        return JsonResponse({"detail": message}, status=status)
     if "HX-Request" in request.headers:
         return JsonResponse({"message": message}, status=status)
     # Drawn without the request, so that it needs no database.

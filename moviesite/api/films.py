@@ -1,0 +1,95 @@
+"""The catalogue, which a visitor may read too."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Annotated
+
+from django.http import HttpRequest
+from ninja import Path, Query, Router
+from pydantic import Field
+
+from moviesite.api.access import TOKEN_OPTIONAL
+from moviesite.api.errors import replies
+from moviesite.api.fields import Absent, Decade, Id, text
+from moviesite.api.paging import Page, Window
+from moviesite.api.shapes import FilmBrief, Name, Score, briefs_by_id, find_films, score_of
+from moviesite.catalog.facts import in_given_order, other_names
+from moviesite.catalog.search.query import MAX_QUERY_LENGTH
+from moviesite.ratings.explore import MOST_FILMS_LISTED, Order, Selection, countries_in_use, genres_in_use
+from moviesite.ratings.finding import results_for
+from moviesite.ratings.models import MAX_TAG_LENGTH
+from recommender.services.browsing import similar_films
+from recommender.services.trained import current_model
+
+SIMILAR_LISTED = 10
+
+router = Router(tags=["films"], auth=None)
+get = partial(router.get, openapi_extra=TOKEN_OPTIONAL)
+
+
+class Search(Window):
+    q: Annotated[str, text(MAX_QUERY_LENGTH, min_length=1)] = Field(
+        description="A title, its pinyin, a director or actor, or an IMDb or Douban id or link."
+    )
+
+
+class Exploration(Window):
+    order: Order = Order.POPULAR
+    genre: Id | Absent = None
+    country: Id | Absent = None
+    person: Id | Absent = Field(None, description="A director or actor.")
+    decade: Decade | Absent = None
+    tag: Annotated[str, text(MAX_TAG_LENGTH)] = ""
+    unseen: bool = Field(False, description="Leave out what the token's member has watched.")
+
+
+class FilmDetails(FilmBrief):
+    other_names: list[str]
+    summary: str
+    directors: list[Name]
+    cast: list[Name]
+    genres: list[Name]
+    countries: list[Name]
+    reference_score: Score = Field(description="From public data sets that the operator has loaded.")
+    similar: list[FilmBrief] = Field(max_length=SIMILAR_LISTED)
+
+
+def briefs(request: HttpRequest, film_ids: list[int]) -> Iterable[FilmBrief]:
+    return briefs_by_id(request, film_ids).values()
+
+
+@get("/search", response=replies(Page[FilmBrief], 422), operation_id="search", summary="Search for films")
+def search(request: HttpRequest, asked: Query[Search]) -> Page[FilmBrief]:
+    return asked.page(request, results_for(asked.q.strip()).films, partial(briefs, request))
+
+
+@get("/films", response=replies(Page[FilmBrief], 422), operation_id="list_films", summary="Explore films")
+def list_films(request: HttpRequest, asked: Query[Exploration]) -> Page[FilmBrief]:
+    selection = Selection(request.user, asked.genre, asked.country, asked.decade, asked.person, asked.tag, asked.unseen)
+    film_ids = selection.film_ids(asked.order, min(asked.reach, MOST_FILMS_LISTED))
+    return asked.page(request, film_ids, partial(briefs, request))
+
+
+@get("/films/{film_id}", response=replies(FilmDetails, 404, 422), operation_id="read_film", summary="One film")
+def read_film(request: HttpRequest, film_id: Path[Id]) -> FilmDetails:
+    """The id of a merged film gives the film that stayed."""
+    [film] = find_films([film_id])
+    itself, *similar = briefs(request, [film.pk, *similar_films(current_model(), film, limit=SIMILAR_LISTED)])
+    return FilmDetails(
+        **dict(itself),
+        **{name: Name.list_of(in_given_order(film, name)) for name in ("directors", "cast", "genres", "countries")},
+        other_names=other_names(film),
+        summary=film.summary,
+        reference_score=score_of(film, "reference_score"),
+        similar=similar,
+    )
+
+
+@get("/genres", response=replies(Page[Name], 422), operation_id="list_genres", summary="Genres that have films")
+def list_genres(request: HttpRequest, asked: Query[Window]) -> Page[Name]:
+    return asked.page(request, genres_in_use(), Name.list_of)
+
+
+@get("/countries", response=replies(Page[Name], 422), operation_id="list_countries", summary="Countries and regions")
+def list_countries(request: HttpRequest, asked: Query[Window]) -> Page[Name]:
+    return asked.page(request, countries_in_use(), Name.list_of)

@@ -1,0 +1,153 @@
+"""The member's own marks, private ones included. Nobody else's are within reach."""
+
+import datetime
+from enum import StrEnum
+from functools import partial
+from typing import Annotated, Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import prefetch_related_objects
+from django.utils.translation import gettext as _
+from ninja import Path, Query, Router, Status
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Strict, StrictBool
+
+from moviesite.api.access import TokenRequest
+from moviesite.api.errors import ApiError, Code, Failure, FieldProblem, replies
+from moviesite.api.fields import Absent, Decade, Id, Stars, text
+from moviesite.api.paging import Page, Window
+from moviesite.api.shapes import FilmBrief, briefs_by_id, find_films
+from moviesite.ratings.amending import amend_mark
+from moviesite.ratings.history import ORDERS, History, Selection
+from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH, Mark
+from moviesite.ratings.records import MAX_TAGS, MAX_VIEWINGS, tags_of, viewings_of
+from moviesite.ratings.services import find_mark, remove_mark
+
+router = Router(tags=["marks"])
+
+MarkOrder = StrEnum("MarkOrder", list(ORDERS))  # type: ignore[misc]
+
+
+def written_date(value: Any) -> datetime.date:
+    """Left to itself, pydantic takes a number for a timestamp."""
+    if not isinstance(value, str) or (date := datetime.date.fromisoformat(value)).isoformat() != value:
+        raise ValueError("write a date as YYYY-MM-DD")
+    return date
+
+
+TagName = Annotated[str, text(MAX_TAG_LENGTH)]
+Date = Annotated[datetime.date, BeforeValidator(written_date)]
+
+
+class MarkChoice(Window):
+    status: Mark.Status | Absent = None
+    stars: Stars | Absent = None
+    genre: Id | Absent = None
+    decade: Decade | Absent = None
+    tag: TagName = ""
+    private_only: bool = False
+    order: MarkOrder = Field(
+        MarkOrder("latest"),
+        description="By date (latest, earliest), stars (highest, lowest), year (newest, oldest) or site score.",
+    )
+
+
+class MarkChanges(BaseModel):
+    """A field that is left out stays as it is."""
+
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"stars": 4.5}]})
+
+    # Factories, because the description would show a plain default as the value that a missing field takes.
+    status: Mark.Status = Field(default_factory=lambda: Mark.Status.WATCHED, description="A wish loses its stars.")
+    stars: Annotated[Stars, Strict()] | None = Field(None, description="Makes the film watched. Null clears them.")
+    viewings: list[Date] = Field(default_factory=list, max_length=MAX_VIEWINGS, description="Replaces them all.")
+    review: Annotated[str, text(MAX_REVIEW_LENGTH)] = Field(default_factory=str)
+    spoiler: StrictBool = Field(default_factory=bool)
+    tags: list[TagName] = Field(default_factory=list, max_length=MAX_TAGS, description="Replaces them all.")
+    private: StrictBool = Field(default_factory=bool, description="Left out of a new mark, the member's default.")
+
+
+class OwnMark(BaseModel):
+    film: FilmBrief
+    status: Mark.Status
+    stars: Stars | None
+    date: datetime.date | None = Field(description="The latest viewing, or the day of the wish.")
+    viewings: list[datetime.date]
+    review: str
+    spoiler: bool
+    tags: list[str]
+    private: bool
+
+
+def own_marks(request: TokenRequest, marks: list[Mark]) -> list[OwnMark]:
+    prefetch_related_objects(marks, "tags", "earlier_viewings")
+    films = briefs_by_id(request, [mark.film_id for mark in marks])
+    return [
+        OwnMark(
+            film=films[mark.film_id],
+            status=Mark.Status(mark.status),
+            stars=mark.score and mark.score / 2,
+            date=mark.date,
+            viewings=viewings_of(mark),
+            review=mark.review,
+            spoiler=mark.spoiler,
+            tags=tags_of(mark),
+            private=mark.private,
+        )
+        for mark in marks
+        if mark.film_id in films
+    ]
+
+
+def half_stars(stars: float | None) -> int | None:
+    return None if stars is None else round(stars * 2)
+
+
+def existing_mark(request: TokenRequest, film_id: int) -> Mark:
+    if (mark := find_mark(request.user, *find_films([film_id]))) is None:
+        raise ApiError(Code.NOT_FOUND, _("You have not marked this film."))
+    return mark
+
+
+@router.get("/marks", response=replies(Page[OwnMark], 422), operation_id="list_marks", summary="My marks")
+def list_marks(request: TokenRequest, asked: Query[MarkChoice]) -> Page[OwnMark]:
+    chosen = Selection(half_stars(asked.stars), asked.genre, asked.decade, asked.tag, asked.private_only, asked.order)
+    marks = History(request.user, request.user).select(asked.status, chosen)
+    return asked.page(request, marks, partial(own_marks, request))
+
+
+@router.get("/marks/{film_id}", response=replies(OwnMark, 404, 422), operation_id="read_mark", summary="My mark")
+def read_mark(request: TokenRequest, film_id: Path[Id]) -> OwnMark:
+    return own_marks(request, [existing_mark(request, film_id)])[0]
+
+
+@router.patch(
+    "/marks/{film_id}",
+    response=replies(OwnMark, 400, 403, 404, 409, 413, 422, 429) | {201: OwnMark},
+    operation_id="save_mark",
+    summary="Make a mark, or change part of it",
+)
+def save_mark(request: TokenRequest, film_id: Path[Id], body: MarkChanges) -> Status[OwnMark]:
+    """A new mark is watched today, unless the body says otherwise."""
+    changes = body.model_dump(exclude_unset=True)
+    if "stars" in changes:
+        changes["score"] = half_stars(changes.pop("stars"))
+    try:
+        with transaction.atomic():
+            [film] = find_films([film_id])
+            status = 200 if find_mark(request.user, film) else 201
+            return Status(status, own_marks(request, [amend_mark(request.user, film, changes)])[0])
+    except ValidationError as error:
+        fields = [FieldProblem(field=field, message=" ".join(causes)) for field, causes in error.message_dict.items()]
+        raise ApiError(Code.CONFLICT, " ".join(error.messages), fields) from error
+
+
+@router.delete(
+    "/marks/{film_id}",
+    response={204: None} | dict.fromkeys([401, 403, 404, 422, 429], Failure),
+    operation_id="delete_mark",
+    summary="Delete a mark",
+)
+def delete_mark(request: TokenRequest, film_id: Path[Id]) -> Status[None]:
+    remove_mark(request.user, existing_mark(request, film_id).film)
+    return Status(204, None)

@@ -1,0 +1,133 @@
+"""Both panels, and predicted stars."""
+
+from typing import Literal
+
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from moviesite.api.access import TokenRequest
+from moviesite.api.errors import replies
+from moviesite.api.fields import Absent, Decade, Id
+from moviesite.api.paging import MAX_LIMIT, Page, Window
+from moviesite.api.shapes import FilmBrief, MemberBrief, Name, briefs_by_id, find_films
+from recommender.engine.classic import NEIGHBOURS, Method
+from recommender.services.askers import asker_for
+from recommender.services.choices import FilmPick, Filters, Match
+from recommender.services.classic import Classic
+from recommender.services.people import person_cards
+from recommender.services.prediction import films_for, stars_for_each
+from recommender.services.similarity import people_for
+
+# Every page is cut from a list of this length, so that pages neither overlap nor leave gaps.
+PANEL_LENGTH = 100
+
+router = Router(tags=["suggestions"])
+
+
+class ByMethod(BaseModel):
+    method: Literal["auto", "pearson", "cosine", "item"] = Field(
+        "auto", description="The site's model, or a classic method."
+    )
+
+    @property
+    def classic(self) -> Method | None:
+        return None if self.method == "auto" else Method(self.method)
+
+
+class PeopleChoice(ByMethod, Window):
+    pass
+
+
+class FilmChoice(ByMethod, Window):
+    genre: Id | Absent = None
+    decade: Decade | Absent = None
+    wished: bool = Field(False, description="Choose among the member's wishes.")
+    obscurity: float = Field(0, ge=-1, le=1, description="From -1, popular, to 1, obscure. Only for `auto`.")
+
+
+class FilmsToPredict(ByMethod):
+    film: list[Id] = Field(min_length=1, max_length=MAX_LIMIT, description="Repeat it for each film.")
+
+
+class Prediction(BaseModel):
+    film: FilmBrief
+    predicted: float | None = Field(description="Stars, or null where the method has nothing to go by.")
+
+
+class SuggestedFilm(Prediction):
+    reason: str
+
+
+class SuggestedPerson(BaseModel):
+    member: MemberBrief
+    similarity: float
+    match_percent: int | None = Field(description="Null for a classic method, or with nothing to judge by.")
+    shared: int = Field(description="Films that both have rated.")
+    both_love: list[Name]
+
+
+@router.get(
+    "/suggestions/films",
+    response=replies(Page[SuggestedFilm], 422),
+    operation_id="suggest_films",
+    summary="Films for you",
+)
+def suggest_films(request: TokenRequest, asked: Query[FilmChoice]) -> Page[SuggestedFilm]:
+    asker, filters = asker_for(request.user), Filters(asked.genre, asked.decade, asked.wished, asked.obscurity)
+    if asked.classic:
+        picks = Classic.read(asker.trained).films(asker, asked.classic, limit=PANEL_LENGTH, filters=filters)
+    else:
+        picks = films_for(asker, limit=PANEL_LENGTH, filters=filters)
+
+    def show(shown: list[FilmPick]) -> list[SuggestedFilm]:
+        films = briefs_by_id(request, [pick.film.pk for pick in shown])
+        return [
+            SuggestedFilm(film=films[pick.film.pk], predicted=pick.predicted, reason=pick.reason)
+            for pick in shown
+            if pick.film.pk in films
+        ]
+
+    return asked.page(request, picks, show)
+
+
+@router.get(
+    "/suggestions/people",
+    response=replies(Page[SuggestedPerson], 422),
+    operation_id="suggest_people",
+    summary="People you may like",
+)
+def suggest_people(request: TokenRequest, asked: Query[PeopleChoice]) -> Page[SuggestedPerson]:
+    asker = asker_for(request.user)
+    if asked.classic:
+        matches = Classic.read(asker.trained).people(asker, asked.classic, limit=PANEL_LENGTH)
+    else:
+        matches = people_for(asker, limit=PANEL_LENGTH)
+
+    def show(shown: list[Match]) -> list[SuggestedPerson]:
+        return [
+            SuggestedPerson(
+                member=MemberBrief.of(request, card.member),
+                similarity=card.similarity,
+                match_percent=None if asked.classic else card.percent,
+                shared=card.shared,
+                both_love=[Name(id=film.pk, name=film.title) for film in card.favourites],
+            )
+            for card in person_cards(asker, shown)
+        ]
+
+    return asked.page(request, matches, show)
+
+
+@router.get(
+    "/predictions", response=replies(Page[Prediction], 404, 422), operation_id="predict", summary="Predicted stars"
+)
+def predict(request: TokenRequest, asked: Query[FilmsToPredict]) -> Page[Prediction]:
+    """One item for each film, in the order asked, all on one page."""
+    film_ids, asker = [film.pk for film in find_films(asked.film)], asker_for(request.user)
+    if asked.classic:
+        stars = Classic.read(asker.trained).stars(asker, asked.classic, film_ids, NEIGHBOURS)
+    else:
+        [stars] = stars_for_each([asker], [film_ids])
+    films = briefs_by_id(request, film_ids)
+    items = [Prediction(film=films[pk], predicted=one) for pk, one in zip(film_ids, stars, strict=True) if pk in films]
+    return Page(items=items, next=None)
