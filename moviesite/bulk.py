@@ -7,7 +7,7 @@ from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
 import numpy as np
-from django.db import connection, models
+from django.db import connection, models, transaction
 from numpy.typing import NDArray
 
 T = TypeVar("T")
@@ -42,8 +42,12 @@ def insert_rows(
 
     `replacing_by` names a unique key: a row that is already there takes the new values.
     """
-    quote = connection.ops.quote_name
-    insert = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, fields))}) VALUES "
+    quote, rows = connection.ops.quote_name, list(rows)
+    table, columns = quote(model._meta.db_table), ", ".join(map(quote, fields))
+    if connection.vendor == "postgresql" and len(rows) > ROWS_PER_INSERT and not replacing_by:
+        copy_rows(table, columns, rows)
+        return
+    insert = f"INSERT INTO {table} ({columns}) VALUES "
     changes = ", ".join(f"{quote(field)} = excluded.{quote(field)}" for field in fields if field not in replacing_by)
     conflict = f" ON CONFLICT ({', '.join(map(quote, replacing_by))}) DO UPDATE SET {changes}" if replacing_by else ""
     one_row = f"({', '.join(['%s'] * len(fields))})"
@@ -51,6 +55,17 @@ def insert_rows(
     with connection.cursor() as cursor:
         for size, alike in groupby(statements, len):
             cursor.executemany(insert + ", ".join([one_row] * (size // len(fields))) + conflict, list(alike))
+
+
+@transaction.atomic(savepoint=False)
+def copy_rows(table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
+    """PostgreSQL's quick way in."""
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        # Django does not see COPY, and a transaction waits for its turn at the first statement that it does see.
+        cursor.execute("SELECT")
+        with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
 
 
 def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:

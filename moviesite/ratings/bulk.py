@@ -167,11 +167,13 @@ def read_marks(marks: QuerySet[Mark]) -> Iterator[tuple[IncomingMark, int | None
 
 def write_marks(added: Sequence[IncomingMark], updates: Sequence[Update]) -> None:
     """Call it in a transaction, and recount the films' scores afterwards."""
-    written = [*added, *(new for _old, new in updates)]
-    insert_rows(Mark, COLUMNS, map(itemgetter(slice(len(COLUMNS))), written), replacing_by=["member_id", "film_id"])
+    changed, columns_of = [new for _old, new in updates], itemgetter(slice(len(COLUMNS)))
+    insert_rows(Mark, COLUMNS, map(columns_of, added))
+    insert_rows(Mark, COLUMNS, map(columns_of, changed), replacing_by=["member_id", "film_id"])
     detailed = [mark for mark in added if mark.tags or mark.earlier_viewings]
     write_details(detailed + [new for old, new in updates if old[len(COLUMNS) :] != new[len(COLUMNS) :]])
 
+    written = [*added, *changed]
     changes = Counter(map(itemgetter(0), written))
     unseen = Counter(mark.member_id for mark in written if mark.private)
     withdrawn = Counter(new.member_id for old, new in updates if new.private and not old.private)
