@@ -15,12 +15,13 @@ from filelock import FileLock
 from moviesite.commands import has_pending_migrations
 from moviesite.limits import reset_counts
 from moviesite.operations import web, workers
-from moviesite.operations.backup import back_up_before_migrating
+from moviesite.operations.backup import back_up_before_migrating, keep_restores_out
 from moviesite.operations.supervisor import Supervisor
 from recommender.services.trained import forget_model
 
 
 def migrate() -> None:
+    keep_restores_out()
     with FileLock(Path(settings.DATA_DIR, "migrate.lock")):
         if has_pending_migrations():
             back_up_before_migrating()

@@ -2,6 +2,6 @@
 
 from moviesite.operations.backup.restoring import restore
 from moviesite.operations.backup.saving import back_up, back_up_before_migrating
-from moviesite.operations.backup.staging import finish_interrupted_restore
+from moviesite.operations.backup.staging import keep_restores_out
 
-__all__ = ["back_up", "back_up_before_migrating", "finish_interrupted_restore", "restore"]
+__all__ = ["back_up", "back_up_before_migrating", "keep_restores_out", "restore"]

@@ -67,7 +67,7 @@ def advice(error: Exception) -> str:
 def site_to_ourselves() -> Iterator[None]:
     """The server, its workers and every long command hold a lock in the data folder. A server that starts waits."""
     with ExitStack() as held:
-        for lock in sorted({in_data_folder("migrate.lock"), *in_data_folder().glob("*.lock")}):
+        for lock in sorted({in_data_folder(staging.SERVED_LOCK), *in_data_folder().glob("*.lock")}):
             if lock.name not in BRIEF_LOCKS:
                 try:
                     held.enter_context(FileLock(lock, timeout=0.5))

@@ -1,5 +1,6 @@
 """A restore's files wait beside the site's own, and replace them once the database has committed."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -9,11 +10,12 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
-from huey.contrib.djhuey import HUEY
 
 from moviesite.operations.backup.archive import Backup
 from moviesite.operations.backup.files import SECRET_KEY, backup_lock, files_in_folders, in_data_folder
 from recommender.services.trained import models_folder
+
+SERVED_LOCK = "served.lock"
 
 
 def staged(name: str = "") -> Path:
@@ -56,15 +58,18 @@ def move_in(names: list[str]) -> None:
         if staged(name).exists():
             in_data_folder(name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(staged(name), in_data_folder(name))
-    if SECRET_KEY in names:
-        settings.SECRET_KEY = in_data_folder(SECRET_KEY).read_text("ascii")
     shutil.rmtree(models_folder(), ignore_errors=True)
-    HUEY.flush()
     os.sync()
 
 
-def finish_interrupted_restore() -> None:
-    """A restore that was killed after its commit is completed, and one killed before it is cleared away."""
+def keep_restores_out() -> None:
+    """For a server as it starts, and for as long as it or a child lives. It waits for a restore that is under way.
+
+    One that was killed after its commit is completed, and one killed before it is cleared away.
+    """
+    fcntl.flock(os.open(in_data_folder(SERVED_LOCK), os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_SH)
     if staged().exists():
         with backup_lock():
             settle_files()
+    with suppress(FileNotFoundError):
+        settings.SECRET_KEY = in_data_folder(SECRET_KEY).read_text("ascii")
