@@ -23,7 +23,7 @@ SKIPPED = {
         account_reset_password_from_key account_reset_password_from_key_done""",
 }
 FOR_VISITORS = "account_login account_signup account_reset_password"
-FOR_EVERYONE = "home films top_250 weekly_chart lists"
+FOR_EVERYONE = "home films top_250 weekly_chart lists api_docs"
 FOR_MEMBERS = """films_for_you people_for_you first_visit feed new_list add_film settings blocked_members
     dismissed_people hidden_films delete_account export imports tokens account_email account_change_password
     account_logout"""
