@@ -103,7 +103,7 @@ def submit(browser, path, **fields):
 
 def check_pages(browser):
     assert "登录" in read(browser, "/", headers={"Accept-Language": "zh-CN"})
-    for path in ("/", "/api/docs"):
+    for path in ("/", "/api/v1/docs"):
         assets = re.findall(r'(?:href|src)="(/static/[^"]+)"', read(browser, path))
         assert assets, f"{path} links no static file"
         for asset in assets:
