@@ -75,7 +75,7 @@ class FilmAdmin(QuietDeleteMixin[Film]):
 
 
 @admin.register(Genre, Country, Person)
-class NamedAdmin(admin.ModelAdmin[Any]):
+class NamedAdmin(QuietDeleteMixin[Any]):
     list_display = ["__str__", "name_en", "name_zh"]
     search_fields = ["name_en", "name_zh"]
     ordering = ["name_en", "pk"]

@@ -50,7 +50,7 @@ class FilmList(models.Model):
 
 class ListEntry(models.Model):
     film_list = models.ForeignKey(FilmList, models.CASCADE, related_name="entries", db_index=False)
-    film = models.ForeignKey(Film, models.CASCADE, related_name="list_entries")
+    film = models.ForeignKey(Film, models.CASCADE, related_name="list_entries", verbose_name=_("film"))
     position = models.PositiveIntegerField()  # from 1 and distinct, with a gap where a film has left the site
     note = models.TextField(_("note"), max_length=10_000, blank=True)
 
