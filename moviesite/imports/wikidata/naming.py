@@ -1,6 +1,7 @@
 """Wikidata's labels as the catalogue would write them."""
 
 import re
+from functools import cache
 
 from moviesite.catalog.genres import SPELLINGS, genre_names
 from moviesite.catalog.names import MAX_NAME_LENGTH, fold, fold_words, simplifier
@@ -22,7 +23,7 @@ PLACES = {
     "Kingdom of the Netherlands": Name("Netherlands", "荷兰"),
     "Kingdom of Denmark": Name("Denmark", "丹麦"),
 }
-GENRE_WORDS = {fold_words(spelling): english for spelling, english in SPELLINGS.items()} | {
+OTHER_GENRE_WORDS = {
     "animated": "Animation",
     "anime": "Animation",
     "biographical": "Biography",
@@ -31,6 +32,12 @@ GENRE_WORDS = {fold_words(spelling): english for spelling, english in SPELLINGS.
     "romantic": "Romance",
     "sports": "Sport",
 }
+
+
+@cache
+def genre_words() -> dict[str, str]:
+    """Not a constant, because folding Chinese loads a library that most commands never need."""
+    return {fold_words(spelling): english for spelling, english in SPELLINGS.items()} | OTHER_GENRE_WORDS
 
 
 def film_row(item: Item, own_genres: set[str]) -> FilmRow:
@@ -65,6 +72,6 @@ def tidy(text: str) -> str:
 def genres_in(name: Name, own_genres: set[str]) -> list[Name]:
     """“Romantic comedy film” is two. Wikidata has hundreds more, like “buddy film”, which would swamp Explore."""
     words = f" {fold_words(name.english)} "
-    found = [Name(*genre_names(english)) for word, english in GENRE_WORDS.items() if f" {word} " in words]
+    found = [Name(*genre_names(english)) for word, english in genre_words().items() if f" {word} " in words]
     bare = Name(name.english.removesuffix(" film").capitalize(), re.sub("(片|电影)$", "", name.chinese))
     return [*found, bare] if own_genres.intersection(map(fold, filter(None, bare))) else found
