@@ -1,0 +1,13 @@
+# Untried. It takes the place of the systemd unit, behind the same proxy.
+services:
+  moviesite:
+    build: { context: .., dockerfile: deploy/Dockerfile }
+    environment:
+      MOVIESITE_URL: ${MOVIESITE_URL:?Set it to the address that members open}
+    ports: ["127.0.0.1:8000:8000"]
+    volumes: ["data:/data"]
+    init: true
+    restart: unless-stopped
+    stop_grace_period: 30s
+volumes:
+  data:
