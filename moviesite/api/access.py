@@ -1,5 +1,7 @@
 """Who is asking, and whether they may."""
 
+from typing import Any
+
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
@@ -59,4 +61,4 @@ class PersonalToken(HttpBearer):
         return found
 
 
-TOKEN_OPTIONAL = {"security": [{PersonalToken.__name__: []}, {}]}
+TOKEN_OPTIONAL: dict[str, Any] = {"security": [{PersonalToken.__name__: []}, {}]}

@@ -77,7 +77,10 @@ def read_film(request: HttpRequest, film_id: Path[Id]) -> FilmDetails:
     itself, *similar = briefs(request, [film.pk, *similar_films(current_model(), film, limit=SIMILAR_LISTED)])
     return FilmDetails(
         **dict(itself),
-        **{name: Name.list_of(in_given_order(film, name)) for name in ("directors", "cast", "genres", "countries")},
+        directors=Name.list_of(in_given_order(film, "directors")),
+        cast=Name.list_of(in_given_order(film, "cast")),
+        genres=Name.list_of(in_given_order(film, "genres")),
+        countries=Name.list_of(in_given_order(film, "countries")),
         other_names=other_names(film),
         summary=film.summary,
         reference_score=score_of(film, "reference_score"),

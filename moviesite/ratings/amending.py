@@ -30,7 +30,12 @@ def amend_mark(member: Member, film: Film, changes: Mapping[str, Any]) -> Mark:
         save_mark(mark)
     if not record:
         return mark
-    kept = {"viewings": viewings_of(mark), "review": mark.review, "spoiler": mark.spoiler, "tags": tags_of(mark)}
+    kept: dict[str, Any] = {
+        "viewings": viewings_of(mark),
+        "review": mark.review,
+        "spoiler": mark.spoiler,
+        "tags": tags_of(mark),
+    }
     return write_record(member, film, **(kept | record))
 
 
