@@ -72,5 +72,6 @@ def apply(executor: MigrationExecutor, migrations: list[Migration], state: Proje
         if connection.vendor == "postgresql":
             # It will not alter a table whose checks are still waiting for the commit.
             connection.check_constraints()
+    executor.check_replacements()
     state.clear_delayed_apps_cache()
     return state
