@@ -43,11 +43,10 @@ def insert_rows(
     `replacing_by` names a unique key: a row that is already there takes the new values.
     """
     quote, rows = connection.ops.quote_name, list(rows)
-    table, columns = quote(model._meta.db_table), ", ".join(map(quote, fields))
     if connection.vendor == "postgresql" and len(rows) > ROWS_PER_INSERT and not replacing_by:
-        copy_rows(table, columns, rows)
+        copy_rows(model, fields, rows)
         return
-    insert = f"INSERT INTO {table} ({columns}) VALUES "
+    insert = f"INSERT INTO {table_and_columns(model, fields)} VALUES "
     changes = ", ".join(f"{quote(field)} = excluded.{quote(field)}" for field in fields if field not in replacing_by)
     conflict = f" ON CONFLICT ({', '.join(map(quote, replacing_by))}) DO UPDATE SET {changes}" if replacing_by else ""
     one_row = f"({', '.join(['%s'] * len(fields))})"
@@ -58,14 +57,19 @@ def insert_rows(
 
 
 @transaction.atomic(savepoint=False)
-def copy_rows(table: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
+def copy_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """PostgreSQL's quick way in."""
     with connection.cursor() as cursor, connection.wrap_database_errors:
         # Django does not see COPY, and a transaction waits for its turn at the first statement that it does see.
         cursor.execute("SELECT")
-        with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+        with cursor.copy(f"COPY {table_and_columns(model, fields)} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
+
+
+def table_and_columns(model: type[models.Model], fields: Sequence[str]) -> str:
+    quote = connection.ops.quote_name
+    return f"{quote(model._meta.db_table)} ({', '.join(map(quote, fields))})"
 
 
 def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from django.db import connection, transaction
 
-from moviesite.bulk import insert_rows
+from moviesite.bulk import copy_rows, insert_rows
 from moviesite.operations.backup.schema import Model
 
 quote = connection.ops.quote_name
@@ -83,11 +84,7 @@ def insert(model: Model, columns: list[str], batches: Iterable[list[list[Any]]])
         for rows in batches:
             insert_rows(model, columns, rows)
         return
-    statement = f"COPY {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) FROM STDIN"
-    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
-        for rows in batches:
-            for row in rows:
-                copy.write_row(row)
+    copy_rows(model, columns, chain.from_iterable(batches))
     run(f"ANALYZE {quote(model._meta.db_table)}")
 
 
