@@ -27,6 +27,17 @@ def recount_scores(film_ids: Iterable[int]) -> None:
         rank_films(renew_prior())
 
 
+def recount_if_behind() -> None:
+    """A large import recounts at its end, so one that was killed leaves marks that no score counts."""
+    marks = Mark.objects.public().rated()
+    # Without a lock, so a rating made meanwhile may have its film recounted for nothing.
+    actual = set(marks.values_list("film").annotate(Count("score"), Sum("score")))
+    stored = {
+        (pk, count, round(count * mean)) for pk, count, mean in FilmScore.objects.values_list("film", "count", "mean")
+    }
+    recount_scores(sorted({film_id for film_id, _count, _points in actual ^ stored}))
+
+
 def locked_total() -> SiteTotal:
     """Recounts queue for this row, so that two at once cannot each miss the other's rating."""
     return SiteTotal.objects.select_for_update().get_or_create(pk=1)[0]
