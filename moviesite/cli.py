@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib import import_module
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
@@ -14,6 +15,8 @@ INTERRUPTED = 130
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "moviesite.settings")
     try:
+        # Left to itself, Django carries on without settings that are wrong.
+        import_module(os.environ["DJANGO_SETTINGS_MODULE"])
         execute_from_command_line(["moviesite", *sys.argv[1:]])
     except ImproperlyConfigured as error:
         sys.exit(str(error))

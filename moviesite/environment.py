@@ -91,14 +91,16 @@ def email(name: str) -> dict[str, Any]:
     return {setting: value for setting, value in found.items() if value is not None}
 
 
-def postgresql(name: str) -> dict[str, Any] | None:
+def database(name: str, sqlite: dict[str, Any]) -> dict[str, Any]:
     if not text(name):
-        return None
+        return sqlite
     error = wrong(name, f"Write it as postgres://user:password@host:5432/name, or unset it for SQLite. {ESCAPE_ADVICE}")
     try:
         found = dict(env.dj_db_url(name, conn_max_age=None, conn_health_checks=True))
     except (EnvError, ValueError):
         raise error from None
+    if found.get("ENGINE") == sqlite["ENGINE"] and found["NAME"] != ":memory:":
+        return sqlite | {"NAME": found["NAME"]}
     if found.get("ENGINE") != "django.db.backends.postgresql" or not found.get("NAME"):
         raise error
     if not find_spec("psycopg"):

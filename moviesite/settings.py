@@ -112,20 +112,18 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": environment.postgresql("DATABASE_URL")
-    or {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "site.sqlite3",
-        "CONN_MAX_AGE": None,
-        # Without IMMEDIATE, a transaction that reads and then writes fails at once instead of waiting its turn.
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-65536",
-        },
-    }
+_sqlite = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": DATA_DIR / "site.sqlite3",
+    "CONN_MAX_AGE": None,
+    # Without IMMEDIATE, a transaction that reads and then writes fails at once instead of waiting its turn.
+    "OPTIONS": {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-65536",
+    },
 }
+DATABASES = {"default": environment.database("DATABASE_URL", _sqlite)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Sign-in rate limits count here, so it is shared between processes and large enough not to forget.
