@@ -5,23 +5,30 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('catalog', '0004_film_poster'),
+        ("catalog", "0004_film_poster"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='MergedFilm',
+            name="MergedFilm",
             fields=[
-                ('id', models.BigIntegerField(primary_key=True, serialize=False, verbose_name='old id')),
-                ('title', models.TextField(verbose_name='merged film')),
-                ('moment', models.DateTimeField(auto_now_add=True, verbose_name='merged')),
-                ('film', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='catalog.film', verbose_name='now part of')),
+                ("id", models.BigIntegerField(primary_key=True, serialize=False, verbose_name="old id")),
+                ("title", models.TextField(verbose_name="merged film")),
+                ("moment", models.DateTimeField(auto_now_add=True, verbose_name="merged")),
+                (
+                    "film",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="catalog.film",
+                        verbose_name="now part of",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'merged film',
-                'verbose_name_plural': 'merged films',
+                "verbose_name": "merged film",
+                "verbose_name_plural": "merged films",
             },
         ),
     ]
