@@ -85,8 +85,7 @@ def email(name: str) -> dict[str, Any]:
         found = env.dj_email_url(name)
     except (EnvError, ValueError):
         raise error from None
-    backend = found.get("EMAIL_BACKEND")
-    if not backend or ("smtp" in backend and not found.get("EMAIL_HOST")):
+    if not found.get("EMAIL_BACKEND"):
         raise error
     return {setting: value for setting, value in found.items() if value is not None}
 
@@ -105,4 +104,4 @@ def database(name: str, sqlite: dict[str, Any]) -> dict[str, Any]:
         raise error
     if not find_spec("psycopg"):
         raise ImproperlyConfigured(f'{name} needs PostgreSQL\'s driver. Install it: pip install "psycopg[binary]"')
-    return found | {"OPTIONS": {"connect_timeout": SECONDS_TO_CONNECT, **found.get("OPTIONS", {})}}  # type: ignore[dict-item]
+    return found | {"OPTIONS": {"connect_timeout": SECONDS_TO_CONNECT, **found.get("OPTIONS", {})}}

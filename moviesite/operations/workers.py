@@ -11,7 +11,7 @@ from recommender.queues import trainer
 
 QUEUES = {"worker": HUEY, "trainer": trainer}
 # Pages come first.
-TRAINER_NICENESS = 10
+TRAINER_NICENESS = 5
 
 
 def work(name: str) -> None:

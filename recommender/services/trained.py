@@ -89,5 +89,6 @@ def load_model(key: UUID, stamps: frozenset[tuple[int, int]]) -> Trained | None:
     try:
         return storage.load(Trained, models_folder() / key.hex, version=FORMAT_VERSION)
     except storage.UnreadableError as error:
-        logger.warning("Well-liked films stand in until the model is rebuilt: %s", error)
+        if current_key() == key:
+            logger.warning("Well-liked films stand in until the model is rebuilt: %s", error)
         return None

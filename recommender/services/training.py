@@ -18,6 +18,7 @@ from moviesite.accounts.models import Member
 from moviesite.bulk import integer_columns
 from moviesite.commands import Report
 from moviesite.errors import InputError
+from moviesite.outages import describe_outage
 from moviesite.ratings.models import Mark
 from recommender.engine import storage
 from recommender.engine.data import Marks, TrainingSet
@@ -146,9 +147,13 @@ def save_model(trained: Trained, job: Precompute) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     try:
         storage.save(trained, folder, version=FORMAT_VERSION)
-    except OSError as error:
+        # The last good model is deleted next, and numpy does not report every short write.
+        storage.load(Trained, folder, version=FORMAT_VERSION)
+    except (OSError, storage.UnreadableError) as error:
         shutil.rmtree(folder, ignore_errors=True)
-        raise InputError(f"The model could not be saved in {folder.parent}: {error.strerror or error}.") from error
+        raise InputError(
+            f"The model could not be saved in {folder.parent}. {describe_outage(error) or error}"
+        ) from error
     job.update(
         members=len(trained.panels.member_ids),
         films=len(trained.film_ids),

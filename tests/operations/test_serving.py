@@ -1,22 +1,29 @@
 """The `demo` and `serve` commands as real processes on loopback."""
 
+import json
 import os
 import re
-import sqlite3
+import signal
+import socket
 import subprocess
 import sys
-import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from http.cookiejar import CookieJar
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
+import pytest
+
+from benchmarks.live_site import family_of, status_of, wait_until
+
 MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
+OWN_SITE = {"DJANGO_SETTINGS_MODULE": "moviesite.settings", "DATABASE_URL": "", "MOVIESITE_WIKIDATA_URL": ""}
+needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 def environment(folder, **more):
-    return os.environ | {"MOVIESITE_DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "moviesite.settings"} | more
+    return os.environ | OWN_SITE | {"MOVIESITE_DATA_DIR": str(folder)} | more
 
 
 @contextmanager
@@ -47,19 +54,73 @@ def test_a_worked_example_is_served_from_a_folder_of_its_own(tmp_path):
 
         assert "3.3478★" in visit(f"{address}for-you/?method=pearson")
         assert "--star" in visit(f"{address}static/css/base.css")
+    assert (process.returncode, (tmp_path / "site.sqlite3").exists()) == (0, False)
+
+
+def health(address):
+    return json.loads(browser()(f"{address}health"))
+
+
+def name_of(pid):
+    return Path(f"/proc/{pid}/comm").read_text().strip()
+
+
+@needs_proc
+def test_serve_sets_up_a_new_site_restarts_what_dies_and_stops_cleanly(tmp_path):
+    with running(tmp_path, "serve", "--processes", "2") as (process, address):
+        process.stdout.readline()
+        assert "Make the admin" in browser()(process.stdout.readline().strip())
+        assert "There are no films here yet" in browser()(address)
+        wait_until(lambda: health(address)["model"], "the first training")
+
+        first = family_of(process.pid)[1:]
+        assert sorted(map(name_of, first)) == [*["site-server"] * 3, "site-trainer", "site-worker"]
+        for pid in first[:3]:
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: not any(map(status_of, first)) and health(address)["status"] == "ok", "the restart")
+        second = family_of(process.pid)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 0
+    assert not any(map(status_of, second))
+
+
+@needs_proc
+def test_no_process_outlives_a_serve_that_is_killed(tmp_path):
+    with running(tmp_path, "serve") as (process, address):
+        health(address)
+        family = family_of(process.pid)
+        assert len(family) >= 5
+        process.kill()
+        wait_until(lambda: not any(map(status_of, family)), "every process to end")
+
+
+def refusal_of(folder, *arguments, **settings):
+    result = subprocess.run([*MANAGE, *arguments], env=environment(folder, **settings), capture_output=True, text=True)
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False)
+    return result.stderr.splitlines()[-1]
+
+
+def test_a_port_in_use_is_reported_before_anything_is_migrated(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "in use" in refusal_of(tmp_path, "serve", "--port", str(taken.getsockname()[1]))
     assert not (tmp_path / "site.sqlite3").exists()
 
 
-def test_serve_sets_up_a_new_site_whose_worker_trains_it_and_stops_cleanly(tmp_path):
-    with running(tmp_path, "serve") as (process, address):
-        assert "There are no films here yet" in browser()(address)
-        with closing(sqlite3.connect(tmp_path / "site.sqlite3")) as database:
-            for _ in range(1200):
-                if trained := database.execute("SELECT 1 FROM recommender_precompute WHERE state = 'done'").fetchall():
-                    break
-                time.sleep(0.1)
-        assert trained
-    assert process.returncode == 0
+def test_a_database_that_does_not_answer_is_reported_without_its_password(tmp_path):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        url = f"postgres://site:SECRET@127.0.0.1:{silent.getsockname()[1]}/site"
+        line = refusal_of(tmp_path, "serve", "--port", "0", DATABASE_URL=url)
+    assert ("check DATABASE_URL" in line, "SECRET" in line) == (True, False)
+
+
+def test_a_wrong_setting_stops_djangos_own_commands_too(tmp_path):
+    assert "MOVIESITE_TIME_ZONE is wrong" in refusal_of(tmp_path, "check", MOVIESITE_TIME_ZONE="Beijing")
+
+
+def test_a_data_folder_that_cannot_be_made_is_reported(tmp_path):
+    (tmp_path / "file").touch()
+    assert "Set MOVIESITE_DATA_DIR" in refusal_of(tmp_path / "file" / "data", "serve")
 
 
 def test_a_command_on_a_site_that_is_not_set_up_says_so(tmp_path):
