@@ -63,7 +63,8 @@ def oldest_versions():
 
 
 def install(way, version, *, oldest, extras):
-    source = build_wheel() if way == "wheel" else f"git+{PROJECT.as_uri()}"
+    # Older pips refuse a git URL that has no host.
+    source = build_wheel() if way == "wheel" else f"git+{PROJECT.as_uri().replace('//', '//localhost', 1)}"
     pins = oldest_versions() if oldest else PROJECT / "constraints.txt"
     run(find_python(version), "-m", "venv", "venv")
     run("venv/bin/pip", "install", "--quiet", "--no-compile", "--constraint", pins, f"moviesite{extras} @ {source}")
