@@ -209,5 +209,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "moviesite.operations.supervisor": {"level": "INFO"},
+        "moviesite.operations.serving": {"level": "INFO"},
+        "gunicorn.http.wsgi": {"level": "ERROR"},  # It would warn of every HEAD request.
     },
 }

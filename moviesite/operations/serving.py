@@ -1,5 +1,6 @@
 """The web server and the background processes, started and stopped together."""
 
+import logging
 import socket
 from collections.abc import Callable
 from functools import partial
@@ -19,12 +20,15 @@ from moviesite.operations.backup import back_up_before_migrating, keep_restores_
 from moviesite.operations.supervisor import Supervisor
 from recommender.services.trained import forget_model
 
+logger = logging.getLogger(__name__)
+
 
 def migrate() -> None:
     keep_restores_out()
     with FileLock(Path(settings.DATA_DIR, "migrate.lock")):
         if has_pending_migrations():
-            back_up_before_migrating()
+            if backup := back_up_before_migrating():
+                logger.info("Backed up to %s before migrating", backup)
             call_command("migrate", verbosity=0, skip_checks=False)
 
 

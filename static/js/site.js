@@ -7,7 +7,11 @@ const zone = encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone
 document.cookie = `time_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
 
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(failure, () => toast(words.notLoaded, { failed: true }));
+  document.addEventListener(failure, ({ detail: { xhr } }) => {
+    // A refusal, such as for too many requests, says why.
+    const isExplained = xhr.getResponseHeader("Content-Type") === "application/json";
+    toast((isExplained && JSON.parse(xhr.response).message) || words.notLoaded, { failed: true });
+  });
 }
 
 document.addEventListener("htmx:beforeSwap", (event) => {
