@@ -203,6 +203,17 @@ def test_a_server_error_says_so_and_shows_the_stored_stars(open_film, mei, film,
     expect(button(widget, "Wish")).to_have_attribute("aria-pressed", "false")
 
 
+def test_a_member_over_the_rate_limit_is_told_to_wait(open_film, mei, settings, expect_error):
+    expect_error("status of 429")
+    page, widget = open_film(mei)
+    settings.WRITES_PER_MINUTE = 0
+
+    star(widget, 5).click()
+
+    expect(toast(page)).to_contain_text("Too many requests")
+    expect_stars(widget, None)
+
+
 def test_a_member_who_was_signed_out_is_told_and_loses_nothing(open_film, mei, expect_error):
     expect_error("status of 401")
     page, widget = open_film(mei)
