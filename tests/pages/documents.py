@@ -35,7 +35,7 @@ class Document(HTMLParser):
         return urldefrag(urljoin(self.address, link)).url
 
     def handle_data(self, data):
-        if data.strip():
+        if data.strip() and self.cdata_elem != "script":
             self.texts.append(data.strip())
 
     def handle_starttag(self, tag, attrs):

@@ -31,7 +31,7 @@ from recommender.services.dismissals import dismiss, hide_film
 from recommender.services.training import precompute
 
 MARKUP = "\"'><blink>"
-SECRET = "secret"
+SECRET = "hushed"  # a word that the interface never uses
 SECRET_DAY = datetime.date(2011, 11, 11)
 
 
