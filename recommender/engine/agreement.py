@@ -11,7 +11,7 @@ from recommender.engine.data import UNSCORED, Marks, TrainingSet
 from recommender.engine.directions import orthonormal, sum_rows
 from recommender.engine.lanes import LANES
 from recommender.engine.neighbours import Table
-from recommender.engine.stars import StarsModel, fold_in_tastes, stars_table
+from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes, stars_table
 from recommender.engine.threads import kernel
 
 MOST_FILMS = 6_000  # more gain nothing, and push the askers' terms out of the cache
@@ -85,8 +85,8 @@ class Outlooks:
     confidence: NDArray[np.float64]  # from 0 for an empty history toward 1
 
     @classmethod
-    def of(cls, histories: Marks, ground: Ground, stars: StarsModel) -> Self:
-        likings = stars_table(stars, fold_in_tastes(stars, histories), ground.films)
+    def of(cls, histories: Marks, ground: Ground, stars: StarsModel, tastes: Tastes | None = None) -> Self:
+        likings = stars_table(stars, fold_in_tastes(stars, histories) if tastes is None else tastes, ground.films)
         marks = histories.where(ground.slots[histories.films] < len(ground.films))
         rows, slots, rated = marks.rows, ground.slots[marks.films].astype(np.int32), marks.scores > UNSCORED
 

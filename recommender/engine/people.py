@@ -13,7 +13,7 @@ from recommender.engine.circles import Circles
 from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.lanes import LANES
 from recommender.engine.neighbours import NOBODY, Table, select_best
-from recommender.engine.stars import StarsModel
+from recommender.engine.stars import StarsModel, Tastes
 from recommender.engine.threads import kernel, map_blocks
 
 ASKERS_PER_BLOCK = 16 * LANES
@@ -58,9 +58,13 @@ def match_people(
     *,
     limit: int,
     allowed: NDArray[np.bool_] | None = None,
+    tastes: Tastes | None = None,
     workers: int = 1,
 ) -> Matches:
-    """`own_rows` is each asker's row among the people, or -1. Ties go to more ratings, then to the lower row."""
+    """`own_rows` is each asker's row among the people, or -1. Ties go to more ratings, then to the lower row.
+
+    Pass `tastes` if `histories` have been folded in already.
+    """
     allowed = np.ones(len(people.raters), np.bool_) if allowed is None else allowed
     if len(allowed) != len(people.raters) or len(own_rows) != len(histories):
         raise ValueError("`allowed` needs one entry for each of the people, and `own_rows` one for each history.")
@@ -74,7 +78,9 @@ def match_people(
 
     def run(job: int, _: int) -> None:
         askers, rows = jobs[job]
-        found = _match_among(people, stars, histories.take(askers), own_rows[askers], rows, activity[rows], limit)
+        block = histories.take(askers)
+        outlooks = Outlooks.of(block, people.ground, stars, None if tastes is None else tastes.take(askers))
+        found = _match_among(people, outlooks, block, own_rows[askers], rows, activity[rows], limit)
         matches.others[askers], matches.similarities[askers] = found.others, found.similarities
         matches.shared[askers] = found.shared
 
@@ -83,11 +89,11 @@ def match_people(
 
 
 def match_with(
-    people: PeopleModel, stars: StarsModel, history: Marks, others: Marks
+    people: PeopleModel, stars: StarsModel, history: Marks, others: Marks, *, tastes: Tastes | None = None
 ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
     """One asker's similarity to each row of `others`, and the number of films that both rated."""
     raters, rows = Raters.of(others, people.ground, stars.mean), np.arange(len(others), dtype=np.int32)
-    agreement = Outlooks.of(history, people.ground, stars).agreement(0, raters, rows)
+    agreement = Outlooks.of(history, people.ground, stars, tastes).agreement(0, raters, rows)
     return agreement[0].astype(np.float32), _shared(people, history, raters.ratings, rows[None])[0]
 
 
@@ -98,14 +104,14 @@ def match_percent(similarity: float) -> int:
 
 def _match_among(
     people: PeopleModel,
-    stars: StarsModel,
+    outlooks: Outlooks,
     histories: Marks,
     own_rows: NDArray[np.integer],
     rows: NDArray[np.int32],
     activity: NDArray[np.int32],
     limit: int,
 ) -> Matches:
-    outlooks, found = Outlooks.of(histories, people.ground, stars), Matches.empty(len(histories), limit)
+    found = Matches.empty(len(histories), limit)
     for first in range(0, len(histories), LANES):
         askers, agreement = slice(first, first + LANES), outlooks.agreement(first, people.raters, rows)
         _keep_best(agreement, rows, activity, own_rows[askers], found.others[askers], found.similarities[askers])

@@ -15,7 +15,7 @@ from recommender.engine.ranking.reasons import NAMED, Reason, explain
 from recommender.engine.ranking.shortlist import NO_FILM, SHORTLIST, shortlist
 from recommender.engine.ranking.standing import FAME
 from recommender.engine.ranking.training import RankingModel
-from recommender.engine.stars import StarsModel, predict_stars
+from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes, stars_for_pairs
 from recommender.engine.threads import map_blocks
 
 OBSCURITY_STRENGTH = 1.5
@@ -44,9 +44,13 @@ def rank_films(
     include_wished: bool = False,
     obscurity: float = 0.0,
     now: int | None = None,
+    tastes: Tastes | None = None,
     workers: int = 1,
 ) -> Suggestions:
-    """`obscurity` runs from -1 (popular) to 1 (obscure). `now` judges "popular now", and defaults to training time."""
+    """`obscurity` runs from -1 (popular) to 1 (obscure). `now` judges "popular now", and defaults to training time.
+
+    Pass `tastes` if `histories` have been folded in already.
+    """
     signals, blend = ranking.signals, ranking.blend(just_rated=just_rated)
     check_request(ranking, limit, films=histories.films, allowed=allowed)
     if not -1 <= obscurity <= 1:
@@ -75,7 +79,8 @@ def rank_films(
         evidence = gather_evidence(signals, block, candidates)
         blended = blend.score(evidence)
         scores = blended - np.float32(OBSCURITY_STRENGTH * obscurity) * fame[candidates]
-        predicted = predict_candidates(stars, block, candidates)
+        own_tastes = fold_in_tastes(stars, block) if tastes is None else tastes.take(range(start, stop))
+        predicted = predict_candidates(stars, own_tastes, candidates)
         merits = scores + worth_of_stars(predicted) - blockbuster_penalties(fame, block, candidates)
         merits[candidates == NO_FILM] = -np.inf
         promote_club_film(merits, evidence.features[..., FANS_COSINE], predicted)
@@ -107,8 +112,8 @@ def check_request(
         raise ValueError(f"allowed must hold one boolean for each of the model's {film_count} films.")
 
 
-def predict_candidates(stars: StarsModel, histories: Marks, candidates: NDArray[np.int32]) -> NDArray[np.float32]:
+def predict_candidates(stars: StarsModel, tastes: Tastes, candidates: NDArray[np.int32]) -> NDArray[np.float32]:
     rows, slots = np.nonzero(candidates != NO_FILM)
     predicted = np.zeros(candidates.shape, np.float32)
-    predicted[rows, slots] = predict_stars(stars, histories, rows, candidates[rows, slots])
+    predicted[rows, slots] = stars_for_pairs(stars, tastes, rows, candidates[rows, slots])
     return predicted

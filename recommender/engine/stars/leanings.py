@@ -4,6 +4,7 @@ Factors need a crowd. Leanings need only the member, so they carry a small site 
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,11 +33,22 @@ class GroupLeanings:
         places = np.searchsorted(self.keys, keys)
         return np.where(self.keys[places] == keys, self.stars[places], np.float32(0))
 
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        firsts = np.searchsorted(self.keys, rows << 32)
+        sizes = np.searchsorted(self.keys, (rows + 1) << 32) - firsts
+        places = np.append(_runs(firsts, sizes), len(self.keys) - 1)
+        keys = self.keys[places]
+        keys[:-1] += np.repeat(np.arange(len(rows)) - rows, sizes) << 32
+        return type(self)(keys, self.stars[places])
+
 
 @dataclass(frozen=True)
 class Leanings:
     traits: list[Floats]  # members by lanes, for each block of the model's traits
     groups: list[GroupLeanings]
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        return type(self)([weights[rows] for weights in self.traits], [group.take(rows) for group in self.groups])
 
 
 def film_traits(facts: FilmFacts, directions: Directions, counts: NDArray[np.int64]) -> Floats:
@@ -109,6 +121,11 @@ def leanings_table(model: StarsModel, leanings: Leanings, films: NDArray[np.intp
         order = np.argsort(groups)
         firsts, ends = (np.searchsorted(groups[order], rated_groups, side) for side in ("left", "right"))
         sizes = ends - firsts
-        places = np.arange(sizes.sum()) + np.repeat(ends - np.cumsum(sizes), sizes)
-        stars[np.repeat(rows, sizes), order[places]] += np.repeat(by_group.stars[:-1], sizes)
+        stars[np.repeat(rows, sizes), order[_runs(firsts, sizes)]] += np.repeat(by_group.stars[:-1], sizes)
     return stars
+
+
+def _runs(firsts: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Runs of consecutive numbers, end to end."""
+    shifts: NDArray[np.intp] = np.repeat(firsts + sizes - np.cumsum(sizes), sizes)
+    return np.arange(len(shifts)) + shifts

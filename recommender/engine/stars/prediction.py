@@ -1,6 +1,7 @@
 """Fold members in from their histories, and score them against films."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,6 +25,11 @@ class Tastes:
 
     def __len__(self) -> int:
         return len(self.vectors)
+
+    def take(self, rows: ArrayLike) -> Self:
+        """These rows, in this order."""
+        rows = np.asarray(rows, np.intp)
+        return type(self)(self.vectors[rows], self.leanings.take(rows))
 
 
 def predict_stars(

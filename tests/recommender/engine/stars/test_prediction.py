@@ -146,3 +146,12 @@ def test_an_unknown_row_or_film_is_refused(model, history, row, film, message):
 def test_pairs_need_as_many_rows_as_films(model):
     with pytest.raises(ValueError, match="as many rows as films"):
         predict_stars(model, histories({}), [0], [1, 2])
+
+
+@pytest.mark.parametrize("taken", [[], [1], [2, 0, 2], [0, 1, 2]])
+def test_tastes_taken_from_a_block_are_those_of_the_same_rows_folded_in_alone(model, taken):
+    everyone = histories({0: 10, 1: 2, 5: 7}, {}, {1: 9, 2: 9, 3: 1, 7: 4})
+
+    table = stars_table(model, fold_in_tastes(model, everyone).take(taken))
+
+    assert table == pytest.approx(stars_table(model, fold_in_tastes(model, everyone.take(taken))), abs=1e-5)
