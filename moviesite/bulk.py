@@ -74,7 +74,10 @@ def table_and_columns(model: type[models.Model], fields: Sequence[str]) -> str:
 
 def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:
     """One array for each column of a `values_list` of whole numbers."""
-    sql, params = rows.query.sql_with_params()
+    return fetch_integers(*rows.query.sql_with_params())
+
+
+def fetch_integers(sql: str, params: Sequence[Any]) -> NDArray[np.int64]:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
         values = chain.from_iterable(chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), [])))

@@ -1,17 +1,18 @@
 import datetime
 import secrets
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.models import AbstractUser, AnonymousUser, UserManager
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts import usernames
+from moviesite.addresses import address_of
+from moviesite.prepared import Prepared
 
 
 class MemberManager(UserManager["Member"]):
@@ -65,7 +66,7 @@ class Member(AbstractUser):
         return self.display_name or self.username
 
     def get_absolute_url(self) -> str:
-        return reverse("member", args=[self.username])
+        return address_of("member", self.username)
 
     def get_full_name(self) -> str:
         return str(self)
@@ -86,7 +87,7 @@ class Member(AbstractUser):
         return self.is_superuser or not other.is_admin
 
     def blocked_either_way(self) -> set[int]:
-        pairs = Block.objects.filter(Q(member=self) | Q(other=self)).values_list("member", "other")
+        pairs = blocks_around.rows([self.pk])
         return {member_id for pair in pairs for member_id in pair} - {self.pk}
 
     def friends(self) -> models.QuerySet["Member"]:
@@ -197,3 +198,8 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+@Prepared
+def blocks_around(member_ids: Any) -> models.QuerySet[Block, Any]:
+    return Block.objects.filter(Q(member__in=member_ids) | Q(other__in=member_ids)).values_list("member", "other")

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from django.db import connection
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import in_readers_language
+from moviesite.prepared import Prepared
 
 # Each relation, the name of its far side, and how many of it a line has room for.
 SHOWN = [("countries", "country", 1), ("genres", "genre", 3), ("directors", "person", 2)]
@@ -42,9 +45,19 @@ def read_facts(film_ids: list[int]) -> list[tuple[int, int, str, str, str]]:
 
 
 def in_given_order(film: Film, relation: str) -> list[Any]:
-    label = getattr(film, relation).target_field_name
-    links = getattr(Film, relation).through.objects.filter(film=film).select_related(label).order_by("pk")
-    return [getattr(link, label) for link in links]
+    return credited(relation).objects(film.pk)
+
+
+@cache
+def credited(relation: str) -> Prepared[Any]:
+    field = getattr(Film, relation).field
+    links = field.remote_field.through.objects.filter(**{field.m2m_reverse_field_name(): OuterRef("pk")})
+
+    def in_order(film_id: Any) -> QuerySet[Any]:
+        named: QuerySet[Any] = field.related_model.objects.filter(**{field.related_query_name(): film_id})
+        return named.order_by(Subquery(links.filter(film=film_id).values("pk")))
+
+    return Prepared(in_order)
 
 
 def other_names(film: Film) -> list[str]:

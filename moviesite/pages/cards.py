@@ -8,7 +8,9 @@ from django.contrib.auth.models import AnonymousUser
 from moviesite.accounts.models import Member
 from moviesite.catalog.facts import fact_lines
 from moviesite.catalog.models import Film
+from moviesite.prepared import by_id
 from moviesite.ratings.models import FilmScore, Mark
+from moviesite.ratings.services import marks_of_films
 from recommender.services.choices import FilmPick
 from recommender.services.classic import Working
 
@@ -33,14 +35,15 @@ def cards_for(viewer: Viewer, films: Iterable[Film]) -> list[Card]:
     films = list(films)
     if not films:
         return []
-    facts, scores = fact_lines(films), FilmScore.objects.in_bulk([film.pk for film in films])
-    own = viewer.marks.filter(film__in=films) if viewer.is_authenticated else Mark.objects.none()
+    film_ids = [film.pk for film in films]
+    facts, scores = fact_lines(films), by_id(FilmScore, film_ids)
+    own = marks_of_films.objects(viewer.pk, film_ids) if viewer.is_authenticated else []
     marks = {mark.film_id: mark for mark in own}
     return [Card(film, facts[film.pk], scores.get(film.pk), marks.get(film.pk)) for film in films]
 
 
 def cards_by_id(viewer: Viewer, film_ids: Sequence[int]) -> list[Card]:
-    films = Film.objects.in_bulk(film_ids)
+    films = by_id(Film, film_ids)
     return cards_for(viewer, (films[film_id] for film_id in film_ids if film_id in films))
 
 

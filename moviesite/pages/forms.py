@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 from django.db import models
 
-from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Film, Genre
-from moviesite.ratings.explore import genres_in_use
+from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Genre
+from moviesite.ratings.explore import decades_in_use, genres_in_use
 from moviesite.ratings.models import SCORES
 
 
@@ -52,8 +52,7 @@ class FilmFilterForm(forms.Form):
         return genres_in_use()
 
     def decades(self) -> list[int]:
-        years = Film.objects.filter(year__isnull=False).values_list("year", flat=True).distinct()
-        return sorted({year // 10 * 10 for year in years if year}, reverse=True)
+        return decades_in_use()
 
 
 class SuggestionForm(FilmFilterForm):

@@ -15,6 +15,7 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_by_id, cards_for_picks
 from moviesite.pages.forms import SuggestionForm
+from moviesite.prepared import by_id
 from moviesite.ratings.charts import progress, top_films
 from moviesite.ratings.explore import films_of
 from moviesite.ratings.models import FilmList, ListEntry
@@ -72,7 +73,7 @@ class Regions:
 
     def film_in(self, query: QueryDict) -> Film | None:
         if (film_id := id_in(query, "film")) not in self.films_asked_for:
-            self.films_asked_for[film_id] = Film.objects.filter(pk=film_id).first()
+            self.films_asked_for[film_id] = by_id(Film, [film_id]).get(film_id)
         return self.films_asked_for[film_id]
 
     def draw(self, address: str) -> SafeString:

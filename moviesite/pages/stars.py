@@ -3,12 +3,12 @@
 from functools import cache
 
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
+from moviesite.addresses import address_of
 from moviesite.catalog.models import Film
 from moviesite.pages.cards import Viewer
 from moviesite.ratings.models import SCORES, Mark
@@ -35,7 +35,7 @@ def star_widget(viewer: Viewer, film: Film, mark: Mark | None, extra: str, csrf_
     status, score = (mark.status, mark.score) if mark else ("", None)
     private = mark.private if mark else viewer.is_authenticated and viewer.private_by_default
     blank = blank_widget(get_language(), viewer.is_authenticated, status, score, private, extra)
-    return format_html(blank, url=reverse("mark", args=[film.pk]), film_id=film.pk, title=film.title, csrf=csrf_token)
+    return format_html(blank, url=address_of("mark", film.pk), film_id=film.pk, title=film.title, csrf=csrf_token)
 
 
 @cache

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Avg, Count, F
+from django.db.models import Avg, Count, F, FloatField, QuerySet
+from django.db.models.functions import Cast
 
 from moviesite.accounts.models import Member
+from moviesite.prepared import Prepared
 from moviesite.ratings.dates import DAY
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteTotal
 from moviesite.ratings.renown import bayesian_mean
@@ -37,15 +39,20 @@ class WeeklyPlace(NamedTuple):
         return self.ratings >= RATINGS_FOR_A_SCORE
 
 
+@Prepared
+def most_rated_between(start: Any, end: Any, least_mean: Any) -> QuerySet[Mark, Any]:
+    recent = Mark.objects.public().rated().filter(moment__range=(start, end))
+    # Grouped by the bare column, SQLite would rather walk every mark in film order than sort one week's.
+    sums = recent.values_list(F("film_id") + 0).annotate(count=Count("*"), mean=Cast(Avg("score"), FloatField()))
+    liked = sums.filter(count__gte=RATINGS_FOR_A_WEEK, mean__gte=least_mean)
+    # In a busy week, only the most rated films compete: among hundreds, some always have two perfect votes.
+    return liked.order_by("-count", "-mean", F("film_id") + 0)[:WEEKLY_CONTENDERS]
+
+
 def weekly_chart() -> list[WeeklyPlace]:
     """The best liked of the last seven days. An imported rating is as old as its file says, and undated is old."""
     now, prior = int(time.time()), (SiteTotal.objects.first() or SiteTotal()).prior
-    recent = Mark.objects.public().rated().filter(moment__range=(now - WEEK, now))
-    # Grouped by the bare column, SQLite would rather walk every mark in film order than sort one week's.
-    sums = recent.values_list(F("film_id") + 0).annotate(count=Count("*"), mean=Avg("score"))
-    liked = sums.filter(count__gte=RATINGS_FOR_A_WEEK, mean__gte=min(prior, THREE_STARS))
-    # In a busy week, only the most rated films compete: among hundreds, some always have two perfect votes.
-    contenders = list(map(WeeklyPlace._make, liked.order_by("-count", "-mean", F("film_id") + 0)[:WEEKLY_CONTENDERS]))
+    contenders = map(WeeklyPlace._make, most_rated_between.rows(now - WEEK, now, min(prior, THREE_STARS)))
     return sorted(
         contenders, key=lambda place: (-bayesian_mean(place.ratings, place.mean, prior, IMAGINED_WEEKLY_VOTES), place)
     )[:WEEKLY_FILMS]

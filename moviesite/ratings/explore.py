@@ -1,6 +1,7 @@
 """Films filtered and put in order, reading no more of a large catalogue than the pages asked for need."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -10,7 +11,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Country, Film, Genre
+from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, Genre
+from moviesite.prepared import Prepared
 from moviesite.ratings.models import Mark, Renown, Tag, best_known_first
 from moviesite.ratings.models.marks import MarkQuerySet
 
@@ -21,6 +23,7 @@ FILMS_WEIGHED_FOR_GEMS = 6000
 RECENT_TAGS = 1000
 # A page costs as much as all those before it, so the list ends here.
 MOST_FILMS_LISTED = 10_000
+DECADES = range(LAST_YEAR, FIRST_YEAR - 1, -10)
 
 
 class Order(models.TextChoices):
@@ -122,11 +125,31 @@ def common_tags(viewer: Member | AnonymousUser, limit: int) -> list[str]:
     return list(ordered.values_list("spelling", flat=True)[:limit])
 
 
+@Prepared
+def used_genres() -> QuerySet[Genre]:
+    return Genre.objects.filter(Exists(Film.genres.through.objects.filter(genre=OuterRef("pk"))))
+
+
 def genres_in_use() -> list[Genre]:
-    in_use = Film.genres.through.objects.filter(genre=OuterRef("pk"))
-    return sorted(Genre.objects.filter(Exists(in_use)), key=lambda genre: genre.name_en)
+    return sorted(used_genres.objects(), key=lambda genre: genre.name_en)
+
+
+@Prepared
+def used_countries() -> QuerySet[Country]:
+    in_use = Film.countries.through.objects.filter(country=OuterRef("pk"))
+    return Country.objects.filter(Exists(in_use)).order_by("name_en", "name_zh")
 
 
 def countries_in_use() -> list[Country]:
-    in_use = Film.countries.through.objects.filter(country=OuterRef("pk"))
-    return list(Country.objects.filter(Exists(in_use)).order_by("name_en", "name_zh"))
+    return used_countries.objects()
+
+
+@Prepared
+def used_decades() -> QuerySet[Film, Any]:
+    """One row, with a flag for each of DECADES. Asking for distinct years would read every film's."""
+    flags = (Exists(Film.objects.filter(year__range=(decade, decade + 9))) for decade in DECADES)
+    return Film.objects.order_by().values_list(*flags)[:1]
+
+
+def decades_in_use() -> list[int]:
+    return [decade for flags in used_decades.rows() for decade in compress(DECADES, flags)]

@@ -9,15 +9,19 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, F, Max, Min, OuterRef, Q, Subquery, When
+from django.db.models import Case, Count, F, Max, Min, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import follows_of
+from moviesite.bulk import batches
+from moviesite.prepared import Prepared
 from moviesite.ratings.dates import DAY
-from moviesite.ratings.models.marks import HAS_REVIEW, Mark, MarkQuerySet
+from moviesite.ratings.models.marks import HAS_REVIEW, Mark
 
 
 @dataclass(frozen=True)
@@ -40,13 +44,28 @@ class Entry:
             return self.earliest is None and mark.edited is None
         return self.earliest <= mark.edited <= self.latest
 
-    def telling_marks(self) -> MarkQuerySet:
-        """Of a day's marks, those with a review come first."""
-        marks = Mark.objects.public().filter(member=self.member_id)
-        if self.is_import:
-            return marks.filter(edited=None, moment__range=(0, self.latest)).order_by("-moment", "-pk")
-        of_the_day = marks.filter(edited__range=(self.earliest, self.latest))
-        return of_the_day.order_by(Case(When(HAS_REVIEW, then=0), default=1), "-edited", "-pk")
+    def telling_marks(self, limit: int) -> RawSQL:
+        if self.earliest is None:
+            return imported_until(limit).subquery(self.member_id, self.latest)
+        return made_between(limit).subquery(self.member_id, self.earliest, self.latest)
+
+
+@cache
+def imported_until(limit: int) -> Prepared[Mark]:
+    def newest(member_id: Any, latest: Any) -> QuerySet[Mark, Any]:
+        marks = Mark.objects.public().filter(member=member_id, edited=None, moment__range=(0, latest))
+        return marks.order_by("-moment", "-pk").values("pk")[:limit]
+
+    return Prepared(newest)
+
+
+@cache
+def made_between(limit: int) -> Prepared[Mark]:
+    def reviews_first(member_id: Any, earliest: Any, latest: Any) -> QuerySet[Mark, Any]:
+        marks = Mark.objects.public().filter(member=member_id, edited__range=(earliest, latest))
+        return marks.order_by(Case(When(HAS_REVIEW, then=0), default=1), "-edited", "-pk").values("pk")[:limit]
+
+    return Prepared(reviews_first)
 
 
 def feed_of(member: Member, length: int) -> list[Entry]:
@@ -78,13 +97,19 @@ class Head(NamedTuple):
     imported: bool
 
 
-def last_activity(member: Member) -> Iterator[Head]:
-    """Each friend's latest mark made here, and their latest imported one."""
+@Prepared
+def latest_marks(member_ids: Any, now: Any) -> QuerySet[Member, Any]:
     theirs = Mark.objects.public().filter(member=OuterRef("pk"))
     on_site = theirs.filter(edited__isnull=False).order_by("-edited").values("edited")[:1]
     # A file's date that is still to come would hold the top of the feed until then.
-    imported = theirs.filter(edited=None, moment__range=(0, int(time.time()))).order_by("-moment").values("moment")[:1]
-    for member_id, *moments in follows_of(member, member).values_list("pk", Subquery(on_site), Subquery(imported)):
+    imported = theirs.filter(edited=None, moment__range=(0, now)).order_by("-moment").values("moment")[:1]
+    return Member.objects.filter(pk__in=member_ids).values_list("pk", Subquery(on_site), Subquery(imported))
+
+
+def last_activity(member: Member) -> Iterator[Head]:
+    """Each friend's latest mark made here, and their latest imported one."""
+    friends, now = follows_of(member, member).values_list("pk", flat=True), int(time.time())
+    for member_id, *moments in (row for ids in batches(friends) for row in latest_marks.rows(ids, now)):
         for moment, is_import in zip(moments, (False, True), strict=True):
             if moment is not None:
                 yield Head(moment, member_id, is_import)
@@ -94,7 +119,7 @@ def marks_of(entries: Sequence[Entry], *, each: int) -> dict[Entry, list[Mark]]:
     """A few marks for each entry, with their members and films. One whose marks have just gone is left out."""
     wanted = Q(pk__in=[])
     for entry in entries:
-        wanted |= Q(pk__in=entry.telling_marks().values("pk")[:each])
+        wanted |= Q(pk__in=entry.telling_marks(each))
     by_member = defaultdict(list)
     for mark in Mark.objects.filter(wanted).select_related("member", "film"):
         by_member[mark.member_id].append(mark)

@@ -1,12 +1,14 @@
 """How well known and how well liked each film is. Reference ratings speak for it until members' own take over."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.models import Film
+from moviesite.prepared import Prepared
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, GenreScore, Renown
 from moviesite.ratings.models.derived import REFERENCE_RATINGS_FOR_A_SCORE
 
@@ -21,19 +23,27 @@ def bayesian_mean(count: float, mean: float, prior: float, votes: float = IMAGIN
     return (count * mean + votes * prior) / (count + votes)
 
 
+@Prepared
+def both_scores(film_ids: Any) -> QuerySet[Film, Any]:
+    rated = Film.objects.filter(Q(site_score__isnull=False) | Q(reference_score__isnull=False), pk__in=film_ids)
+    return rated.values_list("pk", *SITE, *REFERENCE)
+
+
+@Prepared
+def shown_means_by_genre(film_ids: Any) -> QuerySet[Any, Any]:
+    links = Film.genres.through.objects.filter(film__in=film_ids, film__site_score__count__gte=RATINGS_FOR_A_SCORE)
+    return links.values_list("film", "genre", "film__site_score__mean")
+
+
 def rank_films(film_ids: Iterable[int]) -> None:
     """Follow a change in these films' site scores, reference scores or genres."""
     for batch in batches(film_ids, 1000):
-        rated = Film.objects.filter(Q(site_score__isnull=False) | Q(reference_score__isnull=False), pk__in=batch)
-        links = Film.genres.through.objects.filter(film__in=batch, film__site_score__count__gte=RATINGS_FOR_A_SCORE)
         with transaction.atomic(savepoint=False):
-            sums = rated.values_list("pk", *SITE, *REFERENCE)
-            rows = [(pk, *renown(*(value or 0 for value in values))) for pk, *values in sums]
+            rows = [(pk, *renown(*(value or 0 for value in values))) for pk, *values in both_scores.rows(batch)]
             Renown.objects.filter(film__in=batch).delete()
             insert_rows(Renown, ["film_id", "popularity", "merit"], rows, replacing_by=["film_id"])
             GenreScore.objects.filter(film__in=batch).delete()
-            means = links.values_list("film", "genre", "film__site_score__mean")
-            insert_rows(GenreScore, ["film_id", "genre_id", "mean"], means)
+            insert_rows(GenreScore, ["film_id", "genre_id", "mean"], shown_means_by_genre.rows(batch))
 
 
 def renown(

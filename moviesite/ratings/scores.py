@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.db.models.signals import m2m_changed, pre_delete
 from django.dispatch import receiver
 
 from moviesite.bulk import batches, insert_rows
+from moviesite.catalog.facts import in_given_order
 from moviesite.catalog.models import Film, Genre
+from moviesite.prepared import Prepared, by_id
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, GenreScore, Mark, SiteTotal
 from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
 
@@ -43,22 +45,32 @@ def locked_total() -> SiteTotal:
     return SiteTotal.objects.select_for_update().get_or_create(pk=1)[0]
 
 
-def sum_up(scores: Iterable[tuple[int, float]]) -> tuple[int, int]:
+def sum_up(scores: Iterable[tuple[Any, ...]]) -> tuple[int, int]:
     """Ratings and their points, from films' counts and means."""
     pairs = list(scores)
     return sum(count for count, _ in pairs), sum(round(count * mean) for count, mean in pairs)
 
 
+@Prepared
+def stored_scores(film_ids: Any) -> QuerySet[FilmScore, Any]:
+    return FilmScore.objects.filter(film__in=film_ids).values_list("count", "mean")
+
+
+@Prepared
+def rating_sums(film_ids: Any) -> QuerySet[Mark, Any]:
+    ratings = Mark.objects.filter(film__in=film_ids).public().rated()
+    return ratings.values_list("film").annotate(count=Count("*"), points=Sum("score"))
+
+
 @transaction.atomic(savepoint=False)
 def recount_batch(film_ids: list[int]) -> SiteTotal:
-    total, stored = locked_total(), FilmScore.objects.filter(film__in=film_ids)
-    old_count, old_points = sum_up(stored.values_list("count", "mean"))
-    ratings = Mark.objects.filter(film__in=film_ids).public().rated()
-    sums = list(ratings.values_list("film").annotate(count=Count("*"), points=Sum("score")))
+    total = locked_total()
+    old_count, old_points = sum_up(stored_scores.rows(film_ids))
+    sums = rating_sums.rows(film_ids)
     rows = [
         (pk, count, points / count, bayesian_mean(count, points / count, total.prior)) for pk, count, points in sums
     ]
-    stored.delete()
+    FilmScore.objects.filter(film__in=film_ids).delete()
     insert_rows(FilmScore, ["film_id", "count", "mean", "standing"], rows)
     total.count += sum(count for _, count, _ in sums) - old_count
     total.points += sum(points for _, _, points in sums) - old_points
@@ -81,7 +93,7 @@ def renew_prior() -> list[int]:
 
 @receiver(pre_delete, sender=Film)
 def take_from_total(instance: Film, **kwargs: Any) -> None:
-    count, points = sum_up(FilmScore.objects.filter(film=instance).values_list("count", "mean"))
+    count, points = sum_up(stored_scores.rows([instance.pk]))
     SiteTotal.objects.update(count=F("count") - count, points=F("points") - points)
 
 
@@ -105,13 +117,24 @@ class ScoreBox:
     better_than: list[tuple[int, Genre]]  # percent of the genre's films
 
 
+@Prepared
+def votes_by_score(film_id: Any) -> QuerySet[Mark, Any]:
+    return Mark.objects.filter(film=film_id).public().rated().values_list("score").annotate(Count("pk"))
+
+
+@Prepared
+def places_in_genres(genre_ids: Any, mean: Any) -> QuerySet[GenreScore, Any]:
+    scored = GenreScore.objects.filter(genre__in=genre_ids).values_list("genre")
+    return scored.annotate(count=Count("*"), below=Count("pk", filter=Q(mean__lt=mean))).order_by("genre")
+
+
 def score_box(film: Film) -> ScoreBox:
-    score = FilmScore.objects.filter(film=film).first()
+    score = by_id(FilmScore, [film.pk]).get(film.pk)
     if score is None or not score.is_shown:
         return ScoreBox(score, [], [])
     votes = dict.fromkeys(range(5, 0, -1), 0)
-    for half_stars, count in film.marks.public().rated().values_list("score").annotate(Count("pk")):
-        votes[((half_stars or 0) + 1) // 2] += count
+    for half_stars, count in votes_by_score.rows(film.pk):
+        votes[(half_stars + 1) // 2] += count
     total, longest = max(sum(votes.values()), 1), max(*votes.values(), 1)
     bars = [Bar(stars, 100 * count / total, 100 * count / longest) for stars, count in votes.items()]
     return ScoreBox(score, bars, better_than(film, score))
@@ -119,12 +142,10 @@ def score_box(film: Film) -> ScoreBox:
 
 def better_than(film: Film, score: FilmScore) -> list[tuple[int, Genre]]:
     """The two genres in which the film stands highest."""
-    genres = {genre.pk: genre for genre in film.genres.all()}
-    scored = GenreScore.objects.filter(genre__in=genres).values_list("genre")
-    lower = Count("pk", filter=Q(mean__lt=score.mean))
+    genres = {genre.pk: genre for genre in in_given_order(film, "genres")}
     places = [
         (100 * below // count, genres[genre_id])
-        for genre_id, count, below in scored.annotate(count=Count("*"), below=lower).order_by("genre")
+        for genre_id, count, below in places_in_genres.rows(genres, score.mean)
         if count >= FILMS_FOR_A_COMPARISON and 100 * below >= count
     ]
     return sorted(places, key=lambda place: -place[0])[:2]

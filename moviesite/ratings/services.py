@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.forms.models import model_to_dict
 from django.utils import timezone
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.prepared import Prepared
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark
 from moviesite.ratings.records import set_earlier_viewings, set_tags, tags_of, viewings_of
@@ -18,8 +20,13 @@ from moviesite.ratings.records import set_earlier_viewings, set_tags, tags_of, v
 MarkState = dict[str, Any]
 
 
+@Prepared
+def marks_of_films(member_id: Any, film_ids: Any) -> QuerySet[Mark]:
+    return Mark.objects.filter(member=member_id, film__in=film_ids)
+
+
 def find_mark(member: Member, film: Film) -> Mark | None:
-    return member.marks.filter(film=film).first()
+    return marks_of_films.first(member.pk, [film.pk])
 
 
 @transaction.atomic

@@ -5,15 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, QuerySet
 
-from moviesite.accounts.models import Block, Follow, Member
+from moviesite.accounts.models import Follow, Member, blocks_around
+from moviesite.prepared import Prepared
 from moviesite.ratings.models import Ledger, Mark
 from recommender.engine.data import UNSCORED, WISH, Marks
+from recommender.engine.stars import Tastes, fold_in_tastes
 from recommender.models import Dismissal, HiddenFilm
-from recommender.services.marks import ABSENT, in_columns, positions, read_marks
+from recommender.services.marks import ABSENT, in_columns, positions, read_whole_histories, replace_rows
 from recommender.services.trained import Trained, current_model
 
 JUST_RATED_FOR = 3600
@@ -43,13 +46,46 @@ class Asker:
     def rating_count(self) -> int:
         return int(np.count_nonzero(self.marks.scores > UNSCORED))
 
-    def history(self, trained: Trained) -> Marks:
-        return in_columns(self.marks, trained.film_ids)
+    @cached_property
+    def history(self) -> Marks:
+        """Their marks in the model's columns. Like `tastes`, it needs a model."""
+        return in_columns(self.marks, cast("Trained", self.trained).film_ids)
+
+    @cached_property
+    def tastes(self) -> Tastes:
+        """Folded in once, for their films, people and predicted stars alike."""
+        return fold_in_tastes(cast("Trained", self.trained).model.stars, self.history)
 
     def stored_row(self, trained: Trained) -> int | None:
         """Their row of the precomputed panels, unless they have changed a mark since."""
         row = int(positions(trained.panels.member_ids, self.member_id))
         return row if row != ABSENT and trained.panels.changes[row] == self.changes else None
+
+
+class Counts(NamedTuple):
+    changes: int = 0
+    public_changes: int = 0
+    last_marked: int = 0
+    has_private_marks: bool = False
+
+
+@Prepared
+def ledgers_of(member_ids: Any) -> QuerySet[Ledger, Any]:
+    private = Exists(Mark.objects.filter(member=OuterRef("member"), private=True))
+    return Ledger.objects.filter(member__in=member_ids).values_list(
+        "member", "changes", "public_changes", "last_marked", private
+    )
+
+
+@Prepared
+def followed_or_dismissed(member_ids: Any) -> QuerySet[Follow, Any]:
+    followed = Follow.objects.filter(member__in=member_ids).values_list("member", "other")
+    return followed.union(Dismissal.objects.filter(member__in=member_ids).values_list("member", "other"))
+
+
+@Prepared
+def hidden_by(member_ids: Any) -> QuerySet[HiddenFilm, Any]:
+    return HiddenFilm.objects.filter(member__in=member_ids).values_list("member", "film")
 
 
 def asker_for(member: Member) -> Asker:
@@ -60,20 +96,18 @@ def read_askers(member_ids: Iterable[int]) -> list[Asker]:
     """In order of id, with the same few queries for one member as for a few thousand."""
     ids = sorted(set(member_ids))
     trained = current_model()
-    marks = read_marks(Mark.objects.all(), np.array(ids, np.int64))
-    counts = Ledger.objects.filter(member__in=ids).values_list("member", "changes", "last_marked")
-    ledgers = defaultdict(lambda: (0, 0), {member_id: (changes, last) for member_id, changes, last in counts})
-    blocks = list(Block.objects.filter(Q(member__in=ids) | Q(other__in=ids)).values_list("member", "other"))
+    # Ledgers before marks, so that a mark made meanwhile makes the asker look older, never newer.
+    ledgers = defaultdict(Counts, {member_id: Counts(*counts) for member_id, *counts in ledgers_of.rows(ids)})
+    marks = current_marks({member_id: ledgers[member_id] for member_id in ids}, trained)
+    blocks = blocks_around.rows(ids)
     blocked = grouped([*blocks, *((other, member) for member, other in blocks)])
-    followed = Follow.objects.filter(member__in=ids).values_list("member", "other")
-    decided = grouped(followed.union(Dismissal.objects.filter(member__in=ids).values_list("member", "other")))
-    hidden = grouped(HiddenFilm.objects.filter(member__in=ids).values_list("member", "film"))
+    decided, hidden = grouped(followed_or_dismissed.rows(ids)), grouped(hidden_by.rows(ids))
     return [
         Asker(
             member_id=member_id,
             marks=marks.block(row, row + 1),
-            changes=ledgers[member_id][0],
-            just_rated=time.time() - ledgers[member_id][1] < JUST_RATED_FOR,
+            changes=ledgers[member_id].changes,
+            just_rated=time.time() - ledgers[member_id].last_marked < JUST_RATED_FOR,
             hidden_films=hidden[member_id],
             blocked=blocked[member_id],
             not_suggested={member_id} | blocked[member_id] | decided[member_id],
@@ -83,7 +117,19 @@ def read_askers(member_ids: Iterable[int]) -> list[Asker]:
     ]
 
 
-def grouped(pairs: Iterable[tuple[int, int]]) -> defaultdict[int, set[int]]:
+def current_marks(ledgers: dict[int, Counts], trained: Trained | None) -> Marks:
+    """The model's snapshot already holds the history of whoever has no private mark and has changed nothing since."""
+    ids = np.array(list(ledgers), np.int64)
+    if trained is None:
+        return read_whole_histories(ids)
+    rows = trained.snapshot.standing.rows_with(
+        ids, np.array([one.public_changes for one in ledgers.values()], np.int64)
+    )
+    rows[[bool(one.has_private_marks) for one in ledgers.values()]] = ABSENT
+    return replace_rows(trained.snapshot.marks, rows, read_whole_histories(ids[rows == ABSENT]))
+
+
+def grouped(pairs: Iterable[tuple[int, ...]]) -> defaultdict[int, set[int]]:
     groups = defaultdict(set)
     for key, value in pairs:
         groups[key].add(value)

@@ -1,8 +1,8 @@
 """Marks as the engine's arrays. Here a mark's film is its primary key; `in_columns` turns keys into columns."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from django.db.models import Case, IntegerField, QuerySet, When
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.bulk import batches, integer_columns
+from moviesite.prepared import Prepared
 from moviesite.ratings.models import Mark
 from recommender.engine.data import UNDATED, UNSCORED, WISH, Marks
 
@@ -42,10 +43,25 @@ def in_columns(marks: Marks, film_ids: Ids) -> Marks:
 
 def read_marks(marks: QuerySet[Mark], member_ids: Ids) -> Marks:
     """A row for each of these members, whose ids are sorted."""
+    return in_rows(member_ids, lambda ids: integer_columns(fields_of(marks, ids)))
+
+
+def read_whole_histories(member_ids: Ids) -> Marks:
+    """As `read_marks` of all marks, and quicker for the one member of a request."""
+    return in_rows(member_ids, all_marks_of.columns)
+
+
+def fields_of(marks: QuerySet[Mark], member_ids: Any) -> QuerySet[Mark, Any]:
+    return marks.filter(member__in=member_ids).values_list("pk", "member", "film", SCORE, Coalesce("moment", UNDATED))
+
+
+all_marks_of = Prepared(lambda member_ids: fields_of(Mark.objects.all(), member_ids))
+
+
+def in_rows(member_ids: Ids, read_fields: Callable[[list[int]], Ids]) -> Marks:
     parts = [NO_MARKS]
     for batch in batches(member_ids.tolist(), 2000):
-        fields = marks.filter(member__in=batch).values_list("pk", "member", "film", SCORE, Coalesce("moment", UNDATED))
-        columns = integer_columns(fields)
+        columns = read_fields(batch)
         _, members, films, scores, moments = columns[:, np.argsort(columns[0], kind="stable")]
         rows = np.searchsorted(batch, members)
         parts.append(Marks.from_columns(rows, films, scores, moments, row_count=len(batch)))
@@ -64,6 +80,14 @@ def replace_rows(marks: Marks, rows: Ids, fresh: Marks) -> Marks:
     return Marks.stack(NO_MARKS, *blocks)
 
 
+def standings() -> QuerySet[Member, Any]:
+    members = Member.objects.matchable().filter(ledger__public_changes__gt=0).order_by("pk")
+    return members.values_list("pk", "ledger__public_changes", "ledger__withdrawals")
+
+
+standings_of = Prepared(lambda member_ids: standings().filter(pk__in=member_ids))
+
+
 @dataclass(frozen=True)
 class Standing:
     """The members who may be matched, by id, and how often each has changed and withdrawn public marks."""
@@ -74,17 +98,19 @@ class Standing:
 
     @classmethod
     def read(cls, member_ids: Iterable[int] | None = None) -> Self:
-        members = Member.objects.matchable().filter(ledger__public_changes__gt=0).order_by("pk")
-        ledgers = members.values_list("pk", "ledger__public_changes", "ledger__withdrawals")
-        parts = [ledgers] if member_ids is None else [ledgers.filter(pk__in=ids) for ids in batches(sorted(member_ids))]
-        columns = map(integer_columns, parts)
+        if member_ids is None:
+            return cls(*integer_columns(standings()).copy())
+        columns = map(standings_of.columns, batches(sorted(member_ids)))
         return cls(*np.ascontiguousarray(np.concatenate([np.empty((3, 0), np.int64), *columns], axis=1)))
 
     def unchanged_rows(self, later: Self) -> Ids:
         """Each of `later`'s members' row here, or ABSENT if they are new or their public marks have changed."""
-        rows = positions(self.member_ids, later.member_ids)
+        return self.rows_with(later.member_ids, later.public_changes)
+
+    def rows_with(self, member_ids: Ids, public_changes: Ids) -> Ids:
+        rows = positions(self.member_ids, member_ids)
         known = np.flatnonzero(rows != ABSENT)
-        rows[known[self.public_changes[rows[known]] != later.public_changes[known]]] = ABSENT
+        rows[known[self.public_changes[rows[known]] != public_changes[known]]] = ABSENT
         return rows
 
     def is_withdrawn_by(self, later: Self) -> bool:

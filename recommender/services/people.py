@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.prepared import by_id
 from recommender.engine.people import match_percent
 from recommender.services.askers import Asker
 from recommender.services.choices import Match
@@ -39,9 +40,9 @@ def person_card(asker: Asker, other: Member) -> PersonCard | None:
 
 
 def cards_from(asker: Asker, matches: Sequence[Match], theirs: Snapshot) -> list[PersonCard]:
-    members = Member.objects.in_bulk([match.other_id for match in matches])
+    members = by_id(Member, [match.other_id for match in matches])
     favourites = shared_favourites(asker, theirs, limit=FAVOURITES_SHOWN)
-    films = Film.objects.in_bulk({film_id for film_ids in favourites.values() for film_id in film_ids})
+    films = by_id(Film, {film_id for film_ids in favourites.values() for film_id in film_ids})
     can_judge = asker.trained is not None and asker.rating_count > 0
     return [
         PersonCard(

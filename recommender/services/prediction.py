@@ -9,10 +9,11 @@ from django.db.models import F
 from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film
+from moviesite.prepared import by_id
 from moviesite.ratings.models import FilmScore
 from recommender.engine.data import DAY, LIKED_SCORE, Marks
 from recommender.engine.ranking import NO_FILM, Reason, Suggestions, rank_films
-from recommender.engine.stars import predict_stars
+from recommender.engine.stars import predict_stars, stars_for_pairs
 from recommender.services.askers import Asker
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters
 from recommender.services.marks import ABSENT, in_columns, positions
@@ -37,13 +38,13 @@ def films_for_each(
     """Full lists while films remain: from the stored panels, by folding the member in, or else well-liked films."""
     lists = [ranked[:limit] for ranked in rank_each(askers, limit, filters, workers)]
     named = {film_id for ranked in lists for entry in ranked for film_id in (entry.film_id, *entry.because)}
-    films = Film.objects.in_bulk(named)
+    films = by_id(Film, named)
     picks = []
     for asker, ranked in zip(askers, lists, strict=True):
         ranked = [entry for entry in ranked if entry.film_id in films]
         if len(ranked) < limit:
             extra = well_liked(asker, filters, limit - len(ranked), {entry.film_id for entry in ranked})
-            films |= Film.objects.in_bulk([entry.film_id for entry in extra])
+            films |= by_id(Film, [entry.film_id for entry in extra])
             ranked += extra
         picks.append([pick(entry, asker, films) for entry in ranked])
     return picks
@@ -94,16 +95,23 @@ def fold_in(
     suggestions = rank_films(
         trained.model.ranking,
         trained.model.stars,
-        in_columns(Marks.stack(*(asker.marks for asker in askers)), trained.film_ids),
+        histories_of(askers, trained),
         just_rated=askers[0].just_rated,
         limit=limit,
         allowed=allowed,
         include_wished=filters.wished_only,
         obscurity=filters.obscurity,
         now=int(time.time()),
+        tastes=askers[0].tastes if len(askers) == 1 else None,
         workers=workers,
     )
     return {asker.member_id: read_row(suggestions, row, trained) for row, asker in enumerate(askers)}
+
+
+def histories_of(askers: Sequence[Asker], trained: Trained) -> Marks:
+    if len(askers) == 1:
+        return askers[0].history
+    return in_columns(Marks.stack(*(asker.marks for asker in askers)), trained.film_ids)
 
 
 def read_row(suggestions: Suggestions, row: int, trained: Trained) -> list[Ranked]:
@@ -126,7 +134,7 @@ def well_liked(asker: Asker, filters: Filters, limit: int, listed: set[int]) -> 
     best_first = Film.objects.order_by(F("site_score__standing").desc(nulls_last=True), "pk")
     film_ids = np.array(best_first.values_list("pk", flat=True), np.int64)
     chosen = film_ids[filters.allowed(asker, film_ids) & ~np.isin(film_ids, list(listed))][:limit].tolist()
-    scores = FilmScore.objects.in_bulk(chosen)
+    scores = by_id(FilmScore, chosen)
     return [Ranked(film_id, None, standing_reason(scores.get(film_id)), []) for film_id in chosen]
 
 
@@ -146,11 +154,13 @@ def stars_for_each(
     lengths = [len(wanted) for wanted in film_ids]
     rows = np.repeat(np.arange(len(askers)), lengths)
     columns = positions(trained.film_ids, [film_id for wanted in film_ids for film_id in wanted])
-    histories = in_columns(Marks.stack(*(asker.marks for asker in askers)), trained.film_ids)
+    histories = histories_of(askers, trained)
     stars, known = np.full(len(columns), None), columns != ABSENT
     stars[known] = predict_stars(trained.model.stars, histories, rows[known], columns[known], workers=workers)
     return [part.tolist() for part in np.split(stars, np.cumsum(lengths)[:-1])]
 
 
 def stars_for(asker: Asker, film: Film) -> float | None:
-    return stars_for_each([asker], [[film.pk]])[0][0]
+    if (trained := asker.trained) is None or (column := int(positions(trained.film_ids, film.pk))) == ABSENT:
+        return None
+    return float(stars_for_pairs(trained.model.stars, asker.tastes, [0], [column])[0])

@@ -57,7 +57,9 @@ def others_than(trained: Trained, member_ids: Iterable[int]) -> NDArray[np.bool_
 
 def search(asker: Asker, trained: Trained, limit: int, allowed: NDArray[np.bool_]) -> list[Match]:
     model, own_row = trained.model, positions(trained.people_ids, [asker.member_id])
-    found = match_people(model.people, model.stars, asker.history(trained), own_row, limit=limit, allowed=allowed)
+    found = match_people(
+        model.people, model.stars, asker.history, own_row, limit=limit, allowed=allowed, tastes=asker.tastes
+    )
     return read_row(found, 0, trained)
 
 
@@ -117,7 +119,7 @@ def matches_with(asker: Asker, others: Snapshot) -> list[Match]:
     similarities = np.zeros(len(rated), np.float32)
     if (trained := asker.trained) and len(rated):
         model, theirs = trained.model, in_columns(others.marks, trained.film_ids)
-        similarities, _ = match_with(model.people, model.stars, asker.history(trained), theirs)
+        similarities, _ = match_with(model.people, model.stars, asker.history, theirs, tastes=asker.tastes)
     listed = np.flatnonzero(others.marks.lengths)
     listed = listed[np.argsort(-shared[listed], kind="stable")]
     return list(map(Match, *(column[listed].tolist() for column in (others.standing.member_ids, similarities, shared))))

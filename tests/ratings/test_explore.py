@@ -7,7 +7,7 @@ from django.contrib.auth.models import AnonymousUser
 from moviesite.accounts.models import Block, Member
 from moviesite.catalog.models import Country, Film, Genre, Person
 from moviesite.ratings import explore
-from moviesite.ratings.explore import Order, Selection, common_tags
+from moviesite.ratings.explore import Order, Selection, common_tags, decades_in_use
 from moviesite.ratings.models import FilmScore, Mark, ReferenceScore, Renown, Tag, best_known_first
 from moviesite.ratings.services import mark_film, rate_film
 from recommender.services.reference import remove_reference_set
@@ -104,3 +104,13 @@ def test_the_summary_follows_sets_that_are_added_and_removed(film):
     assert ReferenceScore.objects.values_list("count", "mean").get() == (2, 9)
     remove_reference_set(first)
     assert (ReferenceScore.objects.count(), Renown.objects.count()) == (0, 0)
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(
+    ("years", "decades"), [([], []), ([None], []), ([1870, 1999, 1990, 2000, 2100], [2100, 2000, 1990, 1870])]
+)
+def test_decades_in_use_run_from_the_newest(years, decades):
+    Film.objects.bulk_create(Film(title_en="A film", year=year) for year in years)
+
+    assert decades_in_use() == decades

@@ -2,9 +2,9 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from moviesite.addresses import address_of
 from moviesite.catalog.names import MAX_NAME_LENGTH, in_readers_language
 
 FIRST_YEAR, LAST_YEAR = 1870, 2100
@@ -48,7 +48,7 @@ class Person(Named):
         verbose_name_plural = _("directors and actors")
 
     def get_absolute_url(self) -> str:
-        return reverse("person", args=[self.pk])
+        return address_of("person", self.pk)
 
     @property
     def second_name(self) -> str:
@@ -86,7 +86,7 @@ class Film(models.Model):
         return f"{self.title} ({self.year})" if self.year else self.title
 
     def get_absolute_url(self) -> str:
-        return reverse("film", args=[self.pk])
+        return address_of("film", self.pk)
 
     def clean(self) -> None:
         if not self.title:
