@@ -18,11 +18,13 @@ from django.db.models.deletion import Collector
 from moviesite.accounts.models import Member
 from moviesite.bulk import batches, insert_rows
 from moviesite.ratings.changes import Entry, record
-from moviesite.ratings.models import EarlierViewing, Mark, Tag
+from moviesite.ratings.models import EarlierViewing, Ledger, Mark, Tag
 from moviesite.ratings.scores import recount_scores
 
 # Each batch is one transaction, so that members can go on rating between them.
 MARKS_PER_BATCH, MEMBERS_PER_BATCH = 100_000, 5_000
+# Large batches are quicker, but each keeps ratings waiting for a second or more.
+MARKS_PER_BATCH_AMONG_MEMBERS, SECONDS_OF_QUIET = 10_000, 60
 WATCHED, WISH = Mark.Status.WATCHED.value, Mark.Status.WISH.value
 
 
@@ -71,15 +73,23 @@ def store_marks(marks: Iterable[IncomingMark]) -> Outcome:
 
 def merged_batches(marks: Iterable[IncomingMark]) -> Iterator[Batch]:
     batch: Batch = {}
-    members = 0
+    members, most_marks = 0, batch_size()
     for _, own in groupby(marks, itemgetter(0)):
         batch.update(one_for_each_film(list(own)))
         members += 1
-        if len(batch) >= MARKS_PER_BATCH or members == MEMBERS_PER_BATCH:
+        if len(batch) >= most_marks or members == MEMBERS_PER_BATCH:
+            began = time.monotonic()
             yield batch
-            batch, members = {}, 0
+            batch, members, most_marks = {}, 0, batch_size()
+            if most_marks < MARKS_PER_BATCH:
+                time.sleep(time.monotonic() - began)  # Members get the database for as long as the batch had it.
     if batch:
         yield batch
+
+
+def batch_size() -> int:
+    members_are_rating = Ledger.objects.filter(last_marked__gt=time.time() - SECONDS_OF_QUIET).exists()
+    return min(MARKS_PER_BATCH, MARKS_PER_BATCH_AMONG_MEMBERS) if members_are_rating else MARKS_PER_BATCH
 
 
 def one_for_each_film(marks: list[IncomingMark]) -> Batch:

@@ -6,6 +6,7 @@ from django.utils import timezone
 from moviesite.operations import tasks
 from moviesite.ratings import bulk
 from moviesite.ratings.models import FilmScore, SiteTotal
+from moviesite.ratings.services import rate_film
 
 
 def test_expired_sessions_are_cleared(mei_client, omar_client):
@@ -22,3 +23,9 @@ def test_scores_catch_up_with_an_import_that_was_killed_before_its_recount(monke
     tasks.recount_now_and_then.call_local()
 
     assert (FilmScore.objects.get().mean, SiteTotal.objects.get().points) == (7, 7)
+
+
+def test_an_import_stores_smaller_batches_while_members_are_rating(mei, film):
+    assert bulk.batch_size() == bulk.MARKS_PER_BATCH
+    rate_film(mei, film, score=7)
+    assert bulk.batch_size() < bulk.MARKS_PER_BATCH
