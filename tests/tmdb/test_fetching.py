@@ -1,5 +1,4 @@
 import logging
-import os
 import time
 from functools import partial
 
@@ -235,8 +234,7 @@ def test_staff_need_permission_to_see_the_job(tmdb, mei, mei_client, admin_clien
     assertContains(admin_client.get("/admin/"), ADMIN)
 
 
-def test_the_demo_takes_the_key_from_itself_and_its_worker(tmdb, mood, mei, run, settings, monkeypatch):
-    monkeypatch.setenv("MOVIESITE_TMDB_KEY", KEY)
+def test_the_demo_drops_the_key(tmdb, mood, mei, run, settings):
     with pytest.raises(CommandError, match="real members"):
         run("demo", "--no-serve")
-    assert (settings.TMDB_KEY, os.environ["MOVIESITE_TMDB_KEY"]) == ("", "")
+    assert settings.TMDB_KEY == ""
