@@ -15,10 +15,14 @@ class ReviewOrder(StrEnum):
     FRIENDS = "friends"
 
 
+def readable_reviews(viewer: Member | AnonymousUser) -> QuerySet[Mark]:
+    return Mark.objects.visible_to(viewer).public().reviewed().filter(member__is_active=True)
+
+
 def reviews_for(viewer: Member | AnonymousUser, order: ReviewOrder = ReviewOrder.NEWEST) -> QuerySet[Mark]:
     """Public reviews that the viewer may read, each with its number of `useful` votes and whether they `voted`."""
     viewer_id = viewer.pk or 0
-    reviews = Mark.objects.visible_to(viewer).public().reviewed().filter(member__is_active=True)
+    reviews = readable_reviews(viewer)
     if order == ReviewOrder.FRIENDS:
         reviews = reviews.filter(member__in=Follow.objects.filter(member=viewer_id).values("other"))
     voted = Exists(Vote.objects.filter(mark=OuterRef("pk"), member=viewer_id))
