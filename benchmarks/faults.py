@@ -7,14 +7,13 @@ It needs Linux. The disk is a small tmpfs if one can be mounted, and otherwise a
 import argparse
 import resource
 import subprocess
-import sys
 import time
 from collections import Counter
 from contextlib import contextmanager, nullcontext, suppress
 
 from benchmarks.crowd import NO_ANSWER, RATING, Crowd
 from benchmarks.kills import Kills, succeed
-from benchmarks.live_site import FailureError, expect, new_site, wait_until
+from benchmarks.live_site import expect, new_site, wait_until
 from benchmarks.victims import Command, limit_file_size
 
 MEMBERS, FILMS, RATINGS = 100, 500, 8000
@@ -194,10 +193,7 @@ def main():
     parser.add_argument("--no-mount", action="store_true", help="use the limit on file size even if a tmpfs would do")
     options = parser.parse_args()
     with new_site(nullcontext if options.no_mount else small_disk) as site:
-        try:
-            run(site, options)
-        except FailureError as failure:
-            sys.exit(f"{''.join(site.log[-60:])}\nFAILED: {failure}")
+        run(site, options)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,10 @@ def new_site(data_folder=None):
         django.setup()
         site = Site(folder)
         stack.callback(site.stop)
-        yield site
+        try:
+            yield site
+        except FailureError as failure:
+            sys.exit(f"{''.join(site.log[-60:])}\nFAILED: {failure}")
 
 
 @contextmanager

@@ -5,7 +5,6 @@ Each sends their next request as soon as the last is answered. Any error or lost
 
 import argparse
 import subprocess
-import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from benchmarks.crowd import RATING, Crowd
-from benchmarks.live_site import MOVIESITE, FailureError, expect, new_site
+from benchmarks.live_site import MOVIESITE, expect, new_site
 
 RATINGS_PER_RATER = 165
 
@@ -79,10 +78,7 @@ def main():
     parser.add_argument("--only", choices=["quiet", "busy"])
     options = parser.parse_args()
     with new_site() as site:
-        try:
-            run(site, options)
-        except FailureError as failure:
-            sys.exit(f"{''.join(site.log[-60:])}\nFAILED: {failure}")
+        run(site, options)
 
 
 if __name__ == "__main__":
