@@ -1,0 +1,90 @@
+"""Where training and scoring run. Both are written over shards of members, and one machine is the one-shard case."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from recommender.engine.data import Marks
+
+T = TypeVar("T")
+
+# Shards are whole blocks, so randomness that is seeded by block does not depend on how many shards there are.
+ROWS_PER_BLOCK = 128
+
+
+@dataclass(frozen=True)
+class Held(Generic[T]):
+    """A value that stays where the work runs. Only the pool that made it may look inside."""
+
+    content: Any
+
+
+@dataclass(frozen=True)
+class Shard:
+    first_row: int
+    marks: Marks
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first_row, self.first_row + len(self.marks))
+
+
+class Pool:
+    """This process. `cluster.py` offers the same on other machines.
+
+    Work must be a module's own function and leave its arguments as they are, since a cluster may run it twice.
+    """
+
+    def __init__(self, workers: int = 1) -> None:
+        self.workers = workers  # the threads that one piece of work may use
+
+    @property
+    def width(self) -> int:
+        """How many pieces of work run at once."""
+        return 1
+
+    def hold(self, value: T) -> Held[T]:
+        """Send a value once, for many pieces of work to use."""
+        return Held(value)
+
+    def start(self, work: Callable[..., T], *arguments: Any) -> Held[T]:
+        """`work` receives the values of any arguments that are held."""
+        return Held(work(*map(unwrap, arguments)))
+
+    def fetch(self, held: Held[T]) -> T:
+        value: T = held.content
+        return value
+
+    def total(self, parts: Sequence[Held[T]]) -> Held[T]:
+        """Add partial sums in pairs, so that no machine receives them all."""
+        if len(parts) == 1:
+            return parts[0]
+        half = len(parts) // 2
+        return self.start(add, self.total(parts[:half]), self.total(parts[half:]))
+
+    def split(self, marks: Marks) -> list[Held[Shard]]:
+        return [self.hold(shard) for shard in cut_shards(marks, self.width)]
+
+
+ONE_THREAD = Pool()
+
+
+def unwrap(argument: Any) -> Any:
+    return argument.content if isinstance(argument, Held) else argument
+
+
+def add(left: Any, right: Any) -> Any:
+    """Numbers, arrays, or named tuples of them."""
+    return type(left)(*map(add, left, right)) if isinstance(left, tuple) else left + right
+
+
+def cut_shards(marks: Marks, count: int) -> list[Shard]:
+    """At least one shard and at most `count`, with about as many marks in each."""
+    edges = np.searchsorted(marks.starts[::ROWS_PER_BLOCK], np.arange(count) * len(marks.films) / count)
+    firsts = np.unique(edges * ROWS_PER_BLOCK)
+    firsts = firsts[firsts < max(len(marks), 1)].tolist()
+    return [
+        Shard(first, marks.block(first, stop)) for first, stop in zip(firsts, [*firsts[1:], len(marks)], strict=True)
+    ]
