@@ -1,9 +1,11 @@
 """Fills an empty site with generated members, marks, reviews, tags, lists and follows. Needs Django set up."""
 
 import time
+from contextlib import contextmanager
 
 import numpy as np
-from django.db import transaction
+from django.db import connection, transaction
+from django.utils import timezone
 
 from benchmarks.generate import GENRES, generate
 from benchmarks.search import Names, fill_catalogue
@@ -15,7 +17,10 @@ from moviesite.ratings.models import EarlierViewing, FilmList, ListEntry, Mark, 
 from moviesite.ratings.scores import recount_scores
 from recommender.engine.data import DAY
 
-MARKS_PER_MEMBER, MARKED_FILMS, COUNTRIES = 165, 15_000, 40
+MARKS_PER_MEMBER, COUNTRIES = 165, 40
+# Films with a mark: enough for the longest history, and on a large site as many as MovieLens 25M has for its size.
+MARKED_FILMS, MARKS_PER_FILM = 15_000, 400
+ROWS_AT_ONCE = 200_000
 LONG_HISTORIES = {"keen": 1_000, "devoted": 10_000}
 # Shares of all marks.
 LAST_WEEK, WISHED, PRIVATE, IMPORTED, REVIEWED, TAGGED, REWATCHED = 0.02, 0.1, 0.03, 0.5, 0.15, 0.12, 0.02
@@ -25,7 +30,7 @@ TAGS = [f"tag{rank}" for rank in range(2000)]
 
 def build(film_count, mark_count):
     rng, now = np.random.default_rng(0), int(time.time())
-    marked_films = min(film_count, MARKED_FILMS)
+    marked_films = min(film_count, max(MARKED_FILMS, mark_count // MARKS_PER_FILM))
     with collector_paused(), transaction.atomic():
         fill_catalogue(film_count)
         Renown.objects.all().delete()
@@ -35,11 +40,26 @@ def build(film_count, mark_count):
         Member.objects.bulk_create(Member(pk=pk, username=name) for pk, name in enumerate(names, 1))
         Member.objects.create_superuser("operator")
         members, films, scores, moments = with_long_histories(rng, data.marks, marked_films)
-        add_marks(rng, members, films, scores, up_to(now, moments))
+        with indexed_afterwards(Mark, Tag, Vote):
+            add_marks(rng, members, films, scores, up_to(now, moments))
         record({pk: Entry(count, count) for pk, count in enumerate(np.bincount(members).tolist()) if count})
         recount_scores(range(1, marked_films + 1))
         add_relations(rng, len(names))
         add_lists(rng, len(names), films)
+
+
+@contextmanager
+def indexed_afterwards(*models):
+    """SQLite sorts rows into an index several times faster than it adds them one by one."""
+    tables = {model._meta.db_table for model in models}
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT tbl_name, name, sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL")
+        indexes = {name: sql for table, name, sql in cursor.fetchall() if table in tables}
+        for name in indexes:
+            cursor.execute(f'DROP INDEX "{name}"')
+        yield
+        for sql in indexes.values():
+            cursor.execute(sql)
 
 
 def skewed(rng, count, size):
@@ -94,13 +114,15 @@ def add_marks(rng, members, films, scores, moments):
         "film_id": films,
         "status": np.where(wished, "wish", "watched"),
         "score": np.where(wished, None, scores),
-        "date": dates.astype(str),
+        "date": dates.astype("U10"),
         "review": np.where(reviewed, rng.choice(texts, count), ""),
         "private": private,
         "moment": moments,
         "edited": np.where(imported, None, moments),
     }
-    insert_rows(Mark, list(columns), zip(*(column.tolist() for column in columns.values()), strict=True))
+    for start in range(0, count, ROWS_AT_ONCE):
+        part = (column[start : start + ROWS_AT_ONCE].tolist() for column in columns.values())
+        insert_rows(Mark, list(columns), zip(*part, strict=True))
 
     ids = columns["id"]
     carriers = np.repeat(ids[tagged], rng.integers(1, 5, tagged.sum()))
@@ -126,7 +148,9 @@ def add_relations(rng, member_count):
     followers = np.append(followers, np.repeat([member_count - 1, member_count], 200))
     follows = sorted(pairs(followers, member_count - skewed(rng, member_count, len(followers))))
     follows = {*follows, *((other, member) for member, other in follows[::3] if other <= member_count - FAMOUS)}
-    Follow.objects.bulk_create(Follow(member_id=one, other_id=other) for one, other in follows if one != other)
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    rows = ((one, other, now) for one, other in sorted(follows) if one != other)
+    insert_rows(Follow, ["member_id", "other_id", "created"], rows)
     strangers = pairs(*rng.integers(1, member_count - 1, (2, member_count // 20)))
     Block.objects.bulk_create(
         Block(member_id=one, other_id=other)

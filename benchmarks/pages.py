@@ -43,7 +43,7 @@ def prepare(parser, options, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path, nargs="?", metavar="DIR")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the site here for the next run")
     parser.add_argument("--cpu", action="store_true", help="report CPU time, which is steadier on a busy machine")
     parser.add_argument("--rounds", type=int, default=5, help="requests for each page and kind of viewer")
     parser.add_argument("--only", default="", help="time only the rows whose names contain this")
@@ -51,7 +51,7 @@ def main():
     parser.add_argument("--marks", type=int, default=1_000_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        prepare(parser, options, options.folder or Path(temporary))
+        prepare(parser, options, options.keep or Path(temporary))
 
         from benchmarks.page_timing import measure
 
