@@ -1,18 +1,28 @@
 """The `moviesite` command."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
 
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
-
-from moviesite.outages import describe_outage
-
 INTERRUPTED = 130
+# With the usual 700, a quarter of the start-up goes to searching new modules for garbage.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Spares the search of everything that Python makes as it ends.
+    run_command()
+
+
+def run_command() -> None:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    from moviesite.outages import describe_outage
+
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "moviesite.settings")
     try:
         # Left to itself, Django carries on without settings that are wrong.

@@ -4,13 +4,13 @@ import sys
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from django.db.migrations.recorder import MigrationRecorder
 
 from moviesite.errors import InputError
 
@@ -19,7 +19,7 @@ Report = Callable[[str, float], None]
 
 
 class SiteCommand(BaseCommand):
-    # The checks import every view, which costs more than most commands do. `migrate` and `serve` run them.
+    # The checks import every view, which costs more than most commands do. `check` runs them.
     requires_system_checks: list[str] = []
     needs_migrated_site = True
 
@@ -43,6 +43,9 @@ class SiteCommand(BaseCommand):
         if not self.stderr.isatty():
             yield lambda step, done: self.note(f"{done:4.0%} {step}")
             return
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
         with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
             task = bar.add_task("", total=1)
@@ -50,8 +53,12 @@ class SiteCommand(BaseCommand):
 
 
 def has_pending_migrations() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    """By their names, which saves importing them all."""
+    applied = MigrationRecorder(connection).applied_migrations()
+    files = (
+        (app.label, file) for app in apps.get_app_configs() for file in Path(app.path).glob("migrations/[0-9]*.py")
+    )
+    return any((label, file.stem) not in applied for label, file in files)
 
 
 def whole_number(low: int, high: int) -> Callable[[str], int]:

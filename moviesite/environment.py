@@ -8,9 +8,6 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.core.exceptions import ImproperlyConfigured
-from environs import Env, EnvError
-
-env = Env()
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 HOST = re.compile(r"[a-z0-9.-]+|\[[a-f0-9:.]+\]")
@@ -39,11 +36,17 @@ def wrong(name: str, fix: str) -> ImproperlyConfigured:
     return ImproperlyConfigured(f"{name} is wrong. {fix}")
 
 
-def flag(name: str) -> bool:
+def parsed(kind: str, name: str, error: ImproperlyConfigured, **options: Any) -> Any:
+    from environs import Env, EnvError  # Slow to import, and most sites set none of these.
+
     try:
-        return bool(text(name)) and env.bool(name)
-    except EnvError:
-        raise wrong(name, "Set it to 1 or 0.") from None
+        return getattr(Env(), kind)(name, **options)
+    except (EnvError, ValueError):
+        raise error from None
+
+
+def flag(name: str) -> bool:
+    return bool(text(name) and parsed("bool", name, wrong(name, "Set it to 1 or 0.")))
 
 
 def number(name: str, default: int, *, least: int = 1) -> int:
@@ -81,10 +84,7 @@ def email(name: str) -> dict[str, Any]:
     if not text(name):
         return {"EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
     error = wrong(name, f"Write it as submission://user:password@mail.example.org:587. {ESCAPE_ADVICE}")
-    try:
-        found = env.dj_email_url(name)
-    except (EnvError, ValueError):
-        raise error from None
+    found = parsed("dj_email_url", name, error)
     if not found.get("EMAIL_BACKEND"):
         raise error
     return {setting: value for setting, value in found.items() if value is not None}
@@ -94,10 +94,7 @@ def database(name: str, sqlite: dict[str, Any]) -> dict[str, Any]:
     if not text(name):
         return sqlite
     error = wrong(name, f"Write it as postgres://user:password@host:5432/name, or unset it for SQLite. {ESCAPE_ADVICE}")
-    try:
-        found = dict(env.dj_db_url(name, conn_max_age=None, conn_health_checks=True))
-    except (EnvError, ValueError):
-        raise error from None
+    found = dict(parsed("dj_db_url", name, error, conn_max_age=None, conn_health_checks=True))
     if found.get("ENGINE") == sqlite["ENGINE"] and found["NAME"] != ":memory:":
         return sqlite | {"NAME": found["NAME"]}
     if found.get("ENGINE") != "django.db.backends.postgresql" or not found.get("NAME"):

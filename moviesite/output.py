@@ -1,17 +1,21 @@
 """Rows of results, as a table for people or as CSV or JSON for programs."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from django.core.management.base import OutputWrapper
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+
+from moviesite.bulk import batches
 
 FORMATS = ["table", "csv", "json"]
+# rich takes a millisecond to draw a row.
+ROWS_DRAWN = 500
+ROWS_PER_WRITE = 1000
 # Apostrophes before a formula count as part of it, so that `unguarded` never takes off one of the text's own.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠\t\r\n]")
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -21,27 +25,55 @@ def write_rows(out: OutputWrapper, columns: Sequence[str], rows: Iterable[Sequen
     """Return how many rows there were."""
     count = 0
     if kind == "csv":
-        writer = csv.writer(out, lineterminator="\n")
-        writer.writerow(columns)
-        for row in rows:
-            writer.writerow(map(spreadsheet_cell, row))
-            count += 1
+        write_csv(out, [columns])
+        for batch in batches(rows, ROWS_PER_WRITE):
+            write_csv(out, (map(spreadsheet_cell, row) for row in batch))
+            count += len(batch)
     elif kind == "json":
         out.write("[", ending="")
-        for count, row in enumerate(rows, 1):
-            entry = json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False, allow_nan=False)
-            out.write(f"{',' if count > 1 else ''}\n{entry}", ending="")
+        encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+        for batch in batches(rows, ROWS_PER_WRITE):
+            entries = ",\n".join(encode(dict(zip(columns, row, strict=True))) for row in batch)
+            out.write(f"{',' if count else ''}\n{entries}", ending="")
+            count += len(batch)
         out.write("\n]" if count else "]")
     else:
-        table = Table(*columns, box=None, pad_edge=False)
-        for row in rows:
-            table.add_row(*map(table_cell, row))
-        if count := table.row_count:
-            console = Console(force_terminal=out.isatty(), width=None if out.isatty() else 1000)
-            with console.capture() as drawn:
-                console.print(table)
-            out.write("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+        cells = [list(map(table_cell, row)) for row in rows]
+        if count := len(cells):
+            (draw_table if out.isatty() and count <= ROWS_DRAWN else write_aligned)(out, columns, cells)
     return count
+
+
+def write_csv(out: OutputWrapper, rows: Iterable[Iterable[Any]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    out.write(text.getvalue())
+
+
+def draw_table(out: OutputWrapper, columns: Sequence[str], rows: list[list[str]]) -> None:
+    """Wrapped to the terminal's width."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table, console = Table(*columns, box=None, pad_edge=False), Console(force_terminal=True)
+    for row in rows:
+        table.add_row(*map(Text, row))
+    with console.capture() as drawn:
+        console.print(table)
+    out.write("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+
+
+def write_aligned(out: OutputWrapper, columns: Sequence[str], rows: list[list[str]]) -> None:
+    from rich.cells import cell_len
+
+    width_of = cache(cell_len)
+    widths = [max(map(width_of, column)) for column in zip(columns, *rows, strict=True)]
+    for batch in batches([columns, *rows], ROWS_PER_WRITE):
+        padded = (
+            [cell + " " * (width - width_of(cell)) for cell, width in zip(row, widths, strict=True)] for row in batch
+        )
+        out.write("\n".join("  ".join(row).rstrip() for row in padded))
 
 
 def spreadsheet_cell(value: Any) -> Any:
@@ -60,6 +92,6 @@ def unguarded(cell: str) -> str:
     return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
 
-def table_cell(value: Any) -> Text:
+def table_cell(value: Any) -> str:
     text = "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
-    return Text(CONTROL_CHARACTERS.sub(" ", text))
+    return CONTROL_CHARACTERS.sub(" ", text)

@@ -1,6 +1,7 @@
 """Safe in production as they stand. docs/running.md lists the environment variables."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import django_stubs_ext
@@ -60,10 +61,8 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "django_htmx",
-    "ninja",
-    "huey.contrib.djhuey",
     "template_partials",
-    "django.contrib.admin",
+    "moviesite.admin_site.LateAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -189,7 +188,8 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 STATIC_URL = "static/"
-STATICFILES_DIRS = [ASSETS_DIR / "static"]
+# As an installed app, django-ninja would bring pydantic into every command. Only its static files are needed.
+STATICFILES_DIRS = [ASSETS_DIR / "static", Path(str(getattr(find_spec("ninja"), "origin", ""))).parent / "static"]
 # Served straight from the apps, so that a site needs no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "uploads"

@@ -13,7 +13,7 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).resolve().parent.par
 os.environ.setdefault("DATABASE_URL", os.environ.get("TESTS_DATABASE_URL", ""))
 
 from moviesite.settings import *  # noqa: E402, F403
-from moviesite.settings import DATA_DIR, DATABASES, HUEY  # noqa: E402
+from moviesite.settings import DATA_DIR, DATABASES, HUEY, INSTALLED_APPS  # noqa: E402
 
 # Tests get a database of their own on that server. A command that one of them starts must not find the real one.
 os.environ["TESTS_DATABASE_URL"] = os.environ.pop("DATABASE_URL")
@@ -22,5 +22,7 @@ if not os.environ["TESTS_DATABASE_URL"]:
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 HUEY["immediate"] = True
+# Tests list the admin's pages before any address has been asked for.
+INSTALLED_APPS[INSTALLED_APPS.index("moviesite.admin_site.LateAdminConfig")] = "django.contrib.admin"
 WIKIDATA_URL = TMDB_API_URL = TMDB_IMAGES_URL = ""
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

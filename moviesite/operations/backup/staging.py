@@ -13,7 +13,6 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from moviesite.operations.backup.archive import Backup
 from moviesite.operations.backup.files import SECRET_KEY, backup_lock, files_in_folders, in_data_folder
-from recommender.services.trained import models_folder
 
 SERVED_LOCK = "served.lock"
 
@@ -58,7 +57,7 @@ def move_in(names: list[str]) -> None:
         if staged(name).exists():
             in_data_folder(name).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(staged(name), in_data_folder(name))
-    shutil.rmtree(models_folder(), ignore_errors=True)
+    shutil.rmtree(in_data_folder("models"), ignore_errors=True)
     os.sync()
 
 
