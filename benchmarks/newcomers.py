@@ -14,6 +14,7 @@ from benchmarks.accuracy import add_data_arguments, make_splits
 from benchmarks.datasets import load_movielens, read_table
 from recommender.engine.data import DAY, Marks
 from recommender.engine.evaluation import TOP, liked, most_liked, ndcg, unmarked
+from recommender.engine.pools import Pool
 from recommender.engine.ranking import rank_films, train_ranking
 from recommender.engine.stars import train_stars
 
@@ -35,7 +36,7 @@ class Experiment:
         self.model = self.train(self.data)
 
     def train(self, data):
-        return train_ranking(data, workers=self.workers), train_stars(data, workers=self.workers)
+        return train_ranking(data, workers=self.workers), train_stars(data, pool=Pool(self.workers))
 
     def rank(self, model, histories, **options):
         return rank_films(*model, histories, just_rated=self.just_rated, limit=TOP, **options).films

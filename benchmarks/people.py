@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.datasets import load_movielens
 from benchmarks.generate import add_size_arguments, generate_from
 from recommender.engine.people import match_people, train_people
+from recommender.engine.pools import Pool
 from recommender.engine.stars import train_stars
 
 LIMIT = 10
@@ -31,8 +32,8 @@ def timed(job, repeats=1):
 
 def write_matches(dataset, workers):
     data, members = dataset.training, dataset.members
-    stars = train_stars(data, workers=workers)
-    people = train_people(data, stars, workers=workers)
+    stars = train_stars(data, pool=Pool(workers))
+    people = train_people(data, stars, pool=Pool(workers))
     matches = match_people(people, stars, data.marks, np.arange(len(members)), limit=LIMIT, workers=workers)
     print("member,rank,other")
     for row, rank in np.argwhere(matches.others >= 0):
@@ -40,9 +41,9 @@ def write_matches(dataset, workers):
 
 
 def time_matches(data, workers):
-    marks, stars = data.marks, train_stars(data, workers=workers)
+    marks, stars = data.marks, train_stars(data, pool=Pool(workers))
     with timed("Training"):
-        people = train_people(data, stars, workers=workers)
+        people = train_people(data, stars, pool=Pool(workers))
 
     def match(model, rows):
         return match_people(model, stars, marks.take(rows), rows, limit=LIMIT, workers=workers)

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.generate import add_size_arguments, generate, generate_from
 from benchmarks.people import timed
+from recommender.engine.pools import Pool
 from recommender.engine.stars import predict_stars, train_stars
 
 NEW_SHARE = 0.002
@@ -37,13 +38,13 @@ def main():
         print(f"  RMSE {np.sqrt(np.mean((stars - hidden.scores / 2) ** 2)):.4f}")
 
     def ours(previous):
-        model = train_stars(data, previous=previous, workers=args.workers)
+        model = train_stars(data, previous=previous, pool=Pool(args.workers))
         return predict_stars(model, data.marks, hidden.rows, hidden.films, workers=args.workers)
 
     with threadpool_limits(1, "blas"):
         small = generate(20, 20, 100)
         predict_stars(train_stars(small), small.marks, [0], [0])  # Compiles the kernels.
-        previous = train_stars(earlier, workers=args.workers)
+        previous = train_stars(earlier, pool=Pool(args.workers))
         race("moviesite from nothing", lambda: ours(None))
         race("moviesite from the last model", lambda: ours(previous))
         heavy = np.argmin(abs(data.marks.lengths - 1000))

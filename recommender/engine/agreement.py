@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from recommender.engine import lanes
 from recommender.engine.data import UNSCORED, Marks, TrainingSet
-from recommender.engine.directions import orthonormal, sum_rows
+from recommender.engine.directions import orthonormal
 from recommender.engine.lanes import LANES
 from recommender.engine.neighbours import Table
+from recommender.engine.ratings import sum_rows
 from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes, stars_table
 from recommender.engine.threads import kernel
 
@@ -90,9 +91,7 @@ class Outlooks:
         marks = histories.where(ground.slots[histories.films] < len(ground.films))
         rows, slots, rated = marks.rows, ground.slots[marks.films].astype(np.int32), marks.scores > UNSCORED
 
-        places = np.zeros((len(marks), ground.audiences.shape[1]), np.float32)
-        sum_rows(marks.starts, slots, np.ones_like(ground.popularity), ground.audiences, places)
-        weights = places @ ground.audiences.T
+        weights = sum_rows(marks.starts, slots, ground.audiences) @ ground.audiences.T
         weights.clip(0, 1, out=weights)
         weights += POPULARITY_WEIGHT * ground.popularity
         weights[rows, slots] = MARKED_WEIGHT

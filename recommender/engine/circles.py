@@ -11,6 +11,7 @@ from recommender.engine.agreement import Ground, Outlooks, Raters
 from recommender.engine.data import Marks, starts_of
 from recommender.engine.directions import unit_rows
 from recommender.engine.lanes import LANES
+from recommender.engine.ratings import watched
 from recommender.engine.stars import StarsModel
 from recommender.engine.threads import map_blocks
 
@@ -46,17 +47,13 @@ class Circles:
         lists = [rows for block in map_blocks(shortlist, len(centres), block=LANES, workers=workers) for rows in block]
         return cls(centres, starts_of(np.array([len(rows) for rows in lists])), np.concatenate(lists))
 
-    def gather(
-        self, histories: Marks, stars: StarsModel, workers: int
-    ) -> list[tuple[NDArray[np.intp], NDArray[np.int32] | None]]:
-        """The askers of each circle with its shortlist, or all askers and None on a site without circles."""
+    def homes_of(self, histories: Marks, stars: StarsModel, workers: int) -> NDArray[np.intp]:
         if not len(self.centres) or not len(histories):
-            return [(np.arange(len(histories)), None)]
-        homes = _nearest(_place(histories, stars, workers), self.centres, workers)
-        return [
-            (np.flatnonzero(homes == circle), self.shortlists[self.starts[circle] : self.starts[circle + 1]])
-            for circle in np.unique(homes)
-        ]
+            return np.zeros(len(histories), np.intp)
+        return _nearest(_place(histories, stars, workers), self.centres, workers)
+
+    def shortlist(self, home: int) -> NDArray[np.int32]:
+        return self.shortlists[self.starts[home] : self.starts[home + 1]] if len(self.centres) else self.shortlists[:0]
 
 
 def _place(histories: Marks, stars: StarsModel, workers: int) -> NDArray[np.float32]:
@@ -64,11 +61,13 @@ def _place(histories: Marks, stars: StarsModel, workers: int) -> NDArray[np.floa
 
     def place(start: int, stop: int) -> NDArray[np.float32]:
         block = histories.block(start, stop)
-        rated = block.rated()
+        rated, seen = block.rated(), watched(block)
         surprises = rated.scores * np.float32(0.5) - stars.film_stars[rated.films]
         surprises -= np.repeat(np.bincount(rated.rows, surprises, len(rated)) / rated.lengths.clip(1), rated.lengths)
         table = csr_array((surprises, rated.films, rated.starts), shape=(len(rated), len(stars.film_stars)))
-        return np.hstack([stars.directions.place_members(block), unit_rows(np.asarray(table @ stars.summaries))])
+        return np.hstack(
+            [stars.directions.place_members(seen.starts, seen.films), unit_rows(np.asarray(table @ stars.summaries))]
+        )
 
     return np.vstack(map_blocks(place, len(histories), block=MEMBERS_PER_BLOCK, workers=workers))
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from recommender.engine import classic
 from recommender.engine.data import LIKED_SCORE, MAX_STARS, MIN_STARS, UNSCORED, Marks, TrainingSet
+from recommender.engine.pools import Pool
 from recommender.engine.ranking import NO_FILM, rank_films, train_ranking
 from recommender.engine.stars import predict_stars, train_stars
 
@@ -71,7 +72,7 @@ def evaluate(
     """
     trial = hold_out(data)
     progress("stars")
-    stars = train_stars(trial.training, workers=workers)
+    stars = train_stars(trial.training, pool=Pool(workers))
     progress("films")
     ranking = train_ranking(trial.training, workers=workers)
 

@@ -1,17 +1,41 @@
 """Vectors of sixteen floats for kernels. They stay in registers, which loops over arrays never manage.
 
-LLVM lowers them to whatever the processor has. They exist only inside kernels. Nothing here checks bounds.
+LLVM lowers them to whatever the processor has. They exist only inside kernels, where `+ - * /` work lane by lane.
+Nothing here checks bounds.
 """
 
+import math
+import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
 LANES = 16
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 FLOAT_ROWS = types.Array(types.float32, 2, "C")
+# A symmetric outer product fits in nine vectors, each the product of two rotations. Only four rotations are needed.
+TURNS = [(left, -right) for right in (0, 3, 6) for left in (0, 1, 2)]
+
+
+def aligned(*shape: int) -> NDArray[np.float32]:
+    """An empty array that starts on a cache line. In numpy's own, each vector straddles two."""
+    size = math.prod(shape)
+    memory = np.empty(size + LANES, np.float32)
+    first = -memory.ctypes.data // memory.itemsize % LANES
+    return memory[first : first + size].reshape(shape)
+
+
+def as_vectors(table: NDArray[np.floating]) -> NDArray[np.float32]:
+    """An aligned copy, with each row padded by zeros to whole vectors."""
+    width = table.shape[-1]
+    copy = aligned(*table.shape[:-1], width + -width % LANES)
+    copy[..., :width], copy[..., width:] = table, 0
+    return copy
 
 
 class VectorType(types.Type):
@@ -21,15 +45,24 @@ class VectorType(types.Type):
 
 register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))  # type: ignore[no-untyped-call]
 vector = VectorType()
-square = types.UniTuple(vector, LANES)  # type: ignore[no-untyped-call]
+triangle = types.UniTuple(vector, len(TURNS))  # type: ignore[no-untyped-call]
 
 
 def _constant(number: int) -> Any:
     return ir.Constant(ir.IntType(32), number)
 
 
-def _spread(builder: Any, source: Any, lane: int) -> Any:
-    return builder.shuffle_vector(source, source, ir.Constant(ir.VectorType(ir.IntType(32), LANES), [lane] * LANES))
+def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(ir.IntType(32), LANES), lanes))
+
+
+def _turn(builder: Any, source: Any, steps: int) -> Any:
+    return _shuffle(builder, source, source, [(lane + steps) % LANES for lane in range(LANES)])
+
+
+def _spread(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(ir.Constant(VECTOR, None), number, _constant(0))
+    return _shuffle(builder, first, first, [0] * LANES)
 
 
 def _multiply_add(builder: Any, total: Any, left: Any, right: Any) -> Any:
@@ -45,8 +78,12 @@ def _zeros(typing: Any) -> Any:
     return vector(), lambda *_: ir.Constant(VECTOR, None)
 
 
-def _zero_square(typing: Any) -> Any:
-    return square(), lambda *_: ir.Constant(ir.ArrayType(VECTOR, LANES), None)
+def _zero_triangle(typing: Any) -> Any:
+    return triangle(), lambda *_: ir.Constant(ir.ArrayType(VECTOR, len(TURNS)), None)
+
+
+def _full(typing: Any, number: Any) -> Any:
+    return vector(types.float32), lambda _context, builder, _signature, arguments: _spread(builder, *arguments)
 
 
 def _load(typing: Any, rows: Any, row: Any) -> Any:
@@ -63,20 +100,24 @@ def _store(typing: Any, rows: Any, row: Any, value: Any) -> Any:
     return types.void(FLOAT_ROWS, types.intp, vector), generate
 
 
-def _store_square(typing: Any, rows: Any, value: Any) -> Any:
+def _transpose(typing: Any, rows: Any, first: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        for lane in range(LANES):
-            address = _address(context, builder, arguments[0], _constant(lane))
-            builder.store(builder.extract_value(arguments[1], lane), address, align=4)
+        first, half = _address(context, builder, *arguments), LANES // 2
+        addresses = [builder.gep(first, [_constant(row)]) for row in range(LANES)]
+        rows = [builder.load(address, align=4) for address in addresses]
+        riffles = [[start + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
+        for _ in range(half.bit_length()):
+            rows = [_shuffle(builder, rows[row], rows[row + half], lanes) for row in range(half) for lanes in riffles]
+        for row, address in zip(rows, addresses, strict=True):
+            builder.store(row, address, align=4)
 
-    return types.void(FLOAT_ROWS, square), generate
+    return types.void(FLOAT_ROWS, types.intp), generate
 
 
 def _add_scaled(typing: Any, total: Any, scale: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total, scale, value = arguments
-        scales = _spread(builder, builder.insert_element(value, scale, _constant(0)), 0)
-        return _multiply_add(builder, total, scales, value)
+        return _multiply_add(builder, total, _spread(builder, scale), value)
 
     return vector(vector, types.float32, vector), generate
 
@@ -84,18 +125,60 @@ def _add_scaled(typing: Any, total: Any, scale: Any, value: Any) -> Any:
 def _add_outer(typing: Any, total: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total, left, right = arguments
-        for lane in range(LANES):
-            row = _multiply_add(builder, builder.extract_value(total, lane), _spread(builder, left, lane), right)
-            total = builder.insert_value(total, row, lane)
+        for place, (left_steps, right_steps) in enumerate(TURNS):
+            turned = _turn(builder, left, left_steps), _turn(builder, right, right_steps)
+            added = _multiply_add(builder, builder.extract_value(total, place), *turned)
+            total = builder.insert_value(total, added, place)
         return total
 
-    return square(square, vector, vector), generate
+    return triangle(triangle, vector, vector), generate
 
 
+def _root(typing: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(VECTOR, [VECTOR])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.sqrt.v16f32"), arguments)  # type: ignore[no-untyped-call]
+
+    return vector(vector), generate
+
+
+def _larger(typing: Any, left: Any, right: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+    return vector(vector, vector), generate
+
+
+def _total(typing: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (value,) = arguments
+        for steps in (8, 4, 2, 1):
+            value = builder.fadd(value, _turn(builder, value, steps))
+        return builder.extract_element(value, _constant(0))
+
+    return types.float32(vector), generate
+
+
+def _define(operation: Any, instruction: str) -> None:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments, flags=["contract"])
+
+    type_callable(operation)(lambda _: lambda left, right: vector if left == right == vector else None)
+    lower_builtin(operation, vector, vector)(generate)  # type: ignore[no-untyped-call]
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
 zeros: Any = intrinsic(_zeros)
-zero_square: Any = intrinsic(_zero_square)
-load: Any = intrinsic(_load)  # load(rows, row): one row of a float32 array that is LANES wide
-store: Any = intrinsic(_store)  # store(rows, row, vector)
-store_square: Any = intrinsic(_store_square)  # store_square(rows, square): into the first LANES rows
+zero_triangle: Any = intrinsic(_zero_triangle)
+full: Any = intrinsic(_full)  # full(number): the same in every lane
+load: Any = intrinsic(_load)  # load(rows, place): a vector of a float32 table, counted from its start
+store: Any = intrinsic(_store)  # store(rows, place, vector)
+transpose: Any = intrinsic(_transpose)  # transpose(rows, place): the LANES vectors from there on, in place
 add_scaled: Any = intrinsic(_add_scaled)  # add_scaled(total, scale, vector): total + scale * vector
-add_outer: Any = intrinsic(_add_outer)  # add_outer(square, left, right): square + the outer product
+add_outer: Any = intrinsic(_add_outer)  # add_outer(triangle, left, right), where the two are parallel
+total: Any = intrinsic(_total)  # total(vector): the sum of its lanes
+root: Any = intrinsic(_root)
+larger: Any = intrinsic(_larger)  # larger(left, right): lane by lane

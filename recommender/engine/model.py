@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from recommender.engine.data import TrainingSet
 from recommender.engine.people import PeopleModel, train_people
+from recommender.engine.pools import Pool
 from recommender.engine.ranking import RankingModel, train_ranking
 from recommender.engine.stars import StarsModel, train_stars
 
@@ -30,8 +31,8 @@ def train(
     Pass `previous` only when no mark was withdrawn since, as some of it lives on. Today's films extend its own.
     """
     progress("stars")
-    stars = train_stars(data, previous=previous.stars if previous else None, workers=workers)
+    stars = train_stars(data, previous=previous.stars if previous else None, pool=Pool(workers))
     progress("films")
     ranking = train_ranking(data, previous=previous.ranking if previous else None, workers=workers)
     progress("people")
-    return Model(ranking, stars, train_people(data, stars, workers=workers))
+    return Model(ranking, stars, train_people(data, stars, pool=Pool(workers)))

@@ -13,7 +13,8 @@ from recommender.engine.circles import Circles
 from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.lanes import LANES
 from recommender.engine.neighbours import NOBODY, Table, select_best
-from recommender.engine.stars import StarsModel, Tastes
+from recommender.engine.pools import ONE_THREAD, Pool
+from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes
 from recommender.engine.threads import kernel, map_blocks
 
 ASKERS_PER_BLOCK = 16 * LANES
@@ -41,13 +42,16 @@ class Matches:
         shape = count, limit
         return cls(np.full(shape, NOBODY, np.int32), np.zeros(shape, np.float32), np.zeros(shape, np.int32))
 
+    def put(self, rows: NDArray[np.intp], found: Self) -> None:
+        self.others[rows], self.similarities[rows], self.shared[rows] = found.others, found.similarities, found.shared
 
-def train_people(data: TrainingSet, stars: StarsModel, *, workers: int = 1) -> PeopleModel:
+
+def train_people(data: TrainingSet, stars: StarsModel, *, pool: Pool = ONE_THREAD) -> PeopleModel:
     members = data.marks.block(0, data.member_count)
     with threadpool_limits(1, "blas"):
         ground = Ground.of(data, stars)
         raters = Raters.of(members, ground, stars.mean)
-        return PeopleModel(ground, raters, Circles.of(members, raters, ground, stars, workers))
+        return PeopleModel(ground, raters, Circles.of(members, raters, ground, stars, pool.workers))
 
 
 def match_people(
@@ -68,24 +72,41 @@ def match_people(
     allowed = np.ones(len(people.raters), np.bool_) if allowed is None else allowed
     if len(allowed) != len(people.raters) or len(own_rows) != len(histories):
         raise ValueError("`allowed` needs one entry for each of the people, and `own_rows` one for each history.")
-    everyone, activity = np.flatnonzero(allowed).astype(np.int32), people.raters.lengths.astype(np.int32)
-    jobs = []
-    for askers, shortlist in people.circles.gather(histories, stars, workers):
-        rows = everyone if shortlist is None else shortlist[allowed[shortlist]]
-        rows = rows if len(rows) > max(limit, FEWEST_CANDIDATES) else everyone
-        jobs += [(askers[first : first + ASKERS_PER_BLOCK], rows) for first in range(0, len(askers), ASKERS_PER_BLOCK)]
-    matches, own_rows = Matches.empty(len(histories), limit), np.asarray(own_rows, np.int64)
+    search, matches = PeopleSearch(people, stars, limit, allowed), Matches.empty(len(histories), limit)
+    homes = people.circles.homes_of(histories, stars, workers)
+    order = np.argsort(homes, kind="stable")
 
-    def run(job: int, _: int) -> None:
-        askers, rows = jobs[job]
+    def run(start: int, stop: int) -> None:
+        askers = order[start:stop]
         block = histories.take(askers)
-        outlooks = Outlooks.of(block, people.ground, stars, None if tastes is None else tastes.take(askers))
-        found = _match_among(people, outlooks, block, own_rows[askers], rows, activity[rows], limit)
-        matches.others[askers], matches.similarities[askers] = found.others, found.similarities
-        matches.shared[askers] = found.shared
+        own_tastes = fold_in_tastes(stars, block) if tastes is None else tastes.take(askers)
+        matches.put(askers, search.match(block, own_tastes, own_rows[askers], homes[askers]))
 
-    map_blocks(run, len(jobs), block=1, workers=workers)
+    map_blocks(run, len(order), block=ASKERS_PER_BLOCK, workers=workers)
     return matches
+
+
+@dataclass(frozen=True)
+class PeopleSearch:
+    people: PeopleModel
+    stars: StarsModel
+    limit: int
+    allowed: NDArray[np.bool_] | None = None
+
+    def match(
+        self, histories: Marks, tastes: Tastes, own_rows: NDArray[np.integer], homes: NDArray[np.intp]
+    ) -> Matches:
+        people, matches = self.people, Matches.empty(len(histories), self.limit)
+        allowed = np.ones(len(people.raters), np.bool_) if self.allowed is None else self.allowed
+        for home in np.unique(homes):
+            askers, rows = np.flatnonzero(homes == home), people.circles.shortlist(home)
+            rows = rows[allowed[rows]]
+            rows = rows if len(rows) > max(self.limit, FEWEST_CANDIDATES) else np.flatnonzero(allowed).astype(np.int32)
+            block, activity = histories.take(askers), people.raters.lengths[rows].astype(np.int32)
+            outlooks = Outlooks.of(block, people.ground, self.stars, tastes.take(askers))
+            own = own_rows[askers].astype(np.int64)
+            matches.put(askers, _match_among(people, outlooks, block, own, rows, activity, self.limit))
+        return matches
 
 
 def match_with(

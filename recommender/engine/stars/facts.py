@@ -1,14 +1,15 @@
 """What is known of a member or a film before looking at its own scores. Prior means are regressions on these."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.data import UNKNOWN_YEAR, FilmFacts, Labels, Marks
-from recommender.engine.directions import Directions, sum_rows, watched
-from recommender.engine.stars.kernels import Floats
+from recommender.engine.data import UNKNOWN_YEAR, FilmFacts, Labels
+from recommender.engine.directions import Directions
+from recommender.engine.lanes import as_vectors
+from recommender.engine.ratings import Floats, Viewings, sum_rows
 
 MOST_GENRES = 28
 MOST_COUNTRIES = 12
@@ -16,6 +17,45 @@ SMALLEST_SPREAD = 0.05
 HABIT_DAMPING = 3
 HISTORY_DAMPING = 2
 GROUP_DAMPING = 5
+
+
+class Tally(NamedTuple):
+    """For each film."""
+
+    viewers: NDArray[np.int64]
+    raters: NDArray[np.int64]
+    stars: NDArray[np.float64]  # their sum
+    raters_fame: NDArray[np.float64]  # the sum of the logarithms of how many films they have rated
+
+
+def tally_films(shard: Viewings) -> Tally:
+    rated = shard.by_film.rated()
+    filled, sums = np.flatnonzero(rated.lengths), np.zeros((2, len(rated)))
+    fames = np.log1p(shard.by_member.rated().lengths, dtype=np.float32).take(rated.columns)
+    for row, values in zip(sums, (rated.values, fames), strict=True):
+        row[filled] = np.add.reduceat(values, rated.starts[filled])
+    return Tally(shard.by_film.lengths, rated.lengths, *sums)
+
+
+@dataclass(frozen=True)
+class Extent:
+    """What a Scaler needs to know of a table's columns. Those of shards add up."""
+
+    count: int
+    sums: NDArray[np.float64]
+    squares: NDArray[np.float64]
+    lowest: Floats
+    highest: Floats
+
+    @classmethod
+    def of(cls, table: Floats) -> Self:
+        table = table if len(table) else np.zeros((1, table.shape[1]), np.float32)
+        squares = np.einsum("ij,ij->j", table, table, dtype=np.float64)
+        return cls(len(table), table.sum(0, np.float64), squares, table.min(0), table.max(0))
+
+    def __add__(self, other: Self) -> Self:
+        bounds = np.minimum(self.lowest, other.lowest), np.maximum(self.highest, other.highest)
+        return type(self)(self.count + other.count, self.sums + other.sums, self.squares + other.squares, *bounds)
 
 
 @dataclass(frozen=True)
@@ -28,11 +68,10 @@ class Scaler:
     spread: Floats
 
     @classmethod
-    def fit(cls, table: Floats) -> Self:
-        if not len(table):
-            table = np.zeros((1, table.shape[1]), np.float32)
-        centre, spread = table.mean(0, np.float64), np.maximum(table.std(0), SMALLEST_SPREAD)
-        return cls(table.min(0), table.max(0), centre.astype(np.float32), spread)
+    def fit(cls, extent: Extent) -> Self:
+        centre = extent.sums / extent.count
+        spread = np.sqrt(np.maximum(extent.squares / extent.count - centre**2, SMALLEST_SPREAD**2))
+        return cls(extent.lowest, extent.highest, centre.astype(np.float32), spread.astype(np.float32))
 
     def apply(self, table: Floats) -> Floats:
         """The first column of the result is the intercept's."""
@@ -42,38 +81,44 @@ class Scaler:
 
 
 @dataclass(frozen=True)
+class Habits:
+    """Each film's age, fame and genres, less the mean over all ratings."""
+
+    table: Floats  # padded to whole vectors
+    width: int
+
+    @classmethod
+    def of(cls, facts: FilmFacts, counts: NDArray[np.int64]) -> Self:
+        table = centred(columns(log_ages(facts), fame(counts), indicators(facts.genres, counts, MOST_GENRES)), counts)
+        return cls(as_vectors(table), table.shape[1])
+
+    def describe(self, directions: Directions, starts: NDArray[np.int64], films: NDArray[np.int32]) -> Floats:
+        """For compressed rows of watched films: their place, their number, and their mean habits."""
+        counts = np.diff(starts).astype(np.float32)
+        means = sum_rows(starts, films, self.table)[:, : self.width] / (counts + HABIT_DAMPING)[:, None]
+        return columns(directions.place_members(starts, films), np.log1p(counts), means)
+
+
+@dataclass(frozen=True)
 class MemberFacts:
     """A member's place among the directions, how much they have seen, and the ages, fame and genres of those films."""
 
-    habits: Floats  # each film's age, fame and genres, less the mean over all marks
+    habits: Habits
     scaler: Scaler
 
-    @classmethod
-    def fit(cls, marks: Marks, directions: Directions, facts: FilmFacts, counts: NDArray[np.int64]) -> Self:
-        habits = centred(columns(log_ages(facts), fame(counts), indicators(facts.genres, counts, MOST_GENRES)), counts)
-        return cls(habits, Scaler.fit(_describe_members(marks, directions, habits)))
-
-    def describe(self, histories: Marks, directions: Directions) -> Floats:
-        scaled = self.scaler.apply(_describe_members(histories, directions, self.habits))
-        # A history of one or two films says less than its facts claim.
-        counts = watched(histories).lengths
-        scaled[:, 1:] *= (counts / (counts + HISTORY_DAMPING))[:, None]
-        return scaled
+    def describe(self, directions: Directions, starts: NDArray[np.int64], films: NDArray[np.int32]) -> Floats:
+        return standardise_members(self.habits.describe(directions, starts, films), np.diff(starts), self.scaler)
 
 
-def _describe_members(histories: Marks, directions: Directions, habits: Floats) -> Floats:
-    seen = watched(histories)
-    sums = np.zeros((len(seen), habits.shape[1]), np.float32)
-    sum_rows(seen.starts, seen.films, np.ones(len(habits), np.float32), habits, sums)
-    counts = seen.lengths
-    return columns(directions.place_members(seen), np.log1p(counts), sums / (counts + HABIT_DAMPING)[:, None])
+def standardise_members(described: Floats, counts: NDArray[np.int64], scaler: Scaler) -> Floats:
+    scaled = scaler.apply(described)
+    # A history of one or two films says less than its facts claim.
+    scaled[:, 1:] *= (counts / (counts + HISTORY_DAMPING)).astype(np.float32)[:, None]
+    return scaled
 
 
-def describe_films(rated: Marks, values: Floats, directions: Directions, facts: FilmFacts) -> Floats:
-    """`values` are the ratings less the site's mean."""
-    counts = np.bincount(rated.films, minlength=len(facts))
-    sums = np.bincount(rated.films, values, len(facts)).astype(np.float64)
-    raters_fame = np.bincount(rated.films, np.log1p(rated.lengths)[rated.rows], len(facts))
+def describe_films(tally: Tally, site_mean: float, directions: Directions, facts: FilmFacts) -> Floats:
+    counts, raters_fame, sums = tally.raters, tally.raters_fame, tally.stars - site_mean * tally.raters
     typical_fame = raters_fame.sum() / max(counts.sum(), 1)
     age, known = centred(columns(log_ages(facts), fame(counts)), np.sign(counts)).T
     table = columns(
@@ -84,7 +129,7 @@ def describe_films(rated: Marks, values: Floats, directions: Directions, facts: 
         (raters_fame + typical_fame) / (counts + 1),
         *(standing_of_others(group, sums, counts) for group in film_groups(facts)),
     )
-    return Scaler.fit(table[counts > 0]).apply(table)
+    return Scaler.fit(Extent.of(table[counts > 0])).apply(table)
 
 
 def standing_of_others(group: NDArray[np.int32], sums: NDArray[np.floating], counts: NDArray[np.int64]) -> Floats:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.directions import Directions
+from recommender.engine.ratings import Floats
 from recommender.engine.stars.facts import MemberFacts
-from recommender.engine.stars.kernels import Floats
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class StarsConfig:
     spacing: int = 2  # sweeps for each sample
     rebound: float = 0.7  # how far a draw leans to the other side of its mean than the last, which speeds mixing
     noise_pseudo_ratings: float = 10  # pull a member's noise toward the site's
-    summary_width: int = 32  # the samples are scored in this many dimensions
+    summary_width: int = 32  # the samples are scored in this many dimensions, a multiple of 16
     leaning_penalty: float = 60  # on a member's leaning to genres, countries, eras and audiences
     series_damping: float = 1  # pseudo-ratings on a member's leaning to one series
     director_damping: float = 4  # and to one director

@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from recommender.engine.data import MAX_STARS, MIN_STARS, Marks
 from recommender.engine.lanes import LANES
-from recommender.engine.stars.kernels import Floats, dot_pairs, regress_rows
-from recommender.engine.stars.leanings import Leanings, fit_leanings, leanings_for_pairs, leanings_table
+from recommender.engine.ratings import Floats, watched
+from recommender.engine.stars.groups import GroupIndex
+from recommender.engine.stars.kernels import NONE, SUMS_WIDTH, dot_pairs, solve_rows, sum_products
+from recommender.engine.stars.leanings import Leanings, fit_leanings, leanings_for_pairs
 from recommender.engine.stars.model import StarsModel
 from recommender.engine.threads import map_blocks
 
@@ -30,6 +32,25 @@ class Tastes:
         """These rows, in this order."""
         rows = np.asarray(rows, np.intp)
         return type(self)(self.vectors[rows], self.leanings.take(rows))
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Some films, arranged for scoring them all for member after member."""
+
+    columns: Floats  # each film's summary, traits and stars
+    groups: GroupIndex
+
+    @classmethod
+    def of(cls, model: StarsModel, films: NDArray[np.intp]) -> Self:
+        rows = np.hstack([model.summaries[films], *model.traits[:, films], model.film_stars[films, None]])
+        return cls(np.ascontiguousarray(rows.T), GroupIndex.of(model.groups[:, films]))
+
+    def unclipped_stars(self, tastes: Tastes) -> Floats:
+        rows = np.hstack([tastes.vectors, *tastes.leanings.traits, np.ones((len(tastes), 1), np.float32)])
+        stars: Floats = rows @ self.columns
+        tastes.leanings.groups.add_to_table(self.groups, stars)
+        return stars
 
 
 def predict_stars(
@@ -53,11 +74,11 @@ def predict_stars(
 def fold_in_tastes(model: StarsModel, histories: Marks) -> Tastes:
     """It takes a few kilobytes a row, so give it everyone in blocks."""
     _check_range("film", histories.films, len(model.film_stars))
-    rated = histories.rated()
+    rated, seen = histories.rated(), watched(histories)
     stars = rated.scores * np.float32(0.5)
-    facts = model.member_facts.describe(histories, model.directions)
+    facts = model.member_facts.describe(model.directions, seen.starts, seen.films)
     vectors = _solve_under_samples(model, rated, stars - np.float32(model.mean), facts) @ model.summary_basis
-    explained = model.film_stars[rated.films] + dot_pairs(vectors, model.summaries, rated.rows, rated.films)
+    explained = model.film_stars.take(rated.films) + dot_pairs(vectors, model.summaries, rated.rows, rated.films)
     return Tastes(vectors, fit_leanings(model, rated, stars - explained))
 
 
@@ -72,9 +93,7 @@ def stars_for_pairs(model: StarsModel, tastes: Tastes, rows: ArrayLike, films: A
 def stars_table(model: StarsModel, tastes: Tastes, films: ArrayLike | None = None) -> Floats:
     """Stars for every row of `tastes` by these films, or by all."""
     films = np.arange(len(model.film_stars)) if films is None else np.asarray(films, np.intp)
-    stars = leanings_table(model, tastes.leanings, films)
-    stars += tastes.vectors @ model.summaries[films].T
-    stars += model.film_stars[films]
+    stars = Shelf.of(model, films).unclipped_stars(tastes)
     return np.clip(stars, MIN_STARS, MAX_STARS, out=stars)
 
 
@@ -82,19 +101,18 @@ def _solve_under_samples(model: StarsModel, rated: Marks, values: Floats, facts:
     """Each member's expected bias and factors under each sample, end to end."""
     samples, count, pseudo_ratings = model.samples, len(rated), model.config.noise_pseudo_ratings
     shifts = facts @ (samples.member_weights @ samples.member_precisions)
-    means, draws, errors = np.empty_like(shifts), np.zeros((count, LANES), np.float32), np.empty(count, np.float32)
+    means, sums = np.empty((count, len(shifts), LANES), np.float32), np.empty((count, SUMS_WIDTH), np.float32)
     # A draw serves only to measure the member's noise. Every member gets the same normals, so rows are independent.
-    normals = np.tile(np.resize(np.array([1, -1], np.float32), LANES), (count, 1))
-    ones, evidence = np.ones(len(model.film_stars), np.float32), (rated.lengths + pseudo_ratings).astype(np.float32)
+    normals = np.tile(np.array([1, -1], np.float32), (count, LANES // 2))
+    evidence = (rated.lengths + pseudo_ratings).astype(np.float32)
     noise_precisions = np.full(count, samples.noise_precisions[0])
     for sample, typical_precision in enumerate(samples.noise_precisions):
-        regress_rows(
-            rated.starts, rated.films, values, samples.features[sample], samples.offsets[sample], ones,
-            samples.member_precisions[sample], shifts[sample], noise_precisions, normals, 0.0,
-            means[sample], draws, errors,
-        )  # fmt: skip
+        sum_products(rated.starts, rated.films, values, samples.features[sample], samples.offsets[sample], NONE, sums)
+        means[:, sample], _, errors = solve_rows(
+            sums, noise_precisions, samples.member_precisions[sample], shifts[sample], normals, normals, 0.0
+        )
         noise_precisions = evidence / (errors + pseudo_ratings / typical_precision)
-    return means.transpose(1, 0, 2).reshape(count, len(means) * LANES)
+    return means.reshape(count, len(shifts) * LANES)
 
 
 def _checked_pairs(

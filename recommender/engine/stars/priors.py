@@ -1,10 +1,12 @@
 """The prior of one side's rows, itself learned: a regression on facts for the mean, and a full covariance."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.lanes import LANES
-from recommender.engine.stars.kernels import Floats
+from recommender.engine.ratings import Floats
 
 # What a site too small to say otherwise assumes, in squared stars, and how many rows that belief is worth.
 # One factor is wide, so that seven members in two camps are told apart.
@@ -18,17 +20,32 @@ INTERCEPT_PENALTY = 10.0
 BIAS, FACTORS = slice(0, 1), slice(1, LANES)
 
 
+class RowSums(NamedTuple):
+    """What a prior needs to know of its rows. Those of shards add up."""
+
+    rows: int
+    crossed: NDArray[np.float64]  # facts by lanes
+    products: NDArray[np.float64]  # lanes by lanes
+
+    @classmethod
+    def of(cls, facts: Floats, rows: Floats) -> Self:
+        return cls(len(rows), (facts.T @ rows).astype(np.float64), (rows.T @ rows).astype(np.float64))
+
+
+def gram_of(facts: Floats) -> NDArray[np.float64]:
+    return (facts.T @ facts).astype(np.float64)
+
+
 class Prior:
-    def __init__(self, facts: Floats) -> None:
-        self.facts = facts
-        self.gram = (facts.T @ facts).astype(np.float64)
-        self.penalties = np.full((2, facts.shape[1]), TYPICAL_PENALTY)
-        self.weights = np.zeros((facts.shape[1], LANES), np.float32)
+    def __init__(self, gram: NDArray[np.float64]) -> None:
+        self.gram = gram
+        self.penalties = np.full((2, len(gram)), TYPICAL_PENALTY)
+        self.weights = np.zeros((len(gram), LANES), np.float32)
         self.precision = np.diag(1 / VARIANCES).astype(np.float32)
 
-    def resample(self, rows: Floats, rng: np.random.Generator) -> None:
+    def resample(self, sums: RowSums, rng: np.random.Generator) -> None:
         """Draw the weights, their penalties and the precision in turn, given the rows."""
-        crossed = (self.facts.T @ rows).astype(np.float64)
+        crossed = sums.crossed
         root = np.linalg.cholesky(np.linalg.inv(self.precision.astype(np.float64)))
         whitened = np.linalg.solve(root, crossed.T).T
         white_weights = [
@@ -38,9 +55,9 @@ class Prior:
         weights = np.hstack(white_weights) @ root.T
         self.weights = weights.astype(np.float32)
         explained = weights.T @ crossed
-        scatter = rows.T @ rows - explained - explained.T + weights.T @ self.gram @ weights
+        scatter = sums.products - explained - explained.T + weights.T @ self.gram @ weights
         scatter += np.diag(VARIANCES * PSEUDO_ROWS)
-        self.precision = wishart(np.linalg.inv(scatter), len(rows) + PSEUDO_ROWS, rng).astype(np.float32)
+        self.precision = wishart(np.linalg.inv(scatter), sums.rows + PSEUDO_ROWS, rng).astype(np.float32)
 
     def _resample_weights(
         self, crossed: NDArray[np.float64], penalties: NDArray[np.float64], rng: np.random.Generator

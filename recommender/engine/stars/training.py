@@ -4,66 +4,66 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
-from recommender.engine.data import Marks, TrainingSet
+from recommender.engine.blas import one_blas_thread
+from recommender.engine.data import TrainingSet
 from recommender.engine.directions import find_directions
-from recommender.engine.lanes import LANES
-from recommender.engine.stars.facts import MemberFacts, describe_films, film_groups
-from recommender.engine.stars.kernels import Floats
+from recommender.engine.lanes import LANES, aligned, as_vectors
+from recommender.engine.pools import ONE_THREAD, Held, Pool
+from recommender.engine.ratings import Floats, arrange_viewings
+from recommender.engine.stars.facts import Habits, describe_films, film_groups, tally_films
 from recommender.engine.stars.leanings import film_traits
+from recommender.engine.stars.members import describe_as_before, enrol_members
 from recommender.engine.stars.model import Samples, StarsConfig, StarsModel
-from recommender.engine.stars.sampler import Chain, Ratings, as_features
+from recommender.engine.stars.sampler import Chain
 
 USUAL_STARS = 3.5
 MEAN_PSEUDO_RATINGS = 5
+FIRST_BIAS_DAMPING = 5
+SETTLING_PASSES = 2
 DEFAULTS = StarsConfig()
 
 
+@one_blas_thread
 def train_stars(
-    data: TrainingSet, *, previous: StarsModel | None = None, workers: int = 1, config: StarsConfig = DEFAULTS
+    data: TrainingSet, *, previous: StarsModel | None = None, pool: Pool = ONE_THREAD, config: StarsConfig = DEFAULTS
 ) -> StarsModel:
     """`previous` saves most of the sweeps if the data is much the same. Its films must be the first of today's."""
-    with threadpool_limits(1, "blas"):
-        rated, film_count = data.marks.rated(), len(data.facts)
-        counts = np.bincount(rated.films, minlength=film_count)
-        total_stars = int(rated.scores.sum(dtype=np.int64)) / 2 + MEAN_PSEUDO_RATINGS * USUAL_STARS
-        mean = total_stars / (len(rated.scores) + MEAN_PSEUDO_RATINGS)
-        values = rated.scores * np.float32(0.5) - np.float32(mean)
+    film_count = len(data.facts)
+    shards = [pool.start(arrange_viewings, shard, film_count) for shard in pool.split(data.marks)]
+    tally = pool.fetch(pool.total([pool.start(tally_films, shard) for shard in shards]))
+    counts, rating_count = tally.raters, int(tally.raters.sum())
+    mean = float(tally.stars.sum() + MEAN_PSEUDO_RATINGS * USUAL_STARS) / (rating_count + MEAN_PSEUDO_RATINGS)
+    previous = previous if previous and _is_close(previous, config, rating_count) else None
 
-        directions = find_directions(data.marks, film_count, workers=workers)
-        member_facts = MemberFacts.fit(data.marks, directions, data.facts, counts)
-        film_facts = describe_films(rated, values, directions, data.facts)
+    directions = find_directions(shards, tally.viewers, previous=previous.directions if previous else None, pool=pool)
+    film_facts = describe_films(tally, mean, directions, data.facts)
+    # Only rated films are sampled. The others would cost time and teach the prior nothing.
+    films = np.flatnonzero(counts)
+    member_facts, members = enrol_members(shards, Habits.of(data.facts, counts), directions, films, pool)
+    chain = Chain(members, film_facts[films], mean, rating_count, config, pool)
+    if previous:
+        steps = _advance_samples(chain, previous.samples, describe_as_before(shards, previous, pool), films)
+    else:
+        steps = _sample_from_cold(chain, (tally.stars - mean * counts)[films] / (counts[films] + FIRST_BIAS_DAMPING))
+    samples, expected = _collect(steps, chain, film_facts, films)
 
-        # Only rated films are sampled. The others would cost time and teach the prior nothing.
-        films, members = np.flatnonzero(counts), np.flatnonzero(rated.lengths)
-        starts = np.append(rated.starts[members], len(values))
-        ratings = Ratings(starts, (np.cumsum(counts > 0, dtype=np.int32) - 1)[rated.films], values)
-        described = member_facts.describe(data.marks, directions)[members]
-        chain = Chain(ratings, described, film_facts[films], config, workers)
-        if previous is not None and _is_close(previous, config, len(values)):
-            old_facts = _describe_as_before(previous, data.marks)[members]
-            steps = _advance_samples(chain, previous.samples, old_facts, films)
-        else:
-            steps = _sample_from_cold(chain)
-        samples, expected = _collect(steps, chain, film_facts, films)
-
-        film_stars = mean + expected[:, :, 0].mean(1)
-        expected[:, :, 0] = 1
-        basis, summaries = _summarise(expected.reshape(film_count, config.samples * LANES), counts, config)
-        return StarsModel(
-            config=config,
-            mean=mean,
-            rating_count=len(values),
-            directions=directions,
-            member_facts=member_facts,
-            samples=samples,
-            film_stars=film_stars,
-            summary_basis=basis,
-            summaries=summaries,
-            traits=film_traits(data.facts, directions, counts),
-            groups=film_groups(data.facts),
-        )
+    film_stars = mean + expected[:, :, 0].mean(1)
+    expected[:, :, 0] = 1
+    basis, summaries = _summarise(expected.reshape(film_count, config.samples * LANES), counts, config)
+    return StarsModel(
+        config=config,
+        mean=mean,
+        rating_count=rating_count,
+        directions=directions,
+        member_facts=member_facts,
+        samples=samples,
+        film_stars=film_stars,
+        summary_basis=basis,
+        summaries=as_vectors(summaries),
+        traits=as_vectors(film_traits(data.facts, directions, counts)),
+        groups=film_groups(data.facts),
+    )
 
 
 def _is_close(previous: StarsModel, config: StarsConfig, rating_count: int) -> bool:
@@ -71,15 +71,12 @@ def _is_close(previous: StarsModel, config: StarsConfig, rating_count: int) -> b
     return previous.config == config and change < config.warm_change * previous.rating_count
 
 
-def _describe_as_before(previous: StarsModel, marks: Marks) -> Floats:
-    known = marks.films < len(previous.film_stars)
-    return previous.member_facts.describe(marks if known.all() else marks.where(known), previous.directions)
-
-
-def _sample_from_cold(chain: Chain) -> Iterator[None]:
+def _sample_from_cold(chain: Chain, biases: NDArray[np.float64]) -> Iterator[None]:
     """Pauses whenever the chain holds a sample worth keeping."""
     config = chain.config
-    chain.start_cold()
+    chain.draws[:] = 0.1 * chain.rng.standard_normal(chain.draws.shape)
+    chain.draws[:, 0] = biases
+    chain.sweep(rebound=0.0)
     for _ in range(config.burn_in - 1):
         chain.sweep(config.rebound)
     for _ in range(config.samples):
@@ -88,22 +85,25 @@ def _sample_from_cold(chain: Chain) -> Iterator[None]:
         yield
 
 
-def _advance_samples(chain: Chain, old: Samples, old_facts: Floats, films: NDArray[np.intp]) -> Iterator[None]:
+def _advance_samples(
+    chain: Chain, old: Samples, old_facts: list[Held[Floats]], films: NDArray[np.intp]
+) -> Iterator[None]:
     """Take each old sample one sweep further on today's data. They are far apart already, so none is wasted."""
     known = films[films < old.offsets.shape[1]]
     for sample in range(chain.config.samples):
-        # The members' noise needs two passes to settle, and then carries over.
-        for _ in range(1 if sample else 3):
-            chain.films.draws[: len(known)] = old.features[sample, known]
-            chain.films.draws[: len(known), 0] = old.offsets[sample, known]
-            chain.films.draws[len(known) :] = 0
-            chain.members.prior.weights = old.member_weights[sample]
-            chain.members.prior.precision = old.member_precisions[sample]
-            chain.noise_precision = float(old.noise_precisions[sample])
+        chain.draws[: len(known)] = old.features[sample].take(known, axis=0)
+        chain.draws[: len(known), 0] = old.offsets[sample].take(known)
+        chain.draws[len(known) :] = 0
+        chain.member_prior.weights = old.member_weights[sample]
+        chain.member_prior.precision = old.member_precisions[sample]
+        chain.noise_precision = float(old.noise_precisions[sample])
+        # The members' noise takes a while to settle, and then carries over. The films' prior must first be found.
+        passes = 1 if sample else 1 + SETTLING_PASSES
+        for _ in range(passes):
             chain.redraw_members(old_facts, rebound=0.0)
-            chain.films.prior.resample(chain.films.draws, chain.rng)
-        chain.films.prior.resample(chain.films.draws, chain.rng)
-        chain.redraw_films(rebound=0.0)
+        evidence = chain.sum_members()
+        chain.redraw_film_prior(times=1 + passes)
+        chain.redraw_films(evidence, rebound=0.0)
         yield
 
 
@@ -113,21 +113,22 @@ def _collect(
     """The samples, and each film's expected row under each. Scoring with those leaves out the draws' own noise."""
     count, film_count = chain.config.samples, len(film_facts)
     samples = Samples(
-        features=np.empty((count, film_count, LANES), np.float32),
+        features=aligned(count, film_count, LANES),
         offsets=np.empty((count, film_count), np.float32),
-        member_weights=np.empty((count, *chain.members.prior.weights.shape), np.float32),
+        member_weights=np.empty((count, *chain.member_prior.weights.shape), np.float32),
         member_precisions=np.empty((count, LANES, LANES), np.float32),
         noise_precisions=np.empty(count, np.float32),
     )
     expected = np.empty((film_count, count, LANES), np.float32)
     for sample, _ in enumerate(steps):
-        rows = film_facts @ chain.films.prior.weights
-        rows[films] = chain.films.means
+        rows = film_facts @ chain.film_prior.weights
+        rows[films] = chain.means
         expected[:, sample] = rows
-        rows[films] = chain.films.draws
-        samples.features[sample], samples.offsets[sample] = as_features(rows)
-        samples.member_weights[sample] = chain.members.prior.weights
-        samples.member_precisions[sample] = chain.members.prior.precision
+        rows[films] = chain.draws
+        samples.features[sample], samples.offsets[sample] = rows, rows[:, 0]
+        samples.features[sample, :, 0] = 1
+        samples.member_weights[sample] = chain.member_prior.weights
+        samples.member_precisions[sample] = chain.member_prior.precision
         samples.noise_precisions[sample] = chain.noise_precision
     return samples, expected
 

@@ -5,6 +5,7 @@ from benchmarks.generate import generate
 from recommender.engine import circles, people
 from recommender.engine.neighbours import NOBODY
 from recommender.engine.people import match_people, train_people
+from recommender.engine.pools import Pool
 from tests.recommender.engine.test_people import STRANGER, history, site_of, trained
 
 MEMBERS, SHORTLIST_RATINGS = 600, 4000
@@ -45,7 +46,7 @@ def test_a_fifth_of_the_ratings_finds_matches_nearly_as_good_as_the_best(data, e
 
 
 def test_neither_the_batch_nor_threads_change_a_members_matches(data, shortlisted):
-    threaded = train_people(data, shortlisted[1], workers=3), shortlisted[1]
+    threaded = train_people(data, shortlisted[1], pool=Pool(3)), shortlisted[1]
 
     together = match_people(*threaded, data.marks, np.arange(MEMBERS), limit=24, workers=3)
 

@@ -26,7 +26,7 @@ class Trained(NamedTuple):
 
 
 def trained(data):
-    return Trained(train_ranking(data), train_stars(data, previous=None, workers=1))
+    return Trained(train_ranking(data), train_stars(data))
 
 
 def facts(count, *, genres=(), directors=(), countries=(), years=None, series=None):

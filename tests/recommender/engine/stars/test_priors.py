@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from recommender.engine.lanes import LANES
-from recommender.engine.stars.priors import Prior, wishart
+from recommender.engine.stars.priors import Prior, RowSums, gram_of, wishart
 
 
 def test_wishart_draws_average_to_degrees_times_scale():
@@ -16,10 +16,10 @@ def test_the_prior_learns_which_facts_matter_and_what_they_leave():
     facts, weights = rng.standard_normal((5000, 4), np.float32), np.zeros((4, LANES), np.float32)
     weights[1, 0], weights[2, 5] = 0.4, -0.3
     rows = facts @ weights + 0.3 * rng.standard_normal((5000, LANES), np.float32)
-    prior = Prior(facts)
+    prior = Prior(gram_of(facts))
 
     for _ in range(5):
-        prior.resample(rows, rng)
+        prior.resample(RowSums.of(facts, rows), rng)
 
     assert prior.weights == pytest.approx(weights, abs=0.03)
     assert np.linalg.inv(prior.precision) == pytest.approx(0.09 * np.eye(LANES), abs=0.01)

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from benchmarks.generate import generate
-from recommender.engine import storage
+from recommender.engine import ratings, storage
+from recommender.engine.data import UNSCORED, WISH
+from recommender.engine.pools import Pool
 from recommender.engine.stars import StarsModel, predict_stars, sampler, train_stars
+from tests.recommender.engine.distant import DistantPool
 
 pytestmark = pytest.mark.filterwarnings("error")
 NOISE = 0.5
@@ -65,10 +68,44 @@ def test_it_finds_the_hidden_factors_and_leaves_little_but_noise(model, error):
     assert NOISE < error(model) < 1.2 * NOISE
 
 
-def test_the_model_does_not_depend_on_workers(data, monkeypatch):
-    monkeypatch.setattr(sampler, "BLOCK_COST", 5000)
+@pytest.mark.parametrize("warm", [False, True])
+def test_the_model_does_not_depend_on_threads(data, model, warm, monkeypatch):
+    monkeypatch.setattr(ratings, "BLOCK_COST", 5000)
+    monkeypatch.setattr(sampler, "FILMS_PER_BLOCK", 30)
 
-    assert_same(train_stars(data, workers=1), train_stars(data, workers=3))
+    assert_same(*(train_stars(data, previous=model if warm else None, pool=Pool(count)) for count in (1, 3)))
+
+
+@pytest.mark.parametrize("warm", [False, True])
+def test_three_distant_shards_predict_what_one_does(warm):
+    data = generate(members=500, films=150, ratings=12_000)
+    scores = data.marks.scores.copy()
+    scores[::7], scores[::11] = UNSCORED, WISH
+    scores[(data.marks.rows % 50 == 3) | (data.marks.films == 5)] = UNSCORED
+    data, pool = replace(data, marks=replace(data.marks, scores=scores)), DistantPool()
+    previous, pairs = train_stars(data) if warm else None, np.indices((500, 150)).reshape(2, -1)
+
+    one, three = train_stars(data, previous=previous), train_stars(data, previous=previous, pool=pool)
+
+    assert len(pool.split(data.marks)) == 3
+    assert abs(predict_stars(three, data.marks, *pairs) - predict_stars(one, data.marks, *pairs)).max() < 2e-3
+
+
+def test_what_comes_back_from_the_shards_does_not_grow_with_their_members():
+    pools = {members: DistantPool() for members in (400, 1600)}
+
+    for members, pool in pools.items():
+        train_stars(generate(members=members, films=30, ratings=10 * members), pool=pool)
+
+    assert pools[1600].fetched_bytes == pytest.approx(pools[400].fetched_bytes, rel=0.05)
+
+
+def test_a_long_chain_of_warm_starts_does_not_drift(whole, chance, model, error):
+    latest = model
+    for step in range(30, -1, -1):
+        latest = train_stars(replace(whole, marks=whole.marks.where(chance > 0.2 + step / 1000)), previous=latest)
+
+    assert error(latest) < 1.01 * error(model)
 
 
 def test_a_saved_model_predicts_the_same(model, error, tmp_path):

@@ -1,0 +1,60 @@
+"""Both panels for every member: films and people, from one folding in of their tastes."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.engine.blas import one_blas_thread
+from recommender.engine.data import Marks
+from recommender.engine.model import Model
+from recommender.engine.people import Matches, PeopleSearch
+from recommender.engine.pools import ONE_THREAD, Pool, Shard
+from recommender.engine.ranking import Suggestions, rank_films
+from recommender.engine.stars import fold_in_tastes
+from recommender.engine.threads import map_blocks
+
+Panel = TypeVar("Panel", Suggestions, Matches)
+
+ASKERS_PER_BLOCK = 256
+
+
+def choose_panels(
+    model: Model, histories: Marks, own_rows: NDArray[np.integer], *, limit: int, pool: Pool = ONE_THREAD
+) -> tuple[Suggestions, Matches]:
+    """For a returning member with each history. `own_rows` is each one's row among the people, or -1."""
+    if len(own_rows) != len(histories):
+        raise ValueError("`own_rows` needs one entry for each history.")
+    held = pool.hold(model), pool.hold(own_rows)
+    started = [pool.start(_choose_on_shard, shard, *held, limit, pool.workers) for shard in pool.split(histories)]
+    films, people = zip(*map(pool.fetch, started), strict=True)
+    return _join(films), _join(people)
+
+
+@one_blas_thread
+def _choose_on_shard(
+    shard: Shard, model: Model, own_rows: NDArray[np.integer], limit: int, workers: int
+) -> tuple[Suggestions, Matches]:
+    search, own_rows = PeopleSearch(model.people, model.stars, limit), own_rows[shard.rows]
+    homes = model.people.circles.homes_of(shard.marks, model.stars, workers)
+    order = np.argsort(homes, kind="stable")
+
+    def choose(start: int, stop: int) -> tuple[Suggestions, Matches]:
+        askers = order[start:stop]
+        block = shard.marks.take(askers)
+        tastes = fold_in_tastes(model.stars, block)
+        films = rank_films(model.ranking, model.stars, block, just_rated=False, limit=limit, tastes=tastes)
+        return films, search.match(block, tastes, own_rows[askers], homes[askers])
+
+    blocks = map_blocks(choose, len(order), block=ASKERS_PER_BLOCK, workers=workers) or [choose(0, 0)]
+    films, people = zip(*blocks, strict=True)
+    places = np.argsort(order)
+    return _join(films, places), _join(people, places)
+
+
+def _join(parts: Sequence[Panel], rows: NDArray[np.intp] | slice = slice(None)) -> Panel:
+    """End to end, and then these rows."""
+    names = [field.name for field in fields(parts[0])]
+    return type(parts[0])(*(np.concatenate([getattr(part, name) for part in parts])[rows] for name in names))
