@@ -8,7 +8,7 @@ from importlib import import_module
 
 INTERRUPTED = 130
 # With the usual 700, a quarter of the start-up goes to searching new modules for garbage.
-OBJECTS_BETWEEN_COLLECTIONS = 200_000
+OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def main() -> None:
