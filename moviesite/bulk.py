@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, groupby, islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -46,7 +47,9 @@ def insert_rows(
     if connection.vendor == "postgresql" and len(rows) > ROWS_PER_INSERT and not replacing_by:
         copy_rows(model, fields, rows)
         return
-    insert = f"INSERT INTO {table_and_columns(model, fields)} VALUES "
+    # A statement that could be undone by itself would first copy every page that it changes.
+    verb = "INSERT OR FAIL" if connection.vendor == "sqlite" else "INSERT"
+    insert = f"{verb} INTO {table_and_columns(model, fields)} VALUES "
     changes = ", ".join(f"{quote(field)} = excluded.{quote(field)}" for field in fields if field not in replacing_by)
     conflict = f" ON CONFLICT ({', '.join(map(quote, replacing_by))}) DO UPDATE SET {changes}" if replacing_by else ""
     one_row = f"({', '.join(['%s'] * len(fields))})"
@@ -72,9 +75,35 @@ def table_and_columns(model: type[models.Model], fields: Sequence[str]) -> str:
     return f"{quote(model._meta.db_table)} ({', '.join(map(quote, fields))})"
 
 
+def fetch_columns(rows: models.QuerySet[Any, Any]) -> list[list[Any]]:
+    """A list for each column of a `values_list` of numbers and text, which need no converting."""
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.query.sql_with_params())
+        found = cursor.fetchall()
+        return [list(map(itemgetter(at), found)) for at in range(len(cursor.description))]
+
+
 def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:
     """One array for each column of a `values_list` of whole numbers."""
     return fetch_integers(*rows.query.sql_with_params())
+
+
+class Joined(models.Aggregate):
+    """A group's whole numbers as one text, for `split_integers`. Fetching them so is several times quicker.
+
+    Their order is not defined, but it is the same for each aggregate of a query. NULL is left out.
+    """
+
+    function = "STRING_AGG"
+    template = "%(function)s(CAST(%(expressions)s AS TEXT), ',')"
+    output_field = models.TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="GROUP_CONCAT(%(expressions)s)", **context)
+
+
+def split_integers(texts: Iterable[str]) -> NDArray[np.int64]:
+    return np.fromstring(",".join(texts), np.int64, sep=",")
 
 
 def fetch_integers(sql: str, params: Sequence[Any]) -> NDArray[np.int64]:

@@ -13,8 +13,7 @@ SIGNS_OF_NO_ROOM = ("disk is full", "disk i/o error", "no space left")
 def describe_outage(error: BaseException) -> str | None:
     """None for any other error."""
     folder, said = settings.DATA_DIR, " ".join(str(error).split())
-    # numpy says only how many bytes were "requested and" written.
-    if isinstance(error, OSError) and (error.errno in NO_ROOM or " requested and " in said):
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
         return f"The disk is full ({error.strerror or said}). Free some space for {error.filename or folder}."
     if isinstance(error, PermissionError) and str(error.filename).startswith(str(folder)):
         return f"Cannot use {error.filename}: {error.strerror}. Make this user the owner of all of {folder}."

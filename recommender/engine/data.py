@@ -1,6 +1,6 @@
 """What the engine is given. Members are rows and films are columns; the services map both to primary keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -32,7 +32,7 @@ class Marks:
     ) -> Self:
         """Marks of one member with the same moment keep the order in which they are given."""
         rows, moments = np.asarray(rows, np.int64), np.asarray(moments, np.int64)
-        order = np.lexsort((moments, rows))
+        order = order_within_rows(rows, moments)
         return cls(
             starts_of(np.bincount(rows, minlength=row_count)),
             np.asarray(films, np.int32)[order],
@@ -42,8 +42,13 @@ class Marks:
 
     @classmethod
     def stack(cls, *parts: Self) -> Self:
+        """If only one part has marks, they are not copied."""
+        starts = starts_of(np.concatenate([part.lengths for part in parts]))
+        filled = [part for part in parts if len(part.films)]
+        if len(filled) == 1:
+            return replace(filled[0], starts=starts)
         return cls(
-            starts_of(np.concatenate([part.lengths for part in parts])),
+            starts,
             np.concatenate([part.films for part in parts]),
             np.concatenate([part.scores for part in parts]),
             np.concatenate([part.moments for part in parts]),
@@ -72,12 +77,16 @@ class Marks:
         rows = np.asarray(rows, np.int64)
         lengths = self.starts[rows + 1] - self.starts[rows]
         starts = starts_of(lengths)
-        picked = np.arange(starts[-1]) + np.repeat(self.starts[rows] - starts[:-1], lengths)
+        if starts[-1] == len(self.films) and np.array_equal(self.starts[rows], starts[:-1]):
+            return replace(self, starts=starts)  # Only empty rows are left out.
+        picked = np.repeat(self.starts[rows] - starts[:-1], lengths)
+        picked += np.arange(len(picked))
         return type(self)(starts, self.films[picked], self.scores[picked], self.moments[picked])
 
     def where(self, keep: NDArray[np.bool_]) -> Self:
         """The same rows with only some of their marks."""
-        return type(self)(starts_of(keep)[self.starts], self.films[keep], self.scores[keep], self.moments[keep])
+        kept = np.flatnonzero(keep)
+        return type(self)(np.searchsorted(kept, self.starts), self.films[kept], self.scores[kept], self.moments[kept])
 
     def rated(self) -> Self:
         keep = self.scores > UNSCORED
@@ -96,7 +105,7 @@ class Labels:
     def from_pairs(cls, films: ArrayLike, keys: ArrayLike, *, film_count: int) -> Self:
         films = np.asarray(films, np.int64)
         distinct, labels = np.unique(np.asarray(keys), return_inverse=True)
-        order = np.lexsort((labels, films))
+        order = order_within_rows(films, labels)
         return cls(starts_of(np.bincount(films, minlength=film_count)), labels[order].astype(np.int32), len(distinct))
 
 
@@ -122,6 +131,15 @@ class TrainingSet:
     member_count: int
     facts: FilmFacts
     now: int  # the real clock, in Unix seconds
+
+
+def order_within_rows(rows: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.intp]:
+    """By row and then by key, ties in the order given. It is quickest when the rows are in order already."""
+    least = int(keys.min(initial=0))
+    span = int(keys.max(initial=0)) - least + 1
+    if span * (int(rows.max(initial=0)) + 1) >= 2**63:
+        return np.lexsort((keys, rows))
+    return np.argsort(rows * span + (keys - least), kind="stable")
 
 
 def starts_of(lengths: NDArray[np.integer] | NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -4,14 +4,19 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 T = TypeVar("T")
+
+# Writers mostly wait for the disk, which serves several at once.
+READERS, WRITERS = 2, 6
 
 
 class UnreadableError(Exception):
@@ -19,22 +24,30 @@ class UnreadableError(Exception):
 
 
 def save(value: Any, folder: Path, *, version: int) -> None:
-    """The manifest is written last, so a folder that was cut short never loads."""
+    """The manifest is written last, so a folder that was cut short never loads. A failed write raises `OSError`."""
     folder.mkdir(parents=True)
-    checksums, scalars = {}, {}
-    for name, leaf in leaves(value):
-        if isinstance(leaf, np.ndarray):
-            with (folder / f"{name}.npy").open("wb") as file:
-                np.save(file, leaf, allow_pickle=False)
-                file.flush()
-                os.fsync(file.fileno())
-            checksums[name] = checksum(leaf)
-        else:
-            scalars[name] = np.asarray(leaf).item()
+    arrays = {name: leaf for name, leaf in leaves(value) if isinstance(leaf, np.ndarray)}
+    scalars = {name: np.asarray(leaf).item() for name, leaf in leaves(value) if name not in arrays}
+    with ThreadPoolExecutor(WRITERS) as pool:
+        sums = pool.map(lambda name: write_array(arrays[name], folder / f"{name}.npy"), arrays)
+        checksums = dict(zip(arrays, sums, strict=True))
     with (folder / "manifest.json").open("w", encoding="utf-8") as manifest:
         json.dump({"version": version, "scalars": scalars, "checksums": checksums}, manifest)
         manifest.flush()
         os.fsync(manifest.fileno())
+
+
+def write_array(array: NDArray[Any], path: Path) -> int:
+    """Returns its checksum. `np.save` would not report every short write."""
+    header = npy.header_data_from_array_1_0(array)
+    if array.dtype.hasobject:
+        raise TypeError(f"{path.name} would hold Python objects")
+    with path.open("wb") as file:
+        npy.write_array_header_1_0(file, header)
+        file.write(np.ascontiguousarray(array.T if header["fortran_order"] else array).data)
+        file.flush()
+        os.fsync(file.fileno())
+    return checksum(array)
 
 
 def load(kind: type[T], folder: Path, *, version: int) -> T:
@@ -42,14 +55,14 @@ def load(kind: type[T], folder: Path, *, version: int) -> T:
         manifest = json.loads((folder / "manifest.json").read_bytes())
         if manifest["version"] != version:
             raise UnreadableError(f"{folder} has format version {manifest['version']}, not {version}")
-        values = dict(manifest["scalars"])
-        for name, expected in manifest["checksums"].items():
-            # Copy-on-write, because numba would compile each kernel again for read-only arrays.
-            values[name] = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c", allow_pickle=False))
-            # Kernels do not check bounds, so a damaged index would crash the process.
-            if checksum(values[name]) != expected:
-                raise UnreadableError(f"{folder / name}.npy is damaged")
-        return assemble(kind, values)
+        # Copy-on-write, because numba would compile each kernel again for read-only arrays.
+        arrays = {name: np.asarray(npy.open_memmap(folder / f"{name}.npy", "c")) for name in manifest["checksums"]}
+        # Kernels do not check bounds, so a damaged index would crash the process.
+        with ThreadPoolExecutor(READERS) as pool:
+            for name, found in zip(arrays, pool.map(checksum, arrays.values()), strict=True):
+                if found != manifest["checksums"][name]:
+                    raise UnreadableError(f"{folder / name}.npy is damaged")
+        return assemble(kind, manifest["scalars"] | arrays)
     except UnreadableError:
         raise
     except Exception as error:  # A damaged header makes numpy raise almost anything.

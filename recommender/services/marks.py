@@ -5,18 +5,22 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from django.db.models import Case, IntegerField, QuerySet, When
+from django.db.models import Case, Count, F, IntegerField, QuerySet, When
 from django.db.models.functions import Coalesce
 from numpy.typing import ArrayLike, NDArray
 
 from moviesite.accounts.models import Member
-from moviesite.bulk import batches, integer_columns
+from moviesite.bulk import Joined, batches, integer_columns, split_integers
 from moviesite.prepared import Prepared
 from moviesite.ratings.models import Mark
-from recommender.engine.data import UNDATED, UNSCORED, WISH, Marks
+from recommender.engine.data import UNDATED, UNSCORED, WISH, Marks, order_within_rows
 
 Ids = NDArray[np.int64]
 ABSENT = -1
+MEMBERS_PER_QUERY = 2000
+# Filling this many entries of a table of all ids takes as long as searching for one id.
+TABLE_ENTRIES_PER_SEARCH = 20
+SCORE_SPAN = 16  # A film and its score are fetched as one number.
 NO_MARKS = Marks.from_columns([], [], [], [], row_count=0)
 SCORE = Case(When(status=Mark.Status.WISH, then=WISH), default=Coalesce("score", UNSCORED), output_field=IntegerField())
 
@@ -26,45 +30,58 @@ def positions(sorted_ids: Ids, ids: ArrayLike) -> Ids:
     wanted = np.asarray(ids, np.int64)
     if not len(sorted_ids):
         return np.full(wanted.shape, ABSENT, np.int64)
-    if wanted.size > sorted_ids[-1]:  # A table is then smaller than the question, and much quicker than searching.
-        table = np.full(max(sorted_ids[-1], wanted.max()) + 1, ABSENT, np.int64)
+    if wanted.size * TABLE_ENTRIES_PER_SEARCH > sorted_ids[-1]:
+        table = np.full(sorted_ids[-1] + 2, ABSENT, np.int64)
         table[sorted_ids] = np.arange(len(sorted_ids))
-        return table[wanted]
+        return np.asarray(table[wanted.clip(-1, len(table) - 1)])
     found = np.searchsorted(sorted_ids, wanted).clip(max=len(sorted_ids) - 1)
     return np.where(sorted_ids[found] == wanted, found, ABSENT)
 
 
 def in_columns(marks: Marks, film_ids: Ids) -> Marks:
     """Marks of films that are not among `film_ids` are left out."""
-    columns = positions(film_ids, marks.films)
-    moved = replace(marks, films=columns.astype(np.int32))
-    return moved if (columns != ABSENT).all() else moved.where(columns != ABSENT)
+    highest = int(marks.films.max(initial=0))
+    if len(marks.films) > highest:
+        columns = positions(film_ids, np.arange(highest + 1)).astype(np.int32)[marks.films]
+    else:
+        columns = positions(film_ids, marks.films).astype(np.int32)
+    moved = replace(marks, films=columns)
+    return moved if columns.min(initial=0) != ABSENT else moved.where(columns != ABSENT)
 
 
 def read_marks(marks: QuerySet[Mark], member_ids: Ids) -> Marks:
     """A row for each of these members, whose ids are sorted."""
-    return in_rows(member_ids, lambda ids: integer_columns(fields_of(marks, ids)))
+    return in_rows(member_ids, lambda ids: list(fields_of(marks, ids)))
 
 
 def read_whole_histories(member_ids: Ids) -> Marks:
     """As `read_marks` of all marks, and quicker for the one member of a request."""
-    return in_rows(member_ids, all_marks_of.columns)
+    return in_rows(member_ids, all_marks_of.rows)
 
 
 def fields_of(marks: QuerySet[Mark], member_ids: Any) -> QuerySet[Mark, Any]:
-    return marks.filter(member__in=member_ids).values_list("pk", "member", "film", SCORE, Coalesce("moment", UNDATED))
+    """One result for each member."""
+    return (
+        marks.filter(member__in=member_ids)
+        .values_list("member")
+        .annotate(count=Count("*"), pks=Joined("pk"), scored_films=Joined(F("film") * SCORE_SPAN + SCORE - WISH))
+        .annotate(moments=Joined(Coalesce("moment", UNDATED)))
+        .order_by("member")
+    )
 
 
 all_marks_of = Prepared(lambda member_ids: fields_of(Mark.objects.all(), member_ids))
 
 
-def in_rows(member_ids: Ids, read_fields: Callable[[list[int]], Ids]) -> Marks:
+def in_rows(member_ids: Ids, read_fields: Callable[[list[int]], list[Any]]) -> Marks:
     parts = [NO_MARKS]
-    for batch in batches(member_ids.tolist(), 2000):
-        columns = read_fields(batch)
-        _, members, films, scores, moments = columns[:, np.argsort(columns[0], kind="stable")]
-        rows = np.searchsorted(batch, members)
-        parts.append(Marks.from_columns(rows, films, scores, moments, row_count=len(batch)))
+    for batch in batches(member_ids.tolist(), MEMBERS_PER_QUERY):
+        members, counts, *texts = list(zip(*read_fields(batch), strict=True)) or [()] * 5
+        pks, scored_films, moments = map(split_integers, texts)
+        rows = np.repeat(np.searchsorted(batch, members), np.array(counts, np.int64))
+        as_made = order_within_rows(rows, pks)
+        films, scores = np.divmod(scored_films[as_made], SCORE_SPAN)
+        parts.append(Marks.from_columns(rows, films, scores + WISH, moments[as_made], row_count=len(batch)))
     return Marks.stack(*parts)
 
 

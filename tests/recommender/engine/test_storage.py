@@ -39,3 +39,12 @@ def test_a_damaged_file_is_refused(folder, name, damage):
     (folder / name).write_bytes(damage((folder / name).read_bytes()))
     with pytest.raises(storage.UnreadableError):
         storage.load(Nested, folder, version=1)
+
+
+@pytest.mark.parametrize(
+    "view", [lambda a: a, lambda a: a.T, lambda a: a[:, ::2], lambda a: a > 3, lambda a: a[1, 1, ...]]
+)
+def test_an_array_of_any_layout_loads_the_same(tmp_path, view):
+    array = view(np.arange(12.0).reshape(3, 4))
+    storage.save(Nested(Marks.from_columns([], [], [], [], row_count=0), array, 0), tmp_path / "model", version=1)
+    np.testing.assert_array_equal(storage.load(Nested, tmp_path / "model", version=1).nothing, array, strict=True)

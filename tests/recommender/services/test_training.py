@@ -37,7 +37,7 @@ def test_a_failed_precompute_says_why_and_leaves_the_last_model(club, monkeypatc
         raise OSError(28, "No space left on device")
 
     [before] = models_folder().iterdir()
-    monkeypatch.setattr(np, "save", full_disk)
+    monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(InputError, match="No space left"):
         precompute()
 
