@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.services import Directory
 from moviesite.bulk import batches, collector_paused
+from moviesite.imports.data_sets import rater_names
 from moviesite.imports.films import FILMS_PER_BATCH, StoredFilms, title_of
 from moviesite.imports.matching import Matcher
 from moviesite.imports.report import ImportReport
 from moviesite.imports.rows import DataSet, FilmRow, MarkRow, Problem, Sheet
-from moviesite.imports.services import rater_names
 from moviesite.ratings.dates import DAY, EPOCH
 from moviesite.ratings.models import Mark
 

@@ -9,15 +9,18 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.deletion import Collector
+from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.bulk import batches, insert_rows
 from moviesite.ratings.changes import Entry, record
+from moviesite.ratings.dates import DAY
 from moviesite.ratings.models import EarlierViewing, Ledger, Mark, Tag
 from moviesite.ratings.scores import recount_scores
 
@@ -46,6 +49,7 @@ class IncomingMark(NamedTuple):
         return (*self.earlier_viewings, self.date) if self.date and self.status == WATCHED else self.earlier_viewings
 
 
+Numbers = NDArray[np.int64]
 Batch = dict[tuple[int, int], IncomingMark]
 Update = tuple[IncomingMark, IncomingMark]  # old and new
 PAIR = itemgetter(0, 1)
@@ -73,23 +77,32 @@ def store_marks(marks: Iterable[IncomingMark]) -> Outcome:
 
 def merged_batches(marks: Iterable[IncomingMark]) -> Iterator[Batch]:
     batch: Batch = {}
-    members, most_marks = 0, batch_size()
+    pace = paced_sizes()
+    members, most_marks = 0, next(pace)
     for _, own in groupby(marks, itemgetter(0)):
         batch.update(one_for_each_film(list(own)))
         members += 1
         if len(batch) >= most_marks or members == MEMBERS_PER_BATCH:
-            began = time.monotonic()
             yield batch
-            batch, members, most_marks = {}, 0, batch_size()
-            if most_marks < MARKS_PER_BATCH:
-                time.sleep(time.monotonic() - began)  # Members get the database for as long as the batch had it.
+            batch, members, most_marks = {}, 0, next(pace)
     if batch:
         yield batch
 
 
-def batch_size() -> int:
-    members_are_rating = Ledger.objects.filter(last_marked__gt=time.time() - SECONDS_OF_QUIET).exists()
-    return min(MARKS_PER_BATCH, MARKS_PER_BATCH_AMONG_MEMBERS) if members_are_rating else MARKS_PER_BATCH
+def paced_sizes() -> Iterator[int]:
+    """How many marks each batch may hold. Members who are rating get the database for as long as the last one took."""
+    took = 0.0
+    while True:
+        is_shared = are_members_rating()
+        if is_shared:
+            time.sleep(took)
+        began = time.monotonic()
+        yield min(MARKS_PER_BATCH, MARKS_PER_BATCH_AMONG_MEMBERS) if is_shared else MARKS_PER_BATCH
+        took = time.monotonic() - began
+
+
+def are_members_rating() -> bool:
+    return Ledger.objects.filter(last_marked__gt=time.time() - SECONDS_OF_QUIET).exists()
 
 
 def one_for_each_film(marks: list[IncomingMark]) -> Batch:
@@ -159,9 +172,39 @@ def is_same(first: IncomingMark, second: IncomingMark) -> bool:
 
 
 def with_default_privacy(marks: list[IncomingMark]) -> list[IncomingMark]:
-    members = Member.objects.filter(pk__in=set(map(itemgetter(0), marks)))
-    hiding = set(members.filter(private_by_default=True).values_list("pk", flat=True))
+    hiding = private_by_default(set(map(itemgetter(0), marks)))
     return [mark._replace(private=True) if mark.member_id in hiding else mark for mark in marks]
+
+
+def private_by_default(member_ids: Iterable[int]) -> set[int]:
+    return set(Member.objects.filter(pk__in=member_ids, private_by_default=True).values_list("pk", flat=True))
+
+
+def rating_columns(members: Numbers, films: Numbers, scores: Numbers, moments: Numbers) -> list[list[Any]]:
+    """The first fields of `IncomingMark`, with dates as text. A moment of 0 is unknown."""
+    days, day_of = np.unique(moments // DAY, return_inverse=True)
+    dates = days.astype("datetime64[D]").astype(str).astype(object)[day_of]
+    known = moments.astype(object)
+    dates[moments == 0] = known[moments == 0] = None
+    return [members.tolist(), films.tolist(), [WATCHED] * len(films), scores.tolist(), dates.tolist(), known.tolist()]
+
+
+def add_ratings(members: Numbers, films: Numbers, scores: Numbers, moments: Numbers) -> None:
+    """As `write_marks`, for bare ratings of films that these members have not marked."""
+    member_ids, counts = np.unique(members, return_counts=True)
+    hiding = private_by_default(member_ids.tolist())
+    columns = [*rating_columns(members, films, scores, moments), np.isin(members, list(hiding)).tolist()]
+    insert_rows(Mark, [*COLUMNS[:6], "private"], zip(*columns, strict=True))
+    added = zip(member_ids.tolist(), counts.tolist(), strict=True)
+    record({pk: Entry(count, 0 if pk in hiding else count) for pk, count in added})
+
+
+def as_batch(members: Numbers, films: Numbers, scores: Numbers, moments: Numbers) -> Batch:
+    rows = zip(*rating_columns(members, films, scores, moments), strict=True)
+    return {
+        (member, film): IncomingMark(member, film, status, score, date and datetime.date.fromisoformat(date), moment)
+        for member, film, status, score, date, moment in rows
+    }
 
 
 def read_marks(marks: QuerySet[Mark]) -> Iterator[tuple[IncomingMark, int | None]]:

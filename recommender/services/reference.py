@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
+from numpy.typing import NDArray
 
 from moviesite.bulk import insert_rows, integer_columns
 from moviesite.catalog.models import Film, MergedFilm
@@ -19,6 +20,7 @@ from recommender.engine.data import Marks
 from recommender.models import ReferenceSet
 
 FORMAT_VERSION = 1
+RATERS_PER_BLOCK = 5000
 
 
 def add_reference_set(name: str, ratings: Marks) -> tuple[ReferenceSet, bool]:
@@ -72,17 +74,26 @@ def read_reference_set(reference: ReferenceSet) -> Marks:
 def after_merges(ratings: Marks) -> Marks:
     """A merged film's ratings count for the one that stayed. Of a rater's two, the later stands."""
     gone, kept = integer_columns(MergedFilm.objects.values_list("pk", "film"))
-    moved = np.isin(ratings.films, gone)
-    if not moved.any():
+    if not len(gone):
         return ratings
-    heirs = np.arange(max(ratings.films.max(), gone.max()) + 1, dtype=np.int32)
+    heirs = np.arange(max(ratings.films.max(initial=0), gone.max(), kept.max()) + 1, dtype=np.int32)
     heirs[gone] = kept
+    is_heir = np.zeros(len(heirs), np.bool_)
+    is_heir[kept] = True
     films = heirs[ratings.films]
-    newest_first = np.flatnonzero(np.isin(films, np.unique(films[moved])))[::-1]
-    pairs = np.searchsorted(ratings.starts, newest_first, side="right") << 32 | films[newest_first]
-    keep = np.ones(len(films), np.bool_)
-    keep[np.delete(newest_first, np.unique(pairs, return_index=True)[1])] = False
-    return replace(ratings, films=films).where(keep)
+    return without_repeats(replace(ratings, films=films), np.flatnonzero(is_heir[films]))
+
+
+def without_repeats(ratings: Marks, suspects: NDArray[np.intp]) -> Marks:
+    """Where a rater has two ratings of one film at these places, which are in order, the later stands."""
+    rows = np.repeat(np.arange(len(ratings)), np.diff(np.searchsorted(suspects, ratings.starts)))
+    pairs = rows << 32 | ratings.films[suspects]
+    if np.diff(np.sort(pairs)).all():
+        return ratings
+    order = np.argsort(pairs, kind="stable")
+    keep = np.ones(len(ratings.films), np.bool_)
+    keep[suspects[order[:-1][np.diff(pairs[order]) == 0]]] = False
+    return ratings.where(keep)
 
 
 def remove_reference_set(reference: ReferenceSet) -> None:
@@ -99,9 +110,11 @@ def summarise_reference_sets() -> None:
     for reference in ReferenceSet.objects.all():
         # A damaged set must not stop another from being added or removed. The precompute reports it.
         with suppress(InputError):
-            ratings = read_reference_set(reference).rated()
-            counts += np.bincount(ratings.films, minlength=size)[:size]
-            points += np.bincount(ratings.films, ratings.scores, minlength=size)[:size]
+            ratings = read_reference_set(reference)
+            for start in range(0, len(ratings), RATERS_PER_BLOCK):
+                block = ratings.block(start, min(start + RATERS_PER_BLOCK, len(ratings))).rated()
+                counts += np.bincount(block.films, minlength=size)[:size]
+                points += np.bincount(block.films, block.scores, minlength=size)[:size]
     rated = film_ids[counts[film_ids] > 0]
     rows = score_rows(rated.tolist(), counts[rated].tolist(), points[rated].tolist()) if len(rated) else []
     with transaction.atomic():

@@ -1,13 +1,22 @@
 import datetime
+import fcntl
 import json
 
+import numpy as np
 import pytest
 from django.core.management import CommandError
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.data_folder import SERVED_LOCK
+from moviesite.imports import data_sets, raters
 from moviesite.imports.readers import bundle, ratings
-from moviesite.ratings.models import FilmScore, Mark
+from moviesite.imports.rows import DataSet
+from moviesite.ratings import bulk
+from moviesite.ratings.models import FilmScore, Ledger, Mark
+from recommender.engine.data import Marks
 from recommender.models import ReferenceSet
 from recommender.services.reference import read_reference_set
 from tests.imports.files import DATA_SETS, files_of, whole_database, zipped
@@ -91,6 +100,73 @@ def test_every_set_finds_the_film_that_they_share(run):
         run("import_data", DATA_SETS / name)
 
     assert Film.objects.filter(name_keys__key="theusualsuspects").count() == 1
+
+
+@pytest.mark.parametrize("many", [1, 10**6], ids=["indexed afterwards", "in batches"])
+@pytest.mark.parametrize("seed", range(3))
+def test_raters_are_stored_as_any_other_marks_would_be(db, monkeypatch, seed, many):
+    monkeypatch.setattr(raters, "MANY_RATINGS", many)
+    monkeypatch.setattr(raters, "TIMES_AS_MANY", 0)
+    monkeypatch.setattr(bulk, "MARKS_PER_BATCH", 7)
+    rng = np.random.default_rng(seed)
+    members = [Member.objects.create(username=f"m{n}", private_by_default=n == 1).pk for n in range(5)]
+    films = np.array([Film.objects.create(title_en=f"Part {n}").pk for n in range(8)])
+    schema = constraints_of_marks()
+
+    def draw():
+        rows, columns = np.nonzero(rng.random((5, 8)) < 0.7)
+        scores, moments = rng.choice([4, 9], len(rows)), rng.choice([0, 10**9, 10**9 + 10**6], len(rows))
+        return Marks.from_columns(rows, films[columns], scores, moments, row_count=5)
+
+    def one_by_one(given):
+        for row, film, score, moment in np.array([given.rows, given.films, given.scores, given.moments]).T.tolist():
+            date = datetime.date(1970, 1, 1) + datetime.timedelta(seconds=moment) if moment else None
+            yield bulk.IncomingMark(members[row], film, bulk.WATCHED, score, date, moment or None)
+
+    def result_of(store):
+        with transaction.atomic():
+            outcomes = list(map(store, sets))
+            found = sorted(bulk.read_marks(Mark.objects.all())), set(Ledger.objects.values_list())
+            scores = set(FilmScore.objects.values_list("film", "count", "mean"))
+            assert constraints_of_marks() == schema
+            transaction.set_rollback(True)
+        return outcomes, found, scores
+
+    sets = [draw(), draw()]
+    expected = result_of(lambda given: bulk.store_marks(one_by_one(given)))
+
+    assert result_of(lambda given: raters.store_ratings(given, np.array(members))) == expected
+    assert all(vars(expected[0][1]).values())
+
+
+def constraints_of_marks():
+    with connection.cursor() as cursor:
+        return connection.introspection.get_constraints(cursor, Mark._meta.db_table)
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+def test_indexes_are_put_off_only_while_nobody_can_be_kept_waiting(run, monkeypatch, settings, is_served):
+    monkeypatch.setattr(raters, "MANY_RATINGS", 1)
+    with (settings.DATA_DIR / SERVED_LOCK).open("w") as lock, CaptureQueriesContext(connection) as queries:
+        fcntl.flock(lock, fcntl.LOCK_SH if is_served else fcntl.LOCK_UN)
+        run("import_data", DATA_SETS / "ml-1m", "--as-members")
+
+    assert any(query["sql"].startswith("DROP INDEX") for query in queries) != is_served
+    assert Mark.objects.count() == EXPECTED["ml-1m"]["ratings"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ratings_in_any_order_become_rows_in_which_the_latest_of_a_film_stands(monkeypatch, seed):
+    monkeypatch.setattr(data_sets, "RATINGS_SORTED_AT_ONCE", 10)
+    rng = np.random.default_rng(seed)
+    columns = [rng.choice([3, 5, 8, 10**12], 60), *(rng.integers(1, 9, 60) for _ in range(3))]
+
+    stored = Marks.stack(*data_sets.blocks_of_raters(DataSet([], *columns), np.arange(9, dtype=np.int32)))
+
+    in_time = sorted(zip(*columns, strict=True), key=lambda rating: (rating[0], rating[3]))
+    latest = [one for at, one in enumerate(in_time) if one[:2] not in [later[:2] for later in in_time[at + 1 :]]]
+    numbers = np.unique(columns[0])[stored.rows]
+    assert list(zip(numbers, stored.films, stored.scores, stored.moments, strict=True)) == latest
 
 
 def test_a_rater_never_takes_the_account_of_someone_who_signed_up(run):

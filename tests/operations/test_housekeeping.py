@@ -26,6 +26,6 @@ def test_scores_catch_up_with_an_import_that_was_killed_before_its_recount(monke
 
 
 def test_an_import_stores_smaller_batches_while_members_are_rating(mei, film):
-    assert bulk.batch_size() == bulk.MARKS_PER_BATCH
+    assert next(bulk.paced_sizes()) == bulk.MARKS_PER_BATCH
     rate_film(mei, film, score=7)
-    assert bulk.batch_size() < bulk.MARKS_PER_BATCH
+    assert next(bulk.paced_sizes()) < bulk.MARKS_PER_BATCH

@@ -18,7 +18,7 @@ from moviesite.imports.demo.simulation import simulate_members
 from moviesite.imports.films import store_films
 from moviesite.imports.readers.sheet import read_sheet
 from moviesite.imports.rows import FilmRow, Name
-from moviesite.imports.services import import_sheet
+from moviesite.imports.sheets import import_sheet
 from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, store_marks
 from moviesite.ratings.models import Mark
 from moviesite.tables import read_file

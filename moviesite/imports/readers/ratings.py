@@ -15,6 +15,7 @@ from moviesite.errors import InputError
 from moviesite.imports.rows import DataSet, FilmRow
 from moviesite.ratings.models import SCORES
 from moviesite.tables import LINES_FOR_HEADER, Rows, Table, csv_rows, read_csv, text_lines
+from recommender.services.marks import ABSENT, positions
 
 FIELDS = ["userId", "movieId", "rating", "timestamp"]
 LINES_PER_BLOCK = 50_000
@@ -37,7 +38,7 @@ def read_ratings(
     else:
         table = read_csv(iter(top), name, {field: [field] for field in FIELDS})
     table.require(*FIELDS[:3])
-    listed = np.array(list(films), np.int64)
+    listed = np.array(sorted(films), np.int64)
     kept = {number: film for number, film in sorted(films.items()) if film}
     numbers = np.array(list(kept), np.int64)
 
@@ -56,7 +57,7 @@ def read_ratings(
     if not len(moments):
         raise table.empty_error()
     # A time that has lost its last digits is still a number.
-    if not last.endswith("\n") and len(moments) > 1 and 3 * moments[-1] < moments[:-1].min():
+    if not last.endswith("\n") and len(moments) > 1 and 3 * int(moments[-1]) < moments[:-1].min():
         raise table.error(line - 1, _("The file is cut off."))
     return data_set
 
@@ -103,12 +104,18 @@ def read_number(cell: str) -> float:
         raise InputError(_("“%(cell)s” is not a number.") % {"cell": cell}) from error
 
 
+def as_ids(values: NDArray[np.float64]) -> NDArray[np.int64]:
+    """ABSENT for one that cannot be an id."""
+    is_id = (values >= 0) & (values < LARGEST_ID) & (values == np.floor(values))
+    return np.where(is_id, values, ABSENT).astype(np.int64)
+
+
 def first_fault(block: Block, listed: NDArray[np.int64], scale: int) -> tuple[int, str] | None:
     raters, rated, values, moments = block
     lowest = 0 if scale == SCORES[-1] else 0.5
     checks = [
-        ((raters >= 0) & (raters < LARGEST_ID) & (raters == np.floor(raters)), _("The rater has no valid number.")),
-        (np.isin(rated, listed), _("The film is not in the list of films.")),
+        (as_ids(raters) != ABSENT, _("The rater has no valid number.")),
+        (positions(listed, as_ids(rated)) != ABSENT, _("The film is not in the list of films.")),
         ((values >= lowest) & (values <= scale), _("The rating is missing, or off the scale.")),
         ((moments >= 0) & (moments <= END_OF_2100), _("The time is not in Unix seconds.")),
     ]
@@ -117,7 +124,10 @@ def first_fault(block: Block, listed: NDArray[np.int64], scale: int) -> tuple[in
 
 def narrowed(block: Block, numbers: NDArray[np.int64], scale: int) -> tuple[NDArray[np.integer], ...]:
     """The arrays of a DataSet, for the ratings of the films with these numbers."""
-    raters, rated, values, moments = block[:, np.isin(block[1].astype(np.int64), numbers)]
+    indices = positions(numbers, block[1])
+    if not (is_kept := indices != ABSENT).all():
+        block, indices = block[:, is_kept], indices[is_kept]
+    raters, _rated, values, moments = block
     scores = np.floor(values * SCORES[-1] / scale + 0.5).clip(min=SCORES[0])
-    indices = np.searchsorted(numbers, rated)
-    return raters.astype(np.int64), indices.astype(np.int32), scores.astype(np.int8), moments.astype(np.int64)
+    raters = raters.astype(np.int32 if raters.max(initial=0) < 2**31 else np.int64)
+    return raters, indices.astype(np.int32), scores.astype(np.int8), moments.astype(np.uint32)

@@ -9,33 +9,9 @@ from django.db import connection, transaction
 
 from moviesite.bulk import copy_rows, insert_rows
 from moviesite.operations.backup.schema import Model
+from moviesite.sql import indexed_afterwards, is_sqlite, run
 
 quote = connection.ops.quote_name
-
-SQLITE_INDEXES = """
-    SELECT 'DROP INDEX "' || name || '"', sql FROM sqlite_master
-    WHERE type = 'index' AND sql IS NOT NULL AND tbl_name = %s
-"""
-POSTGRESQL_INDEXES = """
-    SELECT 'DROP INDEX ' || indexrelid::regclass, pg_get_indexdef(indexrelid) FROM pg_index
-    WHERE indrelid = quote_ident(%s)::regclass AND indexrelid NOT IN (SELECT conindid FROM pg_constraint)
-"""
-POSTGRESQL_FOREIGN_KEYS = """
-    SELECT 'ALTER TABLE ' || conrelid::regclass || ' DROP CONSTRAINT ' || quote_ident(conname),
-           'ALTER TABLE ' || conrelid::regclass || ' ADD CONSTRAINT ' || quote_ident(conname) || ' '
-           || pg_get_constraintdef(oid)
-    FROM pg_constraint WHERE contype = 'f' AND conrelid = quote_ident(%s)::regclass
-"""
-
-
-def is_sqlite() -> bool:
-    return connection.vendor == "sqlite"
-
-
-def run(sql: str, *params: Any) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params or None)
-        return list(cursor.fetchall()) if cursor.description else []
 
 
 @contextmanager
@@ -66,16 +42,11 @@ def drop_tables(tables: Iterable[str]) -> None:
 
 @contextmanager
 def loading(tables: Sequence[str]) -> Iterator[None]:
-    """Indexes are built and foreign keys checked once at the end, which is several times faster than row by row."""
-    queries = [SQLITE_INDEXES] if is_sqlite() else [POSTGRESQL_INDEXES, POSTGRESQL_FOREIGN_KEYS]
-    statements = [pair for query in queries for table in tables for pair in run(query, table)]
-    for drop, _create in statements:
-        run(drop)
-    for table in tables:
-        run(f"DELETE FROM {quote(table)}")  # Rows that a migration made are in the backup too.
-    yield
-    for _drop, create in statements:
-        run(create)
+    """Indexes are built and foreign keys checked once, at the end."""
+    with indexed_afterwards(tables):
+        for table in tables:
+            run(f"DELETE FROM {quote(table)}")  # Rows that a migration made are in the backup too.
+        yield
     connection.check_constraints()
 
 

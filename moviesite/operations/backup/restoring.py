@@ -18,10 +18,12 @@ from filelock import FileLock, Timeout
 
 from moviesite.accounts.models import Member
 from moviesite.commands import Report
+from moviesite.data_folder import SERVED_LOCK
 from moviesite.errors import InputError
 from moviesite.operations.backup import archive, databases, files, rows, schema, staging
 from moviesite.operations.backup.archive import Backup
 from moviesite.operations.backup.files import in_data_folder
+from moviesite.sql import is_sqlite, run
 
 UNCHANGED = "The site is as it was."
 BRIEF_LOCKS = {"backup.lock", "secret_key.lock"}
@@ -67,7 +69,7 @@ def advice(error: Exception) -> str:
 def site_to_ourselves() -> Iterator[None]:
     """The server, its workers and every long command hold a lock in the data folder. A server that starts waits."""
     with ExitStack() as held:
-        for lock in sorted({in_data_folder(staging.SERVED_LOCK), *in_data_folder().glob("*.lock")}):
+        for lock in sorted({in_data_folder(SERVED_LOCK), *in_data_folder().glob("*.lock")}):
             if lock.name not in BRIEF_LOCKS:
                 try:
                     held.enter_context(FileLock(lock, timeout=0.5))
@@ -89,7 +91,7 @@ def check_contents(backup: Backup) -> None:
 
 def set_aside_damaged_database(force: bool, report: Report) -> None:
     """A transaction cannot mend a SQLite file, and a damaged one is a common reason to restore."""
-    if not databases.is_sqlite() or not is_damaged():
+    if not is_sqlite() or not is_damaged():
         return
     file = Path(connection.settings_dict["NAME"])
     if not force:
@@ -104,7 +106,7 @@ def set_aside_damaged_database(force: bool, report: Report) -> None:
 
 def is_damaged() -> bool:
     try:
-        return databases.run("PRAGMA quick_check(1)") != [("ok",)]
+        return run("PRAGMA quick_check(1)") != [("ok",)]
     except DatabaseError as error:
         if getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return True

@@ -11,10 +11,9 @@ from django.conf import settings
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from moviesite.data_folder import SERVED_LOCK
 from moviesite.operations.backup.archive import Backup
 from moviesite.operations.backup.files import SECRET_KEY, backup_lock, files_in_folders, in_data_folder
-
-SERVED_LOCK = "served.lock"
 
 
 def staged(name: str = "") -> Path:
