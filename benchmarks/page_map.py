@@ -1,5 +1,7 @@
-"""The addresses that the page benchmark asks for. Needs Django set up."""
+"""The requests that the page benchmark makes. Needs Django set up."""
 
+from enum import StrEnum
+from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from django.contrib import admin
@@ -8,12 +10,13 @@ from django.urls import get_resolver, resolve, reverse
 
 from benchmarks.busy_site import TAGS
 from moviesite.accounts.models import Member
+from moviesite.api.urls import PREFIX, description
 from moviesite.catalog.models import Film
+from moviesite.imports.exporting import FORMATS
 from moviesite.ratings.models import FilmList, FilmScore, Mark
+from recommender.engine.classic import Method
 
 SKIPPED = {
-    "timed as the star click": "mark",
-    "a form's target, with no page": "vote relate switch_language film_lists revoke_token",
     "an image file": "poster tmdb_logo",
     "only on a site with no admin": "first_admin",
     "needs an uploaded file": "import undo_import",
@@ -28,27 +31,104 @@ FOR_MEMBERS = """films_for_you people_for_you first_visit feed new_list add_film
     dismissed_people hidden_films delete_account export imports tokens account_email account_change_password
     account_logout"""
 MEMBER_TABS = "member watched wishes diary member_reviews member_lists member_charts follows followers"
+PANELS = ["films_panel", "people_panel"]
+ADMIN_QUERIES = {
+    "mark": [{"score__exact": 8}, {"status__exact": "wish"}, {"q": "devoted"}, {"p": 100}],
+    "film": [{"genres__id__exact": 1}, {"o": 3}],
+    "member": [{"q": "member12"}, {"is_active__exact": 1}, {"origin__exact": "joined"}, {"o": -6}],
+    "filmlist": [{"updated__gte": "2020-01-01 00:00:00+00:00"}],
+    "report": [{"reason__exact": "spam"}, {"queue": "settled"}],
+}
+
+
+class Interface(StrEnum):
+    PAGE = "pages"
+    CLICK = "star clicks, both panels"
+    FORM = "forms"  # rolled back, and so timed without the commit
+    CLASSIC = "classic methods"
+    API = "API"
+    EXPORT = "exports"
+    ADMIN = "admin"
+
+
+class Request(NamedTuple):
+    interface: Interface
+    name: str  # says what is special about it
+    address: str
+    method: str = "GET"
+    body: dict | None = None
+
+    @property
+    def is_marking(self):
+        """A click, and what follows it up to the deletion of its mark. These are made all or none."""
+        return self.interface == Interface.CLICK or self.address.startswith(api("marks/"))
+
+    @property
+    def route(self):
+        path = urlsplit(self.address).path
+        if path.startswith(PREFIX) and path != reverse("api_docs"):
+            pattern = resolve(path, "moviesite.api.urls").route
+            return f"{self.method} /{pattern.replace('<', '{').replace('>', '}')}"
+        return resolve(path).view_name
 
 
 def address(name, *arguments, **query):
-    return reverse(name, args=arguments) + (f"?{urlencode(query, doseq=True)}" if query else "")
+    return reverse(name, args=arguments) + query_string(query)
+
+
+def api(path, **query):
+    return PREFIX + path + query_string(query)
+
+
+def query_string(query):
+    return f"?{urlencode(query, doseq=True)}" if query else ""
+
+
+def reading(interface, addresses):
+    return [Request(interface, name, one) for name, one in addresses.items()]
 
 
 class PageMap:
-    """Each turn takes other films and people. A row's name says what is special about its address."""
+    """Each turn takes other films and people. A viewer is a member, or None for a visitor."""
 
     def __init__(self):
         by_fame = list(FilmScore.objects.order_by("-count", "film").values_list("film", flat=True))
         self.popular, self.obscure = by_fame[:50], by_fame[len(by_fame) // 2 :]
-        sized = Member.objects.filter(lists__isnull=False, username__startswith="member").distinct()
-        by_size = sorted(sized, key=lambda member: (member.marks.count(), member.pk))
+        sized = Member.objects.filter(lists__isnull=False, username__startswith="member").distinct().order_by("pk")
+        by_size = sorted(sized[:500], key=lambda member: (member.marks.count(), member.pk))
         self.typical = by_size[len(by_size) * 3 // 10 : len(by_size) * 8 // 10 : max(len(by_size) // 10, 1)]
         self.longest_list = FilmList.objects.annotate(size=Count("entries")).latest("size")
 
-    def pages(self, viewer, turn):
-        """`viewer` is None for a visitor."""
+    def requests(self, viewer, turn):
+        """A member's first request is a rating, so no later one can use their stored panels."""
         popular, obscure = (Film.objects.get(pk=films[turn % len(films)]) for films in (self.popular, self.obscure))
         other = next(one for one in self.typical[turn % len(self.typical) :] + self.typical if one != viewer)
+        for_all = [*self.pages(viewer, turn, popular, obscure, other), *self.catalogue_api(turn, popular)]
+        if viewer is None:
+            return for_all + reading(Interface.PAGE, {name: address(name) for name in FOR_VISITORS.split()})
+        own_list = (viewer.lists.first() or viewer.lists.create(name="Mine")).pk
+        return [
+            *self.marking(viewer, turn),
+            *for_all,
+            *self.members_pages(viewer, turn, popular, other, own_list),
+            *self.forms(popular, other, own_list),
+            *self.members_api(turn),
+            *self.classic(),
+            *reading(Interface.EXPORT, {f"export {name}": address("export", format=name) for name in FORMATS}),
+        ]
+
+    def marking(self, viewer, turn):
+        """Each new mark is deleted again, so that every run finds the same ones."""
+        unseen = Film.objects.exclude(marks__member=viewer).order_by("-site_score__count", "pk")
+        for fame, films in (("popular", self.popular + self.obscure[:500]), ("obscure", self.obscure[:1000])):
+            for film in unseen.filter(pk__in=films[turn:]).values_list("pk", flat=True)[:2]:
+                click, own = address("mark", film), api(f"marks/{film}")
+                yield Request(Interface.CLICK, f"star click, {fame}", click, "POST", {"score": 9, "live": PANELS})
+                yield Request(Interface.API, "save_mark", own, "PATCH", {"stars": 4, "review": "Fine", "tags": ["a"]})
+                yield Request(Interface.API, "read_mark", own)
+                yield Request(Interface.API, "delete_mark", own, "DELETE")
+
+    def pages(self, viewer, turn, popular, obscure, other):
         owner = (viewer or other).username
         pages = {name: address(name) for name in FOR_EVERYONE.split()}
         pages |= {name: address(name, owner) for name in MEMBER_TABS.split()}
@@ -56,6 +136,7 @@ class PageMap:
             "film, popular": address("film", popular.pk),
             "film, obscure": address("film", obscure.pk),
             "reviews, popular": address("reviews", popular.pk),
+            "film_lists, popular": address("film_lists", popular.pk),
             "films, genre and decade": address("films", genre=1 + turn % 10, decade=1990, order="best"),
             "films, newest of a country": address("films", country=1 + turn % 10, order="newest"),
             "films, unseen gems": address("films", order="gems", unseen=1),
@@ -65,21 +146,20 @@ class PageMap:
             "search": address("search", q=popular.title_zh[:2] if turn % 2 else obscure.title_en),
             "search_suggestions": address("search_suggestions", q=popular.title_en[:3]),
             "find_members": address("find_members", q=other.username[:-1]),
+            "lists, search": address("lists", q=f"List 1{turn}"),
             "list": address("list", other.lists.earliest("pk").pk),
             "list, longest": address("list", self.longest_list.pk),
             "watched, filtered": address("watched", owner, genre=1, order="highest", page=2),
             "member, another": address("member", other.username),
             "member, of 10,000 marks": address("member", "devoted"),
         }
-        if viewer is None:
-            return pages | {name: address(name) for name in FOR_VISITORS.split()}
-        own_list = (viewer.lists.first() or viewer.lists.create(name="Mine")).pk
+        return reading(Interface.PAGE, pages)
+
+    def members_pages(self, viewer, turn, popular, other, own_list):
         friends = list(viewer.friends().order_by("pk").values_list("username", flat=True)[:3])
-        pages |= {name: address(name) for name in FOR_MEMBERS.split()}
-        return pages | {
+        pages = {name: address(name) for name in FOR_MEMBERS.split()} | {
             "films_for_you, filtered": address("films_for_you", genre=1 + turn % 10, decade=2000),
-            "films_for_you, pearson": address("films_for_you", method="pearson"),
-            "people_for_you, pearson": address("people_for_you", method="pearson"),
+            "films_for_you, wished": address("films_for_you", wished=1),
             "together": address("together", **{"with": friends}),
             "compare": address("compare", other.username),
             "report": address("report", other.username),
@@ -87,26 +167,90 @@ class PageMap:
             "edit_list": address("edit_list", own_list),
             "delete_list": address("delete_list", own_list),
         }
+        return reading(Interface.PAGE, pages)
 
-    def admin_pages(self):
-        marks = "admin:ratings_mark_changelist"
-        listed = (model._meta for model in admin.site._registry if model.__name__ != "AccessPolicy")
-        pages = {
-            f"admin {meta.model_name}": address(f"admin:{meta.app_label}_{meta.model_name}_changelist")
-            for meta in listed
+    def forms(self, popular, other, own_list):
+        review = Mark.objects.public().reviewed().filter(member=other).first() or popular.marks.public().reviewed()[0]
+        posts = {
+            "edit_mark": (address("edit_mark", popular.pk), {"review": "Fine", "tags": "a, b"}),
+            "vote": (address("vote", review.pk), {"useful": "true"}),
+            "follow": (address("relate", other.username), {"action": "follow"}),
+            "block": (address("relate", other.username), {"action": "block"}),
+            "report": (address("report", other.username), {"reason": "spam"}),
+            "new_list": (address("new_list"), {"name": "Another"}),
+            "add to a list": (address("film_lists", popular.pk), {"add": own_list}),
+            "add at the top": (address("list", own_list), {"action": "add", "film": popular.pk, "position": 1}),
+            "delete_list": (address("delete_list", own_list), {}),
+            "add_film": (address("add_film"), {"title_en": "Qzx Vbnq Wrtp", "year": 2001}),
+            "settings": (address("settings"), {"display_name": "Someone"}),
+            "switch_language": (address("switch_language"), {"language": "none"}),
+            "revoke_token": (address("revoke_token"), {"token": 2**40}),
         }
-        return pages | {
-            "admin index": address("admin:index"),
-            "admin mark, by score": address(marks, score__exact=8),
-            "admin mark, wishes": address(marks, status__exact=Mark.Status.WISH),
-            "admin mark, of a member": address(marks, q="devoted"),
-            "admin film, search": address("admin:catalog_film_changelist", q="love"),
-            "admin member, search": address("admin:accounts_member_changelist", q="member12"),
+        return [Request(Interface.FORM, f"post {name}", to, "POST", body) for name, (to, body) in posts.items()]
+
+    def catalogue_api(self, turn, popular):
+        addresses = {
+            "openapi.json": api("openapi.json"),
+            "search": api("search", q=popular.title_zh[:2]),
+            "list_films": api("films"),
+            "list_films, filtered": api("films", genre=1 + turn % 10, decade=1990, order="best", limit=100),
+            "read_film": api(f"films/{popular.pk}"),
+            "list_genres": api("genres"),
+            "list_countries": api("countries"),
         }
+        return reading(Interface.API, addresses)
+
+    def members_api(self, turn):
+        addresses = {
+            "who_am_i": api("me"),
+            "list_marks": api("marks"),
+            "list_marks, filtered": api("marks", genre=1 + turn % 10, order="acclaimed", limit=100),
+            "suggest_films": api("suggestions/films"),
+            "suggest_people": api("suggestions/people"),
+            "predict": api("predictions", film=self.popular),
+        }
+        return reading(Interface.API, addresses)
+
+    def classic(self):
+        addresses = {f"films_for_you, {method}": address("films_for_you", method=method) for method in Method}
+        addresses |= {
+            "people_for_you, pearson": address("people_for_you", method=Method.PEARSON),
+            "people_for_you, cosine": address("people_for_you", method=Method.COSINE),
+            "suggest_films, pearson": api("suggestions/films", method=Method.PEARSON),
+            "predict, cosine": api("predictions", film=self.popular, method=Method.COSINE),
+        }
+        return reading(Interface.CLASSIC, addresses)
+
+    def admin_requests(self, turn):
+        """Every list, searched and filtered, and the forms of the rows that have the most attached to them."""
+        addresses = {"index": address("admin:index"), "merge": address("admin:catalog_mergedfilm_add")}
+        for model, model_admin in admin.site._registry.items():
+            name, queries = model._meta.model_name, [{}, {"q": "love"}] if model_admin.search_fields else [{}]
+            for query in queries + ADMIN_QUERIES.get(name, []):
+                addresses[" ".join([name, *query, query.get("q", "")]).strip()] = address(changelist(model), **query)
+        typical, popular = self.typical[turn % len(self.typical)], self.popular[turn % len(self.popular)]
+        addresses |= {
+            "change film": address("admin:catalog_film_change", popular),
+            "change member": address("admin:accounts_member_change", typical.pk),
+            "change list": address("admin:ratings_filmlist_change", self.longest_list.pk),
+            "change mark": address("admin:ratings_mark_change", typical.marks.public()[0].pk),
+        }
+        deletion = address("admin:accounts_member_delete", typical.pk)
+        return [
+            *reading(Interface.ADMIN, addresses),
+            Request(Interface.FORM, "post delete member", deletion, "POST", {"post": "yes"}),
+        ]
 
     def left_out(self):
-        """The site's pages that are neither timed nor named as skipped."""
-        asked = [*self.pages(None, 0).values(), *self.pages(self.typical[0], 0).values()]
-        timed = {resolve(urlsplit(one).path).url_name for one in asked}
-        named = {name for name in get_resolver().reverse_dict if isinstance(name, str)}
-        return sorted(named - timed - set(" ".join(SKIPPED.values()).split()))
+        """The pages, API routes and admin lists that are neither timed nor named as skipped."""
+        asked = [*self.requests(None, 0), *self.requests(self.typical[0], 0), *self.admin_requests(0)]
+        routes = {
+            *(name for name in get_resolver().reverse_dict if isinstance(name, str)),
+            *(f"{method.upper()} {path}" for path, methods in description()["paths"].items() for method in methods),
+            *map(changelist, admin.site._registry),
+        }
+        return sorted(routes - {request.route for request in asked} - set(" ".join(SKIPPED.values()).split()))
+
+
+def changelist(model):
+    return f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist"

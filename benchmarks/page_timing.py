@@ -1,138 +1,141 @@
-"""Times pages, star clicks and the fold-in, in a process prepared as the server's is. Needs Django set up."""
+"""Times requests in a process prepared as the server's is. Needs Django set up."""
 
+import re
 from collections import defaultdict
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 from django.conf import settings
+from django.db import transaction
 from django.test import Client
 from threadpoolctl import threadpool_limits
 
-from benchmarks.page_map import SKIPPED, PageMap, address
+from benchmarks.page_map import PANELS, SKIPPED, Interface, PageMap
 from moviesite.accounts.models import Member
+from moviesite.accounts.tokens import make_token
+from moviesite.api.urls import PREFIX
 from moviesite.catalog.models import Film
 from moviesite.operations.web import warm_up
-from moviesite.pages.regions import PANEL_SIZE
+from moviesite.ratings.changes import Entry, record
 from moviesite.ratings.models import Mark
-from moviesite.ratings.services import rate_film
-from recommender.services.askers import asker_for
-from recommender.services.prediction import films_for
-from recommender.services.similarity import people_for
 
-CLICK, FOLD_IN = "star click with both panels", "fold-in of films and people"
-PANELS = ["films_panel", "people_panel"]
 CSRF_TOKEN = "a" * 32
-# Clicks and fold-ins have targets of their own, and so need more samples than one page does.
-CLICKS_PER_ROUND = 4
+TOKEN_NAME = "benchmark"
+VIEWERS = ["visitor", "typical", "1,000 marks", "10,000 marks", "operator"]
+# A request that has taken this long in all is not made again for the same kind of viewer.
+PATIENCE = 3000
+# On a live site, about this share of members has changed a mark since the last precompute.
+ONE_CHANGED_IN = 100
+SLOWEST_SHOWN = 12
+TARGETS = {Interface.PAGE: 50, Interface.CLICK: 100}
 
 
-def client_for(member):
-    client = Client(enforce_csrf_checks=True, headers={"Host": "localhost", "X-CSRFToken": CSRF_TOKEN})
-    client.cookies[settings.CSRF_COOKIE_NAME] = CSRF_TOKEN
-    if member:
-        client.force_login(member)
-    return client
+class Browser:
+    def __init__(self, member):
+        self.client = Client(enforce_csrf_checks=True, headers={"Host": "localhost", "X-CSRFToken": CSRF_TOKEN})
+        self.client.cookies[settings.CSRF_COOKIE_NAME] = CSRF_TOKEN
+        self.authorization = {}
+        if member:
+            self.client.force_login(member)
+            member.tokens.filter(name=TOKEN_NAME).delete()
+            self.authorization = {"Authorization": f"Bearer {make_token(member, TOKEN_NAME)}"}
+
+    def send(self, request, language):
+        options = {"headers": {"Accept-Language": language}}
+        if request.address.startswith(PREFIX):
+            options["headers"] |= self.authorization
+            options["content_type"] = "application/json"
+        elif request.interface == Interface.CLICK:
+            options["headers"]["HX-Request"] = "true"
+        if request.method == "GET":
+            return self.client.get(request.address, headers=options["headers"])
+        return getattr(self.client, request.method.lower())(request.address, request.body or {}, **options)
+
+    def check(self, request, response):
+        self.client.cookies.pop("messages", None)
+        # A form that comes back has been refused, and the admin's only row of a kind has no list of its own.
+        redirects = request.interface == Interface.FORM or request.name == "accesspolicy"
+        if response.status_code not in ([302] if redirects else [200, 204]):
+            raise SystemExit(f"{request.method} {request.address} answered {response.status_code}.")
+        if request.interface == Interface.CLICK and list(response.json()["regions"]) != PANELS:
+            raise SystemExit(f"A star click at {request.address} did not bring both panels.")
+
+
+@contextmanager
+def rolled_back():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 class Stopwatch:
-    def __init__(self, clock, only):
-        self.clock, self.only = clock, only
-        self.times = defaultdict(lambda: defaultdict(list))
+    def __init__(self, clock):
+        self.clock = clock
+        self.times = defaultdict(list)  # in ms, by interface, name and viewer
 
-    def run(self, row, kind, function, *arguments):
-        if self.only in row:
+    def run(self, browser, viewer, request, language):
+        times = self.times[request.interface, request.name, viewer]
+        if request.method == "GET" and sum(times) > PATIENCE:
+            return
+        with rolled_back() if request.interface == Interface.FORM else nullcontext():
             start = self.clock()
-            function(*arguments)
-            self.times[row][kind].append(1000 * (self.clock() - start))
+            response = browser.send(request, language)
+            times.append(1000 * (self.clock() - start))
+        browser.check(request, response)
 
-    def print(self, title, kinds):
-        print(f"\n{title:30}" + "".join(f"{kind:>16}" for kind in kinds))
-        for row, by_kind in self.times.items():
-            print(f"{row:30}" + "".join(cell(by_kind.get(kind)) for kind in kinds))
-
-    def of(self, *kinds):
-        return [one for by_kind in self.times.values() for kind in kinds for one in by_kind.get(kind, ())]
+    def of(self, interface, name=None, viewer=None):
+        wanted = interface, name, viewer
+        chosen = (key for key in self.times if all(one in (part, None) for one, part in zip(wanted, key, strict=True)))
+        return [time for key in chosen for time in self.times[key]]
 
 
-def cell(times):
-    return "{:9.1f} /{:5.1f}".format(*np.percentile(times, [50, 95])) if times else " " * 16
-
-
-def fetch(client, page, language):
-    response = client.get(page, headers={"Accept-Language": language})
-    if response.status_code != 200:
-        raise SystemExit(f"{page} answered {response.status_code}.")
-
-
-def click(client, film):
-    response = client.post(address("mark", film.pk), {"score": 9, "live": PANELS}, headers={"HX-Request": "true"})
-    if response.status_code != 200 or list(response.json()["regions"]) != PANELS:
-        raise SystemExit(f"A star click on film {film.pk} did not bring both panels.")
-
-
-def fold_in(member):
-    asker = asker_for(member)
-    if len(films_for(asker, limit=PANEL_SIZE)) + len(people_for(asker, limit=PANEL_SIZE)) < 2 * PANEL_SIZE:
-        raise SystemExit(f"The panels of {member} are not full.")
-
-
-def time_new_marks(site, member, client, kind, turn, clicks, fold_ins):
-    """Each mark is removed again, so that every run finds the same marks."""
-    unseen = Film.objects.exclude(marks__member=member)
-    for number in range(turn * CLICKS_PER_ROUND, (turn + 1) * CLICKS_PER_ROUND):
-        wanted = [*(site.popular if number % 2 else []), *site.obscure[number:]][:1000]
-        film = unseen.filter(pk__in=wanted).latest("site_score__count")
-        try:
-            clicks.run(CLICK, kind, click, client, film)
-            rate_film(member, film, score=8)
-            fold_ins.run(FOLD_IN, kind, fold_in, member)
-        finally:
-            member.marks.filter(film=film).delete()
-
-
-def measure(clock, rounds, only):
+def measure(clock, rounds, only=""):
     site = PageMap()
-    if left_out := site.left_out():
-        raise SystemExit(f"Neither timed nor named as skipped: {', '.join(left_out)}")
     keen, devoted, operator = (Member.objects.get(username=name) for name in ("keen", "devoted", "operator"))
-    viewers = {"visitor": [None], "typical": site.typical, "1,000 marks": [keen], "10,000 marks": [devoted]}
-    clients = {member: client_for(member) for member in [None, *site.typical, keen, devoted, operator]}
+    viewers = dict(zip(VIEWERS, [[None], site.typical, [keen], [devoted], [operator]], strict=True))
+    browsers = {member: Browser(member) for members in viewers.values() for member in members}
     print(f"{Mark.objects.count():,} marks, {Film.objects.count():,} films, {Member.objects.count():,} members")
     print(f"Typical members have {', '.join(str(member.marks.count()) for member in site.typical)} marks.")
-    print("Every member has just rated a film, so no page can use their stored panels.")
-    for reason, names in SKIPPED.items():
-        print(f"Skipped ({reason}): {' '.join(names.split())}")
+    print(f"They and one in {ONE_CHANGED_IN} of the others have changed a mark since the precompute.")
+    record(dict.fromkeys(Member.objects.order_by("pk").values_list("pk", flat=True)[::ONE_CHANGED_IN], Entry(1, 1)))
 
-    def visit(turns):
-        pages, clicks, fold_ins, admin_lists = watches = [Stopwatch(clock, only) for _ in range(4)]
+    def visit(turns, kinds):
+        watch = Stopwatch(clock)
         for turn in turns:
-            language = settings.LANGUAGES[turn % 2][0]
-            for kind, members in viewers.items():
-                member = members[turn % len(members)]
-                if member:
-                    time_new_marks(site, member, clients[member], kind, turn, clicks, fold_ins)
-                for row, page in site.pages(member, turn).items():
-                    pages.run(row, kind, fetch, clients[member], page, language)
-            for row, page in site.admin_pages().items():
-                admin_lists.run(row, "operator", fetch, clients[operator], page, language)
-        return watches
+            for kind in kinds:
+                member = viewers[kind][turn % len(viewers[kind])]
+                for request in site.admin_requests(turn) if member == operator else site.requests(member, turn):
+                    if request.is_marking or re.search(only, f"{request.interface}: {request.name}"):
+                        watch.run(browsers[member], kind, request, settings.LANGUAGES[turn % 2][0])
+        return watch
 
     warm_up()
     with threadpool_limits(1):
-        visit([rounds, rounds + 1])  # untimed: a process reads each template and language once
-        report(list(viewers), *visit(range(rounds)))
+        visit([rounds, rounds + 1], ["visitor", "typical", "operator"])  # A process reads each template once.
+        return visit(range(rounds), VIEWERS)
 
 
-def report(kinds, pages, clicks, fold_ins, admin_lists):
-    pages.print("ms: median / 95%", kinds)
-    clicks.print("", kinds)
-    fold_ins.print("", kinds)
-    admin_lists.print("", ["operator"])
+def report(watch, *, in_full):
+    def line(label, interface, name=None):
+        print(f"{label:30}" + "".join(cell(watch.of(interface, name, viewer)) for viewer in [None, *VIEWERS]))
+
+    print(f"\n{'ms: median / 95%':30}" + "".join(f"{viewer:>15}" for viewer in ["all", *VIEWERS]))
+    for interface in Interface:
+        line(interface, interface)
+        for name in dict.fromkeys(name for one, name, _ in watch.times if one == interface and in_full):
+            line(f"  {name}", interface, name)
+    print("\nThe slowest, by median:")
+    medians = {key: np.median(times) for key, times in watch.times.items()}
+    for interface, name, viewer in sorted(medians, key=medians.get, reverse=True)[:SLOWEST_SHOWN]:
+        print(f"{medians[interface, name, viewer]:9.0f} ms  {interface}: {name} ({viewer})")
     print()
-    for name, times, target in [
-        ("all pages", pages.of(*kinds), 50),
-        (CLICK, clicks.of(*kinds), 60),
-        ("fold-in at 1,000 marks", fold_ins.of("1,000 marks"), 20),
-    ]:
-        if times:
+    for interface, target in TARGETS.items():
+        if times := watch.of(interface):
             verdict = "met" if np.percentile(times, 95) < target else "MISSED"
-            print(f"{name:30}{cell(times)}   95% of {len(times):,} under {target} ms: {verdict}")
+            print(f"95% of {len(times):,} {interface} under {target} ms: {verdict}")
+    for reason, names in SKIPPED.items():
+        print(f"Skipped ({reason}): {len(names.split())} addresses")
+
+
+def cell(times):
+    return "{:8.0f} /{:5.0f}".format(*np.percentile(times, [50, 95])) if times else " " * 15

@@ -1,8 +1,6 @@
-"""Server time of every page on a generated site, through the whole middleware stack.
+"""Server time of every page, form, API route, export and admin list on a generated site, through all middleware.
 
-python -m benchmarks.pages [DIR] [--cpu] [--rounds N] [--only TEXT] [--films N] [--marks N]
-
-DIR keeps the site for the next run. Without it, the site is built in a temporary folder.
+python -m benchmarks.pages [--marks N] [--films N] [--keep FOLDER] [--full] [--only PATTERN] [--rounds N] [--cpu]
 """
 
 import argparse
@@ -25,6 +23,7 @@ def prepare(parser, options, folder):
         parser.error(f"The site in {folder} is more than a day old. Delete it, or give another folder.")
     os.environ.pop("DATABASE_URL", None)
     os.environ.update(MOVIESITE_DATA_DIR=str(folder), DJANGO_SETTINGS_MODULE="moviesite.settings")
+    os.environ["MOVIESITE_WRITES_PER_MINUTE"] = "100000"
     django.setup()
 
     from django.core.management import call_command
@@ -46,16 +45,18 @@ def main():
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the site here for the next run")
     parser.add_argument("--cpu", action="store_true", help="report CPU time, which is steadier on a busy machine")
     parser.add_argument("--rounds", type=int, default=5, help="requests for each page and kind of viewer")
-    parser.add_argument("--only", default="", help="time only the rows whose names contain this")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="time only star clicks and the rows that match")
+    parser.add_argument("--full", action="store_true", help="print a row for each request")
     parser.add_argument("--films", type=int, default=100_000)
     parser.add_argument("--marks", type=int, default=1_000_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         prepare(parser, options, options.keep or Path(temporary))
 
-        from benchmarks.page_timing import measure
+        from benchmarks.page_timing import measure, report
 
-        measure(time.process_time if options.cpu else time.perf_counter, options.rounds, options.only)
+        watch = measure(time.process_time if options.cpu else time.perf_counter, options.rounds, options.only)
+        report(watch, in_full=options.full)
 
 
 if __name__ == "__main__":
