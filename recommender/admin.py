@@ -1,5 +1,3 @@
-"""Every command imports the admin, so the engine is imported only where a page needs it."""
-
 from typing import Any, TypeVar
 
 from django.contrib import admin
@@ -13,7 +11,12 @@ from django.utils.translation import gettext_lazy as _
 
 from recommender.jobs import Job
 from recommender.models import Evaluation, Precompute, ReferenceSet
+from recommender.services.evaluation import stored_scores
+from recommender.services.marks import Standing
 from recommender.services.reference import remove_reference_set
+from recommender.services.schedule import changes_since
+from recommender.services.trained import current_model
+from recommender.tasks import queue_evaluation, queue_precompute
 
 J = TypeVar("J", bound=Job)
 
@@ -71,15 +74,9 @@ class PrecomputeAdmin(RunAdmin[Precompute]):
     list_display = ["created", "progress", "members", "films", "marks", "reference_ratings"]
 
     def queue(self) -> None:
-        from recommender.tasks import queue_precompute
-
         queue_precompute()
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        from recommender.services.marks import Standing
-        from recommender.services.schedule import changes_since
-        from recommender.services.trained import current_model
-
         context: dict[str, Any] = {"title": _("Precomputes")}
         if trained := current_model():
             context["in_use"] = Precompute.objects.filter(state=Job.State.DONE).latest("finished")
@@ -92,13 +89,9 @@ class EvaluationAdmin(RunAdmin[Evaluation]):
     list_display = ["created", "progress"]
 
     def queue(self) -> None:
-        from recommender.tasks import queue_evaluation
-
         queue_evaluation()
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        from recommender.services.evaluation import stored_scores
-
         latest = Evaluation.objects.filter(state=Job.State.DONE).order_by("-finished").first()
         context = {"title": _("Accuracy on this site"), "latest": latest, "scores": latest and stored_scores(latest)}
         return super().changelist_view(request, context)

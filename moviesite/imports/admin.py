@@ -16,16 +16,11 @@ from django.views.decorators.http import require_POST
 from moviesite.imports.merging import admin as merging_admin  # noqa: F401 (Django looks only here)
 from moviesite.imports.models import Upload
 from moviesite.imports.report import ImportReport
+from moviesite.imports.tasks import run_upload
 from moviesite.imports.wikidata import admin as wikidata_admin  # noqa: F401
 from recommender.admin import JobAdmin
 
 WHAT_TO_GIVE = _("A MovieLens or MovieTweetings zip, or a table (CSV or xlsx) of films or of members' marks.")
-
-
-def queue(upload: Upload) -> None:
-    from moviesite.imports.tasks import run_upload  # Too heavy for the admin, which every command imports.
-
-    transaction.on_commit(partial(run_upload, upload.pk))
 
 
 @admin.register(Upload)
@@ -51,7 +46,7 @@ class UploadAdmin(JobAdmin[Upload]):
                 upload.delete()
             return redirect("admin:imports_upload_changelist")
         if upload.answer():
-            queue(upload)
+            transaction.on_commit(partial(run_upload, upload.pk))
         return redirect("admin:imports_upload_change", upload.pk)
 
     @admin.display(description=_("State"))
@@ -61,7 +56,7 @@ class UploadAdmin(JobAdmin[Upload]):
     def save_model(self, request: HttpRequest, obj: Upload, form: forms.ModelForm[Any], change: bool) -> None:
         obj.name, obj.language = form.cleaned_data["file"].name, get_language() or ""
         obj.save()
-        queue(obj)
+        transaction.on_commit(partial(run_upload, obj.pk))
 
     def response_add(self, request: HttpRequest, obj: Upload, post_url_continue: str | None = None) -> HttpResponse:
         return redirect("admin:imports_upload_change", obj.pk)

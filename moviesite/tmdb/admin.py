@@ -14,6 +14,7 @@ from moviesite.catalog.models import Film
 from moviesite.catalog.posters.storage import FROM_TMDB
 from moviesite.ratings.models.derived import best_known_first
 from moviesite.tmdb.display import logo_file
+from moviesite.tmdb.fetching import due_films, retry_failures
 from moviesite.tmdb.models import Fetcher, Lookup, Problem
 
 PROBLEMS_SHOWN = 50
@@ -30,8 +31,6 @@ class FetcherAdmin(admin.ModelAdmin[Fetcher]):
         return False
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        from moviesite.tmdb.fetching import due_films, retry_failures  # Every command imports the admin.
-
         may_retry = self.has_change_permission(request)
         if not (may_retry if request.method == "POST" else self.has_view_permission(request)):
             raise PermissionDenied

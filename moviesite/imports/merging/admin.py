@@ -17,6 +17,7 @@ from moviesite.catalog.models import Film, MergedFilm, Source
 from moviesite.errors import InputError
 from moviesite.imports.films import FACTS, LABELS
 from moviesite.imports.merging.duplicates import best_first, conflicts, ids_of, likely_duplicates
+from moviesite.imports.merging.films import merge_films
 from moviesite.ratings.models import ReferenceScore
 
 PAIRS_PER_PAGE = 50
@@ -81,8 +82,6 @@ class MergedFilmAdmin(admin.ModelAdmin[MergedFilm]):
         return render(request, "admin/catalog/mergedfilm/compare.html", context)
 
     def merge(self, request: HttpRequest, films: list[Film]) -> HttpResponse:
-        from moviesite.imports.merging.films import merge_films  # Every command imports the admin.
-
         kept, gone = sorted(films, key=lambda film: str(film.pk) != request.POST.get("kept"))
         if str(kept.pk) != request.POST.get("kept"):
             raise InputError(_("Choose the film that stays."))

@@ -1,5 +1,3 @@
-"""Every command imports the admin, so the HTTP client is imported only where a page needs it."""
-
 from typing import Any
 
 from django.conf import settings
@@ -16,7 +14,10 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.admin_tools import admin_context
 from moviesite.errors import InputError
+from moviesite.imports.wikidata.backlog import films_waiting
+from moviesite.imports.wikidata.enriching import checked_contact
 from moviesite.imports.wikidata.models import Answer, Enrichment, Lookup
+from moviesite.imports.wikidata.tasks import enrich_some
 
 
 def switch_context(request: HttpRequest) -> dict[str, Any]:
@@ -38,8 +39,6 @@ class EnrichmentAdmin(admin.ModelAdmin[Enrichment]):
         return [path("", self.admin_site.admin_view(self.changelist_view), name="imports_enrichment_changelist")]
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        from moviesite.imports.wikidata.backlog import films_waiting
-
         if not self.has_view_or_change_permission(request):
             raise PermissionDenied
         context = switch_context(request)
@@ -60,9 +59,6 @@ class EnrichmentAdmin(admin.ModelAdmin[Enrichment]):
         )
 
     def switch(self, request: HttpRequest) -> None:
-        from moviesite.imports.wikidata.enriching import checked_contact
-        from moviesite.imports.wikidata.tasks import enrich_some
-
         if "on" not in request.POST:
             Enrichment.change(is_on=False)
             return
