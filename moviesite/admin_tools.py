@@ -1,17 +1,50 @@
 """What the apps' admin pages share."""
 
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, TypeVar, cast
 
 from django.contrib import admin
+from django.contrib.admin.views.main import PAGE_VAR
+from django.core.paginator import Paginator
 from django.db import models
 from django.http import HttpRequest
 from django_stubs_ext import StrOrPromise
 
 M = TypeVar("M", bound=models.Model)
 
+ROWS_COUNTED = 10_000
+
 
 def admin_context(model_admin: admin.ModelAdmin[Any], request: HttpRequest, title: StrOrPromise) -> dict[str, Any]:
     return model_admin.admin_site.each_context(request) | {"opts": model_admin.opts, "title": title}
+
+
+class MoreThan(int):
+    def __str__(self) -> str:
+        return f"{int(self)}+"
+
+
+class NearsightedPaginator(Paginator[Any]):
+    """Counts only so far, which for millions of rows is the difference between a page and a wait."""
+
+    counted = ROWS_COUNTED
+
+    @cached_property
+    def count(self) -> int:
+        found = cast("models.QuerySet[Any]", self.object_list).order_by()[: self.counted + 1].count()
+        return MoreThan(self.counted) if found > self.counted else found
+
+
+class LongListMixin(admin.ModelAdmin[M]):
+    """For a table that grows with the site. The count reaches further with each page."""
+
+    list_per_page = 50
+    show_full_result_count = False
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
+        paginator, page = NearsightedPaginator(queryset, per_page, *args, **kwargs), request.GET.get(PAGE_VAR, "")
+        paginator.counted += (int(page) - 1) * per_page if page.isdecimal() and len(page) < 10 else 0
+        return paginator
 
 
 class QuietDeleteMixin(admin.ModelAdmin[M]):

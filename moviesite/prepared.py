@@ -17,6 +17,8 @@ M = TypeVar("M", bound=models.Model)
 Argument = int | float | Collection[int]
 # An empty list is a syntax error, and NULL would be wrong after NOT IN.
 NO_NUMBERS = "SELECT 0 WHERE 1 = 0"
+# The ORM knows that no row has a larger number, but a database refuses to be asked.
+LARGEST_ID = 2**63 - 1
 
 
 @dataclass(frozen=True)

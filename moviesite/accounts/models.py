@@ -6,6 +6,7 @@ from django.contrib.auth.models import AbstractUser, AnonymousUser, UserManager
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -14,11 +15,21 @@ from moviesite.accounts import usernames
 from moviesite.addresses import address_of
 from moviesite.prepared import Prepared
 
+# The same condition as the partial index's, which a database uses only for a query that repeats it.
+UNMATCHABLE = Q(is_active=False) | Q(opted_out=True)
+
 
 class MemberManager(UserManager["Member"]):
     def matchable(self) -> models.QuerySet["Member"]:
         """Those whose public marks train the model, and who may be suggested to others."""
         return self.filter(is_active=True, opted_out=False)
+
+    def unmatchable(self) -> models.QuerySet["Member"]:
+        return self.filter(UNMATCHABLE)
+
+    def inactive_ids(self) -> RawSQL:
+        """To leave these few out of a query is far quicker than to look up the member of each row."""
+        return inactive_members.subquery()
 
     def visible_to(self, viewer: "Member | AnonymousUser") -> models.QuerySet["Member"]:
         active = self.filter(is_active=True)
@@ -61,6 +72,7 @@ class Member(AbstractUser):
                 Lower("username"), name="one_member_per_name", violation_error_message=_("That username is taken.")
             )
         ]
+        indexes = [models.Index(fields=["is_active", "opted_out"], condition=UNMATCHABLE, name="unmatchable_members")]
 
     def __str__(self) -> str:
         return self.display_name or self.username
@@ -198,6 +210,11 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+@Prepared
+def inactive_members() -> models.QuerySet[Member, Any]:
+    return Member.objects.unmatchable().filter(is_active=False).values("pk")
 
 
 @Prepared

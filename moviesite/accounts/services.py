@@ -7,7 +7,7 @@ from allauth.account.utils import user_pk_to_url_str
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -44,6 +44,14 @@ def follows_of(member: Member, viewer: Member | AnonymousUser) -> QuerySet[Membe
 
 def followers_of(member: Member, viewer: Member | AnonymousUser) -> QuerySet[Member]:
     return Member.objects.visible_to(viewer).filter(follows__other=member).order_by("-follows__pk")
+
+
+def follower_count(member: Member, viewer: Member | AnonymousUser) -> int:
+    """As `followers_of(...).count()`, without reading each of thousands."""
+    follows = member.follows_received
+    hidden = Member.objects.filter(pk__in=viewer.blocked_either_way() if viewer.is_authenticated else [])
+    hidden |= Member.objects.filter(pk__in=Member.objects.inactive_ids())
+    return follows.count() - hidden.filter(Exists(follows.filter(member=OuterRef("pk")))).count()
 
 
 def find_members(viewer: Member | AnonymousUser, text: str) -> QuerySet[Member]:

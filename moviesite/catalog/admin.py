@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.admin_tools import QuietDeleteMixin
+from moviesite.admin_tools import LongListMixin, QuietDeleteMixin
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Addition, Alias, Country, Film, Genre, OutsideId, Person, Source
 from moviesite.catalog.posters.forms import FilmWithPosterForm
@@ -39,12 +39,11 @@ class OutsideIdInline(admin.TabularInline[OutsideId, Film]):
 
 
 @admin.register(Film)
-class FilmAdmin(QuietDeleteMixin[Film]):
+class FilmAdmin(LongListMixin[Film], QuietDeleteMixin[Film]):
     list_display = ["__str__", "title_zh", "title_en", "year"]
     list_filter = ["genres"]
     search_fields = ["name_keys__key"]
     ordering = ["-pk"]
-    show_full_result_count = False
     autocomplete_fields = ["genres", "countries", "directors", "cast"]
     inlines = [AliasInline, OutsideIdInline]
     form = FilmWithPosterForm
@@ -75,7 +74,7 @@ class FilmAdmin(QuietDeleteMixin[Film]):
 
 
 @admin.register(Genre, Country, Person)
-class NamedAdmin(QuietDeleteMixin[Any]):
+class NamedAdmin(LongListMixin[Any], QuietDeleteMixin[Any]):
     list_display = ["__str__", "name_en", "name_zh"]
     search_fields = ["name_en", "name_zh"]
     ordering = ["name_en", "pk"]

@@ -18,5 +18,9 @@ def on_this_site(request: HttpRequest, address: str, otherwise: str) -> str:
     return address if url_has_allowed_host_and_scheme(address, request.get_host()) else otherwise
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any]) -> Page[Any]:
-    return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], count: int | None = None) -> Page[Any]:
+    """Give the `count` of the rows where there is a quicker way to it."""
+    paginator = Paginator(rows, ROWS_PER_PAGE)
+    if count is not None:
+        vars(paginator)["count"] = count
+    return paginator.get_page(request.GET.get("page"))

@@ -89,9 +89,10 @@ class Regions:
         if not chosen.get("method"):
             cards = cards_for_picks(self.request.user, films_for(asker, limit=PANEL_SIZE, filters=filters))
         else:
-            classic, method = self.classic, Method(chosen["method"])
-            cards = cards_for_picks(self.request.user, classic.films(asker, method, limit=PANEL_SIZE, filters=filters))
-            for card, working in zip(cards, classic.workings(asker, method, [c.film.pk for c in cards]), strict=True):
+            method = Method(chosen["method"])
+            picks, workings = self.classic.films_with_workings(asker, method, limit=PANEL_SIZE, filters=filters)
+            cards = cards_for_picks(self.request.user, picks)
+            for card, working in zip(cards, workings, strict=True):
                 card.working = working
         return {"cards": cards, "method": chosen.get("method"), "filtered": filters != Filters()}
 

@@ -1,18 +1,16 @@
 """Keeps ledgers and site scores in step with marks, whichever way a mark is saved or deleted."""
 
-from collections import defaultdict
+import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from django.db.models import F, Value
-from django.db.models.functions import Greatest
+from django.db import connection, transaction
 from django.db.models.signals import post_delete, post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
 from moviesite.accounts.models import Member
-from moviesite.bulk import batches
 from moviesite.catalog.models import Film
-from moviesite.ratings.models import Ledger, Mark
+from moviesite.ratings.models import Mark
 from moviesite.ratings.scores import recount_scores
 
 
@@ -23,20 +21,26 @@ class Entry(NamedTuple):
     last_marked: int = 0
 
 
+ADD_TO_LEDGER = """
+    INSERT INTO ratings_ledger AS ledger (member_id, changes, public_changes, withdrawals, last_marked, turn)
+    VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (member_id) DO UPDATE SET
+        changes = ledger.changes + excluded.changes,
+        public_changes = ledger.public_changes + excluded.public_changes,
+        withdrawals = ledger.withdrawals + excluded.withdrawals,
+        last_marked = CASE WHEN excluded.last_marked > ledger.last_marked
+            THEN excluded.last_marked ELSE ledger.last_marked END,
+        turn = excluded.turn
+"""
+
+
+@transaction.atomic(savepoint=False)
 def record(entries: Mapping[int, Entry]) -> None:
     """Add to the ledgers of these members. Call it in the transaction that changes their marks."""
-    Ledger.objects.bulk_create([Ledger(member_id=member_id) for member_id in entries], ignore_conflicts=True)
-    alike = defaultdict(list)
-    for member_id, entry in entries.items():
-        alike[entry].append(member_id)
-    for entry, member_ids in alike.items():
-        for batch in batches(member_ids):
-            Ledger.objects.filter(member__in=batch).update(
-                changes=F("changes") + entry.changes,
-                public_changes=F("public_changes") + entry.public_changes,
-                withdrawals=F("withdrawals") + entry.withdrawals,
-                last_marked=Greatest("last_marked", Value(entry.last_marked)),
-            )
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT MAX(turn) FROM ratings_ledger")
+        # The clock keeps a turn from being used again after its member has left.
+        turn = max((cursor.fetchone()[0] or 0) + 1, time.time_ns() // 1000)
+        cursor.executemany(ADD_TO_LEDGER, [(member_id, *entry, turn) for member_id, entry in entries.items()])
 
 
 @receiver(pre_save, sender=Mark)

@@ -5,18 +5,18 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.db.models import Avg, Count, F, FloatField, QuerySet
+from django.db.models import Avg, Count, FloatField, QuerySet
 from django.db.models.functions import Cast
 
 from moviesite.accounts.models import Member
-from moviesite.prepared import Prepared
-from moviesite.ratings.dates import DAY
+from moviesite.prepared import Prepared, by_id
+from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteTotal
 from moviesite.ratings.renown import bayesian_mean
 
 TOP_FILMS = 250
 WEEKLY_FILMS, WEEKLY_CONTENDERS = 10, 20
-WEEK = 7 * DAY
+FIRST_COUNTED = 25
 RATINGS_FOR_A_WEEK = 2
 # A week has few ratings, and with as many imagined ones as the Top 250 has, the most seen film would always win.
 IMAGINED_WEEKLY_VOTES = 3
@@ -40,19 +40,35 @@ class WeeklyPlace(NamedTuple):
 
 
 @Prepared
-def most_rated_between(start: Any, end: Any, least_mean: Any) -> QuerySet[Mark, Any]:
-    recent = Mark.objects.public().rated().filter(moment__range=(start, end))
-    # Grouped by the bare column, SQLite would rather walk every mark in film order than sort one week's.
-    sums = recent.values_list(F("film_id") + 0).annotate(count=Count("*"), mean=Cast(Avg("score"), FloatField()))
+def most_rated_between(start: Any, end: Any, least_recent: Any, least_mean: Any) -> QuerySet[Mark, Any]:
+    films = FilmScore.objects.filter(recent__gte=least_recent).values("film")
+    recent = Mark.objects.public().rated().filter(film__in=films, moment__range=(start, end))
+    sums = recent.values_list("film").annotate(count=Count("*"), mean=Cast(Avg("score"), FloatField()))
     liked = sums.filter(count__gte=RATINGS_FOR_A_WEEK, mean__gte=least_mean)
     # In a busy week, only the most rated films compete: among hundreds, some always have two perfect votes.
-    return liked.order_by("-count", "-mean", F("film_id") + 0)[:WEEKLY_CONTENDERS]
+    return liked.order_by("-count", "-mean", "film")[:WEEKLY_CONTENDERS]
+
+
+@Prepared
+def first_cut() -> QuerySet[FilmScore, Any]:
+    return FilmScore.objects.order_by("-recent").values_list("recent")[FIRST_COUNTED : FIRST_COUNTED + 1]
+
+
+def weekly_contenders(least_mean: float) -> list[WeeklyPlace]:
+    """Only films that can have enough ratings are counted, and then more of them if it turns out that others could."""
+    now, least = int(time.time()), max([RATINGS_FOR_A_WEEK, *(recent for (recent,) in first_cut.rows())])
+    while True:
+        found = list(map(WeeklyPlace._make, most_rated_between.rows(now - WEEK, now, least, least_mean)))
+        needed = found[-1].ratings if len(found) == WEEKLY_CONTENDERS else RATINGS_FOR_A_WEEK
+        if needed >= least:
+            return found
+        least = max(needed, least // 2)
 
 
 def weekly_chart() -> list[WeeklyPlace]:
     """The best liked of the last seven days. An imported rating is as old as its file says, and undated is old."""
-    now, prior = int(time.time()), (SiteTotal.objects.first() or SiteTotal()).prior
-    contenders = map(WeeklyPlace._make, most_rated_between.rows(now - WEEK, now, min(prior, THREE_STARS)))
+    prior = by_id(SiteTotal, [1]).get(1, SiteTotal()).prior
+    contenders = weekly_contenders(min(prior, THREE_STARS))
     return sorted(
         contenders, key=lambda place: (-bayesian_mean(place.ratings, place.mean, prior, IMAGINED_WEEKLY_VOTES), place)
     )[:WEEKLY_FILMS]

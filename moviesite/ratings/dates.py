@@ -1,6 +1,7 @@
 import datetime
 
 DAY = 86_400
+WEEK = 7 * DAY
 EPOCH = datetime.date(1970, 1, 1)
 
 

@@ -114,7 +114,7 @@ def films_of(person_id: int, roles: tuple[str, ...] = ("directors", "cast")) -> 
 
 
 def shown_marks(viewer: Member | AnonymousUser) -> MarkQuerySet:
-    return Mark.objects.visible_to(viewer).filter(member__is_active=True)
+    return Mark.objects.visible_to(viewer).of_active_members()
 
 
 def common_tags(viewer: Member | AnonymousUser, limit: int) -> list[str]:

@@ -3,18 +3,21 @@
 import datetime
 import re
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Exists, F, Min, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import FIRST_YEAR, Film
+from moviesite.prepared import Prepared
 from moviesite.ratings.models import MAX_TAG_LENGTH, EarlierViewing, Mark, Tag
 
 MAX_TAGS, MAX_VIEWINGS = 50, 500
+MARKS_READ_FOR_TAGS = 2000
 TAG_SEPARATOR = re.compile(r"[,，、;；\n]")
 
 
@@ -61,8 +64,17 @@ def set_tags(mark: Mark, names: Iterable[str]) -> None:
     Tag.objects.bulk_create(Tag(mark=mark, name=name, key=key) for key, name in by_key.items())
 
 
+@Prepared
+def tags_on_latest_marks(film_id: Any) -> QuerySet[Tag, Any]:
+    latest = Mark.objects.filter(film=film_id).public().order_by(F("moment").desc(nulls_last=True))
+    tags = Tag.objects.filter(mark__in=latest.values("pk")[:MARKS_READ_FOR_TAGS])
+    # As a subquery, a mark is read only once it is known to have a tag.
+    return commonest_first(tags.filter(Exists(Mark.objects.filter(pk=OuterRef("mark")).of_active_members())))
+
+
 def public_tags(film: Film, *, limit: int) -> list[str]:
-    return commonest(Tag.objects.filter(mark__film=film, mark__private=False, mark__member__is_active=True), limit)
+    """The commonest on the film's latest public marks."""
+    return [name for (name,) in tags_on_latest_marks.rows(film.pk)[:limit]]
 
 
 def own_tags(member: Member, *, limit: int) -> list[str]:
@@ -70,5 +82,9 @@ def own_tags(member: Member, *, limit: int) -> list[str]:
 
 
 def commonest(tags: QuerySet[Tag], limit: int) -> list[str]:
-    counted = tags.values("key").annotate(uses=Count("pk"), spelling=Min("name")).order_by("-uses", "key")
-    return list(counted.values_list("spelling", flat=True)[:limit])
+    return [name for (name,) in commonest_first(tags)[:limit]]
+
+
+def commonest_first(tags: QuerySet[Tag]) -> QuerySet[Tag, Any]:
+    counted = tags.values("key").annotate(uses=Count("pk"), spelling=Min("name"))
+    return counted.order_by("-uses", "key").values_list("spelling")

@@ -1,11 +1,16 @@
 """A film's short reviews, and 有用 votes on them."""
 
+from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Count, Exists, F, OrderBy, OuterRef, QuerySet
+from django.db.models import Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery
 
 from moviesite.accounts.models import Follow, Member
+from moviesite.catalog.models import Film
+from moviesite.prepared import Prepared, by_id
 from moviesite.ratings.models import Mark, Vote
 
 
@@ -15,20 +20,52 @@ class ReviewOrder(StrEnum):
     FRIENDS = "friends"
 
 
-def readable_reviews(viewer: Member | AnonymousUser) -> QuerySet[Mark]:
-    return Mark.objects.visible_to(viewer).public().reviewed().filter(member__is_active=True)
+@cache
+def in_order(order: ReviewOrder) -> Prepared[Mark]:
+    def review_ids(film_id: Any, viewer_id: Any, blocked: Any) -> QuerySet[Mark, Any]:
+        reviews = public_reviews(blocked).filter(film=film_id)
+        if order == ReviewOrder.FRIENDS:
+            reviews = reviews.filter(member__in=Follow.objects.filter(member=viewer_id).values("other"))
+        leading = [vote_count().desc()] if order == ReviewOrder.USEFUL else []
+        return reviews.order_by(*leading, F("moment").desc(nulls_last=True), "-pk").values_list("pk")
+
+    return Prepared(review_ids)
 
 
-def reviews_for(viewer: Member | AnonymousUser, order: ReviewOrder = ReviewOrder.NEWEST) -> QuerySet[Mark]:
-    """Public reviews that the viewer may read, each with its number of `useful` votes and whether they `voted`."""
-    viewer_id = viewer.pk or 0
-    reviews = readable_reviews(viewer)
-    if order == ReviewOrder.FRIENDS:
-        reviews = reviews.filter(member__in=Follow.objects.filter(member=viewer_id).values("other"))
+@Prepared
+def with_votes(mark_ids: Any, viewer_id: Any, blocked: Any) -> QuerySet[Mark]:
     voted = Exists(Vote.objects.filter(mark=OuterRef("pk"), member=viewer_id))
-    leading = ["-useful"] if order == ReviewOrder.USEFUL else []
-    ordering: tuple[str | OrderBy, ...] = (*leading, F("moment").desc(nulls_last=True), "-pk")
-    return reviews.annotate(useful=Count("votes"), voted=voted).order_by(*ordering).prefetch_related("member")
+    return public_reviews(blocked).filter(pk__in=mark_ids).annotate(useful=vote_count(), voted=voted)
+
+
+def public_reviews(blocked: Any) -> QuerySet[Mark]:
+    return Mark.objects.public().reviewed().of_active_members().exclude(member__in=blocked)
+
+
+def vote_count() -> Subquery:
+    votes = Vote.objects.filter(mark=OuterRef("pk"))
+    return Subquery(votes.values(count=Func(template="COUNT(*)", output_field=IntegerField())))
+
+
+class Reviews:
+    """The public reviews that a viewer may read."""
+
+    def __init__(self, viewer: Member | AnonymousUser) -> None:
+        self.viewer_id = viewer.pk or 0
+        self.blocked = viewer.blocked_either_way() if viewer.is_authenticated else set()
+
+    def of_film(self, film: Film, order: ReviewOrder) -> list[int]:
+        """Their ids, which are all in an index."""
+        return [pk for (pk,) in in_order(order).rows(film.pk, self.viewer_id, self.blocked)]
+
+    def read(self, mark_ids: Sequence[int]) -> list[Mark]:
+        """In this order, each with its member, its number of `useful` votes and whether the viewer `voted`."""
+        reviews = with_votes.objects(mark_ids, self.viewer_id, self.blocked) if mark_ids else []
+        members = by_id(Member, {review.member_id for review in reviews})
+        reviews = [review for review in reviews if review.member_id in members]
+        for review in reviews:
+            review.member = members[review.member_id]
+        return sorted(reviews, key=lambda review: mark_ids.index(review.pk))
 
 
 def vote(member: Member, review: Mark, *, useful: bool) -> None:

@@ -1,5 +1,6 @@
 """Site scores, which count members' public ratings and nothing else."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.facts import in_given_order
 from moviesite.catalog.models import Film, Genre
 from moviesite.prepared import Prepared, by_id
+from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, GenreScore, Mark, SiteTotal
 from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
 
@@ -62,16 +64,23 @@ def rating_sums(film_ids: Any) -> QuerySet[Mark, Any]:
     return ratings.values_list("film").annotate(count=Count("*"), points=Sum("score"))
 
 
+@Prepared
+def ratings_since(film_ids: Any, start: Any) -> QuerySet[Mark, Any]:
+    ratings = Mark.objects.filter(film__in=film_ids, moment__gte=start).public().rated()
+    return ratings.values_list("film").annotate(Count("score"))
+
+
 @transaction.atomic(savepoint=False)
 def recount_batch(film_ids: list[int]) -> SiteTotal:
     total = locked_total()
     old_count, old_points = sum_up(stored_scores.rows(film_ids))
-    sums = rating_sums.rows(film_ids)
+    sums, recent = rating_sums.rows(film_ids), dict(ratings_since.rows(film_ids, int(time.time()) - WEEK))
     rows = [
-        (pk, count, points / count, bayesian_mean(count, points / count, total.prior)) for pk, count, points in sums
+        (pk, count, points / count, bayesian_mean(count, points / count, total.prior), recent.get(pk, 0))
+        for pk, count, points in sums
     ]
     FilmScore.objects.filter(film__in=film_ids).delete()
-    insert_rows(FilmScore, ["film_id", "count", "mean", "standing"], rows)
+    insert_rows(FilmScore, ["film_id", "count", "mean", "standing", "recent"], rows)
     total.count += sum(count for _, count, _ in sums) - old_count
     total.points += sum(points for _, _, points in sums) - old_points
     total.save()

@@ -4,21 +4,27 @@ An asker is `own`, their one row of marks (private ones too), and `others`, a ma
 may be matched with. It is false for their own row.
 """
 
+import copy
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from recommender.engine.data import MAX_STARS, MIN_STARS, Marks, starts_of
-from recommender.engine.neighbours import NOBODY, Index, Measure, Neighbours, Table, nearest
+from recommender.engine import kept_films
+from recommender.engine.data import MAX_SCORE, MAX_STARS, MIN_STARS, UNSCORED, WISH, Marks
+from recommender.engine.kept_films import Lists, Memory, Part, View
+from recommender.engine.neighbours import NOBODY, Measure, Table, compare_with_all, select_best
 from recommender.engine.threads import kernel
 
 NEIGHBOURS = 3
 FILMS_KEPT = 50
 # Sums of rounded weights leave equal means a few bits apart; rounded to this many places they tie.
 DECIMALS = 12
+SCORE_BITS, MEMBER_SHIFT = 4, 35
+
+T = TypeVar("T", bound=np.generic)
 
 
 class Method(StrEnum):
@@ -27,12 +33,22 @@ class Method(StrEnum):
     ITEM = "item"
 
 
+class Terms(NamedTuple):
+    """Terms of weighted means: who or what gives the score, to which film, and with how much say."""
+
+    sources: NDArray[np.int32]
+    films: NDArray[np.int32]
+    weights: NDArray[np.float64]
+    scores: NDArray[np.int8]
+
+
 @dataclass(frozen=True)
 class Predictions:
     """One entry per film. A film that the asker rated, or that has no evidence, has NaN stars."""
 
     stars: NDArray[np.float64]
     evidence: NDArray[np.int32]
+    basis: Terms | NDArray[np.float64]  # the item method's terms, or else each member's say
 
 
 @dataclass(frozen=True)
@@ -45,97 +61,139 @@ class Working:
 
 
 class Community:
-    """Everyone's public marks. What askers have in common is worked out when first needed, and kept."""
+    """Everyone's public marks: those that it began with, and the rows that have changed since.
+
+    What askers have in common is worked out when first needed, and is handed on by `updated`.
+    """
 
     def __init__(self, ratings: Marks, film_count: int, *, workers: int = 1) -> None:
-        self.ratings = ratings.rated()
-        self.film_count = film_count
-        self.workers = workers
+        Table(ratings.starts, ratings.films, ratings.scores).check_width(film_count)
+        self.film_count, self.workers = film_count, workers
+        self.first, self.later = Part(ratings, film_count), Part(ratings.take([]), film_count)
+        self.sources = np.arange(len(ratings))  # each row's place among the rows of both parts
+        self.memory, self.version = Memory(film_count, FILMS_KEPT), 1
+        self.changed_at = np.zeros(film_count, np.int64)
 
-    @cached_property
-    def members(self) -> Index:
-        return Index.of(Table.of(self.ratings), self.film_count)
+    def __len__(self) -> int:
+        return len(self.sources)
 
-    def similar_films(self, own: Marks, others: NDArray[np.bool_]) -> Neighbours:
+    def updated(self, rows: NDArray[np.int64], changed: NDArray[np.bool_], marks: Marks, film_count: int) -> Self:
+        """The next version, which costs no more than its changes. A version must be updated only once.
+
+        `rows` holds each member's row in this version or NOBODY, and `marks` a row for each who is new or `changed`.
+        """
+        kept = self.sources[rows[~changed]]
+        is_later = kept >= len(self.first.marks)
+        later = Marks.stack(self.later.marks.take(kept[is_later] - len(self.first.marks)), marks)
+        places = len(self.first.marks) + np.arange(len(later))
+        kept[is_later] = places[: is_later.sum()]
+
+        new = copy.copy(self)
+        new.film_count = max(film_count, self.film_count, int(marks.films.max(initial=NOBODY)) + 1)
+        new.later, new.version = Part(later, new.film_count), self.version + 1
+        new.sources = np.empty(len(rows), np.int64)
+        new.sources[~changed], new.sources[changed] = kept, places[is_later.sum() :]
+        is_replaced = np.ones(len(self), np.bool_)
+        is_replaced[rows[~changed]] = False
+        replaced = np.flatnonzero(is_replaced)
+        new.changed_at = np.pad(self.changed_at, (0, new.film_count - self.film_count))
+        new.changed_at[_differences(self.take(replaced), replaced, marks, rows[changed])] = new.version
+        return new
+
+    def by_part(self, values: NDArray[T]) -> list[tuple[Part, NDArray[T]]]:
+        """Each part, with a value for each of its rows. One that has been replaced gets zero."""
+        spread = np.zeros(len(self.first.marks) + len(self.later.marks), values.dtype)
+        spread[self.sources] = values
+        return [(self.first, spread[: len(self.first.marks)]), (self.later, spread[len(self.first.marks) :])]
+
+    def take(self, rows: NDArray[np.int64]) -> Marks:
+        sources, first = self.sources[rows], self.first.marks
+        is_later = sources >= len(first)
+        parts = first.take(sources[~is_later]), self.later.marks.take(sources[is_later] - len(first))
+        return Marks.stack(*parts).take(np.argsort(np.argsort(is_later, kind="stable")))
+
+    def compare(self, own: Marks, measure: Measure) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+        indexes = (part.index.widened(self.film_count) for part in (self.first, self.later))
+        keys, shared = zip(*(compare_with_all(Table.of(own), index, measure) for index in indexes), strict=True)
+        return np.concatenate(keys)[self.sources], np.concatenate(shared)[self.sources]
+
+    def votes(self, say: NDArray[np.float64], films: NDArray[np.int32]) -> Terms:
+        """The ratings of these films."""
+        found = []
+        for part, numbers in self.by_part(np.arange(1, len(self) + 1, dtype=np.int32)):
+            raters = part.index.widened(self.film_count).take_columns(films)
+            rows = numbers[raters.columns] - 1
+            used = rows != NOBODY
+            rated = np.repeat(films, np.diff(raters.starts))
+            found.append((rows[used], rated[used], say[rows[used]], raters.scores[used]))
+        return Terms(*map(np.concatenate, zip(*found, strict=True)))
+
+    def similar_films(self, own: Marks, others: NDArray[np.bool_]) -> Lists:
         """The films that each of `own`'s films keeps, by those ratings and `others`'. Every mark must be a rating."""
-        known, kept = self._kept
-        usual = ~np.isin(own.films, self._films_seen_differently(own, others))
-        missing = own.films[usual & ~known[own.films]]
-        if len(missing):
-            _put(kept, missing, self._search_films(missing, self.members.take_columns(missing), self._films))
-            known[missing] = True
-        found = Neighbours(kept.rows[own.films], kept.similarities[own.films], kept.shared[own.films])
-        if not usual.all():
-            films = own.films[~usual]
-            raters = self._raters_with_asker(films, own.scores[~usual], others)
-            index = Index.of_transposed(Table.of(Marks.stack(self.ratings, own)), self.film_count)
-            _put(found, np.flatnonzero(~usual), self._search_films(films, raters, index))
-        return found
-
-    @cached_property
-    def _films(self) -> Index:
-        return Index.of_transposed(Table.of(self.ratings), self.film_count)
-
-    @cached_property
-    def _kept(self) -> tuple[NDArray[np.bool_], Neighbours]:
-        """Which films have been searched by everyone's public ratings, and what each keeps."""
-        return np.zeros(self.film_count, np.bool_), Neighbours.empty(self.film_count, FILMS_KEPT)
+        Table.of(own).check_width(self.film_count)
+        unusual = self._films_seen_differently(own, others)
+        usual = ~np.isin(own.films, unusual)
+        usual &= len(unusual) < usual.sum()
+        public = View(self.by_part(np.ones(len(self), np.bool_)), self.film_count, self.workers)
+        lists = Lists.empty(len(own.films), FILMS_KEPT)
+        lists.put(usual, self.memory.recall(public, own.films[usual], self.version, self.changed_at))
+        if len(unusual):
+            parts = [*self.by_part(others), (Part(own, self.film_count), np.ones(1, np.bool_))]
+            kept_films.renew(lists, View(parts, self.film_count, self.workers), own.films, usual, unusual)
+        return lists
 
     def _films_seen_differently(self, own: Marks, others: NDArray[np.bool_]) -> NDArray[np.int32]:
-        """The films whose correlations are not the public ones, owing to private marks or members left out."""
-        left_out = self.ratings.take(np.flatnonzero(~others))
-        for row in np.flatnonzero(left_out.lengths == len(own.films)).tolist():
-            if np.array_equal(_fingerprint(left_out.block(row, row + 1)), _fingerprint(own)):
-                return left_out.where(left_out.rows != row).films
-        return own.films
+        """The films whose ratings are not the public ones, owing to private marks or members left out."""
+        left_out = self.take(np.flatnonzero(~others))
+        # The asker may stand in for any row that is left out, and the most alike leaves the fewest differences.
+        alike = np.bincount(left_out.rows[np.isin(_ratings(left_out), _ratings(own))], minlength=1).argmax()
+        return _differences(left_out, np.arange(len(left_out)), own, np.array([alike]))
 
-    def _raters_with_asker(
-        self, films: NDArray[np.int32], scores: NDArray[np.int8], others: NDArray[np.bool_]
-    ) -> Table:
-        """The raters among `others`, and the asker as one row past the last."""
-        raters = self.members.take_columns(films)
-        keep = others[raters.columns]
-        starts = starts_of(keep)[raters.starts]
-        return Table(
-            starts + np.arange(len(starts)),
-            np.insert(raters.columns[keep], starts[1:], len(self.ratings)),
-            np.insert(raters.scores[keep], starts[1:], scores),
-        )
 
-    def _search_films(self, films: NDArray[np.int32], raters: Table, index: Index) -> Neighbours:
-        return nearest(raters, index, Measure.PEARSON, limit=FILMS_KEPT, own_rows=films, workers=self.workers)
+def _ratings(marks: Marks) -> NDArray[np.int64]:
+    """A number for each pair of film and score."""
+    return marks.films.astype(np.int64) << SCORE_BITS | marks.scores.clip(min=UNSCORED)
+
+
+def _differences(
+    before: Marks, members_before: NDArray[np.int64], after: Marks, members_after: NDArray[np.int64]
+) -> NDArray[np.int32]:
+    """The films to which some member gave another rating, or a rating on one side only."""
+    sides = (before.rated(), members_before), (after.rated(), members_after)
+    old, new = (members[marks.rows] << MEMBER_SHIFT | _ratings(marks) for marks, members in sides)
+    # Newcomers share a number, so their ratings can repeat.
+    differing = np.concatenate([old[~np.isin(old, new)], new[~np.isin(new, old)]])
+    return np.unique((differing & (1 << MEMBER_SHIFT) - 1) >> SCORE_BITS).astype(np.int32)
 
 
 def nearest_members(
     community: Community, own: Marks, others: NDArray[np.bool_], method: Method, *, limit: int
 ) -> tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.int32]]:
     """Rows, similarities and counts of shared films, nearest first. The item method lists Pearson's members."""
-    measure = Measure.COSINE if method == Method.COSINE else Measure.PEARSON
-    found = nearest(Table.of(own), community.members, measure, limit=min(limit, len(others)), allowed=others)
-    real = found.rows != NOBODY
-    return found.rows[real], found.similarities[real], found.shared[real]
+    keys, shared = community.compare(own, Measure.COSINE if method == Method.COSINE else Measure.PEARSON)
+    rows = np.empty(min(limit, len(others)), np.int32)
+    rows = rows[: select_best(np.where(others, keys, -np.inf), shared, rows)]
+    return rows, np.copysign(np.sqrt(abs(keys[rows])), keys[rows]), shared[rows]
 
 
 def predict_films(
     community: Community, own: Marks, others: NDArray[np.bool_], method: Method, *, neighbours: int = NEIGHBOURS
 ) -> Predictions:
-    own = own.rated()
-    totals: NDArray[np.number]
-    weight: NDArray[np.number]
+    own, count = own.rated(), community.film_count
+    basis: Terms | NDArray[np.float64]
     if method == Method.ITEM:
-        _, films, weights, scores = _film_terms(community, own, others)
-        totals = np.bincount(films, weights * scores, community.film_count)
-        weight = np.bincount(films, weights, community.film_count)
-        evidence = np.bincount(films, minlength=community.film_count).astype(np.int32)
+        lines, films, weights = community.similar_films(own, others).best()
+        basis = Terms(own.films[lines], films, weights, own.scores[lines])
+        totals, weight, terms = (np.bincount(films, each, count) for each in (weights * basis.scores, weights, None))
     else:
-        rows, weights = _voters(community, own, others, method, neighbours)
-        ratings = community.ratings
-        totals, weight, evidence = _vote(
-            ratings.starts, ratings.films, ratings.scores, rows, weights, community.film_count
-        )
+        basis, sums = _say(community, own, others, method, neighbours), np.zeros((count, 3))
+        for part, say in community.by_part(basis):
+            _vote(part.marks.starts, part.marks.films, part.marks.scores, say, sums)
+        totals, weight, terms = sums.T
+    evidence = terms.astype(np.int32)
     evidence[own.films] = 0
-    stars = np.divide(totals, 2 * weight, out=np.full(community.film_count, np.nan), where=evidence > 0)
-    return Predictions(stars.round(DECIMALS), evidence)
+    stars = np.divide(totals, 2 * weight, out=np.full(count, np.nan), where=evidence > 0)
+    return Predictions(stars.round(DECIMALS), evidence, basis)
 
 
 def rank_films(
@@ -151,60 +209,26 @@ def rank_films(
     return best, predictions.stars[best].clip(MIN_STARS, MAX_STARS)
 
 
-def show_working(
-    community: Community,
-    own: Marks,
-    others: NDArray[np.bool_],
-    method: Method,
-    films: ArrayLike,
-    *,
-    neighbours: int = NEIGHBOURS,
-) -> list[Working]:
+def show_working(community: Community, predictions: Predictions, films: ArrayLike) -> list[Working]:
     """How each of these films got its prediction. Equal weights are listed by source."""
-    wanted = np.asarray(films, np.int64)
-    if method == Method.ITEM:
-        sources, targets, weights, scores = _film_terms(community, own.rated(), others)
-    else:
-        voters, similarities = _voters(community, own, others, method, neighbours)
-        say = np.zeros(len(others))
-        say[voters] = similarities
-        raters = community.members.take_columns(distinct := np.unique(wanted))
-        sources, weights, scores = raters.columns, say[raters.columns], raters.scores
-        targets = np.repeat(distinct, np.diff(raters.starts)).astype(np.int32)
-    return [_working(sources, weights, scores, (targets == film) & (weights > 0)) for film in wanted]
+    wanted, basis = np.asarray(films, np.int32), predictions.basis
+    terms = basis if isinstance(basis, Terms) else community.votes(basis, np.unique(wanted))
+    used = np.flatnonzero(np.isin(terms.films, wanted) & (terms.weights > 0))
+    used = used[np.lexsort((terms.sources[used], -terms.weights[used]))]
+    of_each = (used[terms.films[used] == film] for film in wanted)
+    return [Working(terms.sources[at], terms.weights[at], terms.scores[at] / np.float64(2)) for at in of_each]
 
 
-def _working(
-    sources: NDArray[np.int32], weights: NDArray[np.float64], scores: NDArray[np.int8], used: NDArray[np.bool_]
-) -> Working:
-    order = np.flatnonzero(used)[np.lexsort((sources[used], -weights[used]))]
-    return Working(sources[order], weights[order], scores[order] / np.float64(2))
-
-
-def _voters(
+def _say(
     community: Community, own: Marks, others: NDArray[np.bool_], method: Method, neighbours: int
-) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    limit = neighbours if method == Method.COSINE else len(others)
-    rows, similarities, _ = nearest_members(community, own, others, method, limit=limit)
-    return rows[similarities > 0], similarities[similarities > 0]
-
-
-def _film_terms(
-    community: Community, own: Marks, others: NDArray[np.bool_]
-) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64], NDArray[np.int8]]:
-    """For each film that a rated film keeps with a positive similarity: both films, the similarity and the score."""
-    kept = community.similar_films(own, others)
-    positive = kept.similarities > 0
-    marks = np.nonzero(positive)[0]
-    return own.films[marks], kept.rows[positive], kept.similarities[positive], own.scores[marks]
-
-
-def _fingerprint(marks: Marks) -> NDArray[np.int64]:
-    return np.sort(marks.films.astype(np.int64) << 8 | marks.scores)
-
-
-def _put(target: Neighbours, lines: NDArray[np.integer], found: Neighbours) -> None:
-    target.rows[lines], target.similarities[lines], target.shared[lines] = found.rows, found.similarities, found.shared
+) -> NDArray[np.float64]:
+    """Each member's weight, which is 0 for those who do not vote."""
+    if method == Method.PEARSON:
+        return np.sqrt(community.compare(own, Measure.PEARSON)[0].clip(min=0)) * others
+    rows, similarities, _ = nearest_members(community, own, others, method, limit=neighbours)
+    say = np.zeros(len(others))
+    say[rows] = similarities
+    return say
 
 
 @kernel
@@ -212,17 +236,20 @@ def _vote(
     starts: NDArray[np.int64],
     films: NDArray[np.int32],
     scores: NDArray[np.int8],
-    rows: NDArray[np.int32],
     weights: NDArray[np.float64],
-    film_count: int,
-) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.int32]]:
-    """Each film's weighted sum of these members' scores, the sum of their weights, and their number."""
-    totals, weight, evidence = np.zeros(film_count), np.zeros(film_count), np.zeros(film_count, np.int32)
-    for voter in range(len(rows)):
-        say = weights[voter]
-        for at in range(np.uint64(starts[rows[voter]]), np.uint64(starts[rows[voter] + 1])):
-            film = np.uint32(films[at])
-            totals[film] += say * scores[at]
-            weight[film] += say
-            evidence[film] += 1
-    return totals, weight, evidence
+    sums: NDArray[np.float64],
+) -> None:
+    """Add to each film's weighted sum of scores, the sum of their weights, and their number."""
+    terms = np.zeros((MAX_SCORE + 1 - WISH, 3))
+    for row in range(len(weights)):
+        if weights[row] > 0:
+            # A table, because a branch on whether a mark is a rating would be hard to predict.
+            for score in range(1, MAX_SCORE + 1):
+                terms[score - WISH, 0] = weights[row] * score
+                terms[score - WISH, 1] = weights[row]
+                terms[score - WISH, 2] = 1
+            for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                film, line = np.uint32(films[at]), np.uint8(scores[at] - WISH)
+                sums[film, 0] += terms[line, 0]
+                sums[film, 1] += terms[line, 1]
+                sums[film, 2] += terms[line, 2]

@@ -1,6 +1,6 @@
-"""Exact nearest rows of a sparse table of scores. The rows are members, or films when the table is transposed."""
+"""Exact nearest rows of a sparse table of scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Self
 
@@ -65,14 +65,12 @@ class Index:
         table.check_width(column_count)
         return cls(*_transpose(table.starts, table.columns, table.scores, column_count))
 
-    @classmethod
-    def of_transposed(cls, table: Table, row_count: int) -> Self:
-        """For searching the columns of `table`."""
-        table.check_width(row_count)
-        return cls(table.starts, *_pack(table.columns, table.scores, row_count))
-
     def __len__(self) -> int:
         return len(self.squares)
+
+    def widened(self, column_count: int) -> Self:
+        added = column_count + 1 - len(self.starts)
+        return replace(self, starts=np.pad(self.starts, (0, added), "edge")) if added else self
 
     def take_columns(self, columns: NDArray[np.integer]) -> Table:
         """These columns as the rows of a table."""
@@ -135,6 +133,15 @@ def nearest(
     return found
 
 
+def compare_with_all(query: Table, index: Index, measure: Measure) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """One row's `signed_squares` with every row, or -inf with an empty one, and their shared columns."""
+    query.check_width(len(index.starts) - 1)
+    words, sums, keys = np.zeros(len(index), np.uint32), np.empty((6, len(index)), np.int32), np.empty(len(index))
+    square = _sum_pairs(query.columns, query.scores, index.starts, index.entries, words, sums)
+    signed_squares(sums, square, index.squares, measure is Measure.COSINE, keys)
+    return np.where(index.squares > 0, keys, -np.inf), sums[COUNT]
+
+
 @kernel
 def _transpose(
     starts: NDArray[np.int64], columns: NDArray[np.int32], scores: NDArray[np.int8], column_count: int
@@ -158,17 +165,6 @@ def _transpose(
 
 
 @kernel
-def _pack(
-    rows: NDArray[np.int32], scores: NDArray[np.int8], row_count: int
-) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    entries, squares = np.empty(len(rows), np.int64), np.zeros(row_count)
-    for at in range(len(rows)):
-        entries[at] = rows[at] << ROW_SHIFT | WORDS[scores[at]]
-        squares[rows[at]] += scores[at] * scores[at]
-    return entries, squares
-
-
-@kernel
 def _search(
     query_starts: NDArray[np.int64],
     query_columns: NDArray[np.int32],
@@ -189,7 +185,7 @@ def _search(
     for query in range(len(best)):
         first, last = query_starts[query], query_starts[query + 1]
         square = _sum_pairs(query_columns[first:last], query_scores[first:last], starts, entries, words, sums)
-        _signed_squares(sums, square, squares, cosine, keys)
+        signed_squares(sums, square, squares, cosine, keys)
         for row in range(len(keys)):
             keys[row] = keys[row] if eligible[row] and row != skipped[query] else -np.inf
         for rank in range(select_best(keys, sums[COUNT], best[query])):
@@ -250,7 +246,7 @@ def _unpack(words: NDArray[np.uint32], score: int, sums: NDArray[np.int32]) -> N
 
 
 @kernel
-def _signed_squares(
+def signed_squares(
     sums: NDArray[np.int32], square: int, squares: NDArray[np.float64], cosine: bool, keys: NDArray[np.float64]
 ) -> None:
     """Each similarity times its own size: one division of whole numbers, so equal similarities round alike."""

@@ -1,8 +1,8 @@
 """The three classic methods on the marks as they are this moment. Here a film's column is its primary key."""
 
+import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
 
 import numpy as np
 from django.utils.translation import ngettext
@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.prepared import by_id
+from moviesite.ratings.models import Mark
 from recommender.engine import classic
 from recommender.engine.classic import NEIGHBOURS, Community, Method
 from recommender.engine.data import MAX_STARS, MIN_STARS
 from recommender.services.askers import Asker
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters, Match
-from recommender.services.marks import Ids, Snapshot, Standing
+from recommender.services.following import current_standing, kept_with
+from recommender.services.marks import ABSENT, Ids, Snapshot, Standing, positions, read_marks
 from recommender.services.trained import Trained
 
 TERMS_SHOWN = 8
@@ -40,16 +43,36 @@ class Working:
 
 @dataclass(frozen=True)
 class Classic:
-    member_ids: Ids
+    standing: Standing
     community: Community
 
     @classmethod
-    def read(cls, trained: Trained | None, *, workers: int = 1) -> Self:
+    def read(cls, trained: Trained | None, *, workers: int = 1) -> "Classic":
         """Read it after the askers, so that it knows every film that they have marked."""
-        snapshot = Snapshot.take(Standing.read(), trained.snapshot if trained else None)
-        last_film = Film.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
-        film_count = max(last_film, int(snapshot.marks.films.max(initial=0))) + 1
-        return cls(snapshot.standing.member_ids, Community(snapshot.marks, film_count, workers=workers))
+        if trained is None:
+            return cls.of(Snapshot.take(Standing.read(), None), workers)
+        latest = kept_with(trained, f"classic on {workers}", lambda: Latest(cls.of(trained.snapshot, workers)))
+        with latest.lock:
+            latest.classic = latest.classic.caught_up(current_standing(trained))
+            return latest.classic
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, workers: int) -> "Classic":
+        count = max(film_count(), int(snapshot.marks.films.max(initial=0)) + 1)
+        return cls(snapshot.standing, Community(snapshot.marks, count, workers=workers))
+
+    def caught_up(self, standing: Standing) -> "Classic":
+        """Reads the marks of those who have changed any, and nobody else's."""
+        changed, count = self.standing.unchanged_rows(standing) == ABSENT, film_count()
+        if not changed.any() and len(changed) == len(self.community) and count <= self.community.film_count:
+            return self
+        marks = read_marks(Mark.objects.public(), standing.member_ids[changed])
+        rows = positions(self.member_ids, standing.member_ids)
+        return Classic(standing, self.community.updated(rows, changed, marks, count))
+
+    @property
+    def member_ids(self) -> Ids:
+        return self.standing.member_ids
 
     def others(self, asker: Asker) -> NDArray[np.bool_]:
         return ~np.isin(self.member_ids, [asker.member_id, *asker.blocked])
@@ -71,22 +94,33 @@ class Classic:
     def films(
         self, asker: Asker, method: Method, *, limit: int, filters: Filters = NO_FILTERS, neighbours: int = NEIGHBOURS
     ) -> list[FilmPick]:
-        predictions = self.predictions(asker, method, neighbours)
+        return self.picks(asker, method, self.predictions(asker, method, neighbours), limit, filters)
+
+    def films_with_workings(
+        self, asker: Asker, method: Method, *, limit: int, filters: Filters = NO_FILTERS
+    ) -> tuple[list[FilmPick], list[Working]]:
+        predictions = self.predictions(asker, method, NEIGHBOURS)
+        picks = self.picks(asker, method, predictions, limit, filters)
+        return picks, self.workings(method, predictions, [pick.film.pk for pick in picks])
+
+    def picks(
+        self, asker: Asker, method: Method, predictions: classic.Predictions, limit: int, filters: Filters
+    ) -> list[FilmPick]:
         allowed = filters.allowed(asker, np.arange(self.community.film_count))
         film_ids, stars = classic.rank_films(predictions, limit=limit, allowed=allowed)
-        films = Film.objects.in_bulk(film_ids.tolist())
+        films = by_id(Film, film_ids.tolist())
         return [
             FilmPick(films[film_id], predicted, reason(method, int(predictions.evidence[film_id])))
             for film_id, predicted in zip(film_ids.tolist(), stars.tolist(), strict=True)
             if film_id in films
         ]
 
-    def workings(self, asker: Asker, method: Method, film_ids: Sequence[int]) -> list[Working]:
-        found = classic.show_working(self.community, asker.marks, self.others(asker), method, film_ids)
+    def workings(self, method: Method, predictions: classic.Predictions, film_ids: Sequence[int]) -> list[Working]:
+        found = classic.show_working(self.community, predictions, film_ids)
         strongest = [one.sources[:TERMS_SHOWN] for one in found]
         source_ids = [(rows if method == Method.ITEM else self.member_ids[rows]).tolist() for rows in strongest]
         wanted = {source_id for ids in source_ids for source_id in ids}
-        sources = Film.objects.in_bulk(wanted) if method == Method.ITEM else Member.objects.in_bulk(wanted)
+        sources = by_id(Film, wanted) if method == Method.ITEM else by_id(Member, wanted)
         return [
             Working(
                 [
@@ -100,6 +134,16 @@ class Classic:
             )
             for ids, one in zip(source_ids, found, strict=True)
         ]
+
+
+@dataclass
+class Latest:
+    classic: Classic
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+def film_count() -> int:
+    return (Film.objects.order_by("-pk").values_list("pk", flat=True).first() or 0) + 1
 
 
 def reason(method: Method, count: int) -> str:

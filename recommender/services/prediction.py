@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import F
 from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film
 from moviesite.prepared import by_id
-from moviesite.ratings.models import FilmScore
-from recommender.engine.data import DAY, LIKED_SCORE, Marks
+from recommender.engine.data import DAY, Marks
 from recommender.engine.ranking import NO_FILM, Reason, Suggestions, rank_films
 from recommender.engine.stars import predict_stars, stars_for_pairs
 from recommender.services.askers import Asker
@@ -19,6 +17,7 @@ from recommender.services.choices import NO_FILTERS, FilmPick, Filters
 from recommender.services.marks import ABSENT, in_columns, positions
 from recommender.services.reasons import reason_text
 from recommender.services.trained import Trained
+from recommender.services.well_liked import well_liked
 
 
 class Ranked(NamedTuple):
@@ -44,8 +43,8 @@ def films_for_each(
         ranked = [entry for entry in ranked if entry.film_id in films]
         if len(ranked) < limit:
             extra = well_liked(asker, filters, limit - len(ranked), {entry.film_id for entry in ranked})
-            films |= by_id(Film, [entry.film_id for entry in extra])
-            ranked += extra
+            films |= by_id(Film, extra)
+            ranked += [Ranked(film_id, None, reason, []) for film_id, reason in extra.items()]
         picks.append([pick(entry, asker, films) for entry in ranked])
     return picks
 
@@ -127,21 +126,6 @@ def read_row(suggestions: Suggestions, row: int, trained: Trained) -> list[Ranke
             strict=True,
         )
     ]
-
-
-def well_liked(asker: Asker, filters: Filters, limit: int, listed: set[int]) -> list[Ranked]:
-    """What stands in for a model that is missing, or that does not know the newest films."""
-    best_first = Film.objects.order_by(F("site_score__standing").desc(nulls_last=True), "pk")
-    film_ids = np.array(best_first.values_list("pk", flat=True), np.int64)
-    chosen = film_ids[filters.allowed(asker, film_ids) & ~np.isin(film_ids, list(listed))][:limit].tolist()
-    scores = by_id(FilmScore, chosen)
-    return [Ranked(film_id, None, standing_reason(scores.get(film_id)), []) for film_id in chosen]
-
-
-def standing_reason(score: FilmScore | None) -> Reason:
-    if score is None:
-        return Reason.NEW
-    return Reason.WELL_LIKED if score.mean >= LIKED_SCORE - 1 else Reason.EXPLORE
 
 
 def stars_for_each(

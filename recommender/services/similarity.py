@@ -11,6 +11,7 @@ from recommender.engine.neighbours import NOBODY
 from recommender.engine.people import Matches, match_people, match_with
 from recommender.services.askers import Asker
 from recommender.services.choices import Match
+from recommender.services.following import current_standing
 from recommender.services.marks import ABSENT, Snapshot, Standing, in_columns, positions
 from recommender.services.trained import Trained
 
@@ -96,7 +97,7 @@ def fill_up(asker: Asker, matches: list[Match], unchanged: set[int], limit: int)
 
 def further_people(asker: Asker, considered: list[Match], limit: int) -> list[int]:
     """For a short list: the model's next best who are still here, and the most active whom it does not know."""
-    everyone = Standing.read()
+    everyone = current_standing(asker.trained)
     left_out = asker.not_suggested | {match.other_id for match in considered}
     newcomers = everyone.member_ids[np.argsort(-everyone.public_changes, kind="stable")]
     found = []

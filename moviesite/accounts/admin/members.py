@@ -18,7 +18,7 @@ from moviesite.accounts.deletion import delete_members
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import link_to
 from moviesite.accounts.services import password_reset_path
-from moviesite.admin_tools import QuietDeleteMixin, admin_context
+from moviesite.admin_tools import LongListMixin, QuietDeleteMixin, admin_context
 
 POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
 
@@ -35,11 +35,10 @@ class GuardedGroupAdmin(GroupAdmin):
 
 
 @admin.register(Member)
-class MemberAdmin(QuietDeleteMixin[Member], UserAdmin[Member]):
+class MemberAdmin(LongListMixin[Member], QuietDeleteMixin[Member], UserAdmin[Member]):
     list_display = ["username", "display_name", "origin", "is_active", "is_staff", "date_joined"]
     list_filter = ["origin", "is_active", "is_staff"]
     search_fields = ["username", "display_name", "email"]
-    show_full_result_count = False
     actions = ["issue_reset_links"]
     readonly_fields = ["origin", "opted_out", "last_login", "date_joined"]
     fieldsets = [

@@ -34,7 +34,7 @@ def feed(request: MemberRequest) -> HttpResponse:
         "activities": activities(member, list(page), films_each=FILMS_EACH),
         "faces": follows[:FACES_SHOWN],
         "follow_count": follows.count(),
-        "follower_count": services.followers_of(member, member).count(),
+        "follower_count": services.follower_count(member, member),
     }
     return render(request, "pages/feed.html", context)
 
@@ -50,14 +50,15 @@ def find_members(request: HttpRequest) -> HttpResponse:
 def follows(request: HttpRequest, username: str, *, followers: bool = False) -> HttpResponse:
     member = member_or_404(Member.objects.visible_to(request.user), username)
     members = (services.followers_of if followers else services.follows_of)(member, request.user)
-    context = member_rows(request, members) | {"member": member, "followers": followers}
+    count = services.follower_count(member, request.user) if followers else None
+    context = member_rows(request, members, count) | {"member": member, "followers": followers}
     if followers and member == request.user:
         del context["follower_ids"]  # Here "follows you" goes without saying.
     return render(request, "pages/follows.html", context)
 
 
-def member_rows(request: HttpRequest, members: QuerySet[Member]) -> dict[str, Any]:
-    page, viewer = page_of(request, members), request.user
+def member_rows(request: HttpRequest, members: QuerySet[Member], count: int | None = None) -> dict[str, Any]:
+    page, viewer = page_of(request, members, count), request.user
     if not viewer.is_authenticated:
         return {"page": page}
     shown = list(page)

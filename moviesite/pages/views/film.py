@@ -15,7 +15,7 @@ from moviesite.pages.regions import Regions
 from moviesite.pages.views.reviews import first_reviews
 from moviesite.ratings.models import Mark
 from moviesite.ratings.records import public_tags
-from moviesite.ratings.reviews import ReviewOrder, readable_reviews
+from moviesite.ratings.reviews import ReviewOrder
 from moviesite.ratings.services import find_mark
 from recommender.engine.people import match_percent
 from recommender.services.askers import Asker
@@ -32,7 +32,6 @@ TAGS_SHOWN = 12
 def film(request: SiteRequest, film_id: int) -> HttpResponse:
     film, viewer = get_object_or_404(Film, pk=film_id), request.user
     context = first_reviews(request, film, ReviewOrder.USEFUL) | {
-        "review_count": readable_reviews(viewer).filter(film=film).count(),
         "credits": {name: in_given_order(film, name) for name in ("directors", "cast", "genres", "countries")},
         "other_names": other_names(film),
         "links": [outside for outside in film.outside_ids.all() if outside.url],

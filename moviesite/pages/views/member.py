@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import SiteRequest
+from moviesite.accounts.services import follower_count
 from moviesite.pages import member_charts
 from moviesite.pages.cards import Card, Viewer, cards_for
 from moviesite.pages.member_forms import ORDER_NAMES, WISH_ORDER_NAMES, PeriodForm, SelectionForm
@@ -19,11 +20,11 @@ from moviesite.pages.navigation import page_of
 from moviesite.pages.views.comparison import match_card
 from moviesite.pages.views.relations import member_or_404, relation_between
 from moviesite.ratings.diary import Diary, Viewing
-from moviesite.ratings.history import History, Selection
+from moviesite.ratings.history import History, Selection, marks_by_id
 from moviesite.ratings.lists import MAX_LISTS, summaries
 from moviesite.ratings.models import Mark
 from moviesite.ratings.records import tags_of
-from moviesite.ratings.reviews import reviews_for
+from moviesite.ratings.reviews import Reviews
 
 FILMS_ON_PROFILE, REVIEWS_ON_PROFILE, LISTS_ON_PROFILE, FOLLOWS_ON_PROFILE = 5, 2, 3, 8
 # A history this long has nearly every genre and decade, so its menus offer the site's, which are quicker to find.
@@ -70,8 +71,7 @@ def profile(request: SiteRequest, member: Member, history: History) -> Tab:
         for status in (Mark.Status.WATCHED, Mark.Status.WISH)
     )
     cards = mark_cards(viewer, [*watched, *wished, *history.reviews()[:REVIEWS_ON_PROFILE]])
-    people = Member.objects.visible_to(viewer)
-    followed = people.filter(follows_received__member=member)
+    followed = Member.objects.visible_to(viewer).filter(follows_received__member=member)
     return "pages/member.html", {
         "match": match_card(request, member),
         "watched": cards[: len(watched)],
@@ -80,7 +80,7 @@ def profile(request: SiteRequest, member: Member, history: History) -> Tab:
         "summaries": summaries(member.lists.visible_to(viewer).latest_first()[:LISTS_ON_PROFILE]),
         "followed": followed.order_by("-follows_received__created")[:FOLLOWS_ON_PROFILE],
         "follow_count": followed.count(),
-        "follower_count": people.filter(follows__other=member).count(),
+        "follower_count": follower_count(member, viewer),
     }
 
 
@@ -88,7 +88,7 @@ def profile(request: SiteRequest, member: Member, history: History) -> Tab:
 def marks(request: SiteRequest, member: Member, history: History, status: str) -> Tab:
     form = SelectionForm(request.GET)
     chosen, is_long = form.selection(), history.totals[status] > LONG_HISTORY
-    page = page_of(request, history.select(status, chosen))
+    page = page_of(request, history.select(status, chosen).values_list("pk", flat=True))
     return "pages/member_marks.html", {
         "status": status,
         "total": history.totals[status],
@@ -99,7 +99,7 @@ def marks(request: SiteRequest, member: Member, history: History, status: str) -
         "decades": form.decades() if is_long else reversed(history.decades(status)),
         "tags": history.tags(status),
         "page": page,
-        "cards": mark_cards(request.user, page),
+        "cards": mark_cards(request.user, marks_by_id(page)),
     }
 
 
@@ -125,7 +125,7 @@ def diary(request: SiteRequest, member: Member, history: History) -> Tab:
 def reviews(request: SiteRequest, member: Member, history: History) -> Tab:
     page = page_of(request, history.reviews())
     cards = mark_cards(request.user, page)
-    with_votes = reviews_for(request.user).in_bulk([mark.pk for mark in page])
+    with_votes = {review.pk: review for review in Reviews(request.user).read([mark.pk for mark in page])}
     for card, mark in zip(cards, page, strict=True):
         card.votes = with_votes.get(mark.pk)
     return "pages/member_reviews.html", {"page": page, "cards": cards}

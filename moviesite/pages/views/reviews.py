@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
@@ -9,7 +9,9 @@ from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_for
 from moviesite.pages.navigation import page_of, previous_page
-from moviesite.ratings.reviews import ReviewOrder, reviews_for, vote
+from moviesite.prepared import LARGEST_ID
+from moviesite.ratings.models import Mark
+from moviesite.ratings.reviews import ReviewOrder, Reviews, vote
 
 REVIEWS_ON_FILM_PAGE = 5
 
@@ -20,21 +22,31 @@ def reviews(request: SiteRequest, film_id: int) -> HttpResponse:
     order = next((order for order in ReviewOrder if order == request.GET.get("order")), ReviewOrder.USEFUL)
     if request.htmx:
         return render(request, "parts/reviews.html", first_reviews(request, film, order))
-    page = page_of(request, reviews_for(request.user, order).filter(film=film))
-    context = {"film": film, "order": order, "page": page, "reviews": page, "cards": cards_for(request.user, [film])}
+    readable = Reviews(request.user)
+    page = page_of(request, readable.of_film(film, order))
+    shown = readable.read(list(page))
+    context = {"film": film, "order": order, "page": page, "reviews": shown, "cards": cards_for(request.user, [film])}
     return render(request, "pages/reviews.html", context)
 
 
 def first_reviews(request: SiteRequest, film: Film, order: ReviewOrder) -> dict[str, Any]:
-    found = reviews_for(request.user, order).filter(film=film)
-    return {"film": film, "order": order, "reviews": found[:REVIEWS_ON_FILM_PAGE], "in_place": True}
+    readable = Reviews(request.user)
+    mark_ids = readable.of_film(film, order)
+    shown = readable.read(mark_ids[:REVIEWS_ON_FILM_PAGE])
+    return {"film": film, "order": order, "reviews": shown, "review_count": len(mark_ids), "in_place": True}
 
 
 @require_POST
 @login_required
 def vote_on(request: MemberRequest, mark_id: int) -> HttpResponse:
-    review = get_object_or_404(reviews_for(request.user), pk=mark_id)
+    review = review_or_404(request, mark_id)
     vote(request.user, review, useful=request.POST.get("useful") == "true")
     if request.htmx:
-        return render(request, "parts/reviews.html#vote", {"review": reviews_for(request.user).get(pk=mark_id)})
+        return render(request, "parts/reviews.html#vote", {"review": review_or_404(request, mark_id)})
     return HttpResponseRedirect(previous_page(request, review.film.get_absolute_url()))
+
+
+def review_or_404(request: MemberRequest, mark_id: int) -> Mark:
+    if mark_id > LARGEST_ID or not (found := Reviews(request.user).read([mark_id])):
+        raise Http404
+    return found[0]

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
+from moviesite.admin_tools import LongListMixin
 from moviesite.catalog.search import search_films
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark
@@ -15,7 +16,7 @@ from moviesite.ratings.services import save_mark
 
 
 @admin.register(Mark)
-class MarkAdmin(admin.ModelAdmin[Mark]):
+class MarkAdmin(LongListMixin[Mark]):
     list_display = ["member", "film", "status", "score", "date"]
     list_filter = ["status", "score"]
     search_fields = ["member__username"]
@@ -24,8 +25,6 @@ class MarkAdmin(admin.ModelAdmin[Mark]):
     ordering = ["-pk"]
     sortable_by = ()
     list_select_related = ()
-    list_per_page = 50
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     autocomplete_fields = ["member", "film"]
     fields = ["member", "film", "status", "score", "date", "review"]

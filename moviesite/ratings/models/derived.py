@@ -22,6 +22,7 @@ class Ledger(models.Model):
     public_changes = models.PositiveBigIntegerField(default=0)
     withdrawals = models.PositiveBigIntegerField(default=0)
     last_marked = models.BigIntegerField(default=0)  # Unix seconds of the latest mark made on the site
+    turn = models.BigIntegerField(default=0, db_default=0, db_index=True)  # higher for each later change, of anyone's
 
     def __str__(self) -> str:
         return str(self.member)
@@ -35,6 +36,8 @@ class FilmScore(models.Model):
     mean = models.FloatField()  # out of 10
     # The Bayesian mean: drawn toward the site's own mean by a few imagined votes.
     standing = models.FloatField(db_index=True)
+    # Ratings since a week before it was counted, which no later week can exceed until it is counted again.
+    recent = models.PositiveIntegerField(default=0, db_default=0, db_index=True)
 
     def __str__(self) -> str:
         return f"{self.film}: {self.mean:.1f}"

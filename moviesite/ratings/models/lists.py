@@ -12,7 +12,7 @@ from moviesite.catalog.models import Film
 
 class FilmListQuerySet(models.QuerySet["FilmList"]):
     def visible_to(self, viewer: Member | AnonymousUser) -> Self:
-        lists = self.filter(member__is_active=True)
+        lists = self.exclude(member__in=Member.objects.inactive_ids())
         if not viewer.is_authenticated:
             return lists.public()
         return lists.filter(Q(private=False) | Q(member=viewer)).exclude(member__in=viewer.blocked_either_way())

@@ -33,7 +33,11 @@ class MarkQuerySet(models.QuerySet["Mark"]):
         return self.filter(status=Mark.Status.WATCHED)
 
     def reviewed(self) -> Self:
-        return self.filter(HAS_REVIEW)
+        # With the text written out in place of a parameter, SQLite need not read each review to check it.
+        return self.filter(review__gt=models.Func(template="''", output_field=models.TextField()))
+
+    def of_active_members(self) -> Self:
+        return self.exclude(member__in=Member.objects.inactive_ids())
 
     def newest_first(self) -> Self:
         return self.order_by(models.F("moment").desc(nulls_last=True), "-pk")
@@ -81,9 +85,11 @@ class Mark(models.Model):
                 fields=["member", "status", "date", "moment", "score", "private", "film"], name="marks_by_member"
             ),
             models.Index(fields=["member"], condition=Q(private=True), name="private_marks"),
-            models.Index(fields=["film"], condition=HAS_REVIEW, name="reviews_by_film"),
-            models.Index(fields=["member", "date", "moment"], condition=HAS_REVIEW, name="reviews_by_member"),
-            models.Index(fields=["moment", "private", "score", "film"], name="marks_by_moment"),
+            models.Index(fields=["film", "private", "member", "moment"], condition=HAS_REVIEW, name="reviews_by_film"),
+            models.Index(
+                fields=["member", "date", "moment", "private"], condition=HAS_REVIEW, name="reviews_by_member"
+            ),
+            models.Index(fields=["film", "moment", "private", "score"], name="marks_by_film_and_moment"),
             models.Index(fields=["member", "edited", "moment"], condition=Q(private=False), name="marks_for_feeds"),
         ]
 

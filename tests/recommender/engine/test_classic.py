@@ -4,10 +4,10 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from recommender.engine import classic
+from recommender.engine import classic, kept_films
 from recommender.engine.classic import Community, Method, nearest_members, predict_films, rank_films, show_working
 from recommender.engine.data import UNSCORED, WISH, Marks
-from recommender.engine.neighbours import Measure
+from recommender.engine.neighbours import NOBODY, Measure
 from tests.recommender.engine.test_neighbours import marks_of, random_grid, slow_nearest
 
 
@@ -97,6 +97,21 @@ def slow_terms(grid, own, others, method, neighbours):
     return [sorted((term for term in film if term[1] > 0), key=lambda term: (-term[1], term[0])) for film in terms]
 
 
+def assert_slow_answer(community, public, own, others, method):
+    predictions = predict_films(community, marks_of([own]), others, method, neighbours=2)
+    working = show_working(community, predictions, range(len(own)))
+
+    for film, terms in enumerate(slow_terms(public, own, others, method, 2)):
+        assert list(zip(working[film].sources, working[film].weights, working[film].stars, strict=True)) == terms
+        if own[film] or not terms:
+            assert np.isnan(predictions.stars[film])
+            assert predictions.evidence[film] == 0
+        else:
+            _, weights, stars = zip(*terms, strict=True)
+            assert predictions.stars[film] == pytest.approx(np.average(stars, weights=weights), abs=1e-11)
+            assert predictions.evidence[film] == len(terms)
+
+
 @pytest.mark.parametrize("method", Method)
 @pytest.mark.parametrize("seed", range(12))
 def test_askers_with_private_marks_and_blocks_get_the_slow_answer_from_one_community(method, seed, monkeypatch):
@@ -108,20 +123,48 @@ def test_askers_with_private_marks_and_blocks_get_the_slow_answer_from_one_commu
     community = Community(marks_of(public), 10)
 
     for row, own in enumerate(everything):
-        others = (np.arange(12) != row) & (rng.random(12) < 0.93)
-        asker = community, marks_of([own]), others, method
-        predictions = predict_films(*asker, neighbours=2)
-        working = show_working(*asker, range(10), neighbours=2)
+        assert_slow_answer(community, public, own, (np.arange(12) != row) & (rng.random(12) < 0.93), method)
 
-        for film, terms in enumerate(slow_terms(public, own, others, method, 2)):
-            assert list(zip(working[film].sources, working[film].weights, working[film].stars, strict=True)) == terms
-            if own[film] or not terms:
-                assert np.isnan(predictions.stars[film])
-                assert predictions.evidence[film] == 0
-            else:
-                _, weights, stars = zip(*terms, strict=True)
-                assert predictions.stars[film] == pytest.approx(np.average(stars, weights=weights), abs=1e-11)
-                assert predictions.evidence[film] == len(terms)
+
+@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("spare", [0, 2])
+@pytest.mark.parametrize("seed", range(3))
+def test_every_version_of_a_changing_community_gives_the_slow_answer(method, spare, seed, monkeypatch):
+    monkeypatch.setattr(classic, "FILMS_KEPT", 3)
+    monkeypatch.setattr(kept_films, "SPARE", spare)
+    rng = np.random.default_rng(seed)
+    grid = rng.integers(1, 11, (9, 16)) * (rng.random((9, 16)) < 0.6)
+    versions = [(Community(marks_of(grid), 16), grid)]
+
+    for step in range(12):
+        community, before = versions[-1]
+        rows = np.arange(len(before))
+        if step % 4 == 1:  # Someone leaves, and someone joins.
+            rows = np.insert(np.delete(rows, rng.integers(len(rows))), rng.integers(len(rows)), NOBODY)
+        grid = np.pad(before, ((0, 1), (0, step % 5 == 2)))[rows]
+        changed = (rows == NOBODY) | (rng.random(len(rows)) < 0.2)
+        grid[changed, rng.integers(1, grid.shape[1] + 1, changed.sum()) * -1] = rng.integers(0, 11, changed.sum())
+        versions.append((community.updated(rows, changed, marks_of(grid[changed]), grid.shape[1]), grid))
+
+        # A slow request may still be using an older version.
+        for community, grid in versions[-1], versions[rng.integers(len(versions))]:
+            row = rng.integers(2)
+            own = np.where(rng.random(grid.shape[1]) < 0.05, 7, grid[row])
+            assert_slow_answer(community, grid, own, np.arange(len(grid)) != row, method)
+
+
+def test_a_new_rating_costs_one_pass_however_many_films_the_asker_has(monkeypatch):
+    grid = np.random.default_rng(0).integers(1, 11, (20, 30))
+    grid[0, 25:] = 0
+    community, own, others = asking(grid, 0)
+    predict_films(community, own, others, Method.ITEM)
+    grid[0, 25], passes, compare = 9, [], kept_films.Comparer.compare
+    monkeypatch.setattr(kept_films.Comparer, "compare", lambda self, film: passes.append(film) or compare(self, film))
+
+    later = community.updated(np.arange(20), ~others, marks_of(grid[:1]), 30)
+
+    assert_slow_answer(later, grid, grid[0], others, Method.ITEM)
+    assert set(passes) == {25}
 
 
 def test_equal_means_tie_and_go_to_more_evidence_then_to_the_lower_film():

@@ -78,17 +78,17 @@ def test_long_runs_of_top_scores_do_not_overflow(measure, length):
     assert np.array(lines_of(found, 0)) == pytest.approx(np.array(slow_nearest(grid[0], grid, measure, range(3))))
 
 
-def test_an_index_made_from_either_side_holds_the_columns_and_each_rows_squares():
+def test_an_index_holds_the_columns_and_each_rows_squares():
     grid = random_grid(np.random.default_rng(0), 9, 7)
-    expected = marks_of(grid.T[[5, 0, 6]])
+    expected = marks_of(np.pad(grid.T, ((0, 1), (0, 0)))[[5, 0, 7, 6]])
 
-    for index in Index.of(Table.of(marks_of(grid)), 7), Index.of_transposed(Table.of(marks_of(grid.T)), 9):
-        columns = index.take_columns(np.array([5, 0, 6]))
+    index = Index.of(Table.of(marks_of(grid)), 7)
+    columns = index.widened(8).take_columns(np.array([5, 0, 7, 6]))
 
-        assert columns.starts.tolist() == expected.starts.tolist()
-        assert columns.columns.tolist() == expected.films.tolist()
-        assert columns.scores.tolist() == expected.scores.tolist()
-        assert index.squares.tolist() == (grid**2).sum(axis=1).tolist()
+    assert columns.starts.tolist() == expected.starts.tolist()
+    assert columns.columns.tolist() == expected.films.tolist()
+    assert columns.scores.tolist() == expected.scores.tolist()
+    assert index.squares.tolist() == (grid**2).sum(axis=1).tolist()
 
 
 def test_threads_do_not_change_the_answer():

@@ -86,7 +86,7 @@ def test_a_blocked_member_is_no_classic_neighbour(club):
 
     def neighbours():
         asker = asker_for(member)
-        workings = Classic.read(asker.trained).workings(asker, Method.PEARSON, [film.pk for film in club.crime])
+        _, workings = Classic.read(asker.trained).films_with_workings(asker, Method.PEARSON, limit=40)
         return [term.source for working in workings for term in working.terms]
 
     other = neighbours()[0]

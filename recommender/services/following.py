@@ -1,0 +1,64 @@
+"""What a process keeps between requests. It goes with the model, and is checked against the ledgers before each use."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from django.db.models import QuerySet
+
+from moviesite.accounts.models import Member
+from moviesite.prepared import Prepared
+from moviesite.ratings.models import Ledger
+from recommender.services.marks import ABSENT, Standing, positions
+from recommender.services.trained import Trained
+
+T = TypeVar("T")
+
+
+def kept_with(trained: Trained, name: str, make: Callable[[], T]) -> T:
+    kept = vars(trained)
+    return cast("T", kept[name] if name in kept else kept.setdefault(name, make()))
+
+
+def current_standing(trained: Trained | None) -> Standing:
+    """As `Standing.read()`, at a cost that follows the changes and not the number of members."""
+    return kept_with(trained, "ledgers", Ledgers).standing() if trained else Standing.read()
+
+
+@Prepared
+def ledgers_after(turn: Any) -> QuerySet[Ledger, Any]:
+    return Ledger.objects.filter(turn__gt=turn).values_list("member", "public_changes", "withdrawals", "turn")
+
+
+unmatchable = Prepared(lambda: Member.objects.unmatchable().values_list("pk"))
+
+
+class Ledgers:
+    """A copy of every ledger, in order of member."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.forget()
+
+    def forget(self) -> None:
+        self.columns, self.turn = np.empty((4, 0), np.int64), -1
+
+    def catch_up(self) -> None:
+        if (new := ledgers_after.columns(self.turn)).size:
+            rows = positions(self.columns[0], new[0])
+            self.columns[:, rows[rows != ABSENT]] = new[:, rows != ABSENT]
+            if (rows == ABSENT).any():
+                columns = np.hstack([self.columns, new[:, rows == ABSENT]])
+                self.columns = columns.take(np.argsort(columns[0], kind="stable"), axis=1)
+            self.turn = int(new[3].max())
+
+    def standing(self) -> Standing:
+        with self.lock:
+            self.catch_up()
+            if Ledger.objects.count() != self.columns.shape[1]:  # Someone has left.
+                self.forget()
+                self.catch_up()
+            member_ids, public_changes, withdrawals, _ = self.columns
+            listed = (public_changes > 0) & ~np.isin(member_ids, unmatchable.columns()[0])
+            return Standing(member_ids[listed], public_changes[listed], withdrawals[listed])
