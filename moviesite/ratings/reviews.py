@@ -61,11 +61,16 @@ class Reviews:
     def read(self, mark_ids: Sequence[int]) -> list[Mark]:
         """In this order, each with its member, its number of `useful` votes and whether the viewer `voted`."""
         reviews = with_votes.objects(mark_ids, self.viewer_id, self.blocked) if mark_ids else []
-        members = by_id(Member, {review.member_id for review in reviews})
-        reviews = [review for review in reviews if review.member_id in members]
-        for review in reviews:
-            review.member = members[review.member_id]
-        return sorted(reviews, key=lambda review: mark_ids.index(review.pk))
+        return sorted(with_members(reviews), key=lambda review: mark_ids.index(review.pk))
+
+
+def with_members(marks: Sequence[Mark]) -> list[Mark]:
+    """As `select_related("member")`, for the marks of a prepared query."""
+    members = by_id(Member, {mark.member_id for mark in marks})
+    marks = [mark for mark in marks if mark.member_id in members]
+    for mark in marks:
+        mark.member = members[mark.member_id]
+    return marks
 
 
 def vote(member: Member, review: Mark, *, useful: bool) -> None:

@@ -5,6 +5,7 @@ may be matched with. It is false for their own row.
 """
 
 import copy
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, Self, TypeVar
@@ -152,7 +153,8 @@ class Community:
 
 def _ratings(marks: Marks) -> NDArray[np.int64]:
     """A number for each pair of film and score."""
-    return marks.films.astype(np.int64) << SCORE_BITS | marks.scores.clip(min=UNSCORED)
+    pairs: NDArray[np.int64] = marks.films.astype(np.int64) << SCORE_BITS | marks.scores.clip(min=UNSCORED)
+    return pairs
 
 
 def _differences(
@@ -181,15 +183,17 @@ def predict_films(
 ) -> Predictions:
     own, count = own.rated(), community.film_count
     basis: Terms | NDArray[np.float64]
+    sums: Iterable[NDArray[np.number]]
     if method == Method.ITEM:
         lines, films, weights = community.similar_films(own, others).best()
         basis = Terms(own.films[lines], films, weights, own.scores[lines])
-        totals, weight, terms = (np.bincount(films, each, count) for each in (weights * basis.scores, weights, None))
+        sums = (np.bincount(films, each, count) for each in (weights * basis.scores, weights, None))
     else:
-        basis, sums = _say(community, own, others, method, neighbours), np.zeros((count, 3))
+        basis, by_film = _say(community, own, others, method, neighbours), np.zeros((count, 3))
         for part, say in community.by_part(basis):
-            _vote(part.marks.starts, part.marks.films, part.marks.scores, say, sums)
-        totals, weight, terms = sums.T
+            _vote(part.marks.starts, part.marks.films, part.marks.scores, say, by_film)
+        sums = by_film.T
+    totals, weight, terms = sums
     evidence = terms.astype(np.int32)
     evidence[own.films] = 0
     stars = np.divide(totals, 2 * weight, out=np.full(count, np.nan), where=evidence > 0)
@@ -223,11 +227,12 @@ def _say(
     community: Community, own: Marks, others: NDArray[np.bool_], method: Method, neighbours: int
 ) -> NDArray[np.float64]:
     """Each member's weight, which is 0 for those who do not vote."""
-    if method == Method.PEARSON:
-        return np.sqrt(community.compare(own, Measure.PEARSON)[0].clip(min=0)) * others
-    rows, similarities, _ = nearest_members(community, own, others, method, limit=neighbours)
     say = np.zeros(len(others))
-    say[rows] = similarities
+    if method == Method.PEARSON:
+        np.sqrt(community.compare(own, Measure.PEARSON)[0].clip(min=0), out=say, where=others)
+    else:
+        rows, similarities, _ = nearest_members(community, own, others, method, limit=neighbours)
+        say[rows] = similarities
     return say
 
 

@@ -69,7 +69,7 @@ class Asker:
 
     @property
     def wished_films(self) -> NDArray[np.int32]:
-        return self.marks.films[self.marks.scores == WISH]
+        return self.marks.films.compress(self.marks.scores == WISH)
 
     @property
     def rating_count(self) -> int:

@@ -1,6 +1,11 @@
+import re
+
+from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
+from moviesite.admin_tools import NearsightedPaginator
 from moviesite.ratings.services import rate_film
+from tests.ratings.crowd import rated_film
 
 
 def test_an_admin_adds_edits_and_deletes_a_mark(admin_client, mei, film):
@@ -30,3 +35,14 @@ def test_marks_are_found_by_member_or_film_but_never_private_ones(admin_client, 
         assertContains(response, ">mei<")
         assertNotContains(response, "omar")
     assert admin_client.get(f"/admin/ratings/mark/{hidden.pk}/change/").status_code == 302
+
+
+def test_a_long_list_is_counted_only_some_way_past_the_page_shown(admin_client, monkeypatch):
+    monkeypatch.setattr(NearsightedPaginator, "counted", 60)
+    rated_film("Seen by many", [8] * 130)
+
+    def counted(page):
+        response = admin_client.get(reverse("admin:ratings_mark_changelist"), {"p": page})
+        return re.search(r"(\S+) marks\n", response.text)[1], len(response.context["cl"].result_list)
+
+    assert [counted(page) for page in (1, 2, 3)] == [("60+", 50), ("110+", 50), ("130", 30)]

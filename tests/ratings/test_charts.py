@@ -6,7 +6,10 @@ from django.db.models import Avg, Count, Sum
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Genre
-from moviesite.ratings.charts import WEEK, top_films, weekly_chart
+from moviesite.prepared import Prepared
+from moviesite.ratings import charts
+from moviesite.ratings.charts import top_films, weekly_chart
+from moviesite.ratings.dates import DAY, WEEK
 from moviesite.ratings.explore import Order, Selection
 from moviesite.ratings.models import FilmScore, Mark, SiteTotal
 from moviesite.ratings.scores import PRIOR_TOLERANCE, score_box
@@ -51,6 +54,23 @@ def test_the_week_has_only_liked_films_rated_in_the_last_seven_days():
     for moment in (now - WEEK - 600, None, now + WEEK):
         rated_film("Imported", [10] * 5, moment=moment)
     assert weekly_chart() == [(fresh.pk, 2, 8.5)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_weeks_contenders_are_the_most_rated_however_long_ago_each_was_counted(seed, monkeypatch):
+    monkeypatch.setattr(charts, "FIRST_COUNTED", 2)
+    monkeypatch.setattr(charts, "first_cut", Prepared(charts.first_cut.build))
+    rng, now = np.random.default_rng(seed), int(time.time())
+    for number in range(45):
+        scores = rng.integers(3, 11, rng.integers(1, 12)).tolist()
+        rated_film(f"Film {number}", scores, moment=now - int(rng.integers(8)) * DAY - 60)
+
+    for later in now, now + 3 * DAY, now + 6 * DAY:
+        monkeypatch.setattr(time, "time", lambda later=later: later)
+        week = Mark.objects.filter(moment__gte=later - WEEK).values_list("film").annotate(Count("pk"), Avg("score"))
+        liked = [place for place in week if place[1] >= 2 and place[2] >= 6]
+        expected = sorted(liked, key=lambda place: (-place[1], -place[2], place[0]))[:20]
+        assert [place[:2] for place in charts.weekly_contenders(6)] == [place[:2] for place in expected]
 
 
 def test_totals_and_standings_follow_any_run_of_changes():

@@ -2,6 +2,9 @@ import datetime
 
 from django.utils import timezone
 
+from moviesite.accounts.models import Member
+from moviesite.prepared import Prepared
+from moviesite.ratings import records
 from moviesite.ratings.models import Mark
 from moviesite.ratings.records import public_tags, tags_of, viewings_of
 from moviesite.ratings.services import mark_film, rate_film, remove_mark, restore_mark, state_of, write_record
@@ -46,3 +49,13 @@ def test_a_films_tags_are_the_public_ones(mei, omar, film):
     write_record(mei, film, **RECORD)
     write_record(omar, film, **RECORD | {"tags": ["旗袍", "my secret"]}, private=True)
     assert public_tags(film, limit=5) == ["Neon", "旗袍"]
+
+
+def test_a_films_tags_come_from_its_latest_public_marks_by_active_members(film, monkeypatch):
+    monkeypatch.setattr(records, "MARKS_READ_FOR_TAGS", 3)
+    monkeypatch.setattr(records, "tags_on_latest_marks", Prepared(records.tags_on_latest_marks.build))
+    moments = {"undated": None, "old": 1, "new": 2, "newer": 3, "banned": 4, "secret": 5}
+    for name, moment in moments.items():
+        member = Member.objects.create_user(name, is_active=name != "banned")
+        records.set_tags(member.marks.create(film=film, moment=moment, private=name == "secret"), [name])
+    assert records.public_tags(film, limit=9) == ["new", "newer"]

@@ -1,11 +1,12 @@
 from collections.abc import Sequence
+from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, F, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import Follow, Member
 from moviesite.accounts.requests import SiteRequest
 from moviesite.bulk import integer_columns
 from moviesite.catalog.facts import in_given_order, other_names
@@ -13,9 +14,10 @@ from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.regions import Regions
 from moviesite.pages.views.reviews import first_reviews
+from moviesite.prepared import Prepared
 from moviesite.ratings.models import Mark
 from moviesite.ratings.records import public_tags
-from moviesite.ratings.reviews import ReviewOrder
+from moviesite.ratings.reviews import ReviewOrder, with_members
 from moviesite.ratings.services import find_mark
 from recommender.engine.people import match_percent
 from recommender.services.askers import Asker
@@ -60,5 +62,12 @@ def ratings_by_matches(asker: Asker, film: Film) -> list[tuple[Mark, int]]:
 
 
 def marks_by_followed(viewer: Member, film: Film) -> Sequence[Mark]:
-    marks = film.marks.public().filter(member__in=viewer.follows.values("other"), member__is_active=True)
-    return list(marks.select_related("member").newest_first()[:RATERS_SHOWN])
+    return with_members(latest_by_followed.objects(viewer.pk, film.pk))
+
+
+@Prepared
+def latest_by_followed(member_id: Any, film_id: Any) -> QuerySet[Mark]:
+    followed = Follow.objects.filter(member=member_id, other__is_active=True).values("other")
+    marks = Mark.objects.public().filter(film=film_id, member__in=followed)
+    # Ordered by the bare column, SQLite would walk all the film's marks in that order.
+    return marks.order_by((F("moment") + 0).desc(nulls_last=True), "-pk")[:RATERS_SHOWN]

@@ -1,0 +1,67 @@
+"""What a process keeps must always equal what it would read afresh."""
+
+import numpy as np
+import pytest
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film
+from moviesite.ratings.services import rate_film, remove_mark, set_privacy
+from recommender.engine.classic import Method
+from recommender.services import askers
+from recommender.services.askers import asker_for
+from recommender.services.classic import Classic
+from recommender.services.following import current_standing
+from recommender.services.marks import Standing, read_whole_histories
+from recommender.services.trained import current_model
+
+
+def changes(club, rng):
+    """Makes one change of each kind, several times over."""
+    members, films = [*club.crime_fans, *club.cartoon_fans], club.crime + club.cartoons
+    for step in range(3):
+        for member in members[0], rng.choice(members):
+            yield rate_film(member, rng.choice(films), score=int(rng.integers(1, 11)))
+            yield set_privacy(member, member.marks.public()[0].film, private=True)
+            yield remove_mark(member, member.marks.all()[1].film)
+        yield Member.objects.filter(pk=members[1].pk).update(opted_out=step != 1)
+        yield Member.objects.filter(pk=members[2].pk).update(is_active=step == 1)
+        yield films.pop().delete()
+        films.append(Film.objects.create(title_en=f"New {step}"))
+        yield rate_film(members[-1], films[-1], score=9)
+        # The last to change leaves, and is replaced before anyone looks.
+        members.pop().delete()
+        members.append(Member.objects.create_user(f"newcomer{step}"))
+        yield [rate_film(members[-1], film, score=int(rng.integers(1, 11))) for film in films[::4]]
+
+
+def test_the_kept_standing_follows_every_kind_of_change(club):
+    for _ in changes(club, np.random.default_rng(0)):
+        np.testing.assert_equal(vars(current_standing(current_model())), vars(Standing.read()))
+
+
+@pytest.mark.parametrize("method", Method)
+def test_the_kept_community_answers_as_one_read_afresh(club, method):
+    for _ in changes(club, np.random.default_rng(1)):
+        asker = asker_for(club.crime_fans[0])
+        kept, fresh = Classic.read(asker.trained), Classic.read(None)
+
+        assert kept.people(asker, method, limit=30) == fresh.people(asker, method, limit=30)
+        picks = [classic.films(asker, method, limit=40) for classic in (kept, fresh)]
+        assert [(pick.film, pick.reason) for pick in picks[0]] == [(pick.film, pick.reason) for pick in picks[1]]
+        assert [pick.predicted for pick in picks[0]] == pytest.approx([pick.predicted for pick in picks[1]])
+        assert picks[0]
+
+
+def test_an_askers_kept_marks_follow_every_kind_of_change(club):
+    member = club.crime_fans[0]
+    for _ in changes(club, np.random.default_rng(2)):
+        np.testing.assert_equal(vars(asker_for(member).marks), vars(read_whole_histories(np.array([member.pk]))))
+
+
+def test_only_the_latest_askers_marks_are_kept(club, monkeypatch):
+    monkeypatch.setattr(askers, "ASKERS_KEPT", 2)
+    first, second, third = club.crime_fans[:3]
+    before = {member: asker_for(member).own for member in (first, second, first, third)}
+
+    assert asker_for(first).own is before[first]
+    assert asker_for(second).own is not before[second]
