@@ -1,18 +1,18 @@
 """How well an asker's taste is expected to agree with other people's ratings. `docs/method-people.md` explains it."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine import lanes
-from recommender.engine.data import UNSCORED, Marks, TrainingSet
+from recommender.engine.data import MAX_STARS, MIN_STARS, UNSCORED, Marks, TrainingSet
 from recommender.engine.directions import orthonormal
-from recommender.engine.lanes import LANES
-from recommender.engine.neighbours import Table
-from recommender.engine.ratings import sum_rows
-from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes, stars_table
+from recommender.engine.lanes import LANES, aligned, as_vectors, full, load, store, zeros
+from recommender.engine.ratings import Floats, sum_rows
+from recommender.engine.stars import Shelf, StarsModel, Tastes
+from recommender.engine.stars.kernels import multiply
 from recommender.engine.threads import kernel
 
 MOST_FILMS = 6_000  # more gain nothing, and push the askers' terms out of the cache
@@ -25,130 +25,187 @@ HISTORY_DAMPING = 3.0
 UNSCORED_EVIDENCE = 0.2  # of a rating
 MEAN_DAMPING = 1.0
 
-# What an asker brings to each film, from its weight w and their liking f: w, w * f and w * (f * f + NOISE).
-WEIGHT, LIKING, SPREAD = range(3)
-TERMS = 3
-
 
 @dataclass(frozen=True)
 class Ground:
     """The films on which tastes are compared, each in a slot. All other films share one last slot of no weight."""
 
-    films: NDArray[np.intp]  # of each slot
     slots: NDArray[np.uint16]  # of each film in the catalogue
-    audiences: NDArray[np.float32]  # slots by directions, orthonormal: projects a history onto likely films
-    popularity: NDArray[np.float32]  # the share of raters who marked each slot's film
+    shelf: Shelf
+    audiences: Floats  # slots by directions, orthonormal: projects a history onto likely films
+    popularity: Floats  # the share of raters who marked each slot's film
 
     @classmethod
     def of(cls, data: TrainingSet, stars: StarsModel) -> Self:
-        film_count = len(data.facts)
-        counts = np.bincount(data.marks.films, minlength=film_count)
+        film_count, directions = len(data.facts), stars.directions
+        parts = np.split(data.marks.films, [data.marks.starts[data.member_count]])
+        by_members, by_others = (np.bincount(part, minlength=film_count) for part in parts)
         # Members' own films come first, so that reference ratings cannot crowd them out.
-        by_members = np.bincount(data.marks.block(0, data.member_count).films, minlength=film_count)
-        films = np.sort(np.lexsort((-counts, -by_members))[:MOST_FILMS])
+        films = np.lexsort((-by_others, -by_members))[:MOST_FILMS]
         slots = np.full(film_count, len(films), np.uint16)
         slots[films] = np.arange(len(films))
-        audiences, _ = orthonormal(stars.directions.vectors[films] / stars.directions.film_scales[films, None])
-        return cls(films, slots, audiences, (counts[films] / max(len(data.marks), 1)).astype(np.float32))
+        audiences, _ = orthonormal(directions.vectors[films] / directions.film_scales[films, None])
+        popularity = (by_members + by_others)[films] / max(len(data.marks), 1)
+        return cls(slots, Shelf.of(stars, films), as_vectors(audiences), popularity.astype(np.float32))
+
+    def __len__(self) -> int:
+        return len(self.popularity)
 
 
 @dataclass(frozen=True)
 class Raters:
-    """The people whom askers are compared with. `slots` and `likings` run alongside their ratings."""
+    """The people whom askers are compared with, and their ratings on the ground."""
 
-    ratings: Table
+    spans: NDArray[np.int64]  # for each rater, where their ratings start and stop
     slots: NDArray[np.uint16]
-    likings: NDArray[np.float32]  # stars less the rater's mean
+    scores: NDArray[np.uint8]
+    means: Floats  # of each rater's stars
 
     @classmethod
-    def of(cls, marks: Marks, ground: Ground, site_mean: float) -> Self:
-        rated = marks.rated()
-        stars = rated.scores * np.float32(0.5)
-        # Damped, so that someone who gives only top marks is seen to like those films.
-        totals = np.bincount(rated.rows, stars, len(rated)) + MEAN_DAMPING * site_mean
-        means = (totals / (rated.lengths + MEAN_DAMPING)).astype(np.float32)
-        return cls(Table.of(rated), ground.slots[rated.films], stars - np.repeat(means, rated.lengths))
+    def of(cls, marks: Marks, order: NDArray[np.int32], ground: Ground, site_mean: float) -> Self:
+        """The ratings are laid out in `order`, which is the quickest to search them in."""
+        return cls(*_lay_out(marks.starts, marks.films, marks.scores, order, ground.slots, len(ground), site_mean))
 
     def __len__(self) -> int:
-        return len(self.ratings)
-
-    @property
-    def lengths(self) -> NDArray[np.int64]:
-        return np.diff(self.ratings.starts)
+        return len(self.spans)
 
 
 @dataclass(frozen=True)
 class Outlooks:
-    """Some askers' view of every film on the ground."""
+    """The view that up to LANES askers have of every film on the ground, one asker to a lane."""
 
-    weights: NDArray[np.float32]  # askers by slots: how likely they are to see the film
-    likings: NDArray[np.float32]  # askers by slots: their stars for it, less their mean
-    confidence: NDArray[np.float64]  # from 0 for an empty history toward 1
+    weights: Floats  # slots by lanes: how likely they are to see the film
+    likings: Floats  # slots by lanes: their stars for it, less their mean
+    confidence: Floats  # one row: from 0 for an empty history toward 1
 
     @classmethod
-    def of(cls, histories: Marks, ground: Ground, stars: StarsModel, tastes: Tastes | None = None) -> Self:
-        likings = stars_table(stars, fold_in_tastes(stars, histories) if tastes is None else tastes, ground.films)
-        marks = histories.where(ground.slots[histories.films] < len(ground.films))
-        rows, slots, rated = marks.rows, ground.slots[marks.films].astype(np.int32), marks.scores > UNSCORED
+    def of(cls, histories: Marks, tastes: Tastes, ground: Ground) -> Self:
+        weights, likings = aligned(2, len(ground), LANES)
+        ground.shelf.score(tastes, likings)
+        slots = ground.slots.take(histories.films).astype(np.int32)
+        within = slots < len(ground)
+        places = sum_rows(histories.starts, slots * within, ground.audiences, within.astype(np.float32))
+        multiply(ground.audiences, places, weights)
+        return cls(
+            weights, likings, _settle(histories.starts, slots, histories.scores, ground.popularity, weights, likings)
+        )
 
-        weights = sum_rows(marks.starts, slots, ground.audiences) @ ground.audiences.T
-        weights.clip(0, 1, out=weights)
-        weights += POPULARITY_WEIGHT * ground.popularity
-        weights[rows, slots] = MARKED_WEIGHT
-
-        given = rows[rated], slots[rated]
-        likings[given] += OWN_RATING_SHARE * (marks.scores[rated] * np.float32(0.5) - likings[given])
-        likings -= (np.vecdot(weights, likings) / weights.sum(axis=1).clip(1e-9))[:, None]
-
-        evidence = np.bincount(rows, np.where(rated, 1, UNSCORED_EVIDENCE), len(marks))
-        return cls(weights, likings, evidence / (evidence + np.float64(HISTORY_DAMPING)))
-
-    def agreement(self, start: int, raters: Raters, rows: NDArray[np.int32]) -> NDArray[np.float64]:
-        """From -1 to 1, for up to LANES askers from `start` by these rows of `raters`."""
-        askers = slice(start, start + LANES)
-        terms = _interleave(self.weights[askers], self.likings[askers])
-        return _agree(terms, self.confidence[askers], raters.ratings.starts, raters.slots, raters.likings, rows)
+    def agreement(self, raters: Raters, rows: NDArray[np.int32]) -> Floats:
+        """From -1 to 1: these rows of `raters` by lanes."""
+        terms, agreement = aligned(len(self.weights), LANES), np.empty((len(rows), LANES), np.float32)
+        _agree(
+            self.weights, self.likings, self.confidence,
+            raters.spans, raters.slots, raters.scores, raters.means, rows, terms, agreement,
+        )  # fmt: skip
+        return agreement
 
 
 @kernel
-def _interleave(weights: NDArray[np.float32], likings: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Each slot's TERMS vectors, with one asker to a lane."""
-    terms = np.zeros((TERMS * (weights.shape[1] + 1), LANES), np.float32)
-    for slot in range(weights.shape[1]):
-        for lane in range(len(weights)):
-            weight, liking = weights[lane, slot], likings[lane, slot]
-            terms[TERMS * slot + WEIGHT, lane] = weight
-            terms[TERMS * slot + LIKING, lane] = weight * liking
-            terms[TERMS * slot + SPREAD, lane] = weight * (liking * liking + np.float32(NOISE))
-    return terms
+def _lay_out(
+    starts: NDArray[np.int64],
+    films: NDArray[np.int32],
+    scores: NDArray[np.int8],
+    order: NDArray[np.int32],
+    film_slots: NDArray[np.uint16],
+    slot_count: int,
+    site_mean: float,
+) -> tuple[NDArray[np.int64], NDArray[np.uint16], NDArray[np.uint8], Floats]:
+    spans, means = np.empty((len(order), 2), np.int64), np.empty(len(order), np.float32)
+    kept, slots, kept_scores = 0, np.empty(len(films), np.uint16), np.empty(len(films), np.uint8)
+    for row in order:
+        spans[row, 0], total, count = kept, 0, 0
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            slot, score = film_slots[films[at]], scores[at]
+            slots[kept], kept_scores[kept] = slot, score
+            kept += (slot < slot_count) & (score > UNSCORED)
+            total, count = total + max(score, UNSCORED), count + (score > UNSCORED)
+        # Damped, so that someone who gives only top marks is seen to like those films.
+        spans[row, 1], means[row] = kept, (total / 2 + MEAN_DAMPING * site_mean) / (count + MEAN_DAMPING)
+    return spans, slots[:kept], kept_scores[:kept], means
+
+
+@kernel
+def _settle(
+    starts: NDArray[np.int64],
+    slots: NDArray[np.int32],
+    scores: NDArray[np.int8],
+    popularity: Floats,
+    weights: Floats,
+    likings: Floats,
+) -> Floats:
+    """Turn projected histories into `weights` and predicted stars into `likings`. Returns the confidence."""
+    one, lowest, highest = full(1), full(MIN_STARS), full(MAX_STARS)
+    for slot in range(len(weights)):
+        weight, stars = lanes.larger(load(weights, slot), zeros()), lanes.larger(load(likings, slot), lowest)
+        store(weights, slot, lanes.choose(weight, one, one, weight) + full(POPULARITY_WEIGHT) * full(popularity[slot]))
+        store(likings, slot, lanes.choose(stars, highest, highest, stars))
+    confidence = np.zeros((1, LANES), np.float32)
+    for lane in range(len(starts) - 1):
+        evidence = 0.0
+        for at in range(starts[lane], starts[lane + 1]):
+            if slots[at] < len(weights):
+                weights[slots[at], lane] = MARKED_WEIGHT
+                if scores[at] > UNSCORED:
+                    likings[slots[at], lane] += OWN_RATING_SHARE * (scores[at] / 2 - likings[slots[at], lane])
+                evidence += 1 if scores[at] > UNSCORED else UNSCORED_EVIDENCE
+        confidence[0, lane] = evidence / (evidence + HISTORY_DAMPING)
+    total, mass = zeros(), full(1e-9)
+    for slot in range(len(weights)):
+        total, mass = total + load(weights, slot) * load(likings, slot), mass + load(weights, slot)
+    mean = total / mass
+    for slot in range(len(weights)):
+        store(likings, slot, load(likings, slot) - mean)
+    return confidence
 
 
 @kernel
 def _agree(
-    terms: NDArray[np.float32],
-    confidence: NDArray[np.float64],
-    starts: NDArray[np.int64],
+    own_weights: Floats,
+    own_likings: Floats,
+    confidence: Floats,
+    spans: NDArray[np.int64],
     slots: NDArray[np.uint16],
-    likings: NDArray[np.float32],
+    scores: NDArray[np.uint8],
+    means: Floats,
     rows: NDArray[np.int32],
-) -> NDArray[np.float64]:
-    agreement = np.empty((len(confidence), len(rows)))
-    sums, one = np.empty((4, LANES), np.float32), np.float32(1)
+    terms: Floats,
+    agreement: Floats,
+) -> None:
+    by_score = np.empty((2, LANES), np.float32)  # the rater's liking for each score, and its square
+
+    def add_rating(sums: Any, at: Any) -> Any:
+        (weight, own), score = lanes.unpack(load(terms, slots[at])), scores[at]
+        product, their_spread = (
+            sums[1] + weight * own * full(by_score[0, score]),
+            sums[3] + weight * full(by_score[1, score]),
+        )
+        return sums[0] + weight, product, sums[2] + weight * own * own, their_spread
+
+    for score in range(LANES):
+        by_score[0, score] = score / 2
+    stars = load(by_score, 0)
+    # Fetching a film's terms is the slow part, so they are packed into one cache line.
+    for slot in range(len(terms)):
+        store(terms, slot, lanes.pack(load(own_weights, slot), load(own_likings, slot)))
     for place in range(len(rows)):
-        overlap = product = own_spread = their_spread = lanes.zeros()
-        for at in range(np.uint64(starts[rows[place]]), np.uint64(starts[rows[place] + 1])):
-            first, liking = TERMS * np.intp(slots[at]), likings[at]
-            weight = lanes.load(terms, first + WEIGHT)
-            overlap = lanes.add_scaled(overlap, one, weight)
-            product = lanes.add_scaled(product, liking, lanes.load(terms, first + LIKING))
-            own_spread = lanes.add_scaled(own_spread, one, lanes.load(terms, first + SPREAD))
-            their_spread = lanes.add_scaled(their_spread, liking * liking, weight)
-        lanes.store(sums, 0, overlap)
-        lanes.store(sums, 1, product)
-        lanes.store(sums, 2, own_spread)
-        lanes.store(sums, 3, their_spread)
-        for lane in range(len(confidence)):
-            spread = np.sqrt(sums[2, lane] * sums[3, lane]) + np.float32(1e-12)
-            damped = sums[1, lane] * sums[0, lane] / (spread * (sums[0, lane] + np.float32(OVERLAP_DAMPING)))
-            agreement[lane, place] = confidence[lane] * damped + 0.0  # never -0.0
-    return agreement
+        # A shortlist skips about, which the processor cannot foresee.
+        further, coming = rows[min(place + 6, len(rows) - 1)], spans[rows[min(place + 2, len(rows) - 1)], 0]
+        lanes.prefetch(spans, 2 * further)
+        lanes.prefetch(means, further)
+        for step in range(0, 256, 32):
+            lanes.prefetch(slots, coming + step)
+            lanes.prefetch(scores, coming + step)
+        liking = stars - full(means[rows[place]])
+        store(by_score, 0, liking)
+        store(by_score, 1, liking * liking)
+        # Two sets of sums hide the time that an addition takes.
+        even = odd = zeros(), zeros(), zeros(), zeros()
+        start, stop = spans[rows[place], 0], spans[rows[place], 1]
+        for at in range(start, stop - 1, 2):
+            even, odd = add_rating(even, np.uint64(at)), add_rating(odd, np.uint64(at + 1))
+        if (stop - start) % 2:
+            even = add_rating(even, np.uint64(stop - 1))
+        overlap, product, their_spread = even[0] + odd[0], even[1] + odd[1], even[3] + odd[3]
+        spread = lanes.root((even[2] + odd[2] + full(NOISE) * overlap) * their_spread) + full(1e-12)
+        damped = product * overlap / (spread * (overlap + full(OVERLAP_DAMPING)))
+        store(agreement, place, load(confidence, 0) * damped + zeros())  # never -0.0

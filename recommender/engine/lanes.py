@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 
 LANES = 16
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
+WORDS = ir.VectorType(ir.IntType(32), LANES)
+HIGH_HALF = WORDS(-1 << 16)
 FLOAT_ROWS = types.Array(types.float32, 2, "C")
 # A symmetric outer product fits in nine vectors, each the product of two rotations. Only four rotations are needed.
 TURNS = [(left, -right) for right in (0, 3, 6) for left in (0, 1, 2)]
@@ -53,7 +55,7 @@ def _constant(number: int) -> Any:
 
 
 def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(ir.IntType(32), LANES), lanes))
+    return builder.shuffle_vector(first, second, WORDS(lanes))
 
 
 def _turn(builder: Any, source: Any, steps: int) -> Any:
@@ -100,6 +102,17 @@ def _store(typing: Any, rows: Any, row: Any, value: Any) -> Any:
     return types.void(FLOAT_ROWS, types.intp, vector), generate
 
 
+def _prefetch(typing: Any, array: Any, place: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(first, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *map(_constant, (0, 3, 1))])  # for reading, into every cache, as data
+
+    return types.void(array, types.intp), generate
+
+
 def _transpose(typing: Any, rows: Any, first: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first, half = _address(context, builder, *arguments), LANES // 2
@@ -142,11 +155,35 @@ def _root(typing: Any, value: Any) -> Any:
     return vector(vector), generate
 
 
+def _choose(typing: Any, left: Any, right: Any, if_larger: Any, otherwise: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments[:2]), *arguments[2:])
+
+    return vector(vector, vector, vector, vector), generate
+
+
 def _larger(typing: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
 
     return vector(vector, vector), generate
+
+
+def _pack(typing: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first, second = (builder.add(builder.bitcast(value, WORDS), WORDS(1 << 15)) for value in arguments)
+        return builder.bitcast(builder.or_(builder.and_(first, HIGH_HALF), builder.lshr(second, WORDS(16))), VECTOR)
+
+    return vector(vector, vector), generate
+
+
+def _unpack(typing: Any, packed: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = builder.bitcast(*arguments, WORDS)
+        halves = builder.and_(words, HIGH_HALF), builder.shl(words, WORDS(16))
+        return context.make_tuple(builder, signature.return_type, [builder.bitcast(half, VECTOR) for half in halves])
+
+    return types.UniTuple(vector, 2)(vector), generate  # type: ignore[no-untyped-call]
 
 
 def _total(typing: Any, value: Any) -> Any:
@@ -176,9 +213,13 @@ zero_triangle: Any = intrinsic(_zero_triangle)
 full: Any = intrinsic(_full)  # full(number): the same in every lane
 load: Any = intrinsic(_load)  # load(rows, place): a vector of a float32 table, counted from its start
 store: Any = intrinsic(_store)  # store(rows, place, vector)
+prefetch: Any = intrinsic(_prefetch)  # prefetch(array, place): a hint, harmless even beyond the array
 transpose: Any = intrinsic(_transpose)  # transpose(rows, place): the LANES vectors from there on, in place
 add_scaled: Any = intrinsic(_add_scaled)  # add_scaled(total, scale, vector): total + scale * vector
 add_outer: Any = intrinsic(_add_outer)  # add_outer(triangle, left, right), where the two are parallel
 total: Any = intrinsic(_total)  # total(vector): the sum of its lanes
 root: Any = intrinsic(_root)
 larger: Any = intrinsic(_larger)  # larger(left, right): lane by lane
+choose: Any = intrinsic(_choose)  # choose(left, right, if_larger, otherwise): lane by lane, every bit kept
+pack: Any = intrinsic(_pack)  # pack(first, second): both in one vector, rounded to 8 significant bits
+unpack: Any = intrinsic(_unpack)

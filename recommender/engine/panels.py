@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import Marks
 from recommender.engine.model import Model
-from recommender.engine.people import Matches, PeopleSearch
+from recommender.engine.people import Matches, match_block
 from recommender.engine.pools import ONE_THREAD, Pool, Shard
 from recommender.engine.ranking import Suggestions, rank_films
 from recommender.engine.stars import fold_in_tastes
@@ -37,8 +37,7 @@ def choose_panels(
 def _choose_on_shard(
     shard: Shard, model: Model, own_rows: NDArray[np.integer], limit: int, workers: int
 ) -> tuple[Suggestions, Matches]:
-    search, own_rows = PeopleSearch(model.people, model.stars, limit), own_rows[shard.rows]
-    homes = model.people.circles.homes_of(shard.marks, model.stars, workers)
+    own_rows, homes = own_rows[shard.rows], model.people.circles.homes_of(shard.marks, model.stars, workers)
     order = np.argsort(homes, kind="stable")
 
     def choose(start: int, stop: int) -> tuple[Suggestions, Matches]:
@@ -46,7 +45,7 @@ def _choose_on_shard(
         block = shard.marks.take(askers)
         tastes = fold_in_tastes(model.stars, block)
         films = rank_films(model.ranking, model.stars, block, just_rated=False, limit=limit, tastes=tastes)
-        return films, search.match(block, tastes, own_rows[askers], homes[askers])
+        return films, match_block(model.people, block, tastes, own_rows[askers], homes[askers], limit)
 
     blocks = map_blocks(choose, len(order), block=ASKERS_PER_BLOCK, workers=workers) or [choose(0, 0)]
     films, people = zip(*blocks, strict=True)

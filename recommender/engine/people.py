@@ -2,18 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
+from recommender.engine import lanes
 from recommender.engine.agreement import Ground, Outlooks, Raters
+from recommender.engine.blas import one_blas_thread
 from recommender.engine.circles import Circles
-from recommender.engine.data import Marks, TrainingSet
-from recommender.engine.lanes import LANES
-from recommender.engine.neighbours import NOBODY, Table, select_best
+from recommender.engine.data import UNSCORED, Marks, TrainingSet
+from recommender.engine.lanes import LANES, choose, full, load, store
+from recommender.engine.neighbours import NOBODY
 from recommender.engine.pools import ONE_THREAD, Pool
+from recommender.engine.ratings import Floats
 from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes
 from recommender.engine.threads import kernel, map_blocks
 
@@ -26,6 +29,8 @@ PERCENT_SLOPE = 3.0
 class PeopleModel:
     ground: Ground
     raters: Raters  # the site's members, in the order of training
+    starts: NDArray[np.int64]
+    films: NDArray[np.int32]  # compressed rows of all that they rated, on the ground or not
     circles: Circles
 
 
@@ -46,12 +51,14 @@ class Matches:
         self.others[rows], self.similarities[rows], self.shared[rows] = found.others, found.similarities, found.shared
 
 
+@one_blas_thread
 def train_people(data: TrainingSet, stars: StarsModel, *, pool: Pool = ONE_THREAD) -> PeopleModel:
-    members = data.marks.block(0, data.member_count)
-    with threadpool_limits(1, "blas"):
-        ground = Ground.of(data, stars)
-        raters = Raters.of(members, ground, stars.mean)
-        return PeopleModel(ground, raters, Circles.of(members, raters, ground, stars, pool.workers))
+    members, ground = data.marks.block(0, data.member_count), Ground.of(data, stars)
+    rated = members.rated()
+    by_activity = np.argsort(-rated.lengths, kind="stable").astype(np.int32)
+    raters = Raters.of(members, by_activity, ground, stars.mean)
+    circles = Circles.of(members, by_activity, raters, ground, stars, pool)
+    return PeopleModel(ground, raters, rated.starts, rated.films, circles)
 
 
 def match_people(
@@ -69,10 +76,9 @@ def match_people(
 
     Pass `tastes` if `histories` have been folded in already.
     """
-    allowed = np.ones(len(people.raters), np.bool_) if allowed is None else allowed
-    if len(allowed) != len(people.raters) or len(own_rows) != len(histories):
+    if (allowed is not None and len(allowed) != len(people.raters)) or len(own_rows) != len(histories):
         raise ValueError("`allowed` needs one entry for each of the people, and `own_rows` one for each history.")
-    search, matches = PeopleSearch(people, stars, limit, allowed), Matches.empty(len(histories), limit)
+    matches = Matches.empty(len(histories), limit)
     homes = people.circles.homes_of(histories, stars, workers)
     order = np.argsort(homes, kind="stable")
 
@@ -80,42 +86,51 @@ def match_people(
         askers = order[start:stop]
         block = histories.take(askers)
         own_tastes = fold_in_tastes(stars, block) if tastes is None else tastes.take(askers)
-        matches.put(askers, search.match(block, own_tastes, own_rows[askers], homes[askers]))
+        matches.put(askers, match_block(people, block, own_tastes, own_rows[askers], homes[askers], limit, allowed))
 
     map_blocks(run, len(order), block=ASKERS_PER_BLOCK, workers=workers)
     return matches
 
 
-@dataclass(frozen=True)
-class PeopleSearch:
-    people: PeopleModel
-    stars: StarsModel
-    limit: int
-    allowed: NDArray[np.bool_] | None = None
+def match_block(
+    people: PeopleModel,
+    histories: Marks,
+    tastes: Tastes,
+    own_rows: NDArray[np.integer],
+    homes: NDArray[np.intp],
+    limit: int,
+    allowed: NDArray[np.bool_] | None = None,
+) -> Matches:
+    """`homes` are the askers' circles. Neighbours in the block who share one are scored together."""
+    matches, own_rows = Matches.empty(len(histories), limit), own_rows.astype(np.int64)
+    for start, stop in pairwise([*np.flatnonzero(np.diff(homes, prepend=-1)), len(homes)]):
+        rows = _candidates(people.circles, homes[start], allowed, max(limit, FEWEST_CANDIDATES))
+        for first in range(start, stop, LANES):
+            last = min(first + LANES, stop)
+            outlooks = Outlooks.of(histories.block(first, last), tastes.take(np.arange(first, last)), people.ground)
+            agreement, askers = outlooks.agreement(people.raters, rows), slice(first, last)
+            _keep_best(agreement, rows, own_rows[askers], matches.others[askers], matches.similarities[askers])
+    matches.shared[:] = _shared(people, histories, people.starts, people.films, matches.others)
+    return matches
 
-    def match(
-        self, histories: Marks, tastes: Tastes, own_rows: NDArray[np.integer], homes: NDArray[np.intp]
-    ) -> Matches:
-        people, matches = self.people, Matches.empty(len(histories), self.limit)
-        allowed = np.ones(len(people.raters), np.bool_) if self.allowed is None else self.allowed
-        for home in np.unique(homes):
-            askers, rows = np.flatnonzero(homes == home), people.circles.shortlist(home)
-            rows = rows[allowed[rows]]
-            rows = rows if len(rows) > max(self.limit, FEWEST_CANDIDATES) else np.flatnonzero(allowed).astype(np.int32)
-            block, activity = histories.take(askers), people.raters.lengths[rows].astype(np.int32)
-            outlooks = Outlooks.of(block, people.ground, self.stars, tastes.take(askers))
-            own = own_rows[askers].astype(np.int64)
-            matches.put(askers, _match_among(people, outlooks, block, own, rows, activity, self.limit))
-        return matches
+
+def _candidates(circles: Circles, home: int, allowed: NDArray[np.bool_] | None, fewest: int) -> NDArray[np.int32]:
+    for listed in (circles.shortlist(home), circles.everyone):
+        rows = listed if allowed is None else listed[allowed[listed]]
+        if len(rows) > fewest:
+            break
+    return rows
 
 
 def match_with(
     people: PeopleModel, stars: StarsModel, history: Marks, others: Marks, *, tastes: Tastes | None = None
 ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
     """One asker's similarity to each row of `others`, and the number of films that both rated."""
-    raters, rows = Raters.of(others, people.ground, stars.mean), np.arange(len(others), dtype=np.int32)
-    agreement = Outlooks.of(history, people.ground, stars, tastes).agreement(0, raters, rows)
-    return agreement[0].astype(np.float32), _shared(people, history, raters.ratings, rows[None])[0]
+    rows = np.arange(len(others), dtype=np.int32)
+    raters = Raters.of(others, rows, people.ground, stars.mean)
+    outlooks = Outlooks.of(history, fold_in_tastes(stars, history) if tastes is None else tastes, people.ground)
+    rated = others.rated()
+    return outlooks.agreement(raters, rows)[:, 0], _shared(people, history, rated.starts, rated.films, rows[None])[0]
 
 
 def match_percent(similarity: float) -> int:
@@ -123,63 +138,74 @@ def match_percent(similarity: float) -> int:
     return round(50 + 50 * math.tanh(PERCENT_SLOPE * similarity) / math.tanh(PERCENT_SLOPE))
 
 
-def _match_among(
-    people: PeopleModel,
-    outlooks: Outlooks,
-    histories: Marks,
-    own_rows: NDArray[np.integer],
-    rows: NDArray[np.int32],
-    activity: NDArray[np.int32],
-    limit: int,
-) -> Matches:
-    found = Matches.empty(len(histories), limit)
-    for first in range(0, len(histories), LANES):
-        askers, agreement = slice(first, first + LANES), outlooks.agreement(first, people.raters, rows)
-        _keep_best(agreement, rows, activity, own_rows[askers], found.others[askers], found.similarities[askers])
-    found.shared[:] = _shared(people, histories, people.raters.ratings, found.others)
-    return found
-
-
-def _shared(people: PeopleModel, histories: Marks, ratings: Table, others: NDArray[np.int32]) -> NDArray[np.int32]:
-    own = histories.rated()
-    return _count_shared(own.starts, own.films, ratings.starts, ratings.columns, others, len(people.ground.slots))
-
-
 @kernel
 def _keep_best(
-    agreement: NDArray[np.float64],
+    agreement: Floats,
     rows: NDArray[np.int32],
-    activity: NDArray[np.int32],
-    own_rows: NDArray[np.integer],
+    own_rows: NDArray[np.int64],
     others: NDArray[np.int32],
-    similarities: NDArray[np.float32],
+    similarities: Floats,
 ) -> None:
-    for asker in range(len(agreement)):
-        keys = agreement[asker]
-        for place in range(len(rows)):
-            keys[place] = -np.inf if rows[place] == own_rows[asker] else keys[place]
-        for rank in range(select_best(keys, activity, others[asker])):
-            place = others[asker, rank]
-            others[asker, rank], similarities[asker, rank] = rows[place], keys[place]
+    """An insertion sort in every lane at once. Ties go to the earlier of `rows`."""
+    size = min(others.shape[1] + 1, len(rows))  # one to spare, which may be the asker
+    # Rank 0 is a guard that nothing passes. Rows ride along in the bits of floats.
+    keys, carried = np.full((size + 1, LANES), -2, np.float32), np.empty((size + 1, LANES), np.float32)
+    store(keys, 0, full(2))
+    row_bits, best = rows.view(np.float32), carried.view(np.int32)
+    for place in range(len(rows)):
+        key, row = load(agreement, place), full(row_bits[place])
+        if lanes.total(choose(key, load(keys, size), full(1), full(0))):
+            for rank in range(size, 0, -1):
+                here, above = load(keys, rank), load(keys, rank - 1)
+                store(keys, rank, choose(key, above, above, lanes.larger(key, here)))
+                store(
+                    carried,
+                    rank,
+                    choose(key, above, load(carried, rank - 1), choose(key, here, row, load(carried, rank))),
+                )
+    for lane in range(len(others)):
+        count = 0
+        for rank in range(1, size + 1):
+            if count < others.shape[1] and keys[rank, lane] > -2 and best[rank, lane] != own_rows[lane]:
+                others[lane, count], similarities[lane, count] = best[rank, lane], keys[rank, lane]
+                count += 1
+
+
+def _shared(
+    people: PeopleModel,
+    histories: Marks,
+    starts: NDArray[np.int64],
+    films: NDArray[np.int32],
+    others: NDArray[np.int32],
+) -> NDArray[np.int32]:
+    return _count_shared(
+        histories.starts, histories.films, histories.scores, starts, films, others, len(people.ground.slots)
+    )
 
 
 @kernel
 def _count_shared(
     own_starts: NDArray[np.int64],
     own_films: NDArray[np.int32],
+    own_scores: NDArray[np.int8],
     starts: NDArray[np.int64],
     films: NDArray[np.int32],
     others: NDArray[np.int32],
     film_count: int,
 ) -> NDArray[np.int32]:
-    shared, last_rater = np.zeros(others.shape, np.int32), np.full(film_count, NOBODY, np.int32)
+    shared, rated = np.zeros(others.shape, np.int32), np.zeros(film_count, np.uint8)
     for asker in range(len(others)):
         for at in range(own_starts[asker], own_starts[asker + 1]):
-            last_rater[own_films[at]] = asker
+            rated[own_films[at]] = own_scores[at] > UNSCORED
         for rank in range(others.shape[1]):
             other, count = others[asker, rank], 0
+            if rank + 1 < others.shape[1]:
+                for step in range(0, 256, 16):
+                    lanes.prefetch(films, starts[others[asker, rank + 1]] + step)
             if other != NOBODY:
-                for film in films[starts[other] : starts[other + 1]]:
-                    count += last_rater[np.uint32(film)] == asker
+                for at in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
+                    count += rated[np.uint32(films[at])]
             shared[asker, rank] = count
+        for at in range(own_starts[asker], own_starts[asker + 1]):
+            rated[own_films[at]] = 0
     return shared

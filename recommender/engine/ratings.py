@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import WISH, Marks, starts_of
-from recommender.engine.lanes import LANES, aligned, load, store, zeros
+from recommender.engine.lanes import LANES, add_scaled, aligned, load, store, zeros
 from recommender.engine.pools import Shard
 from recommender.engine.threads import kernel, map_blocks
 
 T = TypeVar("T")
 Floats = NDArray[np.float32]
+NONE = np.empty(0, np.float32)  # for a kernel's optional array, since None would compile it again
 
 # Threads take blocks of about equal work, counted in entries. A row costs as much as this many of them.
 ROW_COST = 40
@@ -68,7 +69,7 @@ class Ratings:
 
     def sum_rows(self, table: Floats, workers: int) -> Floats:
         sums = aligned(len(self), table.shape[1])
-        self.map_rows(lambda rows, starts: _sum_rows(starts, self.columns, table, sums[rows]), workers)
+        self.map_rows(lambda rows, starts: _sum_rows(starts, self.columns, NONE, table, sums[rows]), workers)
         return sums
 
 
@@ -91,24 +92,26 @@ def watched(marks: Marks) -> Marks:
     return marks if keep.all() else marks.where(keep)
 
 
-def sum_rows(starts: NDArray[np.int64], columns: NDArray[np.int32], table: Floats) -> Floats:
-    """For each compressed row, the sum of the rows of `table` that it names. These must be whole vectors."""
+def sum_rows(starts: NDArray[np.int64], columns: NDArray[np.int32], table: Floats, scales: Floats = NONE) -> Floats:
+    """For each compressed row, the sum of the rows of `table` that it names, which must be whole vectors."""
     sums = np.empty((len(starts) - 1, table.shape[1]), np.float32)
-    _sum_rows(starts, columns, table, sums)
+    _sum_rows(starts, columns, scales, table, sums)
     return sums
 
 
 @kernel
-def _sum_rows(starts: NDArray[np.int64], columns: NDArray[np.int32], table: Floats, sums: Floats) -> None:
+def _sum_rows(
+    starts: NDArray[np.int64], columns: NDArray[np.int32], scales: Floats, table: Floats, sums: Floats
+) -> None:
     width = table.shape[1] // LANES
     for row in range(len(starts) - 1):
         for part in range(0, width, 2):
             # Two sums at once hide the time that an addition takes. An odd last vector is summed twice.
             other_part, total, other_total = min(part + 1, width - 1), zeros(), zeros()
             for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-                first = width * columns[entry]
-                total = total + load(table, first + part)
-                other_total = other_total + load(table, first + other_part)
+                first, scale = width * columns[entry], scales[entry] if len(scales) else np.float32(1)
+                total = add_scaled(total, scale, load(table, first + part))
+                other_total = add_scaled(other_total, scale, load(table, first + other_part))
             store(sums, width * row + part, total)
             store(sums, width * row + other_part, other_total)
 

@@ -57,7 +57,7 @@ class GroupLeanings:
         return _look_up(self.spans, self.keys, self.stars, groups, rows, films)
 
     def add_to_table(self, index: GroupIndex, table: Floats) -> None:
-        """`table` is these members by the films of `index`."""
+        """`table` is the films of `index` by these members."""
         _add_to_table(self.spans, self.keys, self.stars, index.keys, index.lasts, index.earlier, table)
 
 
@@ -130,8 +130,8 @@ def _add_to_table(
     earlier: Numbers,
     table: Floats,
 ) -> None:
-    filled = np.empty(keys.shape[1], np.int64)
     for member in range(len(spans)):
+        filled = np.empty(spans[member, 1] - spans[member, 0], np.int64)
         for kind in range(len(keys)):
             # Listed first, because a branch on each place would be guessed wrong half the time.
             count = 0
@@ -141,5 +141,5 @@ def _add_to_table(
             for place in filled[:count]:
                 film = lasts[kind, _find(film_keys, kind, START, film_keys.shape[1], keys[kind, place])]
                 while film != EMPTY:
-                    table[member, film] += stars[kind, place]
+                    table[film, member] += stars[kind, place]
                     film = earlier[kind, film]

@@ -9,7 +9,7 @@ from recommender.engine.ratings import Floats
 from recommender.engine.threads import fast_kernel, kernel
 
 ZERO, ONE = np.float32(0), np.float32(1)
-NONE = np.empty(0, np.float32)
+LOOK_AHEAD = np.uint64(48)  # ratings, about as long as a fetch from memory takes
 SMALLEST_PIVOT = np.float32(1e-3)
 
 # A row's sums: the products of its features, then their moments. The last product repeats another, and gives its
@@ -45,9 +45,11 @@ def sum_products(
 
     NONE stands for `offsets` of zero, or `weights` of one. The sums of shards add up.
     """
+    last = np.uint64(max(len(columns) - 1, 0))
     for row in range(len(starts) - 1):
         products, moments, squares = lanes.zero_triangle(), zeros(), ZERO
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            lanes.prefetch(features, LANES * columns[min(entry + LOOK_AHEAD, last)])
             column = np.uint32(columns[entry])
             feature = weighted = load(features, column)
             target = weighted_target = values[entry] - (offsets[column] if len(offsets) else ZERO)
@@ -145,6 +147,27 @@ def normals_for(seed: int, rows: NDArray[np.intp], width: int) -> Floats:
                 total += np.int64(bits >> np.uint64(shift)) & 0xFFFF  # type: ignore[assignment]
             normals[place, lane] = np.float32(total - 2 * 0xFFFF) * np.float32(np.sqrt(3) / 0x10000)
     return normals
+
+
+@kernel
+def multiply(table: Floats, members: Floats, products: Floats) -> None:
+    """Write `table @ members.T` for up to LANES members, one to a lane. BLAS is slow on so narrow a product."""
+    columns = np.zeros((table.shape[1], LANES), np.float32)
+    for lane in range(len(members)):
+        for k in range(table.shape[1]):
+            columns[k, lane] = members[lane, k]
+    last = len(table) - 1
+    for first in range(0, len(table), 4):
+        rows = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        a = b = c = d = zeros()
+        for k in range(table.shape[1]):
+            column = load(columns, k)
+            a, b = add_scaled(a, table[rows[0], k], column), add_scaled(b, table[rows[1], k], column)
+            c, d = add_scaled(c, table[rows[2], k], column), add_scaled(d, table[rows[3], k], column)
+        store(products, rows[0], a)
+        store(products, rows[1], b)
+        store(products, rows[2], c)
+        store(products, rows[3], d)
 
 
 @fast_kernel

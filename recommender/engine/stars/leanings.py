@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from recommender.engine.data import FilmFacts, Marks
 from recommender.engine.directions import Directions
 from recommender.engine.lanes import LANES
-from recommender.engine.ratings import Floats
+from recommender.engine.ratings import NONE, Floats
 from recommender.engine.stars.facts import MOST_COUNTRIES, MOST_GENRES, centred, columns, fame, indicators, log_ages
 from recommender.engine.stars.groups import GroupLeanings
-from recommender.engine.stars.kernels import NONE, SUMS_WIDTH, dot_pairs, solve_rows, sum_products
+from recommender.engine.stars.kernels import SUMS_WIDTH, dot_pairs, solve_rows, sum_products
 from recommender.engine.stars.model import StarsModel
 
 FAME_SCALE = 0.5

@@ -13,9 +13,9 @@ from recommender.engine.data import starts_of
 from recommender.engine.directions import Directions
 from recommender.engine.lanes import LANES, aligned
 from recommender.engine.pools import Held, Pool, add
-from recommender.engine.ratings import Floats, Ratings, Viewings
+from recommender.engine.ratings import NONE, Floats, Ratings, Viewings
 from recommender.engine.stars.facts import Extent, Habits, MemberFacts, Scaler, standardise_members
-from recommender.engine.stars.kernels import NONE, SUMS_WIDTH, normals_for, solve_rows, sum_products
+from recommender.engine.stars.kernels import SUMS_WIDTH, normals_for, solve_rows, sum_products
 from recommender.engine.stars.model import StarsModel
 from recommender.engine.stars.priors import RowSums, gram_of
 

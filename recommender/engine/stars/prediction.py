@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from recommender.engine.data import MAX_STARS, MIN_STARS, Marks
 from recommender.engine.lanes import LANES
-from recommender.engine.ratings import Floats, watched
+from recommender.engine.ratings import NONE, Floats, watched
 from recommender.engine.stars.groups import GroupIndex
-from recommender.engine.stars.kernels import NONE, SUMS_WIDTH, dot_pairs, solve_rows, sum_products
+from recommender.engine.stars.kernels import SUMS_WIDTH, dot_pairs, multiply, solve_rows, sum_products
 from recommender.engine.stars.leanings import Leanings, fit_leanings, leanings_for_pairs
 from recommender.engine.stars.model import StarsModel
 from recommender.engine.threads import map_blocks
@@ -38,19 +38,19 @@ class Tastes:
 class Shelf:
     """Some films, arranged for scoring them all for member after member."""
 
-    columns: Floats  # each film's summary, traits and stars
+    rows: Floats  # each film's summary, traits and stars
     groups: GroupIndex
 
     @classmethod
     def of(cls, model: StarsModel, films: NDArray[np.intp]) -> Self:
         rows = np.hstack([model.summaries[films], *model.traits[:, films], model.film_stars[films, None]])
-        return cls(np.ascontiguousarray(rows.T), GroupIndex.of(model.groups[:, films]))
+        return cls(rows, GroupIndex.of(model.groups[:, films]))
 
-    def unclipped_stars(self, tastes: Tastes) -> Floats:
-        rows = np.hstack([tastes.vectors, *tastes.leanings.traits, np.ones((len(tastes), 1), np.float32)])
-        stars: Floats = rows @ self.columns
+    def score(self, tastes: Tastes, stars: Floats) -> None:
+        """Write unclipped `stars`, films by lanes, for up to LANES members."""
+        ones = np.ones((len(tastes), 1), np.float32)
+        multiply(self.rows, np.concatenate([tastes.vectors, *tastes.leanings.traits, ones], axis=1), stars)
         tastes.leanings.groups.add_to_table(self.groups, stars)
-        return stars
 
 
 def predict_stars(
@@ -93,7 +93,12 @@ def stars_for_pairs(model: StarsModel, tastes: Tastes, rows: ArrayLike, films: A
 def stars_table(model: StarsModel, tastes: Tastes, films: ArrayLike | None = None) -> Floats:
     """Stars for every row of `tastes` by these films, or by all."""
     films = np.arange(len(model.film_stars)) if films is None else np.asarray(films, np.intp)
-    stars = Shelf.of(model, films).unclipped_stars(tastes)
+    shelf, stars = Shelf.of(model, films), np.empty((len(tastes), len(films)), np.float32)
+    by_lane = np.empty((len(films), LANES), np.float32)
+    for first in range(0, len(tastes), LANES):
+        rows = np.arange(first, min(first + LANES, len(tastes)))
+        shelf.score(tastes.take(rows), by_lane)
+        stars[rows] = by_lane.T[: len(rows)]
     return np.clip(stars, MIN_STARS, MAX_STARS, out=stars)
 
 

@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from benchmarks.generate import generate
 from recommender.engine import circles, people
+from recommender.engine.model import train
 from recommender.engine.neighbours import NOBODY
+from recommender.engine.panels import choose_panels
 from recommender.engine.people import match_people, train_people
 from recommender.engine.pools import Pool
-from tests.recommender.engine.test_people import STRANGER, history, site_of, trained
+from tests.recommender.engine.distant import DistantPool
+from tests.recommender.engine.test_people import ROUNDING, STRANGER, history, site_of, trained
 
 MEMBERS, SHORTLIST_RATINGS = 600, 4000
 pytestmark = pytest.mark.filterwarnings("error")
@@ -24,7 +29,7 @@ def exact(data):
 
 @pytest.fixture
 def shortlisted(data, exact, monkeypatch):
-    monkeypatch.setattr(circles, "SHORTLIST_RATINGS", SHORTLIST_RATINGS)
+    monkeypatch.setattr(circles, "FEWEST_RATINGS", SHORTLIST_RATINGS)
     monkeypatch.setattr(circles, "MEMBERS_PER_CIRCLE", 20)
     monkeypatch.setattr(people, "FEWEST_CANDIDATES", 30)
     return train_people(data, exact[1]), exact[1]
@@ -56,6 +61,22 @@ def test_neither_the_batch_nor_threads_change_a_members_matches(data, shortliste
         assert alone.shared[0].tolist() == together.shared[row, :10].tolist()
 
 
+def test_three_distant_shards_draw_the_same_circles(data, shortlisted):
+    one, three = shortlisted[0].circles, train_people(data, shortlisted[1], pool=DistantPool()).circles
+
+    assert three.centres == pytest.approx(one.centres, abs=1e-5)
+    assert np.array_equal(three.shortlists, one.shortlists)
+
+
+def test_the_panels_of_a_site_with_circles_hold_each_members_own_matches(data, shortlisted):
+    model, rows = replace(train(data), people=shortlisted[0], stars=shortlisted[1]), np.arange(MEMBERS)
+
+    _, matches = choose_panels(model, data.marks, rows, limit=5, pool=DistantPool())
+
+    asked = match_people(*shortlisted, data.marks, rows, limit=5)
+    assert matches.similarities == pytest.approx(asked.similarities, abs=ROUNDING)
+
+
 @pytest.mark.parametrize("marks", [([], []), ([3], [9])])
 def test_the_list_stays_full_when_few_on_the_shortlist_are_allowed(shortlisted, marks):
     matches = match_people(*shortlisted, history(*marks), STRANGER, limit=10, allowed=np.arange(MEMBERS) < 10)
@@ -68,7 +89,7 @@ def test_no_askers_get_no_matches(data, shortlisted):
 
 
 def test_identical_members_form_one_circle(monkeypatch):
-    monkeypatch.setattr(circles, "SHORTLIST_RATINGS", 600)
+    monkeypatch.setattr(circles, "FEWEST_RATINGS", 600)
     site = site_of(np.full((300, 4), 8))
     model, stars = trained(site)
 

@@ -5,13 +5,13 @@ import pytest
 
 from benchmarks.generate import generate
 from recommender.engine import agreement
-from recommender.engine.agreement import Outlooks
 from recommender.engine.data import UNSCORED, WISH, FilmFacts, Labels, Marks, TrainingSet
 from recommender.engine.neighbours import NOBODY
 from recommender.engine.people import match_people, match_percent, match_with, train_people
-from recommender.engine.stars import train_stars
+from recommender.engine.stars import fold_in_tastes, stars_table, train_stars
 from tests.recommender.engine.test_neighbours import marks_of, random_grid
 
+ROUNDING = 1e-3  # an asker's terms are rounded to 8 bits
 STRANGER = np.array([NOBODY])
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -56,32 +56,49 @@ def camps():
     return trained(site_of((grid + rng.integers(-1, 2, grid.shape)) * (grid > 0) * (rng.random(grid.shape) < 0.6)))
 
 
-def slow_match(people, stars, own, other):
-    outlook = Outlooks.of(own, people.ground, stars)
-    other = other.rated()
-    mean = (other.scores.sum() / 2 + agreement.MEAN_DAMPING * stars.mean) / (len(other.films) + agreement.MEAN_DAMPING)
-    compared = np.isin(other.films, people.ground.films)
-    slots = np.searchsorted(people.ground.films, other.films[compared])
-    w, f, c = outlook.weights[0, slots], outlook.likings[0, slots], other.scores[compared] / 2 - mean
+def slow_outlook(ground, stars, own):
+    """The weight of every film, the liking for it, and the confidence in both."""
+    inside, scores = ground.slots < len(ground), np.full(len(ground.slots), np.nan)
+    scores[own.films] = own.scores
+    scores, slots = scores[inside], ground.slots[inside]
+    marked, audiences = ~np.isnan(scores), ground.audiences[slots]
+    w = (audiences @ audiences.T @ marked).clip(0, 1) + agreement.POPULARITY_WEIGHT * ground.popularity[slots]
+    w[marked] = agreement.MARKED_WEIGHT
+    f = stars_table(stars, fold_in_tastes(stars, own))[0, inside]
+    f = np.where(scores > UNSCORED, f + agreement.OWN_RATING_SHARE * (scores / 2 - f), f)
+    terms = np.zeros((2, len(inside)))
+    terms[:, inside] = w, f - np.average(f, weights=w)
+    evidence = sum(scores > UNSCORED) + agreement.UNSCORED_EVIDENCE * sum(scores <= UNSCORED)
+    return *terms, evidence / (evidence + agreement.HISTORY_DAMPING)
+
+
+def slow_similarity(outlook, site_mean, other):
+    (weights, likings, confidence), other = outlook, other.rated()
+    mean = (other.scores.sum() / 2 + agreement.MEAN_DAMPING * site_mean) / (len(other.films) + agreement.MEAN_DAMPING)
+    w, f, c = weights[other.films], likings[other.films], other.scores / 2 - mean
     spread = np.sqrt(sum(w * (f**2 + agreement.NOISE)) * sum(w * c**2))
-    damping = outlook.confidence[0] * sum(w) / (sum(w) + agreement.OVERLAP_DAMPING)
-    return damping * sum(w * f * c) / (spread or 1), len(set(own.rated().films) & set(other.films))
+    return confidence * sum(w) / (sum(w) + agreement.OVERLAP_DAMPING) * sum(w * f * c) / (spread or 1)
 
 
 @pytest.mark.parametrize("most_films", [30, 120])
 @pytest.mark.parametrize("row", [0, 17, 149])
 def test_the_matches_are_the_best_by_the_plain_formula(data, models, row, most_films, monkeypatch):
     monkeypatch.setattr(agreement, "MOST_FILMS", most_films)
-    people, stars = train_people(data, models[1]), models[1]
-    own, others = data.marks.take([row]), [other for other in range(150) if other != row]
-    slow = {other: slow_match(people, stars, own, data.marks.take([other])) for other in others}
+    scores = data.marks.scores.copy()
+    scores[::9], scores[::13] = UNSCORED, WISH
+    marks = replace(data.marks, scores=scores)
+    people, stars = train_people(replace(data, marks=marks), models[1]), models[1]
+    outlook, own_films = slow_outlook(people.ground, stars, marks.take([row])), set(marks.take([row]).rated().films)
+    slow = np.array([slow_similarity(outlook, stars.mean, marks.take([other])) for other in range(150)])
+    slow[row] = -1
 
-    matches = match_people(people, stars, data.marks, np.arange(150), limit=10)
+    matches = match_people(people, stars, marks, np.arange(150), limit=10)
 
-    best = sorted(others, key=lambda other: -slow[other][0])[:10]
-    assert matches.others[row].tolist() == best
-    assert matches.similarities[row] == pytest.approx([slow[other][0] for other in best], abs=1e-5)
-    assert matches.shared[row].tolist() == [slow[other][1] for other in best]
+    others = matches.others[row]
+    assert len(set(others)) == 10
+    assert matches.similarities[row] == pytest.approx(slow[others], abs=ROUNDING)
+    assert matches.similarities[row] == pytest.approx(np.sort(slow)[:-11:-1], abs=ROUNDING)
+    assert matches.shared[row].tolist() == [len(own_films & set(marks.take([one]).rated().films)) for one in others]
 
 
 @pytest.mark.parametrize("row", [0, 77, 149])
@@ -89,7 +106,7 @@ def test_one_asker_gets_the_first_of_what_a_longer_batch_gives_them(data, models
     alone = match_people(*models, data.marks.take([row]), np.array([row]), limit=10)
 
     assert alone.others[0].tolist() == everyone.others[row, :10].tolist()
-    assert alone.similarities[0] == pytest.approx(everyone.similarities[row, :10], abs=1e-5)
+    assert alone.similarities[0] == pytest.approx(everyone.similarities[row, :10], abs=ROUNDING)
 
 
 def test_threads_do_not_change_the_matches(data, models, everyone):
@@ -102,7 +119,7 @@ def test_threads_do_not_change_the_matches(data, models, everyone):
 def test_comparing_with_given_members_uses_the_same_formula(data, models, everyone):
     similarities, shared = match_with(*models, data.marks.take([5]), data.marks.take(everyone.others[5]))
 
-    assert similarities == pytest.approx(everyone.similarities[5], abs=1e-5)
+    assert similarities == pytest.approx(everyone.similarities[5], abs=ROUNDING)
     assert shared.tolist() == everyone.shared[5].tolist()
 
 

@@ -18,9 +18,9 @@ def test_leanings_are_damped_means_of_what_the_last_kind_left(group_count):
             within = left[(marks.rows == row) & (kind[marks.films] == kind[film])]
             slow[row, film] += within.sum() / (len(within) + damping)
 
-    leanings, table = GroupLeanings.fit(marks, residuals, groups, DAMPINGS), np.zeros((12, 50), np.float32)
+    leanings, table = GroupLeanings.fit(marks, residuals, groups, DAMPINGS), np.zeros((50, 12), np.float32)
     leanings.add_to_table(GroupIndex.of(groups), table)
 
-    assert table == pytest.approx(slow, abs=1e-5)
+    assert pytest.approx(slow, abs=1e-5) == table.T
     pairs = np.indices(slow.shape, np.int32).reshape(2, -1)
     assert leanings.for_pairs(groups, *pairs) == pytest.approx(slow.ravel(), abs=1e-5)

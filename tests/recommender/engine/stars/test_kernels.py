@@ -4,7 +4,8 @@ from scipy import stats
 
 from recommender.engine.data import starts_of
 from recommender.engine.lanes import LANES
-from recommender.engine.stars.kernels import NONE, SUMS_WIDTH, dot_pairs, normals_for, solve_rows, sum_products
+from recommender.engine.ratings import NONE
+from recommender.engine.stars.kernels import SUMS_WIDTH, dot_pairs, multiply, normals_for, solve_rows, sum_products
 from recommender.engine.stars.members import nearly_gamma
 
 
@@ -53,6 +54,16 @@ def test_normals_turn_into_the_same_quantiles_of_a_gamma(shape):
     quantiles = np.linspace(0.01, 0.99, 20)
 
     assert nearly_gamma(shape, stats.norm.ppf(quantiles)) == pytest.approx(stats.gamma.ppf(quantiles, shape), rel=0.02)
+
+
+@pytest.mark.parametrize(("films", "members"), [(0, 1), (1, 0), (7, 3), (12, LANES)])
+def test_a_narrow_product_is_the_matrix_product_padded_with_zeros(films, members):
+    table, rows = np.split(np.random.default_rng(0).standard_normal((films + members, 5), np.float32), [films])
+    products = np.full((films, LANES), np.nan, np.float32)
+
+    multiply(table, rows, products)
+
+    assert products == pytest.approx(np.pad(table @ rows.T, ((0, 0), (0, LANES - members))), abs=1e-5)
 
 
 def test_pairs_are_entries_of_the_matrix_product():
