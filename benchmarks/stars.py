@@ -2,6 +2,7 @@
 
 pip install -r benchmarks/requirements.txt
 python -m benchmarks.stars [--no-peer] [--workers N] [--members N] [--films N] [--ratings N]
+python -m benchmarks.stars --kernels [--members N] [--films N] [--ratings N]
 """
 
 import argparse
@@ -12,21 +13,45 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.generate import add_size_arguments, generate, generate_from
-from benchmarks.people import timed
+from benchmarks.timing import KernelSpeed, best_seconds, timed
+from recommender.engine.lanes import LANES, TURNS
 from recommender.engine.pools import Pool
+from recommender.engine.ratings import NONE, Ratings, sum_rows
 from recommender.engine.stars import predict_stars, train_stars
+from recommender.engine.stars.kernels import SUMS_WIDTH, solve_rows, sum_products
 
 NEW_SHARE = 0.002
 REPEATS = 200
+
+
+def kernel_speeds(data):
+    model, ratings = train_stars(data), Ratings.of(data.marks)
+    samples, count, rows = model.samples, len(ratings.values), len(ratings)
+    sums, ones, nothing = np.empty((rows, SUMS_WIDTH), "f"), np.ones(rows, "f"), np.zeros((rows, LANES), "f")
+    film_side = samples.features[0], samples.offsets[0], NONE
+    seconds = best_seconds(sum_products, ratings.starts, ratings.columns, ratings.values, *film_side, sums)
+    # For a rating: a vector of features, its column, value and offset; nine vectors of products and one of moments.
+    yield KernelSpeed("sums of products", seconds, (len(TURNS) + 1) * LANES * count, (4 * LANES + 12) * count)
+    seconds = best_seconds(solve_rows, sums, ones, samples.member_precisions[0], nothing, nothing, nothing, 0.0)
+    # For a row: Cholesky, then six triangles for the prior, the pivots, three solves and the error.
+    each = (LANES**3 - LANES) // 6 + 6 * LANES * (LANES + 1) // 2
+    yield KernelSpeed("solves", seconds, each * rows, sums.nbytes + 3 * nothing.nbytes)
+    pulls = model.directions.pulls
+    seconds = best_seconds(sum_rows, ratings.starts, ratings.columns, pulls)
+    yield KernelSpeed("sums of directions", seconds, pulls.shape[1] * count, (4 * pulls.shape[1] + 4) * count)
 
 
 def main():
     parser = argparse.ArgumentParser(description="Time predicted stars beside myFM.")
     parser.add_argument("--workers", type=int, default=os.cpu_count())
     parser.add_argument("--no-peer", action="store_true")
+    parser.add_argument("--kernels", action="store_true", help="time the hot kernels on one thread")
     add_size_arguments(parser)
     args = parser.parse_args()
     whole = generate_from(parser, args)
+    if args.kernels:
+        print(*kernel_speeds(whole), sep="\n")
+        return
     chance = np.random.default_rng(args.seed).random(args.ratings)
     chance[whole.marks.starts[:-1]] = 1  # A training set has no empty row.
     data, hidden = replace(whole, marks=whole.marks.where(chance >= 0.2)), whole.marks.where(chance < 0.2)

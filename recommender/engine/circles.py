@@ -20,7 +20,7 @@ from recommender.engine.threads import map_blocks
 # A shortlist's people hold this share of the ratings between them, within bounds. A smaller site needs no circles.
 SHORTLIST_SHARE = 1 / 7
 FEWEST_RATINGS, MOST_RATINGS = 2**20, 2**22
-MEMBERS_PER_CIRCLE = 128
+MEMBERS_PER_CIRCLE = 256
 MOST_CIRCLES = 1024
 SAMPLED_PER_CIRCLE = 32
 PASSES = 5

@@ -92,7 +92,7 @@ def _load(typing: Any, rows: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, *arguments), align=4)
 
-    return vector(FLOAT_ROWS, types.intp), generate
+    return vector(FLOAT_ROWS.copy(readonly=True), types.intp), generate
 
 
 def _store(typing: Any, rows: Any, row: Any, value: Any) -> Any:

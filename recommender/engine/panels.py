@@ -10,15 +10,13 @@ from numpy.typing import NDArray
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import Marks
 from recommender.engine.model import Model
-from recommender.engine.people import Matches, match_block
+from recommender.engine.people import Matches, cut_blocks, match_block
 from recommender.engine.pools import ONE_THREAD, Pool, Shard
 from recommender.engine.ranking import Suggestions, rank_films
 from recommender.engine.stars import fold_in_tastes
 from recommender.engine.threads import map_blocks
 
 Panel = TypeVar("Panel", Suggestions, Matches)
-
-ASKERS_PER_BLOCK = 256
 
 
 def choose_panels(
@@ -38,18 +36,17 @@ def _choose_on_shard(
     shard: Shard, model: Model, own_rows: NDArray[np.integer], limit: int, workers: int
 ) -> tuple[Suggestions, Matches]:
     own_rows, homes = own_rows[shard.rows], model.people.circles.homes_of(shard.marks, model.stars, workers)
-    order = np.argsort(homes, kind="stable")
+    blocks = cut_blocks(homes)
 
-    def choose(start: int, stop: int) -> tuple[Suggestions, Matches]:
-        askers = order[start:stop]
+    def choose(number: int, _: int) -> tuple[Suggestions, Matches]:
+        askers = blocks[number]
         block = shard.marks.take(askers)
         tastes = fold_in_tastes(model.stars, block)
         films = rank_films(model.ranking, model.stars, block, just_rated=False, limit=limit, tastes=tastes)
         return films, match_block(model.people, block, tastes, own_rows[askers], homes[askers], limit)
 
-    blocks = map_blocks(choose, len(order), block=ASKERS_PER_BLOCK, workers=workers) or [choose(0, 0)]
-    films, people = zip(*blocks, strict=True)
-    places = np.argsort(order)
+    films, people = zip(*map_blocks(choose, len(blocks), block=1, workers=workers), strict=True)
+    places = np.argsort(np.concatenate(blocks))
     return _join(films, places), _join(people, places)
 
 

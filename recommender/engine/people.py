@@ -20,7 +20,7 @@ from recommender.engine.ratings import Floats
 from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes
 from recommender.engine.threads import kernel, map_blocks
 
-ASKERS_PER_BLOCK = 16 * LANES
+GROUPS_PER_BLOCK = 16  # of up to LANES askers
 FEWEST_CANDIDATES = 100  # with fewer left on a shortlist, everyone is searched
 PERCENT_SLOPE = 3.0
 
@@ -80,16 +80,23 @@ def match_people(
         raise ValueError("`allowed` needs one entry for each of the people, and `own_rows` one for each history.")
     matches = Matches.empty(len(histories), limit)
     homes = people.circles.homes_of(histories, stars, workers)
-    order = np.argsort(homes, kind="stable")
+    blocks = cut_blocks(homes)
 
-    def run(start: int, stop: int) -> None:
-        askers = order[start:stop]
+    def run(number: int, _: int) -> None:
+        askers = blocks[number]
         block = histories.take(askers)
         own_tastes = fold_in_tastes(stars, block) if tastes is None else tastes.take(askers)
         matches.put(askers, match_block(people, block, own_tastes, own_rows[askers], homes[askers], limit, allowed))
 
-    map_blocks(run, len(order), block=ASKERS_PER_BLOCK, workers=workers)
+    map_blocks(run, len(blocks), block=1, workers=workers)
     return matches
+
+
+def cut_blocks(homes: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """The askers by circle, in at least one block. No block ends within a group that is scored together."""
+    order = np.argsort(homes, kind="stable")
+    within_circle = np.arange(len(homes)) - np.searchsorted(homes[order], homes[order])
+    return np.split(order, np.flatnonzero(within_circle % LANES == 0)[GROUPS_PER_BLOCK::GROUPS_PER_BLOCK])
 
 
 def match_block(
@@ -199,9 +206,10 @@ def _count_shared(
             rated[own_films[at]] = own_scores[at] > UNSCORED
         for rank in range(others.shape[1]):
             other, count = others[asker, rank], 0
-            if rank + 1 < others.shape[1]:
-                for step in range(0, 256, 16):
-                    lanes.prefetch(films, starts[others[asker, rank + 1]] + step)
+            coming = others[asker, min(rank + 1, others.shape[1] - 1)]
+            if coming != NOBODY:
+                for place in range(starts[coming], starts[coming + 1], 16):
+                    lanes.prefetch(films, place)
             if other != NOBODY:
                 for at in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
                     count += rated[np.uint32(films[at])]

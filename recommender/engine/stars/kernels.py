@@ -160,6 +160,8 @@ def multiply(table: Floats, members: Floats, products: Floats) -> None:
     for first in range(0, len(table), 4):
         rows = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
         a = b = c = d = zeros()
+        for step in range(0, 4 * table.shape[1], LANES):
+            lanes.prefetch(table, (first + 32) * table.shape[1] + step)
         for k in range(table.shape[1]):
             column = load(columns, k)
             a, b = add_scaled(a, table[rows[0], k], column), add_scaled(b, table[rows[1], k], column)

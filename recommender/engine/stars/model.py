@@ -40,6 +40,7 @@ class StarsModel:
     config: StarsConfig
     mean: float  # stars
     rating_count: int
+    warm_starts: int  # since the last cold one
     directions: Directions
     member_facts: MemberFacts
     samples: Samples

@@ -29,6 +29,7 @@ class Chain:
         film_facts: Floats,
         site_mean: float,
         rating_count: int,
+        seed: int,
         config: StarsConfig,
         pool: Pool,
     ) -> None:
@@ -39,8 +40,7 @@ class Chain:
         self.member_draws: Sequence[Held[Draws] | None] = [None] * len(shards)
         # Of the films: each row is a bias and its factors.
         self.draws, self.means = np.zeros((2, len(film_facts), LANES), np.float32)
-        # Seeded by the data, so that one warm start after another does not push the samples the same way.
-        self.rng = np.random.default_rng(rating_count)
+        self.rng = np.random.default_rng([rating_count, seed])
         self.noise_precision = FIRST_NOISE_PRECISION
 
     def sweep(self, rebound: float) -> None:

@@ -41,7 +41,9 @@ def train_stars(
     # Only rated films are sampled. The others would cost time and teach the prior nothing.
     films = np.flatnonzero(counts)
     member_facts, members = enrol_members(shards, Habits.of(data.facts, counts), directions, films, pool)
-    chain = Chain(members, film_facts[films], mean, rating_count, config, pool)
+    # Each warm start has a seed of its own, or one after another would push the samples the same way.
+    warm_starts = previous.warm_starts + 1 if previous else 0
+    chain = Chain(members, film_facts[films], mean, rating_count, warm_starts, config, pool)
     if previous:
         steps = _advance_samples(chain, previous.samples, describe_as_before(shards, previous, pool), films)
     else:
@@ -55,6 +57,7 @@ def train_stars(
         config=config,
         mean=mean,
         rating_count=rating_count,
+        warm_starts=warm_starts,
         directions=directions,
         member_facts=member_facts,
         samples=samples,

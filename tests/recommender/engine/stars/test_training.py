@@ -100,12 +100,13 @@ def test_what_comes_back_from_the_shards_does_not_grow_with_their_members():
     assert pools[1600].fetched_bytes == pytest.approx(pools[400].fetched_bytes, rel=0.05)
 
 
-def test_a_long_chain_of_warm_starts_does_not_drift(whole, chance, model, error):
+def test_a_long_chain_of_warm_starts_on_the_same_data_does_not_drift(data, model, error):
     latest = model
-    for step in range(30, -1, -1):
-        latest = train_stars(replace(whole, marks=whole.marks.where(chance > 0.2 + step / 1000)), previous=latest)
+    for _ in range(40):
+        latest = train_stars(data, previous=latest)
 
     assert error(latest) < 1.01 * error(model)
+    assert latest.samples.features[..., 1:].std() == pytest.approx(model.samples.features[..., 1:].std(), rel=0.2)
 
 
 def test_a_saved_model_predicts_the_same(model, error, tmp_path):
