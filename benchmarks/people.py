@@ -38,6 +38,7 @@ def write_matches(dataset, workers):
 
 def time_matches(data, workers):
     marks, stars = data.marks, train_stars(data, pool=Pool(workers))
+    train_people(data, stars, pool=Pool(workers))  # Compiles the kernels.
     with timed("Training"):
         people = train_people(data, stars, pool=Pool(workers))
 
