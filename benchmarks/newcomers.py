@@ -36,7 +36,7 @@ class Experiment:
         self.model = self.train(self.data)
 
     def train(self, data):
-        return train_ranking(data, workers=self.workers), train_stars(data, pool=Pool(self.workers))
+        return train_ranking(data, pool=Pool(self.workers)), train_stars(data, pool=Pool(self.workers))
 
     def rank(self, model, histories, **options):
         return rank_films(*model, histories, just_rated=self.just_rated, limit=TOP, **options).films
@@ -66,7 +66,7 @@ class Experiment:
             marks = self.data.marks.take(np.concatenate([rows, self.everyone_but(rows)]))
             site = replace(self.data, marks=marks, member_count=len(rows))
             # The ratings are the same, so the blends and the predicted stars need no new fit.
-            model = train_ranking(site, previous=ranking, workers=self.workers), stars
+            model = train_ranking(site, previous=ranking, pool=Pool(self.workers)), stars
             lists.append(self.rank(model, marks.block(0, len(rows))))
         return np.vstack(lists)
 

@@ -1,4 +1,7 @@
-"""Work that brings its own threads keeps BLAS to one."""
+"""Work that brings its own threads keeps BLAS to one.
+
+With more, rounding would depend on their number, and on a busy machine they spin for seconds.
+"""
 
 from collections.abc import Callable
 from functools import cache, wraps

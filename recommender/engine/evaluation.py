@@ -74,7 +74,7 @@ def evaluate(
     progress("stars")
     stars = train_stars(trial.training, pool=Pool(workers))
     progress("films")
-    ranking = train_ranking(trial.training, workers=workers)
+    ranking = train_ranking(trial.training, pool=Pool(workers))
 
     progress("auto")
     predicted = predict_stars(stars, trial.histories, trial.answers.rows, trial.answers.films, workers=workers)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from recommender.engine.data import TrainingSet
 from recommender.engine.people import PeopleModel, train_people
-from recommender.engine.pools import Pool
+from recommender.engine.pools import ONE_THREAD, Pool
 from recommender.engine.ranking import RankingModel, train_ranking
 from recommender.engine.stars import StarsModel, train_stars
 
@@ -23,7 +23,7 @@ def train(
     data: TrainingSet,
     *,
     previous: Model | None = None,
-    workers: int = 1,
+    pool: Pool = ONE_THREAD,
     progress: Callable[[str], None] = lambda _stage: None,
 ) -> Model:
     """Call `progress` as each of STAGES starts.
@@ -31,8 +31,8 @@ def train(
     Pass `previous` only when no mark was withdrawn since, as some of it lives on. Today's films extend its own.
     """
     progress("stars")
-    stars = train_stars(data, previous=previous.stars if previous else None, pool=Pool(workers))
+    stars = train_stars(data, previous=previous.stars if previous else None, pool=pool)
     progress("films")
-    ranking = train_ranking(data, previous=previous.ranking if previous else None, workers=workers)
+    ranking = train_ranking(data, previous=previous.ranking if previous else None, pool=pool)
     progress("people")
-    return Model(ranking, stars, train_people(data, stars, pool=Pool(workers)))
+    return Model(ranking, stars, train_people(data, stars, pool=pool))

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film
 from moviesite.prepared import by_id
-from recommender.engine.data import DAY, Marks
-from recommender.engine.ranking import NO_FILM, Reason, Suggestions, rank_films
+from recommender.engine.data import Marks
+from recommender.engine.ranking import NO_FILM, Reason, Suggestions, explain, rank_films
 from recommender.engine.stars import predict_stars, stars_for_pairs
 from recommender.services.askers import Asker
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters
@@ -18,6 +18,11 @@ from recommender.services.marks import ABSENT, in_columns, positions
 from recommender.services.reasons import reason_text
 from recommender.services.trained import Trained
 from recommender.services.well_liked import well_liked
+
+
+class Listed(NamedTuple):
+    columns: NDArray[np.int32]
+    predicted: NDArray[np.float32]
 
 
 class Ranked(NamedTuple):
@@ -35,7 +40,7 @@ def films_for_each(
     askers: Sequence[Asker], *, limit: int, filters: Filters = NO_FILTERS, workers: int = 1
 ) -> list[list[FilmPick]]:
     """Full lists while films remain: from the stored panels, by folding the member in, or else well-liked films."""
-    lists = [ranked[:limit] for ranked in rank_each(askers, limit, filters, workers)]
+    lists = rank_each(askers, limit, filters, workers)
     named = {film_id for ranked in lists for entry in ranked for film_id in (entry.film_id, *entry.because)}
     films = by_id(Film, named)
     picks = []
@@ -58,29 +63,35 @@ def rank_each(askers: Sequence[Asker], limit: int, filters: Filters, workers: in
     trained = askers[0].trained if askers else None
     if trained is None:
         return [[] for _ in askers]
-    lists: dict[int, list[Ranked]] = {}
-    together: dict[bool, list[Asker]] = {False: [], True: []}
+    ranked: dict[int, list[Ranked]] = {}
+    for just_rated in {asker.just_rated for asker in askers}:
+        group = [asker for asker in askers if asker.just_rated == just_rated]
+        ranked |= add_reasons(group, list_each(group, trained, limit, filters, workers), trained, workers)
+    return [ranked[asker.member_id] for asker in askers]
+
+
+def list_each(askers: Sequence[Asker], trained: Trained, limit: int, filters: Filters, workers: int) -> list[Listed]:
+    lists, together = {}, []
     for asker in askers:
         if filters == NO_FILTERS and (stored := stored_films(asker, trained, limit)):
             lists[asker.member_id] = stored
         elif filters == NO_FILTERS and not asker.hidden_films:
-            together[asker.just_rated].append(asker)
+            together.append(asker)
         else:
             lists |= fold_in([asker], trained, limit, filters, filters.allowed(asker, trained.film_ids), 1)
-    for group in filter(None, together.values()):
-        lists |= fold_in(group, trained, limit, filters, None, workers)
+    if together:
+        lists |= fold_in(together, trained, limit, filters, None, workers)
     return [lists[asker.member_id] for asker in askers]
 
 
-def stored_films(asker: Asker, trained: Trained, limit: int) -> list[Ranked]:
-    """Nothing, where the stored panel will not do. After a day it could no longer say what is popular now."""
+def stored_films(asker: Asker, trained: Trained, limit: int) -> Listed | None:
+    """None, where the stored panel will not do."""
     row = asker.stored_row(trained)
-    if row is None or asker.just_rated or time.time() - trained.moment > DAY:
-        return []
-    stored = [
-        entry for entry in read_row(trained.panels.films, row, trained) if entry.film_id not in asker.hidden_films
-    ]
-    return stored if len(stored) >= limit else []
+    if row is None or asker.just_rated:
+        return None
+    stored = read_row(trained.panels.films, row)
+    shown = [film_id not in asker.hidden_films for film_id in trained.film_ids[stored.columns].tolist()]
+    return Listed(stored.columns[shown][:limit], stored.predicted[shown][:limit]) if sum(shown) >= limit else None
 
 
 def fold_in(
@@ -90,7 +101,7 @@ def fold_in(
     filters: Filters,
     allowed: NDArray[np.bool_] | None,
     workers: int,
-) -> dict[int, list[Ranked]]:
+) -> dict[int, Listed]:
     suggestions = rank_films(
         trained.model.ranking,
         trained.model.stars,
@@ -100,11 +111,10 @@ def fold_in(
         allowed=allowed,
         include_wished=filters.wished_only,
         obscurity=filters.obscurity,
-        now=int(time.time()),
         tastes=askers[0].tastes if len(askers) == 1 else None,
         workers=workers,
     )
-    return {asker.member_id: read_row(suggestions, row, trained) for row, asker in enumerate(askers)}
+    return {asker.member_id: read_row(suggestions, row) for row, asker in enumerate(askers)}
 
 
 def histories_of(askers: Sequence[Asker], trained: Trained) -> Marks:
@@ -113,19 +123,32 @@ def histories_of(askers: Sequence[Asker], trained: Trained) -> Marks:
     return in_columns(Marks.stack(*(asker.marks for asker in askers)), trained.film_ids)
 
 
-def read_row(suggestions: Suggestions, row: int, trained: Trained) -> list[Ranked]:
+def read_row(suggestions: Suggestions, row: int) -> Listed:
     listed = suggestions.films[row] != NO_FILM
-    because = suggestions.because[row, listed]
-    return [
-        Ranked(film_id, predicted, Reason(reason), [film_id for film_id in named if film_id != ABSENT])
-        for film_id, predicted, reason, named in zip(
-            trained.film_ids[suggestions.films[row, listed]].tolist(),
-            suggestions.predicted[row, listed].tolist(),
-            suggestions.reasons[row, listed].tolist(),
-            np.where(because == NO_FILM, ABSENT, trained.film_ids[because]).tolist(),
-            strict=True,
-        )
-    ]
+    return Listed(suggestions.films[row, listed], suggestions.predicted[row, listed])
+
+
+def add_reasons(
+    askers: Sequence[Asker], lists: list[Listed], trained: Trained, workers: int
+) -> dict[int, list[Ranked]]:
+    """Reasons are never stored: most panels are not looked at, and "popular now" goes by the real clock."""
+    films = np.full((len(lists), max(len(listed.columns) for listed in lists)), NO_FILM, np.int32)
+    for row, listed in zip(films, lists, strict=True):
+        row[: len(listed.columns)] = listed.columns
+    histories, just_rated = histories_of(askers, trained), askers[0].just_rated
+    reasons = explain(
+        trained.model.ranking, histories, films, just_rated=just_rated, now=int(time.time()), workers=workers
+    )
+    because = np.where(reasons.because == NO_FILM, ABSENT, trained.film_ids[reasons.because]).tolist()
+    return {
+        asker.member_id: [
+            Ranked(film_id, predicted, Reason(kind), [film_id for film_id in named if film_id != ABSENT])
+            for film_id, predicted, kind, named in zip(
+                trained.film_ids[listed.columns].tolist(), listed.predicted.tolist(), kinds, causes, strict=False
+            )
+        ]
+        for asker, listed, kinds, causes in zip(askers, lists, reasons.kinds.tolist(), because, strict=True)
+    }
 
 
 def stars_for_each(

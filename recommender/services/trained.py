@@ -20,7 +20,7 @@ from recommender.services.marks import Ids, Snapshot
 logger = logging.getLogger(__name__)
 
 # Raise it when the meaning of any stored array changes; older models are then rebuilt.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOOKS_PER_SECOND = 5
 
 

@@ -3,7 +3,10 @@
 import os
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +15,6 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 from filelock import FileLock
-from threadpoolctl import threadpool_limits
 
 from moviesite.accounts.models import Member
 from moviesite.bulk import integer_columns
@@ -23,8 +25,8 @@ from moviesite.ratings.models import Mark
 from recommender.engine import storage
 from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.model import Model, train
-from recommender.engine.people import match_people
-from recommender.engine.ranking import rank_films
+from recommender.engine.panels import choose_panels
+from recommender.engine.pools import Pool
 from recommender.models import Precompute, ReferenceSet
 from recommender.services.facts import read_facts
 from recommender.services.marks import (
@@ -80,7 +82,11 @@ def read_site(earlier: Trained | None) -> SiteData:
 
 
 def precompute(
-    job: Precompute | None = None, *, workers: int | None = None, report: Report | None = None
+    job: Precompute | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    report: Report | None = None,
 ) -> Precompute:
     """Runs take turns. The model in use goes on serving until the new one is whole."""
     with FileLock(Path(settings.DATA_DIR, "precompute.lock")):
@@ -94,17 +100,16 @@ def precompute(
             if report:
                 report(*STEPS[step])
 
-        workers = workers or default_workers()
-        with job.running(), threadpool_limits(workers):
+        with job.running(), open_pool(workers, scheduler) as pool:
             begin("read")
             # Ledgers before marks, so that a mark made meanwhile leaves its member's panels out of date.
             ledgers = Member.objects.filter(is_active=True).order_by("pk")
             member_ids, changes = integer_columns(ledgers.values_list("pk", Coalesce("ledger__changes", 0))).copy()
             earlier = stored_model()
             site = read_site(earlier)
-            model = train(site.training, previous=starting_point(earlier, site), workers=workers, progress=begin)
+            model = train(site.training, previous=starting_point(earlier, site), pool=pool, progress=begin)
             begin("panels")
-            panels = choose_panels(model, site, member_ids, changes, workers)
+            panels = everyones_panels(model, site, member_ids, changes, pool)
             begin("save")
             trained = Trained(
                 model, site.film_ids, site.people_ids, site.reference_ids, site.snapshot, panels, site.training.now
@@ -115,6 +120,25 @@ def precompute(
     return job
 
 
+def open_pool(workers: int | None, scheduler: str | None) -> AbstractContextManager[Pool]:
+    return (
+        nullcontext(Pool(workers or default_workers())) if scheduler is None else open_cluster(scheduler, workers or 1)
+    )
+
+
+@contextmanager
+def open_cluster(scheduler: str, workers: int) -> Iterator[Pool]:
+    if not find_spec("distributed"):
+        raise InputError("A cluster needs Dask, which comes with the `cluster` extra: pip install '.[cluster]'")
+    from recommender.engine import cluster
+
+    try:
+        with cluster.connect(scheduler, workers) as pool:
+            yield pool
+    except cluster.ClusterError as error:
+        raise InputError(f"{error} The model in use is unchanged.") from error
+
+
 def starting_point(earlier: Trained | None, site: SiteData) -> Model | None:
     """The last model, unless it learned from something that has since been taken away."""
     if earlier is None or earlier.snapshot.standing.is_withdrawn_by(site.snapshot.standing):
@@ -123,7 +147,7 @@ def starting_point(earlier: Trained | None, site: SiteData) -> Model | None:
     return earlier.model if same_films and np.array_equal(earlier.reference_ids, site.reference_ids) else None
 
 
-def choose_panels(model: Model, site: SiteData, member_ids: Ids, changes: Ids, workers: int) -> Panels:
+def everyones_panels(model: Model, site: SiteData, member_ids: Ids, changes: Ids, pool: Pool) -> Panels:
     # A member's own panels use their private marks too, which the snapshot lacks.
     rows = positions(site.snapshot.standing.member_ids, member_ids)
     with_private_marks = Mark.objects.filter(private=True).values_list("member").distinct()
@@ -131,15 +155,7 @@ def choose_panels(model: Model, site: SiteData, member_ids: Ids, changes: Ids, w
     whole = read_marks(Mark.objects.all(), member_ids[rows == ABSENT])
     histories = in_columns(replace_rows(site.snapshot.marks, rows, whole), site.film_ids)
     own_rows = positions(site.people_ids, member_ids)
-    with threadpool_limits(1):
-        return Panels(
-            member_ids,
-            changes,
-            rank_films(
-                model.ranking, model.stars, histories, just_rated=False, limit=STORED_PER_PANEL, workers=workers
-            ),
-            match_people(model.people, model.stars, histories, own_rows, limit=STORED_PER_PANEL, workers=workers),
-        )
+    return Panels(member_ids, changes, *choose_panels(model, histories, own_rows, limit=STORED_PER_PANEL, pool=pool))
 
 
 def save_model(trained: Trained, job: Precompute) -> None:

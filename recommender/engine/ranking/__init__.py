@@ -2,7 +2,7 @@
 
 from recommender.engine.ranking.browsing import first_visit_films, similar_films
 from recommender.engine.ranking.group import GroupPicks, group_films
-from recommender.engine.ranking.reasons import Reason
+from recommender.engine.ranking.reasons import Reason, Reasons, explain
 from recommender.engine.ranking.shortlist import NO_FILM
 from recommender.engine.ranking.suggestions import Suggestions, rank_films
 from recommender.engine.ranking.training import RankingModel, train_ranking
@@ -12,7 +12,9 @@ __all__ = [
     "GroupPicks",
     "RankingModel",
     "Reason",
+    "Reasons",
     "Suggestions",
+    "explain",
     "first_visit_films",
     "group_films",
     "rank_films",

@@ -51,7 +51,7 @@ def arrange(
 ) -> NDArray[np.intp]:
     """Each row's best slots, best first, with sequels spread out."""
     merits = merits.copy()
-    order = np.argsort(-merits, axis=1, kind="stable")
+    order = best_first(merits)
     rows, width = np.arange(len(order))[:, None], order.shape[1]
     # Sorting by series and then by rank puts each series in a run, best first.
     runs, ranks = np.divmod(np.sort(series[candidates[rows, order]].astype(np.int64) * width + np.arange(width)), width)
@@ -59,4 +59,12 @@ def arrange(
     for earlier, penalty in enumerate(SEQUEL_PENALTIES[1:], 1):
         penalties[:, earlier:][runs[:, earlier:] == runs[:, :-earlier]] = penalty
     merits[rows, order[rows, ranks]] -= penalties
-    return np.argsort(-merits, axis=1, kind="stable")[:, :limit]
+    return best_first(merits)[:, :limit]
+
+
+def best_first(merits: NDArray[np.float32]) -> NDArray[np.intp]:
+    """A stable argsort of each row, largest first. Sorting whole numbers that carry their places is far quicker."""
+    bits = np.asarray(merits, np.float32).view(np.int32)
+    keys = ~(bits ^ (bits >> 31 & 0x7FFF_FFFF))
+    order: NDArray[np.intp] = np.sort(keys.astype(np.int64) << 32 | np.arange(merits.shape[1])) & 0xFFFF_FFFF
+    return order

@@ -32,5 +32,5 @@ def similar_films(ranking: RankingModel, film: int, limit: int) -> NDArray[np.in
     merits *= np.exp(table[:, BIAS] / 2)
     merits[film] = 0
     picked = np.empty(max(SHORTLIST, limit), np.int32)
-    picked = np.sort(picked[: pick_largest(merits, 0.0, picked)])
+    picked = picked[: pick_largest(merits, picked)]
     return picked[arrange(picked[None], np.log(merits[picked])[None], signals.traits.series, limit).ravel()]

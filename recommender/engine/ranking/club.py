@@ -10,6 +10,7 @@ from scipy import sparse
 from recommender.engine.data import LIKED_SCORE, TrainingSet
 from recommender.engine.ranking.rows import Rows
 from recommender.engine.ranking.selection import pick_largest
+from recommender.engine.ranking.tally import MARKS, MEMBER_FANS, MEMBERS, Tally
 from recommender.engine.ranking.weights import LIKING
 
 DROWNING_RATERS = 10  # reference raters per member at which a club's films need all the help there is
@@ -17,13 +18,10 @@ LEAST_OWNERSHIP = 0.1
 MOST_FILMS, FILMS_PER_TASTE = 2000, 300
 
 
-def club_ownership(data: TrainingSet) -> NDArray[np.float32]:
+def club_ownership(data: TrainingSet, tally: Tally) -> NDArray[np.float32]:
     """From 0 to 1: how far each film's marks are the members' own, several liked it, and reference raters abound."""
-    marks, film_count = data.marks, len(data.facts)
-    own = marks.block(0, data.member_count)
-    fans = np.bincount(own.films[own.scores >= LIKED_SCORE], minlength=film_count)
-    share = np.bincount(own.films, minlength=film_count) / np.maximum(np.bincount(marks.films, minlength=film_count), 1)
-    drowning = min((len(marks) - len(own)) / max(len(own), 1) / DROWNING_RATERS, 1)
+    fans, share = tally.sums[MEMBER_FANS], tally.sums[MEMBERS] / np.maximum(tally.sums[MARKS], 1)
+    drowning = min((len(data.marks) - data.member_count) / max(data.member_count, 1) / DROWNING_RATERS, 1)
     ownership: NDArray[np.float64] = drowning * share**2 * np.clip((fans - 1) / 2, 0, 1)
     return ownership.astype(np.float32)
 
@@ -45,7 +43,7 @@ def fans_tastes(data: TrainingSet, ownership: NDArray[np.float32]) -> Rows:
             fans = audiences.indices[audiences.indptr[film] : audiences.indptr[film + 1]]
             taste = (histories[fans].sum(axis=0) / len(fans)).astype(np.float32)
             taste[film] = 0
-            found = pick_largest(taste, 0.0, tastes[row])
+            found = pick_largest(taste, tastes[row])
             weights[row, :found] = ownership[film] * taste[tastes[row, :found]]
     rows, slots = np.nonzero(weights)
     return Rows.from_sorted(owned[rows], tastes[rows, slots], weights[rows, slots], row_count=film_count)

@@ -6,14 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from recommender.engine.threads import kernel
+from recommender.engine.lanes import full
+from recommender.engine.ranking.halves import STRIP, add_strip, store_strip, zero_strip
+from recommender.engine.threads import fast_kernel, kernel
 
 PENALTY = 200.0
 OUTSIDE_HEAD = -1
 SMALL_HEAD, LARGEST_HEAD = 3000, 8000
+HEAD_GROWTH = 0.2  # as a power of the marks: every mark costs a row of the inverse, so the head must grow slowly
 TILE = 32
 
-PackedEase = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32], NDArray[np.float32]]
+PackedEase = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.uint16], NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,9 @@ class Ease:
 
     head: NDArray[np.int32]
     places: NDArray[np.int32]  # each film's place in `head`, or OUTSIDE_HEAD
-    inverse: NDArray[np.float32]  # symmetric, so that one row serves a mark or a candidate; its diagonal is zeroed
+    # Symmetric, so that one row serves a mark or a candidate, with a zero diagonal and whole strips of columns.
+    # It holds the upper halves of floats, since reading it is what takes the time.
+    inverse: NDArray[np.uint16]
     scales: NDArray[np.float32]
 
     @property
@@ -30,37 +35,51 @@ class Ease:
         return self.head, self.places, self.inverse, self.scales
 
 
-def choose_head(counts: NDArray[np.float32]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """The most marked films, and each film's place among them.
+def head_size(counts: NDArray[np.float32]) -> int:
+    """How many of the most marked films EASE covers."""
+    size = np.clip(SMALL_HEAD * (counts.sum(dtype=np.float64) / 1e6) ** HEAD_GROWTH, SMALL_HEAD, LARGEST_HEAD)
+    return min(int(size), int(np.count_nonzero(counts)))
 
-    The inverse costs the cube of their number, which therefore grows as the cube root of the marks.
-    """
-    size = np.clip(SMALL_HEAD * np.cbrt(counts.sum(dtype=np.float64) / 1e6), SMALL_HEAD, LARGEST_HEAD)
-    head = np.argsort(-counts, kind="stable")[: min(int(size), np.count_nonzero(counts))].astype(np.int32)
-    places = np.full(len(counts), OUTSIDE_HEAD, np.int32)
+
+def solve_ease(head: NDArray[np.int32], gram: NDArray[np.float32], film_count: int) -> Ease:
+    """Overwrites `gram`, whose upper triangle holds the head films' weighted co-occurrences."""
+    places = np.full(film_count, OUTSIDE_HEAD, np.int32)
     places[head] = np.arange(len(head))
-    return head, places
-
-
-def solve_ease(head: NDArray[np.int32], places: NDArray[np.int32], gram: NDArray[np.float32]) -> Ease:
-    """Overwrites `gram`, the head films' weighted co-occurrences."""
+    halves = np.zeros((len(head), len(head) + -len(head) % STRIP), np.uint16)
     if len(head) == 0:
-        return Ease(head, places, gram, np.zeros(0, np.float32))
+        return Ease(head, places, halves, np.zeros(0, np.float32))
     # On a huge site the penalty must stay above the rounding error of single precision.
     gram[np.diag_indices_from(gram)] += max(PENALTY, 0.01 * gram.diagonal().max())
     factor, failed_at = lapack.spotrf(gram.T, lower=True, overwrite_a=True, clean=False)
     if failed_at:
         raise np.linalg.LinAlgError(f"The films' co-occurrences are not positive definite at place {failed_at}.")
     inverse = lapack.spotri(factor, lower=True, overwrite_c=True)[0].T
-    scales = -1 / inverse.diagonal()
-    mirror_upper_triangle(inverse)
-    np.fill_diagonal(inverse, 0)
-    return Ease(head, places, inverse, scales)
+    round_and_mirror(inverse.view(np.uint32), halves)
+    return Ease(head, places, halves, -1 / inverse.diagonal())
 
 
 @kernel
-def mirror_upper_triangle(matrix: NDArray[np.float32]) -> None:
-    for corner in range(0, len(matrix), TILE):
-        for row in range(corner, len(matrix)):
-            for column in range(corner, min(corner + TILE, row)):
-                matrix[row, column] = matrix[column, row]
+def round_and_mirror(bits: NDArray[np.uint32], halves: NDArray[np.uint16]) -> None:
+    """Copy the upper halves of the floats above the diagonal to both sides of it."""
+    for corner in range(0, len(bits), TILE):
+        for row in range(corner, min(corner + TILE, len(bits))):
+            for column in range(np.uint64(row + 1), np.uint64(len(bits))):
+                halves[row, column] = (bits[row, column] + 0x8000) >> 16
+        for row in range(corner, len(bits)):
+            for column in range(np.uint64(corner), np.uint64(min(corner + TILE, row))):
+                halves[row, column] = halves[column, row]
+
+
+@fast_kernel
+def sum_lifts(
+    inverse: NDArray[np.uint16], starts: NDArray[np.int64], places: NDArray[np.uint32], weights: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """Each history's weighted sum of the inverse's rows. A strip of columns stays in the cache for all of them."""
+    sums, strips = np.empty((len(starts) - 1, inverse.shape[1]), np.float32), inverse.shape[1] // STRIP
+    for strip in range(strips):
+        for row in range(len(sums)):
+            total = zero_strip()
+            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                total = add_strip(total, full(weights[entry]), inverse, places[entry], strip * STRIP)
+            store_strip(sums, row * strips + strip, total)
+    return sums

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import DAY, UNDATED, Marks
-from recommender.engine.lanes import LANES, add_scaled, load, store, zeros
+from recommender.engine.lanes import LANES, add_scaled, larger, load, store, zeros
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, PackedEase
 from recommender.engine.ranking.features import (
     ABSENCE,
@@ -21,17 +21,19 @@ from recommender.engine.ranking.features import (
     SIZE,
     SOURCE_COUNT,
 )
-from recommender.engine.ranking.history import Places, marks_in_head, traits_of_marks
+from recommender.engine.ranking.halves import full_half
+from recommender.engine.ranking.history import PackedMarks, Places, marks_in_head, pack, traits_of_marks
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
 from recommender.engine.ranking.rows import Packed
-from recommender.engine.ranking.shortlist import NO_FILM, PackedMarks, pack
+from recommender.engine.ranking.shortlist import NO_FILM
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.standing import STANDING_COUNT
-from recommender.engine.ranking.weights import NO_MARK, SEASON, VIEW_COUNT, WHOLE, latest_moment, weigh_history
+from recommender.engine.ranking.weights import NO_MARK, SEASON, WHOLE, latest_moment, weigh_history
 from recommender.engine.threads import fast_kernel
 
 # A history of one lukewarm mark should say less than one of a loved film.
 SUM_DAMPING, SQUARES_DAMPING = 0.5, 0.5
+ONE, TWO = np.uint64(1), np.uint64(2)
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def sum_evidence(
     link_starts, link_films, link_values = links
     fan_starts, fan_films, fan_weights = fans
     trait_starts, trait_labels, trait_weights = traits
-    mark_of = np.full(len(places), NO_MARK, np.int32)
+    mark_of, hits = np.full(len(places), NO_MARK, np.int32), np.empty(len(places) + 1, np.uint64)
     profile = np.zeros((len(kinds), LANES), np.float32)
     sums, factors = np.zeros((SOURCE_COUNT, LANES), np.float32), np.zeros(len(recipes), np.float32)
 
@@ -109,7 +111,7 @@ def sum_evidence(
         row, first_query = rows[query], query
         span = slice(starts[row], starts[row + 1])
         films = all_films[span]
-        views = np.zeros((len(films), LANES), np.float32)
+        views = np.empty((len(films), LANES), np.float32)
         head_marks, head_places = marks_in_head(films, places)
         own_marks, own_traits, own_weights = traits_of_marks(films, traits)
         for mark in range(len(films)):
@@ -137,16 +139,27 @@ def sum_evidence(
                     store(sums, kind, add_scaled(load(sums, kind), trait_weights[entry], shared))
                 by_ease = by_audience = by_sequence = by_fans = zeros()
                 if places[film] != OUTSIDE_HEAD:
-                    place = np.uint32(places[film])
-                    for entry in range(len(head_marks)):
-                        lift = inverse[place, head_places[entry]]
-                        by_ease = add_scaled(by_ease, lift, load(views, head_marks[entry]))
-                    by_ease = add_scaled(zeros(), scales[place], by_ease)
+                    # Two sums, since each addition must wait for the last.
+                    place, other_half = places[film], zeros()
+                    for entry in range(np.uint64(len(head_marks) % 2), np.uint64(len(head_marks)), TWO):
+                        by_ease = by_ease + full_half(inverse, place, head_places[entry]) * load(
+                            views, head_marks[entry]
+                        )
+                        lift = full_half(inverse, place, head_places[entry + ONE])
+                        other_half = other_half + lift * load(views, head_marks[entry + ONE])
+                    if len(head_marks) % 2:
+                        by_ease = by_ease + full_half(inverse, place, head_places[0]) * load(views, head_marks[0])
+                    by_ease = add_scaled(zeros(), scales[place], by_ease + other_half)
+                # Listed first, because a branch on each link would be mispredicted often.
+                count = np.uint64(0)
                 for link in range(np.uint64(link_starts[film]), np.uint64(link_starts[film + 1])):
-                    mark = mark_of[np.uint32(link_films[link])]
-                    if mark != NO_MARK:
-                        by_audience = add_scaled(by_audience, link_values[link, SHARED], load(views, mark))
-                        by_sequence = add_scaled(by_sequence, link_values[link, FOLLOWS], load(views, mark))
+                    hits[count] = link
+                    count += np.uint64(mark_of[np.uint32(link_films[link])] != NO_MARK)
+                for hit in range(count):
+                    link = hits[hit]
+                    view = load(views, mark_of[np.uint32(link_films[link])])
+                    by_audience = add_scaled(by_audience, link_values[link, SHARED], view)
+                    by_sequence = add_scaled(by_sequence, link_values[link, FOLLOWS], view)
                 for entry in range(fan_starts[film], fan_starts[film + 1]):
                     if mark_of[fan_films[entry]] != NO_MARK:
                         by_fans = add_scaled(by_fans, fan_weights[entry], load(views, mark_of[fan_films[entry]]))
@@ -194,16 +207,15 @@ def summarise_history(
     """Fill its context, and the factor that normalises each feature."""
     sums = np.zeros((3, LANES), np.float32)
     totals, squares, standings = sums[0], sums[1], sums[2]
-    by_standing = zeros()
+    total = square = by_standing = zeros()
     for mark in range(len(films)):
+        view = load(views, mark)
+        total = total + larger(view, zeros() - view)
+        square = square + view * view
         by_standing = add_scaled(by_standing, views[mark, WHOLE], load(table, films[mark]))
+    store(sums, 0, total)
+    store(sums, 1, square)
     store(sums, 2, by_standing)
-    for view in range(VIEW_COUNT):
-        total = square = np.float32(0)
-        for mark in range(len(films)):
-            total += abs(views[mark, view])
-            square += views[mark, view] * views[mark, view]
-        totals[view], squares[view] = total, square
     for column in range(STANDING_COUNT):
         context[column] = standings[column] / max(totals[WHOLE], 0.01)
     context[SIZE], context[SEASON_SIZE] = np.log1p(totals[WHOLE]), np.log1p(totals[SEASON])

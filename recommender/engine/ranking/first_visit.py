@@ -6,7 +6,7 @@ from scipy import sparse
 
 from recommender.engine.data import TrainingSet
 from recommender.engine.ranking.signals import Signals
-from recommender.engine.ranking.standing import damped_means
+from recommender.engine.ranking.tally import MARKS, MEMBERS, RATINGS, STAR_SQUARES, STARS, Tally
 from recommender.engine.ranking.traits import IMPORTANCE
 
 FIRST_VISIT_FILMS, POOL = 200, 1000
@@ -15,8 +15,8 @@ USUAL_VARIANCE, VARIANCE_DAMPING = 0.8, 10
 REPEAT_PENALTY, SEQUEL_PENALTY, FORGETTING = 0.25, 1.5, 0.9
 
 
-def choose_first_visit(data: TrainingSet, signals: Signals) -> NDArray[np.int32]:
-    merits = np.log(seen_shares(data) + 1e-6) + np.log(disagreement(data, signals)) / 2
+def choose_first_visit(data: TrainingSet, tally: Tally, signals: Signals) -> NDArray[np.int32]:
+    merits = np.log(seen_shares(data, tally) + 1e-6) + np.log(disagreement(tally, signals)) / 2
     pool = np.argsort(-merits, kind="stable")[:POOL]
     merits, series = merits[pool], signals.traits.series[pool]
     rows, kinds = signals.traits.of_films, signals.traits.kinds
@@ -34,17 +34,15 @@ def choose_first_visit(data: TrainingSet, signals: Signals) -> NDArray[np.int32]
     return pool[chosen].astype(np.int32)
 
 
-def seen_shares(data: TrainingSet) -> NDArray[np.float64]:
+def seen_shares(data: TrainingSet, tally: Tally) -> NDArray[np.float64]:
     """How likely a newcomer is to have seen each film. Even a few members say as much as all the reference raters."""
-    marks, members, film_count = data.marks, data.member_count, len(data.facts)
-    own = np.bincount(marks.block(0, members).films, minlength=film_count)
-    everyone = np.bincount(marks.films, minlength=film_count) / max(len(marks), 1)
     # One member's whole collection is not what the club knows.
-    return np.maximum(own - 1, 0) / (members + HALF_TRUST_MEMBERS) + everyone
+    own = np.maximum(tally.sums[MEMBERS] - 1, 0) / (data.member_count + HALF_TRUST_MEMBERS)
+    return np.asarray(own + tally.sums[MARKS] / max(len(data.marks), 1))
 
 
-def disagreement(data: TrainingSet, signals: Signals) -> NDArray[np.float64]:
+def disagreement(tally: Tally, signals: Signals) -> NDArray[np.float64]:
     """The variance of each film's stars: a film that everyone rates alike says little about anyone."""
-    rated = data.marks.rated()
-    excess = (rated.scores / 2 - signals.standing.usual_stars[rated.films]) ** 2 - USUAL_VARIANCE
-    return USUAL_VARIANCE + damped_means(rated.films, excess, len(data.facts), damping=VARIANCE_DAMPING)
+    sums, usual = tally.sums, signals.standing.usual_stars
+    squares = sums[STAR_SQUARES] - 2 * usual * sums[STARS] + usual**2 * sums[RATINGS]
+    return np.asarray((squares + VARIANCE_DAMPING * USUAL_VARIANCE) / (sums[RATINGS] + VARIANCE_DAMPING))

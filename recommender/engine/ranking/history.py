@@ -3,12 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from recommender.engine.data import Marks
 from recommender.engine.ranking.ease import OUTSIDE_HEAD
 from recommender.engine.ranking.rows import Packed
 from recommender.engine.threads import kernel
 
 # Unsigned, which spares each lookup numba's check for a negative index.
 Places = NDArray[np.uint32]
+PackedMarks = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int8], NDArray[np.int64]]
+
+
+def pack(marks: Marks) -> PackedMarks:
+    return marks.starts, marks.films, marks.scores, marks.moments
 
 
 @kernel

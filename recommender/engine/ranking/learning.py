@@ -7,12 +7,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.ranking.blend import Blend
+from recommender.engine.ranking.blend import HIDDEN_UNITS, Blend
 from recommender.engine.ranking.features import ALWAYS_POSITIVE, FEATURE_COUNT
 
 FEWEST_QUERIES = 50
 FEWEST_FOR_NETWORK = 400
-HIDDEN_UNITS = 32
 STEPS, BATCH, LEARNING_RATE = 500, 64, 0.02
 # Both are worth a fixed number of queries, so they fade as a site grows.
 PULL_TO_DEFAULT, PULL_TO_ZERO = 30.0, 40.0

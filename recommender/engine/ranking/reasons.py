@@ -1,5 +1,6 @@
 """Say why each film is on a list. A mark is named only after scoring the film without it has shown a drop."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -10,16 +11,17 @@ from recommender.engine.lanes import LANES
 from recommender.engine.ranking.blend import Blend
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, PackedEase
 from recommender.engine.ranking.evidence import gather_evidence
-from recommender.engine.ranking.history import marks_in_head, traits_of_marks
+from recommender.engine.ranking.history import PackedMarks, marks_in_head, pack, traits_of_marks
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
 from recommender.engine.ranking.rows import Packed
 from recommender.engine.ranking.selection import pick_largest
-from recommender.engine.ranking.shortlist import NO_FILM, PackedMarks, pack
+from recommender.engine.ranking.shortlist import NO_FILM
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.standing import BIAS
+from recommender.engine.ranking.suggestions import ASKERS_PER_BLOCK, check_request
 from recommender.engine.ranking.training import RankingModel
 from recommender.engine.ranking.weights import LAST_8, NO_MARK, WHOLE, weigh_history
-from recommender.engine.threads import fast_kernel
+from recommender.engine.threads import fast_kernel, map_blocks
 
 NAMED, NOMINEES = 2, 3
 LUKEWARM_SCORE = 6
@@ -40,17 +42,27 @@ class Reason(IntEnum):
     EXPLORE = 4  # others have marked it, and nothing more can truly be said
 
 
+@dataclass(frozen=True)
+class Reasons:
+    """Rows by ranks."""
+
+    kinds: NDArray[np.int8]  # each a Reason
+    because: NDArray[np.int32]  # up to NAMED films of the member's own marks, where the kind is MARKS
+
+
 def explain(
-    ranking: RankingModel,
-    blend: Blend,
-    histories: Marks,
-    films: NDArray[np.int32],
-    scores: NDArray[np.float32],
-    *,
-    now: int,
-) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
-    """The reason for each of `films`, and the films of the marks that it names. `scores` are the blend's own."""
-    places, lifts = measure_lifts(ranking.signals, blend, histories, films, scores)
+    ranking: RankingModel, histories: Marks, films: NDArray[np.int32], *, just_rated: bool, now: int, workers: int = 1
+) -> Reasons:
+    """The reasons for each row's `films`. They cost as much as ranking, so ask only about films that are shown."""
+    check_request(ranking, 0, films=np.concatenate([histories.films, films[films != NO_FILM]]))
+    blend, films = ranking.blend(just_rated=just_rated), np.ascontiguousarray(films)
+    places, lifts = np.empty((*films.shape, NOMINEES), np.int32), np.empty((*films.shape, NOMINEES), np.float32)
+
+    def measure(start: int, stop: int) -> None:
+        rows = slice(start, stop)
+        places[rows], lifts[rows] = measure_lifts(ranking.signals, blend, histories.block(start, stop), films[rows])
+
+    map_blocks(measure, len(histories), block=ASKERS_PER_BLOCK, workers=workers)
     true = lifts > SMALLEST_LIFT
     marks = (histories.starts[:-1, None, None] + places)[true]
     marked, liked = np.full(places.shape, NO_FILM, np.int32), np.zeros(places.shape, np.bool_)
@@ -74,11 +86,11 @@ def explain(
         Reason.EXPLORE,
     )
     because[reasons != Reason.MARKS] = NO_FILM
-    return reasons, because
+    return Reasons(reasons, because)
 
 
 def measure_lifts(
-    signals: Signals, blend: Blend, histories: Marks, films: NDArray[np.int32], scores: NDArray[np.float32]
+    signals: Signals, blend: Blend, histories: Marks, films: NDArray[np.int32]
 ) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """For each film, the places in its row of the marks most tied to it, and how far its score falls without each."""
     places = np.full((*films.shape, NOMINEES), NO_MARK, np.int32)
@@ -99,7 +111,7 @@ def measure_lifts(
     rows, ranks, slots = rows[order], ranks[order], slots[order]
     without = places[rows, ranks, slots].astype(np.intp)
     evidence = gather_evidence(signals, histories, films[rows, ranks].reshape(-1, 1), rows=rows, without=without)
-    lifts = np.zeros(places.shape, np.float32)
+    scores, lifts = blend.score(gather_evidence(signals, histories, films)), np.zeros(places.shape, np.float32)
     lifts[rows, ranks, slots] = scores[rows, ranks] - blend.score(evidence)[:, 0]
     return places, lifts
 
@@ -152,7 +164,7 @@ def nominate_marks(
             if places[film] != OUTSIDE_HEAD:
                 lifts, scale = inverse[places[film]], np.float32(EASE_TIE) * scales[places[film]]
                 for entry in range(len(head_marks)):
-                    ties[head_marks[entry]] += scale * lifts[head_places[entry]]
+                    ties[head_marks[entry]] += scale * np.uint32(lifts[head_places[entry]] << 16).view(np.float32)
             for entry in range(trait_starts[film], trait_starts[film + 1]):
                 by_traits[trait_labels[entry]] = trait_weights[entry] * TRAIT_TIES[kinds[trait_labels[entry]]]
             for entry in range(len(own_marks)):
@@ -162,7 +174,7 @@ def nominate_marks(
             ties[mark_of[film]] = 0  # a wish is no reason for itself
             for mark in range(len(films)):
                 merits[mark] = ties[mark] * fitness[mark] if ties[mark] > WEAKEST_TIE else 0
-            pick_largest(merits, 0.0, nominees[row, rank])
+            pick_largest(merits, nominees[row, rank])
 
         for film in films:
             mark_of[film] = NO_MARK

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import DAY, LIKED_SCORE, UNDATED, UNSCORED, Marks, TrainingSet, starts_of
+from recommender.engine.pools import Pool
 from recommender.engine.ranking.evidence import gather_evidence
 from recommender.engine.ranking.features import PERSONAL
 from recommender.engine.ranking.learning import Lessons
 from recommender.engine.ranking.shortlist import NO_FILM, shortlist
 from recommender.engine.ranking.signals import Signals, fit_signals
 from recommender.engine.ranking.standing import TIMELY
+from recommender.engine.ranking.tally import tally_marks
 from recommender.engine.threads import map_blocks
 
 FEWEST_RATERS = 50
@@ -49,7 +51,7 @@ class Round:
     just_rated: Queries
 
 
-def rehearse(data: TrainingSet, *, workers: int) -> tuple[list[Lessons], list[Lessons]]:
+def rehearse(data: TrainingSet, pool: Pool) -> tuple[list[Lessons], list[Lessons]]:
     """Lessons for the returning blend and for the just-rated one."""
     returning: list[Lessons] = []
     just_rated: list[Lessons] = []
@@ -59,10 +61,10 @@ def rehearse(data: TrainingSet, *, workers: int) -> tuple[list[Lessons], list[Le
     random = np.random.default_rng(0)
     rounds = int(np.clip(MARKS_TO_REFIT // (2 * len(marks.films)), 1, 3))
     for plan in (*site_rounds(marks, data.now, rounds), *personal_rounds(marks, rounds)):
-        known = spans(marks, marks.starts[:-1], plan.known_ends)
-        signals = fit_signals(replace(data, marks=known), workers=workers)
-        returning += examine(signals, marks, plan.returning, random, just_rated=False, workers=workers)
-        just_rated += examine(signals, marks, plan.just_rated, random, just_rated=True, workers=workers)
+        known = replace(data, marks=spans(marks, marks.starts[:-1], plan.known_ends))
+        signals = fit_signals(known, tally_marks(known, pool), pool)
+        returning += examine(signals, marks, plan.returning, random, just_rated=False, workers=pool.workers)
+        just_rated += examine(signals, marks, plan.just_rated, random, just_rated=True, workers=pool.workers)
     return returning, just_rated
 
 

@@ -1,17 +1,15 @@
 """Films for each member."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from threadpoolctl import threadpool_limits
 
+from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import Marks
 from recommender.engine.ranking.arranging import arrange, blockbuster_penalties, promote_club_film, worth_of_stars
 from recommender.engine.ranking.evidence import gather_evidence
 from recommender.engine.ranking.features import FANS_COSINE
-from recommender.engine.ranking.reasons import NAMED, Reason, explain
 from recommender.engine.ranking.shortlist import NO_FILM, SHORTLIST, shortlist
 from recommender.engine.ranking.standing import FAME
 from recommender.engine.ranking.training import RankingModel
@@ -19,7 +17,7 @@ from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes, stars_f
 from recommender.engine.threads import map_blocks
 
 OBSCURITY_STRENGTH = 1.5
-ROWS_PER_BLOCK = 64
+ASKERS_PER_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -29,8 +27,6 @@ class Suggestions:
     films: NDArray[np.int32]
     scores: NDArray[np.float32]  # before predicted stars, fame and sequels rearrange the list, so not in order
     predicted: NDArray[np.float32]
-    reasons: NDArray[np.int8]
-    because: NDArray[np.int32]  # up to NAMED films of the member's own marks, where the reason is MARKS
 
 
 def rank_films(
@@ -43,14 +39,10 @@ def rank_films(
     allowed: NDArray[np.bool_] | None = None,
     include_wished: bool = False,
     obscurity: float = 0.0,
-    now: int | None = None,
     tastes: Tastes | None = None,
     workers: int = 1,
 ) -> Suggestions:
-    """`obscurity` runs from -1 (popular) to 1 (obscure). `now` judges "popular now", and defaults to training time.
-
-    Pass `tastes` if `histories` have been folded in already.
-    """
+    """`obscurity` runs from -1 (popular) to 1 (obscure). Pass `tastes` if `histories` are folded in already."""
     signals, blend = ranking.signals, ranking.blend(just_rated=just_rated)
     check_request(ranking, limit, films=histories.films, allowed=allowed)
     if not -1 <= obscurity <= 1:
@@ -61,8 +53,6 @@ def rank_films(
         films=np.full(shape, NO_FILM, np.int32),
         scores=np.zeros(shape, np.float32),
         predicted=np.zeros(shape, np.float32),
-        reasons=np.full(shape, Reason.EXPLORE, np.int8),
-        because=np.full((*shape, NAMED), NO_FILM, np.int32),
     )
 
     def rank_block(start: int, stop: int) -> None:
@@ -77,8 +67,7 @@ def rank_films(
             obscurity=obscurity,
         )
         evidence = gather_evidence(signals, block, candidates)
-        blended = blend.score(evidence)
-        scores = blended - np.float32(OBSCURITY_STRENGTH * obscurity) * fame[candidates]
+        scores = blend.score(evidence) - np.float32(OBSCURITY_STRENGTH * obscurity) * fame[candidates]
         own_tastes = fold_in_tastes(stars, block) if tastes is None else tastes.take(range(start, stop))
         predicted = predict_candidates(stars, own_tastes, candidates)
         merits = scores + worth_of_stars(predicted) - blockbuster_penalties(fame, block, candidates)
@@ -89,13 +78,10 @@ def rank_films(
         result.films[start:stop] = candidates[best]
         result.scores[start:stop] = scores[best]
         result.predicted[start:stop] = predicted[best]
-        result.reasons[start:stop], result.because[start:stop] = explain(
-            ranking, blend, block, candidates[best], blended[best], now=ranking.trained_at if now is None else now
-        )
 
     if signals.film_count:
-        with threadpool_limits(1) if workers > 1 else nullcontext():
-            map_blocks(rank_block, len(histories), block=ROWS_PER_BLOCK, workers=workers)
+        go_through = one_blas_thread(map_blocks) if workers > 1 else map_blocks
+        go_through(rank_block, len(histories), block=ASKERS_PER_BLOCK, workers=workers)
     return result
 
 

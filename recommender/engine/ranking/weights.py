@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import DAY, UNDATED, UNSCORED
+from recommender.engine.lanes import LANES, add_scaled, load, store, zeros
 from recommender.engine.threads import fast_kernel
 
 # Indexed by score: unscored first, and a wish, which is -1, last.
@@ -12,7 +13,14 @@ LIKING = np.array([0.6, 0, 0, 0, 0.1, 0.33, 0.5, 0.67, 0.83, 1.0, 1.17, 0.5], np
 # A view is one way to weigh a history. OPINION is signed: stars above or below what the film usually gets.
 VIEW_COUNT = 6
 WHOLE, LAST_30, LAST_8, LAST_2, SEASON, OPINION = range(VIEW_COUNT)
-FADE_30, FADE_8, FADE_2 = np.exp(-1 / np.array([30, 8, 2])).tolist()
+FADED_AFTER = 14  # spans. Cut to zero there, since subnormal floats are slow
+RECENT_SPANS = np.array([30, 8, 2])
+PLACES = np.arange(FADED_AFTER * RECENT_SPANS.max() + 1)[:, None]
+# The weight of the k-th latest mark in the views that go by order. The last row serves all earlier marks.
+FADES = np.zeros((len(PLACES), LANES), np.float32)
+FADES[:, WHOLE] = 1
+FADES[:, LAST_30:SEASON] = np.exp(-PLACES / RECENT_SPANS) * (PLACES < FADED_AFTER * RECENT_SPANS)
+UNITS = np.eye(VIEW_COUNT, LANES, dtype=np.float32)
 SEASON_SECONDS = 30 * DAY
 BIAS_DAMPING = 10
 NO_MARK = -1
@@ -34,39 +42,31 @@ def weigh_history(
     views: NDArray[np.float32],
 ) -> None:
     """Fill `views[mark, view]` for one history, as if the mark at `without` had never been made."""
-    count = len(scores)
-    excess, rated = 0.0, 0
-    for mark in range(count):
-        if scores[mark] > UNSCORED and mark != without:
-            excess += scores[mark] / 2 - usual_stars[films[mark]]
-            rated += 1
-    generosity = excess / (rated + BIAS_DAMPING)
+    excess, rated = np.float32(0), 0
+    for mark in range(len(scores)):
+        scored = (scores[mark] > UNSCORED) & (mark != without)
+        excess += scored * (scores[mark] * np.float32(0.5) - usual_stars[np.uint32(films[mark])])
+        rated += scored
+    generosity = np.float32(excess / (rated + BIAS_DAMPING))
     latest = latest_moment(moments, without)
 
-    fade_30 = fade_8 = fade_2 = 1.0
-    stop = count
+    stop, place = len(scores), 0
     while stop > 0:
         # Marks with one moment have no order, so they share their places' weights equally.
-        start, tied = stop, 0
-        sum_30 = sum_8 = sum_2 = 0.0
-        while start > 0 and moments[start - 1] == moments[stop - 1]:
+        start, tied, fades, moment = stop, 0, zeros(), moments[stop - 1]
+        while start > 0 and moments[np.uint64(start - 1)] == moment:
             start -= 1
             if start != without:
+                fades = add_scaled(fades, 1, load(FADES, min(place + tied, len(FADES) - 1)))
                 tied += 1
-                sum_30, sum_8, sum_2 = sum_30 + fade_30, sum_8 + fade_8, sum_2 + fade_2
-                # Cut to zero early: subnormal floats are slow.
-                fade_30 = fade_30 * FADE_30 if fade_30 > 1e-6 else 0.0
-                fade_8 = fade_8 * FADE_8 if fade_8 > 1e-6 else 0.0
-                fade_2 = fade_2 * FADE_2 if fade_2 > 1e-6 else 0.0
-        share = 1 / tied if tied > 1 else 1.0
-        season = SEASON_SECONDS / (SEASON_SECONDS + max(latest - moments[start], 0))
-        for mark in range(start, stop):
-            liking = LIKING[scores[mark]] if mark != without else 0.0
-            views[mark, WHOLE] = liking
-            views[mark, LAST_30] = liking * sum_30 * share
-            views[mark, LAST_8] = liking * sum_8 * share
-            views[mark, LAST_2] = liking * sum_2 * share
-            views[mark, SEASON] = liking * season
-            scored = scores[mark] > UNSCORED and mark != without
-            views[mark, OPINION] = scores[mark] / 2 - usual_stars[films[mark]] - generosity if scored else 0.0
-        stop = start
+        if tied > 1:
+            fades = add_scaled(zeros(), 1 / tied, fades)
+        season = np.float32(SEASON_SECONDS) / np.float32(SEASON_SECONDS + max(latest - moment, 0))
+        fades = add_scaled(fades, season, load(UNITS, SEASON))
+        for mark in range(np.uint64(start), np.uint64(stop)):
+            opinion = scores[mark] * np.float32(0.5) - usual_stars[np.uint32(films[mark])] - generosity
+            view = add_scaled(zeros(), LIKING[scores[mark]], fades)
+            store(views, mark, add_scaled(view, opinion * (scores[mark] > UNSCORED), load(UNITS, OPINION)))
+        stop, place = start, place + tied
+    if without != NO_MARK:
+        store(views, without, zeros())

@@ -6,6 +6,7 @@ import pytest
 from recommender.engine import storage
 from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.model import STAGES, Model, train
+from recommender.engine.pools import Pool
 from recommender.engine.ranking import rank_films
 from tests.recommender.engine.ranking.sites import FILMS, NOW, facts, histories, random_facts, simulate
 
@@ -29,7 +30,7 @@ def test_an_empty_site_goes_through_every_stage_in_order():
 
 
 def test_training_gives_the_same_model_with_any_number_of_workers(data, model):
-    np.testing.assert_equal(dict(storage.leaves(train(data, workers=2))), dict(storage.leaves(model)))
+    np.testing.assert_equal(dict(storage.leaves(train(data, pool=Pool(2)))), dict(storage.leaves(model)))
 
 
 def test_a_saved_model_ranks_as_the_original_does(data, model, tmp_path):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.data import DAY, FilmFacts, Labels, Marks, TrainingSet
-from recommender.engine.ranking import RankingModel, rank_films, train_ranking
+from recommender.engine.ranking import RankingModel, explain, rank_films, train_ranking
 from recommender.engine.stars import StarsModel, train_stars
 
 NOW = 1_800_000_000
@@ -19,6 +19,11 @@ class Trained(NamedTuple):
 
     def rank(self, histories, *, limit=10, just_rated=False, **options):
         return rank_films(self.ranking, self.stars, histories, just_rated=just_rated, limit=limit, **options)
+
+    def explain(self, histories, *, just_rated=False, now=NOW, **options):
+        """The suggestions and their reasons."""
+        found = self.rank(histories, just_rated=just_rated, **options)
+        return found, explain(self.ranking, histories, found.films, just_rated=just_rated, now=now)
 
     def score(self, history, film, **options):
         allowed = np.arange(self.ranking.signals.film_count) == film

@@ -28,10 +28,12 @@ def club():
 
 @pytest.mark.parametrize("just_rated", [False, True])
 def test_a_clubs_film_reaches_a_member_who_is_like_its_fans_and_nobody_else(club, just_rated):
-    result = club.rank(histories(*(loving(of_taste(taste, 0, 8)) for taste in range(TASTES))), just_rated=just_rated)
+    result, reasons = club.explain(
+        histories(*(loving(of_taste(taste, 0, 8)) for taste in range(TASTES))), just_rated=just_rated
+    )
 
     assert (result.films == CLUB_FILM).any(axis=1).tolist() == [True, False, False, False]
-    assert result.reasons[result.films == CLUB_FILM] == Reason.MARKS
+    assert reasons.kinds[result.films == CLUB_FILM] == Reason.MARKS
 
 
 def test_reference_ratings_give_a_clubs_members_films_that_no_member_has_seen(club):

@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 
 from recommender.engine.data import DAY, WISH
-from recommender.engine.ranking import features, pairs, reasons, shortlist, weights
-from recommender.engine.ranking.ease import PENALTY, choose_head
+from recommender.engine.lanes import LANES
+from recommender.engine.pools import Pool
+from recommender.engine.ranking import audiences, features, pairs, reasons, shortlist, tally, weights
+from recommender.engine.ranking.arranging import best_first
+from recommender.engine.ranking.ease import PENALTY, head_size
 from recommender.engine.ranking.evidence import SQUARES_DAMPING, SUM_DAMPING, gather_evidence
 from recommender.engine.ranking.selection import pick_largest
 from recommender.engine.ranking.signals import fit_signals
+from recommender.engine.ranking.tally import tally_marks
 from recommender.engine.ranking.traits import IMPORTANCE, KIND_COUNT
 from recommender.engine.ranking.weights import LAST_8, LIKING, NO_MARK, VIEW_COUNT, WHOLE
-from tests.recommender.engine.ranking.sites import untidy, untidy_site
+from tests.recommender.engine.ranking.sites import histories, loving, untidy, untidy_site
 
 FILMS = 300
 
@@ -21,7 +25,8 @@ def signals():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("recommender.engine.ranking.ease.SMALL_HEAD", 200)
         patch.setattr("recommender.engine.ranking.club.LEAST_OWNERSHIP", 0.005)
-        fitted = fit_signals(untidy_site(80, FILMS, most=120, seed=1), workers=1)
+        data = untidy_site(80, FILMS, most=120, seed=1)
+        fitted = fit_signals(data, tally_marks(data, Pool()), Pool())
     assert len(fitted.fans.columns)
     return fitted
 
@@ -37,12 +42,21 @@ def dense(rows, width):
     return table
 
 
+def widened(ease):
+    return (ease.inverse.astype(np.uint32) << 16).view(np.float32)[:, : len(ease.head)]
+
+
+def fit_pairs(marks, workers=1):
+    squares = np.bincount(marks.films, LIKING[marks.scores] ** 2)
+    return pairs.fit_pairs(marks, np.bincount(marks.films).astype(np.float32), squares, Pool(workers))
+
+
 def slow_sources(signals):
     """Source by candidate by marked film."""
     traits, ease = dense(signals.traits.of_films, len(signals.traits.kinds)), signals.ease
     by_kind = [(traits * (signals.traits.kinds == kind)) @ traits.T for kind in range(KIND_COUNT)]
     by_ease = np.zeros((FILMS, FILMS))
-    by_ease[np.ix_(ease.head, ease.head)] = ease.inverse * ease.scales[:, None]
+    by_ease[np.ix_(ease.head, ease.head)] = widened(ease) * ease.scales[:, None]
     return np.array([*by_kind, by_ease, *np.moveaxis(dense(signals.links, FILMS), 2, 0), dense(signals.fans, FILMS)])
 
 
@@ -58,12 +72,15 @@ def slow_views(history, usual_stars):
 @pytest.mark.parametrize("seed", range(20))
 def test_picking_the_largest_matches_a_stable_sort(seed):
     rng = np.random.default_rng(seed)
-    values, picked = rng.integers(-3, 9, rng.integers(60)).astype(np.float32), np.zeros(rng.integers(30), np.int32)
+    values, picked = (
+        rng.integers(-3, 4 ** (seed % 5), rng.integers(6 ** (seed % 4 + 1))),
+        np.zeros(rng.integers(30), np.int32),
+    )
 
-    found = pick_largest(values, 0.0, picked)
+    found = pick_largest(values.astype(np.float32), picked)
 
     expected = [place for place in np.argsort(-values, kind="stable") if values[place] > 0][: len(picked)]
-    assert sorted(picked[:found]) == sorted(expected)
+    assert picked[:found].tolist() == sorted(expected)
 
 
 def test_a_historys_views_match_their_formulas_with_any_one_mark_left_out(signals, asked):
@@ -71,11 +88,11 @@ def test_a_historys_views_match_their_formulas_with_any_one_mark_left_out(signal
     for history in (asked.take([row]) for row in range(4)):
         count = len(history.films)
         for without in range(NO_MARK, count):
-            views, kept = np.ones((count, VIEW_COUNT), np.float32), np.arange(count) != without
+            views, kept = np.ones((count, LANES), np.float32), np.arange(count) != without
 
             weights.weigh_history(history.films, history.scores, history.moments, usual, without, views)
 
-            np.testing.assert_allclose(views[kept], slow_views(history.where(kept), usual), atol=1e-5)
+            np.testing.assert_allclose(views[kept, :VIEW_COUNT], slow_views(history.where(kept), usual), atol=1e-5)
             assert not views[~kept].any()
 
 
@@ -84,22 +101,22 @@ def test_ease_matches_one_ridge_regression_for_each_film():
     table = np.zeros((60, 40))
     table[marks.rows, marks.films] = LIKING[marks.scores]
 
-    ease, _ = pairs.fit_pairs(marks, np.bincount(marks.films).astype(np.float32), workers=1)
+    ease, _ = fit_pairs(marks)
 
     for place, film in enumerate(ease.head):
         others = table[:, ease.head] * (ease.head != film)
         expected = np.linalg.solve(others.T @ others + PENALTY * np.eye(40), others.T @ table[:, film])
-        np.testing.assert_allclose(ease.inverse[:, place] * ease.scales[place], expected, atol=1e-6)
+        np.testing.assert_allclose(widened(ease)[:, place] * ease.scales[place], expected, rtol=2**-8, atol=1e-6)
 
 
 def test_the_head_grows_with_the_site_up_to_a_bound():
-    sizes = [len(choose_head(np.full(20_000, count, np.float32))[0]) for count in (5, 500, 5_000, 50_000)]
+    sizes = [head_size(np.full(20_000, count, np.float32)) for count in (5, 500, 50_000, 500_000)]
 
     assert sizes[0] < sizes[1] < sizes[2] == sizes[3] < 20_000
 
 
 def test_links_match_a_count_of_every_pair_of_marks(monkeypatch):
-    monkeypatch.setattr(pairs, "LINKS_PER_FILM", 6)
+    monkeypatch.setattr(audiences, "LINKS_PER_FILM", 6)
     marks = untidy(30, 40, most=30)
     shared, after = np.zeros((2, 40, 40))
     for history in (marks.where(LIKING[marks.scores] > 0).take([row]) for row in range(len(marks))):
@@ -110,22 +127,86 @@ def test_links_match_a_count_of_every_pair_of_marks(monkeypatch):
             shared[pair] += weight
             after[pair] += weight * 0.8 ** abs(gap) / doubt * (np.sign(gap) + 1) / 2 * (abs(a - b) <= 10)
     norms = np.sqrt(np.outer(shared.diagonal() + 10, shared.diagonal() + 10))
-    strength = (shared + pairs.SEQUENCE_STRENGTH * (after + after.T)) / norms * (1 - np.eye(40))
+    strength = (shared + audiences.SEQUENCE_STRENGTH * (after + after.T)) / norms * (1 - np.eye(40))
     kept = strength >= np.sort(strength)[:, [-6]]
 
-    _, links = pairs.fit_pairs(marks, np.bincount(marks.films).astype(np.float32), workers=2)
+    _, links = fit_pairs(marks, workers=2)
 
     expected = np.stack([shared, after.T + after / 2], axis=2) * ((kept | kept.T) / norms)[..., None]
     np.testing.assert_allclose(dense(links, 40), expected, atol=1e-5)
 
 
+def test_shards_of_members_add_up_to_the_same_pairs_while_every_link_is_kept(monkeypatch):
+    marks = untidy(400, 40, most=30)
+    whole_ease, whole_links = fit_pairs(marks)
+    monkeypatch.setattr(pairs, "MARKS_PER_SHARD", 2500)
+
+    ease, links = fit_pairs(marks)
+
+    np.testing.assert_allclose(widened(ease), widened(whole_ease), rtol=2**-7, atol=1e-8)
+    np.testing.assert_allclose(dense(links, 40), dense(whole_links, 40), atol=1e-5)
+
+
+def test_a_long_history_gives_pairs_only_among_its_latest_marks():
+    marks = histories(loving(range(audiences.LONGEST_HISTORY + 5)))
+
+    _, links = fit_pairs(marks)
+
+    assert np.flatnonzero(np.diff(links.starts) == 0).tolist() == [0, 1, 2, 3, 4]
+
+
+def test_the_tally_matches_a_count_of_each_sum():
+    data = untidy_site(80, FILMS, most=120, seed=1)
+    marks, stars, liking = data.marks, data.marks.scores.clip(0) / 2, LIKING[data.marks.scores]
+    own, dated = marks.rows < data.member_count, (marks.moments > 0) & (marks.moments <= data.now)
+    days = (marks.moments[dated].max() - marks.moments) / DAY
+
+    sums = tally_marks(data, Pool()).sums
+
+    expected = {
+        tally.MARKS: np.ones(len(own)),
+        tally.MEMBERS: own,
+        tally.MEMBER_FANS: own & (stars >= 4),
+        tally.LIKING_SQUARES: liking**2,
+        tally.RATINGS: stars > 0,
+        tally.STARS: stars,
+        tally.STAR_SQUARES: stars**2,
+        tally.APPETITES: np.log1p(marks.lengths)[marks.rows],
+        tally.DATED: dated,
+        tally.DAYS: dated * days,
+        **{row: dated * liking * np.exp(-days / span) for row, span in enumerate(tally.TREND_DAYS, tally.TRENDS)},
+    }
+    for row, terms in expected.items():
+        np.testing.assert_allclose(sums[row], np.bincount(marks.films, terms, FILMS), atol=1e-3)
+    assert sums[tally.ACTIVE].sum() == len(set(marks.rows[dated & (days < 30)]))
+
+
+def test_a_blends_network_matches_matrix_products(town, town_data):
+    blend, asked = town.ranking.just_rated, town_data.marks.block(0, 5)
+    evidence = gather_evidence(town.ranking.signals, asked, np.tile(np.arange(FILMS, dtype=np.int32), (5, 1)))
+
+    def network(films, context):
+        inputs = np.hstack([films, np.tile(context, (len(films), 1))]).clip(blend.lowest, blend.highest)
+        return np.maximum(inputs @ blend.inner + blend.offsets, 0) @ blend.outer
+
+    assert blend.outer.any()
+    for scores, films, context in zip(blend.score(evidence), evidence.features, evidence.context, strict=True):
+        baseline = network(blend.typical[None, : features.FEATURE_COUNT], context)
+        np.testing.assert_allclose(scores, films @ blend.linear + network(films, context) - baseline, atol=1e-4)
+
+
+def test_best_first_matches_a_stable_sort():
+    merits = np.random.default_rng(0).choice([-np.inf, -2.5, -1e-9, 0, 1e-9, 3, 7], (9, 40)).astype(np.float32)
+
+    np.testing.assert_array_equal(best_first(merits), np.argsort(-merits, kind="stable"))
+
+
 def test_a_crowded_film_keeps_its_strongest_links(monkeypatch):
     marks = untidy(30, 40, most=30)
-    counts = np.bincount(marks.films).astype(np.float32)
-    strengths = dense(pairs.fit_pairs(marks, counts, workers=1)[1], 40).sum(axis=2)
+    strengths = dense(fit_pairs(marks)[1], 40).sum(axis=2)
     monkeypatch.setattr(pairs, "MOST_LINKS", 5)
 
-    kept = dense(pairs.fit_pairs(marks, counts, workers=1)[1], 40).sum(axis=2)
+    kept = dense(fit_pairs(marks)[1], 40).sum(axis=2)
 
     np.testing.assert_array_equal(kept, strengths * (strengths >= np.sort(strengths)[:, [-5]]))
 
@@ -182,9 +263,7 @@ def test_the_nominees_are_the_agreeable_marks_most_tied_to_each_film(signals, as
     ties = np.tensordot(strengths, slow_sources(signals), 1) * (1 - np.eye(FILMS))
     listed = np.tile(np.arange(0, FILMS, 9, dtype=np.int32), (len(asked), 1))
 
-    places, _ = reasons.measure_lifts(
-        signals, town.ranking.returning, asked, listed, np.zeros(listed.shape, np.float32)
-    )
+    places, _ = reasons.measure_lifts(signals, town.ranking.returning, asked, listed)
 
     for row, rank in np.ndindex(listed.shape):
         history = asked.take([row])

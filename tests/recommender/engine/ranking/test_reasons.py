@@ -9,32 +9,32 @@ from tests.recommender.engine.ranking.sites import FILMS, NOW, facts, histories,
 
 
 def reason_for(model, film, history=None, **options):
-    result = model.rank(history or histories({}), **options)
-    return Reason(result.reasons[0, result.films[0].tolist().index(film)])
+    result, reasons = model.explain(history or histories({}), **options)
+    return Reason(reasons.kinds[0, result.films[0].tolist().index(film)])
 
 
 @pytest.mark.parametrize("just_rated", [False, True])
 def test_removing_a_named_mark_lowers_the_films_score(town, town_data, just_rated):
     rows = Marks.stack(town_data.marks.block(0, 4), untidy(8, FILMS, most=50))
-    result = town.rank(rows, just_rated=just_rated, include_wished=True)
-    named = np.argwhere(result.because != NO_FILM)
+    result, reasons = town.explain(rows, just_rated=just_rated, include_wished=True)
+    named = np.argwhere(reasons.because != NO_FILM)
 
     assert len(named) > 100
     for row, rank, slot in named:
-        history, film, cause = rows.take([row]), result.films[row, rank], result.because[row, rank, slot]
+        history, film, cause = rows.take([row]), result.films[row, rank], reasons.because[row, rank, slot]
         assert cause != film
         assert town.score(history.where(history.films != cause), film, just_rated=just_rated) < result.scores[row, rank]
 
 
 def test_a_disliked_film_is_never_a_reason_and_a_liked_one_comes_first(town):
     rows = untidy(40, FILMS, most=30)
-    result = town.rank(rows, limit=24)
+    _, reasons = town.explain(rows, limit=24)
 
-    np.testing.assert_array_equal(result.because[..., 0] != NO_FILM, result.reasons == Reason.MARKS)
+    np.testing.assert_array_equal(reasons.because[..., 0] != NO_FILM, reasons.kinds == Reason.MARKS)
     for row in range(len(rows)):
         history = rows.take([row])
         score_of = dict(zip(history.films, history.scores, strict=True))
-        for because in result.because[row]:
+        for because in reasons.because[row]:
             scores = [score_of[film] for film in because if film != NO_FILM]
             assert not set(scores) & {1, 2, 3, 4, 5}
             liked = [score >= LIKED_SCORE for score in scores]
@@ -42,14 +42,14 @@ def test_a_disliked_film_is_never_a_reason_and_a_liked_one_comes_first(town):
 
 
 def test_a_member_with_two_tastes_is_given_the_marks_of_the_films_own_taste(town):
-    result = town.rank(histories(loving([*of_taste(0, 0, 6), *of_taste(1, 0, 6)]), step=0), limit=20)
+    result, reasons = town.explain(histories(loving([*of_taste(0, 0, 6), *of_taste(1, 0, 6)]), step=0), limit=20)
 
-    assert (result.reasons == Reason.MARKS).all()
-    assert (result.because[0, :, 0] % 4 == result.films[0] % 4).all()
+    assert (reasons.kinds == Reason.MARKS).all()
+    assert (reasons.because[0, :, 0] % 4 == result.films[0] % 4).all()
 
 
 def test_a_wish_can_be_a_reason(town):
-    assert town.rank(histories({4: WISH})).because[0, 0].tolist() == [4, NO_FILM]
+    assert town.explain(histories({4: WISH}))[1].because[0, 0].tolist() == [4, NO_FILM]
 
 
 def test_popular_now_needs_three_members_and_ends_by_the_real_clock():
