@@ -19,6 +19,7 @@ class Held(Generic[T]):
     """A value that stays where the work runs. Only the pool that made it may look inside."""
 
     content: Any
+    slot: int | None = None  # where work on it should run
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,12 @@ class Pool:
         half = len(parts) // 2
         return self.start(add, self.total(parts[:half]), self.total(parts[half:]))
 
+    def deal(self, values: Sequence[T]) -> list[Held[T]]:
+        """Hold them in different places. Work on each, and on what comes of it, then runs side by side."""
+        return [self.hold(value) for value in values]
+
     def split(self, marks: Marks) -> list[Held[Shard]]:
-        return [self.hold(shard) for shard in cut_shards(marks, self.width)]
+        return self.deal(cut_shards(marks, self.width))
 
 
 ONE_THREAD = Pool()

@@ -94,9 +94,15 @@ def sort_by_band(
 
 
 def count_pairs(
-    audiences: Audiences, bands: NDArray[np.intp], norms: NDArray[np.float32], head_size: int, workers: int
+    marks: Marks,
+    bands: NDArray[np.intp],
+    ranks: NDArray[np.int32],
+    norms: NDArray[np.float32],
+    head_size: int,
+    workers: int,
 ) -> Pairs:
     """`bands` rise, and `norms` has one entry for each rank of all bands."""
+    audiences = index_audiences(marks, ranks, len(norms) // LANES)
     pairs = Pairs(
         np.zeros((np.count_nonzero(bands * LANES < head_size), LANES, head_size), np.float32),
         np.full((len(bands), LANES, LINKS_PER_FILM), NO_LINK, np.int32),

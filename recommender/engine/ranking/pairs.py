@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recommender.engine.data import Marks
 from recommender.engine.lanes import LANES
 from recommender.engine.pools import Held, Pool, cut_shards
-from recommender.engine.ranking.audiences import NO_LINK, Pairs, count_pairs, index_audiences
+from recommender.engine.ranking.audiences import NO_LINK, Pairs, count_pairs
 from recommender.engine.ranking.ease import Ease, head_size, solve_ease
 from recommender.engine.ranking.rows import Rows, places_in_runs
 
@@ -39,15 +39,18 @@ def fit_pairs(
     norms[: len(marked)] = 1 / np.sqrt(liking_squares[marked] + AUDIENCE_DAMPING)
 
     counted: list[list[Held[Pairs]]] = []
-    shares = [bands[first :: pool.width].copy() for first in range(pool.width)]
-    for shard in cut_shards(marks, len(marks.films) // MARKS_PER_SHARD + 1):
-        audiences = pool.start(index_audiences, pool.hold(shard.marks), ranks, len(bands))
-        counted.append([pool.start(count_pairs, audiences, share, norms, size, pool.workers) for share in shares])
-    del audiences
+    shards = cut_shards(marks, len(marks.films) // MARKS_PER_SHARD + 1)
+    ways = max(pool.width // len(shards), 1)
+    shares = iter(pool.deal([bands[first::ways].copy() for _ in shards for first in range(ways)]))
+    for shard in shards:
+        held = pool.hold(shard.marks)
+        counted.append(
+            [pool.start(count_pairs, held, next(shares), ranks, norms, size, pool.workers) for _ in range(ways)]
+        )
 
-    def gather(part: str, shards: list[list[Held[Pairs]]]) -> NDArray[Any]:
+    def gather(part: str, rows: list[list[Held[Pairs]]]) -> NDArray[Any]:
         sums = [
-            pool.total([pool.start(attrgetter(part), held) for held in share]) for share in zip(*shards, strict=True)
+            pool.total([pool.start(attrgetter(part), pairs) for pairs in share]) for share in zip(*rows, strict=True)
         ]
         return interleave([pool.fetch(held) for held in sums])
 

@@ -40,7 +40,9 @@ def test_undated_marks_with_no_score_still_show_a_taste(town, score):
 
 
 def test_a_member_with_no_marks_gets_widely_seen_films(town):
-    assert np.median(town.rank(histories({})).films) < FILMS / 4
+    counts = town.ranking.signals.standing.counts
+
+    assert counts[town.rank(histories({})).films].mean() > 1.5 * counts.mean()
 
 
 @both_blends

@@ -1,0 +1,187 @@
+"""On a real cluster of two worker processes, all on loopback."""
+
+import os
+import signal
+import socket
+import sys
+from contextlib import contextmanager
+from itertools import count
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from django.core.management import CommandError, call_command
+
+from recommender.engine import circles, cluster
+from recommender.engine.data import Marks, TrainingSet
+from recommender.engine.model import train
+from recommender.engine.panels import choose_panels
+from recommender.engine.pools import Pool
+from recommender.engine.ranking import pairs
+from recommender.models import Precompute
+from recommender.services.trained import current_key, current_model
+from recommender.services.training import precompute
+from tests.recommender.engine.ranking.sites import FILMS, NOW, random_facts, simulate
+
+MEMBERS = 600
+
+
+@contextmanager
+def loopback_cluster(workers):
+    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(
+        host="127.0.0.1", n_workers=workers, threads_per_worker=1, memory_limit=0, scheduler_kwargs=scheduler
+    ) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def address():
+    with loopback_cluster(2) as started:
+        yield started.scheduler_address
+
+
+@pytest.fixture
+def pool(address):
+    with cluster.connect(address, 1) as pool:
+        pool.client.wait_for_workers(2, timeout=60)
+        yield cluster.Cluster(pool.client, 1)
+
+
+@pytest.fixture(scope="module")
+def data():
+    return TrainingSet(Marks.stack(simulate(MEMBERS), simulate(100, seed=1)), MEMBERS, random_facts(FILMS), NOW)
+
+
+def train_and_score(data, pool):
+    """From nothing, and then from that model."""
+    model = train(data, previous=train(data, pool=pool), pool=pool)
+    return choose_panels(model, data.marks.block(0, MEMBERS), np.arange(MEMBERS), limit=10, pool=pool)
+
+
+@pytest.fixture(scope="module")
+def alone(data):
+    return train_and_score(data, Pool())
+
+
+def assert_same_within_rounding(found, expected):
+    """Rounding can swap two that were all but tied."""
+    (films, people), (expected_films, expected_people) = found, expected
+    same = films.films == expected_films.films
+    assert same.mean() > 0.99
+    np.testing.assert_allclose(films.scores[same], expected_films.scores[same], atol=0.01)
+    np.testing.assert_allclose(films.predicted[same], expected_films.predicted[same], atol=0.002)
+    assert (people.others == expected_people.others).mean() > 0.99
+    np.testing.assert_allclose(people.similarities, expected_people.similarities, atol=0.001)
+
+
+def test_two_workers_without_django_give_the_results_of_one_process(data, alone, pool):
+    def finished_tasks(dask_worker):
+        return dask_worker.state.executed_count
+
+    before = pool.client.run(finished_tasks)
+
+    assert_same_within_rounding(train_and_score(data, pool), alone)
+
+    assert [after > before[worker] + 50 for worker, after in pool.client.run(finished_tasks).items()] == [True, True]
+    assert not any(pool.client.run(lambda: "django" in sys.modules).values())
+
+
+def test_a_large_sites_shards_and_shortlists_give_the_results_of_one_process(data, pool, monkeypatch):
+    monkeypatch.setattr(pairs, "MARKS_PER_SHARD", 9000)
+    monkeypatch.setattr(circles, "SHORTLIST_RATINGS", 9000)
+
+    assert_same_within_rounding(train_and_score(data, pool), train_and_score(data, Pool()))
+
+
+@pytest.mark.parametrize(("work", "calls"), [("redraw_members", 40), ("_choose_on_shard", 1)])
+def test_a_worker_that_is_killed_midway_changes_nothing(data, alone, pool, monkeypatch, work, calls):
+    victim, process = min(pool.client.run(os.getpid).items())
+    submit, seen = pool.submit, count()
+
+    def submit_and_kill(name, *arguments):
+        held = submit(name, *arguments)
+        if name == work and next(seen) == calls:
+            os.kill(process, signal.SIGKILL)
+        return held
+
+    monkeypatch.setattr(pool, "submit", submit_and_kill)
+
+    assert_same_within_rounding(train_and_score(data, pool), alone)
+    assert victim not in pool.client.nthreads()
+
+
+def test_the_command_stores_the_same_panels_from_a_cluster(club, address, monkeypatch):
+    monkeypatch.setattr("recommender.services.training.starting_point", lambda *_: None)
+    precompute()
+    key, expected = current_key(), current_model().panels
+
+    call_command("precompute_recommendations", "--scheduler", address)
+
+    assert current_key() != key
+    panels = current_model().panels
+    assert_same_within_rounding((panels.films, panels.people), (expected.films, expected.people))
+
+
+def assert_refused(address, message):
+    key = current_key()
+    with pytest.raises(CommandError, match=message):
+        call_command("precompute_recommendations", "--scheduler", address)
+    assert current_key() == key
+    assert current_model() is not None
+    assert "The model in use is unchanged" in Precompute.objects.latest("pk").error
+
+
+@pytest.mark.parametrize("spelling", ["tcp://127.0.0.1:{}", "127.0.0.1:{}", "http://127.0.0.1:{}", "127.0.0.1:x{}"])
+def test_an_unreachable_scheduler_leaves_the_last_model_serving(club, monkeypatch, spelling):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert_refused(spelling.format(deaf.getsockname()[1]), "No Dask scheduler answers at")
+
+
+def test_a_server_that_is_no_scheduler_is_refused(club, fake_server, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
+
+    assert_refused(fake_server.url.replace("http", "tcp").rstrip("/"), "No Dask scheduler answers at")
+
+
+def test_a_workers_address_is_not_taken_for_the_schedulers(club, pool):
+    assert_refused(pool.slots[0], "it is a Worker")
+
+
+def test_a_cluster_with_no_workers_is_not_waited_for_for_ever(club, monkeypatch):
+    monkeypatch.setattr(cluster, "WORKERLESS_SECONDS", 0.3)
+    with loopback_cluster(0) as started:
+        assert_refused(started.scheduler_address, "no worker")
+
+
+@pytest.mark.parametrize(("loss", "message"), [("scheduler", "was lost"), ("workers", "no worker")])
+def test_losing_the_scheduler_or_every_worker_midway_is_a_clear_error(club, monkeypatch, loss, message):
+    for limit in ("CONNECT_SECONDS", "WORKERLESS_SECONDS", "LOOK_SECONDS"):
+        monkeypatch.setattr(cluster, limit, 1)
+    with loopback_cluster(1) as started:
+
+        def lose_it_and_choose(*arguments, **named):
+            if loss == "scheduler":
+                started.close()
+            else:
+                named["pool"].client.retire_workers(named["pool"].slots)
+            return choose_panels(*arguments, **named)
+
+        monkeypatch.setattr("recommender.services.training.choose_panels", lose_it_and_choose)
+        assert_refused(started.scheduler_address, message)
+
+
+def test_a_worker_with_another_version_is_named(club, address, monkeypatch):
+    first_process = os.getpid()
+    monkeypatch.setattr(cluster, "fingerprint", lambda: os.getpid() == first_process)
+
+    assert_refused(address, r"Another version of moviesite is installed on tcp://127\.0\.0\.1")
+
+
+def test_a_site_without_the_extra_is_told_how_to_get_it(db, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+
+    with pytest.raises(CommandError, match="`cluster` extra"):
+        call_command("precompute_recommendations", "--scheduler", "tcp://127.0.0.1:1")
