@@ -12,6 +12,7 @@ import dask
 from dask.utils import funcname
 from distributed import Client, KilledWorker, Security, rpc, wait
 from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
 
 from recommender.engine.fingerprint import fingerprint
 from recommender.engine.pools import Held, Pool, unwrap
@@ -71,8 +72,8 @@ class Cluster(Pool):
         return self.submit(funcname(work), next(slots, None), run, work, *map(unwrap, arguments))
 
     def submit(self, name: str, slot: int | None, *call: Any) -> Held[Any]:
-        place = {} if slot is None else {"workers": [self.slots[slot]], "allow_other_workers": True}
-        return Held(self.client.submit(*call, key=f"{name}-{uuid4()}", **place), slot)
+        key, workers = f"{name}-{uuid4()}", None if slot is None else [self.slots[slot]]
+        return Held(self.client.submit(*call, key=key, workers=workers, allow_other_workers=bool(workers)), slot)
 
     def fetch(self, held: Held[T]) -> T:
         while True:
@@ -101,7 +102,7 @@ def connect(address: str, workers: int) -> Iterator[Cluster]:
             yield Cluster(client, workers)
         except KilledWorker as error:
             raise ClusterError("One task kept killing its worker, which may have too little memory.") from error
-        except (CancelledError, ClosedClientError) as error:
+        except (CancelledError, ClosedClientError, CommClosedError) as error:
             raise ClusterError(f"The scheduler at {address!r} was lost.") from error
 
 

@@ -1,17 +1,15 @@
 """On a real cluster of two worker processes, all on loopback."""
 
 import os
-import signal
 import socket
 import sys
-from contextlib import contextmanager
 from itertools import count
 
 import numpy as np
 import pytest
-from distributed import LocalCluster
 from django.core.management import CommandError, call_command
 
+from benchmarks.loopback import LoopbackCluster, kill
 from recommender.engine import circles, cluster
 from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.model import train
@@ -26,26 +24,22 @@ from tests.recommender.engine.ranking.sites import FILMS, NOW, random_facts, sim
 MEMBERS = 600
 
 
-@contextmanager
-def loopback_cluster(workers):
-    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(
-        host="127.0.0.1", n_workers=workers, threads_per_worker=1, memory_limit=0, scheduler_kwargs=scheduler
-    ) as started:
+@pytest.fixture(scope="module")
+def machines():
+    with LoopbackCluster(2) as started:
         yield started
 
 
-@pytest.fixture(scope="module")
-def address():
-    with loopback_cluster(2) as started:
-        yield started.scheduler_address
+@pytest.fixture
+def address(machines):
+    machines.keep_workers(2)
+    return machines.address
 
 
 @pytest.fixture
 def pool(address):
     with cluster.connect(address, 1) as pool:
-        pool.client.wait_for_workers(2, timeout=60)
-        yield cluster.Cluster(pool.client, 1)
+        yield pool
 
 
 @pytest.fixture(scope="module")
@@ -89,26 +83,25 @@ def test_two_workers_without_django_give_the_results_of_one_process(data, alone,
 
 def test_a_large_sites_shards_and_shortlists_give_the_results_of_one_process(data, pool, monkeypatch):
     monkeypatch.setattr(pairs, "MARKS_PER_SHARD", 9000)
-    monkeypatch.setattr(circles, "SHORTLIST_RATINGS", 9000)
+    monkeypatch.setattr(circles, "FEWEST_RATINGS", 9000)
 
     assert_same_within_rounding(train_and_score(data, pool), train_and_score(data, Pool()))
 
 
 @pytest.mark.parametrize(("work", "calls"), [("redraw_members", 40), ("_choose_on_shard", 1)])
-def test_a_worker_that_is_killed_midway_changes_nothing(data, alone, pool, monkeypatch, work, calls):
-    victim, process = min(pool.client.run(os.getpid).items())
+def test_a_worker_that_is_killed_midway_changes_nothing(data, alone, machines, pool, monkeypatch, work, calls):
     submit, seen = pool.submit, count()
 
     def submit_and_kill(name, *arguments):
         held = submit(name, *arguments)
         if name == work and next(seen) == calls:
-            os.kill(process, signal.SIGKILL)
+            kill(machines.workers[0])
         return held
 
     monkeypatch.setattr(pool, "submit", submit_and_kill)
 
     assert_same_within_rounding(train_and_score(data, pool), alone)
-    assert victim not in pool.client.nthreads()
+    assert len(pool.client.nthreads()) == 1
 
 
 def test_the_command_stores_the_same_panels_from_a_cluster(club, address, monkeypatch):
@@ -152,25 +145,22 @@ def test_a_workers_address_is_not_taken_for_the_schedulers(club, pool):
 
 def test_a_cluster_with_no_workers_is_not_waited_for_for_ever(club, monkeypatch):
     monkeypatch.setattr(cluster, "WORKERLESS_SECONDS", 0.3)
-    with loopback_cluster(0) as started:
-        assert_refused(started.scheduler_address, "no worker")
+    with LoopbackCluster(0) as started:
+        assert_refused(started.address, "no worker")
 
 
 @pytest.mark.parametrize(("loss", "message"), [("scheduler", "was lost"), ("workers", "no worker")])
 def test_losing_the_scheduler_or_every_worker_midway_is_a_clear_error(club, monkeypatch, loss, message):
     for limit in ("CONNECT_SECONDS", "WORKERLESS_SECONDS", "LOOK_SECONDS"):
         monkeypatch.setattr(cluster, limit, 1)
-    with loopback_cluster(1) as started:
+    with LoopbackCluster(1) as started:
 
         def lose_it_and_choose(*arguments, **named):
-            if loss == "scheduler":
-                started.close()
-            else:
-                named["pool"].client.retire_workers(named["pool"].slots)
+            kill(started.scheduler if loss == "scheduler" else started.workers[0])
             return choose_panels(*arguments, **named)
 
         monkeypatch.setattr("recommender.services.training.choose_panels", lose_it_and_choose)
-        assert_refused(started.scheduler_address, message)
+        assert_refused(started.address, message)
 
 
 def test_a_worker_with_another_version_is_named(club, address, monkeypatch):
