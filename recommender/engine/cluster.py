@@ -12,7 +12,7 @@ import dask
 from dask.utils import funcname
 from distributed import Client, KilledWorker, Security, rpc, wait
 from distributed.client import ClosedClientError
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from recommender.engine.fingerprint import fingerprint
 from recommender.engine.pools import Held, Pool, unwrap

@@ -167,7 +167,7 @@ def test_a_worker_with_another_version_is_named(club, address, monkeypatch):
     first_process = os.getpid()
     monkeypatch.setattr(cluster, "fingerprint", lambda: os.getpid() == first_process)
 
-    assert_refused(address, r"Another version of moviesite is installed on tcp://127\.0\.0\.1")
+    assert_refused(address, r"Another version of moviesite is installed on the scheduler, tcp://127\.0\.0\.1")
 
 
 def test_a_site_without_the_extra_is_told_how_to_get_it(db, monkeypatch):
