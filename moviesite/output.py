@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.core.management.base import OutputWrapper
@@ -77,10 +77,13 @@ def write_aligned(out: OutputWrapper, columns: Sequence[str], rows: list[list[st
 
 
 def spreadsheet_cell(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
+    return spreadsheet_text(value) if isinstance(value, str) else value
+
+
+@lru_cache(maxsize=ROWS_PER_WRITE)
+def spreadsheet_text(text: str) -> str:
     # The writer leaves a lone carriage return unquoted, and a spreadsheet would start a new row there.
-    return guarded(value.replace("\r\n", "\n").replace("\r", "\n"))
+    return guarded(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def guarded(text: str) -> str:

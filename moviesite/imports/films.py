@@ -2,24 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from moviesite.bulk import batches, insert_rows
-from moviesite.catalog.indexing import index_names, log
-from moviesite.catalog.models import Alias, Country, Film, Genre, OutsideId, Person
+from moviesite.catalog.indexing import index_names
+from moviesite.catalog.models import Alias, Film, OutsideId
 from moviesite.catalog.names import fold
+from moviesite.imports.labels import LABELS, Labeller
 from moviesite.imports.matching import Candidate, Found, Matcher
 from moviesite.imports.models import AddedFilm
-from moviesite.imports.rows import FilmRow, Name
-from moviesite.ratings.models import FilmScore
-from moviesite.ratings.renown import rank_films
+from moviesite.imports.rows import FilmRow
 
 FILMS_PER_BATCH = 2500
-LabelModel = type[Genre] | type[Country] | type[Person]
-LABELS: dict[str, LabelModel] = {"genres": Genre, "countries": Country, "directors": Person, "cast": Person}
 FACTS = ["title_en", "title_zh", "original_title", "year", "summary_en", "summary_zh"]
 
 
@@ -36,7 +32,7 @@ class StoredFilms:
         self.ids: dict[FilmRow, int] = {}
         self.ambiguous: dict[FilmRow, list[Film]] = {}
         self.added = 0
-        self.labels: dict[LabelModel, dict[str, int]] = {}
+        self.labeller = Labeller()
 
     def store(self, rows: Iterable[FilmRow]) -> None:
         """A row is left out if it is ambiguous, or has only an id that the catalogue does not know."""
@@ -68,7 +64,7 @@ class StoredFilms:
         self.record(matched, new)
         for relation in LABELS:
             named = {film.pk: names for row, film in additions.rows.items() if (names := getattr(row, relation))}
-            self.add_labels(relation, named)
+            self.labeller.add(relation, named)
         return put_off
 
     def matcher_for(self, rows: Sequence[FilmRow]) -> Matcher:
@@ -87,7 +83,8 @@ class StoredFilms:
 
     def record(self, matched: dict[FilmRow, Film], new: list[Film]) -> None:
         # From now on they are the site's, whoever added them.
-        AddedFilm.objects.filter(film__in=[film.pk for film in matched.values()]).delete()
+        known = {film.pk for film in matched.values()}.difference(film.pk for film in new)
+        AddedFilm.objects.filter(film__in=known).delete()
 
     def why_unmatched(self, row: FilmRow) -> str:
         if row not in self.ambiguous:
@@ -96,34 +93,6 @@ class StoredFilms:
 
     def choices(self, row: FilmRow) -> str:
         return "; ".join(sorted(map(str, self.ambiguous[row])))
-
-    def add_labels(self, relation: str, names_by_film: dict[int, tuple[Name, ...]]) -> None:
-        model, through = LABELS[relation], getattr(Film, relation).through
-        labelled = set(through.objects.filter(film__in=names_by_film).values_list("film", flat=True))
-        wanted = [(pk, name) for pk, names in names_by_film.items() if pk not in labelled for name in names]
-        if wanted:
-            ids = self.label_ids(model, [name for _pk, name in wanted])
-            pairs = dict.fromkeys((film_id, ids[name]) for film_id, name in wanted)
-            insert_rows(through, ["film_id", f"{model._meta.model_name}_id"], pairs)
-            if model is Genre:  # A film's score is compared within its genres.
-                rank_films(FilmScore.objects.filter(film__in=names_by_film).values_list("film", flat=True))
-
-    def label_ids(self, model: LabelModel, names: Sequence[Name]) -> dict[Name, int]:
-        if model not in self.labels:
-            stored = model.objects.values_list("pk", "name_en", "name_zh")
-            self.labels[model] = {fold(name): pk for pk, *both in stored for name in both if name}
-        known, keys = self.labels[model], {name: [fold(text) for text in name if text] for name in names}
-        new: list[Any] = []
-        pending: dict[str, Any] = {}
-        for name, own in keys.items():
-            if not any(key in known or key in pending for key in own):
-                new.append(model(name_en=name.english, name_zh=name.chinese))
-                pending.update(dict.fromkeys(own, new[-1]))
-        model.objects.bulk_create(new)
-        known.update((key, label.pk) for key, label in pending.items())
-        if model is Person:
-            log((None, person.pk) for person in new)
-        return {name: next(known[key] for key in own if key in known) for name, own in keys.items()}
 
 
 def store_films(rows: Iterable[FilmRow], *, add_ambiguous: bool = False) -> StoredFilms:

@@ -9,6 +9,7 @@ from moviesite.bulk import batches
 from moviesite.catalog.models import Film, NameKey, OutsideId, Source
 from moviesite.catalog.names import fold
 from moviesite.imports.rows import FilmRow
+from moviesite.prepared import Prepared, by_id
 
 
 @dataclass(eq=False)
@@ -31,6 +32,10 @@ class Found(NamedTuple):
     is_contested: bool = False  # another row has as good a claim, so that even one candidate is ambiguous
 
 
+keys_of = Prepared(lambda film_ids: NameKey.objects.filter(film__in=film_ids).values_list("film", "key"))
+ids_of = Prepared(lambda film_ids: OutsideId.objects.filter(film__in=film_ids).values_list("film", "source", "value"))
+
+
 class Matcher:
     """Holds only the part of the catalogue that the given rows could mean."""
 
@@ -39,12 +44,10 @@ class Matcher:
         self.by_id: dict[tuple[str, str], Candidate] = {}
         self.by_key: defaultdict[str, set[Candidate]] = defaultdict(set)
         for batch in batches(sorted(related_films(rows))):
-            self.by_pk.update((film.pk, Candidate(film)) for film in Film.objects.filter(pk__in=batch))
-            for film_id, key in NameKey.objects.filter(film__in=batch).values_list("film", "key"):
+            self.by_pk.update((pk, Candidate(film)) for pk, film in by_id(Film, batch).items())
+            for film_id, key in keys_of.rows(batch):
                 self.add_key(self.by_pk[film_id], key)
-            for film_id, source, value in OutsideId.objects.filter(film__in=batch).values_list(
-                "film", "source", "value"
-            ):
+            for film_id, source, value in ids_of.rows(batch):
                 self.add_id(self.by_pk[film_id], (source, value))
 
     def add_key(self, candidate: Candidate, key: str) -> None:

@@ -234,8 +234,7 @@ def write_marks(added: Sequence[IncomingMark], updates: Sequence[Update]) -> Non
 
 
 def write_details(marks: Sequence[IncomingMark]) -> None:
-    stored = Mark.objects.filter(member__in=set(map(itemgetter(0), marks))).values_list("member", "film", "pk")
-    ids = {(member_id, film_id): pk for member_id, film_id, pk in stored}
+    ids = {pair: pk for batch in batches(marks) for pair, pk in ids_around(batch)}
     for batch in batches(ids[PAIR(mark)] for mark in marks):
         Tag.objects.filter(mark__in=batch).delete()
         EarlierViewing.objects.filter(mark__in=batch).delete()
@@ -243,6 +242,16 @@ def write_details(marks: Sequence[IncomingMark]) -> None:
     insert_rows(Tag, ["mark_id", "key", "name"], tags)
     viewings = ((ids[PAIR(mark)], date) for mark in marks for date in mark.earlier_viewings)
     insert_rows(EarlierViewing, ["mark_id", "date"], viewings)
+
+
+def ids_around(marks: Sequence[IncomingMark]) -> Iterator[tuple[tuple[int, int], int]]:
+    """Those of these marks, and perhaps of others of their members."""
+    member_ids, film_ids = {mark.member_id for mark in marks}, {mark.film_id for mark in marks}
+    stored = Mark.objects.filter(member__in=member_ids)
+    # The database would try every member with every film.
+    if min(len(member_ids), len(film_ids)) == 1:
+        stored = stored.filter(film__in=film_ids)
+    return (((member_id, film_id), pk) for member_id, film_id, pk in stored.values_list("member", "film", "pk"))
 
 
 def delete_marks(marks: QuerySet[Mark]) -> None:

@@ -126,7 +126,8 @@ def test_raters_are_stored_as_any_other_marks_would_be(db, monkeypatch, seed, ma
     def result_of(store):
         with transaction.atomic():
             outcomes = list(map(store, sets))
-            found = sorted(bulk.read_marks(Mark.objects.all())), set(Ledger.objects.values_list())
+            ledgers = set(Ledger.objects.values_list("member", "changes", "public_changes", "withdrawals"))
+            found = sorted(bulk.read_marks(Mark.objects.all())), ledgers
             scores = set(FilmScore.objects.values_list("film", "count", "mean"))
             assert constraints_of_marks() == schema
             transaction.set_rollback(True)

@@ -11,8 +11,8 @@ from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, SkippedError
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers.cells import DateOrder, read_date
-from moviesite.imports.readers.sheet import WISH
 from moviesite.imports.rows import FilmRow
+from moviesite.ratings.bulk import WISH
 from moviesite.ratings.records import split_tags
 
 WATCHED_SHEET, WISH_SHEET, WATCHING_SHEET = "看过", "想看", "在看"

@@ -12,7 +12,7 @@ from moviesite.catalog.names import MAX_NAME_LENGTH
 from moviesite.errors import InputError
 from moviesite.imports.histories.reading import not_a_film
 from moviesite.imports.readers.cells import plain, read_year
-from moviesite.imports.readers.sheet import read_genre, read_name
+from moviesite.imports.readers.words import read_genre, read_name
 from moviesite.imports.rows import FilmRow, Name
 
 MAX_NAMES = 30

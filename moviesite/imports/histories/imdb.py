@@ -9,8 +9,8 @@ from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, SkippedError
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers.cells import plain
-from moviesite.imports.readers.sheet import WATCHED, WISH
 from moviesite.imports.rows import FilmRow, Name
+from moviesite.ratings.bulk import WATCHED, WISH
 
 HEADERS = {
     "imdb": ["Const"],

@@ -14,8 +14,8 @@ from moviesite.errors import InputError
 from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, combined, with_rating
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow
-from moviesite.imports.readers.sheet import WATCHED, WISH
 from moviesite.imports.rows import FilmRow
+from moviesite.ratings.bulk import WATCHED, WISH
 from moviesite.ratings.models import MAX_REVIEW_LENGTH
 from moviesite.tables import clean, find_table
 

@@ -6,8 +6,9 @@ from moviesite.errors import InputError
 from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow
-from moviesite.imports.readers.sheet import WATCHED, WISH, read_name
 from moviesite.imports.readers.titles import split_year
+from moviesite.imports.readers.words import read_name
+from moviesite.ratings.bulk import WATCHED, WISH
 
 HEADERS = {
     "movielens": ["movie_id"],

@@ -18,9 +18,10 @@ from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow, Place
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder
-from moviesite.imports.readers.sheet import WATCHED, WISH, is_private
+from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.output import unguarded
+from moviesite.ratings.bulk import WATCHED, WISH
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 from moviesite.tables import NOT_TEXT, brief
 

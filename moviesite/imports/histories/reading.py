@@ -16,8 +16,9 @@ from moviesite.imports.histories import files
 from moviesite.imports.histories.rows import History, HistoryRow, LeftOut, ListRow, Place
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
-from moviesite.imports.readers.sheet import WATCHED, WISH, is_private
+from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow
+from moviesite.ratings.bulk import WATCHED, WISH
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 from moviesite.tables import Headers, Table, brief, clean, find_columns
 

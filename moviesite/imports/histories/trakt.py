@@ -11,7 +11,7 @@ from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import Reading, Row, combined, not_a_film, not_finished, with_rating
 from moviesite.imports.histories.rows import HistoryRow, Place
 from moviesite.imports.readers.cells import DateOrder
-from moviesite.imports.readers.sheet import WATCHED, WISH
+from moviesite.ratings.bulk import WATCHED, WISH
 from moviesite.tables import clean
 
 FILES = re.compile(

@@ -9,7 +9,7 @@ from moviesite.imports.histories import facts
 from moviesite.imports.histories.letterboxd import without_html
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow
-from moviesite.imports.readers import sheet
+from moviesite.imports.readers import sheet, words
 from moviesite.imports.readers.cells import stated_scale
 from moviesite.imports.readers.titles import split_year
 from moviesite.imports.rows import FilmRow, Name
@@ -70,14 +70,14 @@ def rating_header(table: Table) -> str:
 
 def read_mark(row: Row, part: Part, scale: int | None) -> HistoryRow:
     cells = row.cells
-    status = sheet.read_status(cells["status"]) if cells["status"] else part.status
+    status = words.read_status(cells["status"]) if cells["status"] else part.status
     return row.mark(read_film(row), status, scale=scale, review=cells["review"], tags=split_tags(cells["tags"]))
 
 
 def read_film(row: Row) -> FilmRow:
     cells = row.cells
     title, english, chinese, original = (
-        sheet.read_name(cells[field]) for field in ("title", "title_en", "title_zh", "original_title")
+        words.read_name(cells[field]) for field in ("title", "title_en", "title_zh", "original_title")
     )
     year = cells["year"]
     if not year and (split := split_year(title))[1]:
@@ -85,7 +85,7 @@ def read_film(row: Row) -> FilmRow:
     ids = {source: cells[source] for source in ("imdb", "douban", "tmdb", "letterboxd")}
     film = facts.film_row(title or english or chinese or original, year, **ids)
     genres, countries, directors = (
-        sheet.LIST_SEPARATOR.split(cells[field]) for field in ("genres", "countries", "directors")
+        words.LIST_SEPARATOR.split(cells[field]) for field in ("genres", "countries", "directors")
     )
     return film._replace(
         title=Name(english or film.title.english, chinese or film.title.chinese),

@@ -15,7 +15,8 @@ from moviesite.admin_tools import admin_context
 from moviesite.catalog import admin as catalog_admin  # noqa: F401 (registers the film admin)
 from moviesite.catalog.models import Film, MergedFilm, Source
 from moviesite.errors import InputError
-from moviesite.imports.films import FACTS, LABELS
+from moviesite.imports.films import FACTS
+from moviesite.imports.labels import LABELS
 from moviesite.imports.merging.duplicates import best_first, conflicts, ids_of, likely_duplicates
 from moviesite.imports.merging.films import merge_films
 from moviesite.ratings.models import ReferenceScore

@@ -13,7 +13,8 @@ from moviesite.catalog.models import Addition, Alias, Film, MergedFilm, OutsideI
 from moviesite.catalog.names import fold
 from moviesite.catalog.posters.storage import hand_over_upload, point
 from moviesite.errors import InputError
-from moviesite.imports.films import FACTS, LABELS
+from moviesite.imports.films import FACTS
+from moviesite.imports.labels import LABELS
 from moviesite.imports.merging.marks import merge_marks
 from moviesite.imports.merging.records import follow_list
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow, Upload

@@ -32,8 +32,9 @@ def combine_repeats(kept: Film, gone: Film) -> None:
         pairs[state[0].member_id][gone.pk] = state
     updates, withdrawn = [], []
     for member_id, pair in pairs.items():
-        old, new = pair[kept.pk][0], combined(pair.values())[0]
-        updates.append((old, new._replace(film_id=kept.pk)))
+        old, new = pair[kept.pk][0], combined(pair.values())[0]._replace(film_id=kept.pk)
+        if new != old:
+            updates.append((old, new))
         if old.private and not pair[gone.pk][0].private:
             withdrawn.append(member_id)
     bulk.write_marks([], updates)

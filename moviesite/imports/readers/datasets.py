@@ -13,8 +13,8 @@ from moviesite.catalog.models import Source
 from moviesite.errors import InputError
 from moviesite.imports.readers.bundle import Bundle
 from moviesite.imports.readers.ratings import read_ratings, split_rows
-from moviesite.imports.readers.sheet import read_name
 from moviesite.imports.readers.titles import split_names, split_year
+from moviesite.imports.readers.words import read_name
 from moviesite.imports.rows import DataSet, FilmRow, Name
 from moviesite.tables import Table, read_csv, read_whole, text_lines
 

@@ -1,21 +1,20 @@
 """An operator's typed table: of marks when it has a member column, and otherwise of films."""
 
-import re
 from collections.abc import Callable
 from functools import cache
 
 from django.utils.translation import gettext as _
 
 from moviesite.accounts import usernames
-from moviesite.catalog.genres import genre_names
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Source
-from moviesite.catalog.names import MAX_NAME_LENGTH
 from moviesite.errors import InputError
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
+from moviesite.imports.readers.words import is_private, read_genre, read_list, read_name, read_status
 from moviesite.imports.rows import FilmRow, MarkRow, Name, Problem, Sheet, TableRow
-from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH, Mark
+from moviesite.ratings.bulk import WISH
+from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 from moviesite.ratings.records import split_tags
 from moviesite.tables import Table, brief, read_table
 
@@ -45,10 +44,6 @@ FILM_KEYS = {"title", "title_zh", "title_en", "original_title", "imdb", "douban"
 MARK_FIELDS = {"rating", "date", "status"}
 FILM_FIELDS = [*sorted(FILM_KEYS), "year", "genres", "countries", "directors"]
 ID_READERS: dict[Source, Callable[[str], str | None]] = {Source.IMDB: imdb_id, Source.DOUBAN: douban_id}
-WATCHED, WISH = Mark.Status.WATCHED.value, Mark.Status.WISH.value
-WISHES = {"wish", "想看"}
-NOT_PRIVATE = {"", "0", "n", "no", "false", "public", "否", "公开"}
-LIST_SEPARATOR = re.compile(r"[|/,;、，]")
 
 
 def read_sheet(content: bytes, name: str, *, scale: int | None = None, dates: DateOrder | None = None) -> Sheet:
@@ -112,22 +107,6 @@ def read_film(fields: dict[str, str]) -> FilmRow:
     return film
 
 
-def read_name(cell: str) -> str:
-    name = " ".join(cell.split())
-    if len(name) > MAX_NAME_LENGTH:
-        raise InputError(_("A name is longer than %(limit)d characters.") % {"limit": MAX_NAME_LENGTH})
-    return name[1:-1].strip() if name.startswith("《") and name.endswith("》") else name
-
-
-def read_list(cell: str) -> list[str]:
-    return [name for part in LIST_SEPARATOR.split(cell) if (name := read_name(part))] if cells.plain(cell) else []
-
-
-def read_genre(name: str) -> Name:
-    english, chinese = genre_names(name)
-    return Name(english, chinese) if chinese else Name.of(name)
-
-
 def read_id(source: Source, cell: str) -> str | None:
     if not (text := cells.plain(cell)):
         return None
@@ -152,11 +131,3 @@ def read_mark(fields: dict[str, str], scale: int | None, dates: DateOrder | None
         private=is_private(fields.get("private", "")),
         tags=tuple(tag[:MAX_TAG_LENGTH] for tag in split_tags(fields.get("tags", ""))),
     )
-
-
-def read_status(cell: str) -> str:
-    return WISH if cells.plain(cell) in WISHES else WATCHED
-
-
-def is_private(cell: str) -> bool:
-    return cells.plain(cell) not in NOT_PRIVATE

@@ -4,7 +4,8 @@ from django.db import transaction
 
 from moviesite.catalog.models import Film, Genre
 from moviesite.catalog.names import fold
-from moviesite.imports.films import LABELS, Additions, StoredFilms
+from moviesite.imports.films import Additions
+from moviesite.imports.labels import LABELS, Labeller
 from moviesite.imports.matching import Matcher
 from moviesite.imports.rows import Name
 from moviesite.imports.wikidata.items import LABEL_PROPERTIES, Item
@@ -16,14 +17,14 @@ def fill_in(items: dict[int, Item]) -> None:
     """By film."""
     own_genres = {fold(name) for names in Genre.objects.values_list("name_en", "name_zh") for name in names}
     rows = {film_id: film_row(item, own_genres) for film_id, item in items.items()}
-    matcher, additions, stored = Matcher(list(rows.values())), Additions(), StoredFilms()
+    matcher, additions, stored = Matcher(list(rows.values())), Additions(), Labeller()
     rows = {film_id: row for film_id, row in rows.items() if film_id in matcher.by_pk}
     for film_id, row in rows.items():
         additions.fill_in(matcher.by_pk[film_id], row, matcher)
     additions.save()
     for relation in LABEL_PROPERTIES:
         names = {film_id: getattr(row, relation) for film_id, row in rows.items()}
-        stored.add_labels(relation, names)
+        stored.add(relation, names)
         complete_labels(relation, names)
 
 

@@ -1,5 +1,5 @@
 from argparse import ArgumentParser
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from moviesite.catalog.models import OutsideId, Source
 from moviesite.commands import whole_number
 from moviesite.errors import InputError
 from moviesite.output import FORMATS, write_rows
+from moviesite.prepared import Prepared
 from recommender.engine.classic import Method
 from recommender.management.asking import AUTO, MEMBERS_PER_BATCH, AskingCommand
 from recommender.services.askers import Asker, read_askers
@@ -21,6 +22,25 @@ from recommender.services.training import default_workers
 
 FILM_COLUMNS = ["member", "rank", "imdb_id", "title", "year", "predicted", "reason"]
 PEOPLE_COLUMNS = ["member", "rank", "other", "similarity", "shared"]
+
+
+usernames_of = Prepared(lambda ids: Member.objects.filter(pk__in=ids).values_list("pk", "username"))
+imdb_ids_of = Prepared(
+    lambda ids: OutsideId.objects.filter(source=Source.IMDB, film__in=ids).values_list("film", "value")
+)
+
+
+class Remembered:
+    """A text for each id, or None. Each is read once, when it is first needed."""
+
+    def __init__(self, query: Prepared[Any]) -> None:
+        self.query = query
+        self.known: dict[int, str | None] = {}
+
+    def of(self, ids: Iterable[int]) -> dict[int, str | None]:
+        for batch in batches({pk for pk in ids if pk not in self.known}):
+            self.known |= dict.fromkeys(batch) | dict(self.query.rows(batch))
+        return self.known
 
 
 class Command(AskingCommand):
@@ -38,7 +58,7 @@ class Command(AskingCommand):
     def handle(self, members: list[str], everyone: bool, people: bool, method: str, **options: Any) -> None:
         if bool(members) == everyone:
             raise InputError("Name one or more members, or give --all.")
-        self.names = dict(Member.objects.order_by("pk").values_list("pk", "username"))
+        self.names, self.imdb_ids = Remembered(usernames_of), Remembered(imdb_ids_of)
         active = Member.objects.filter(is_active=True).order_by("pk").values_list("pk", flat=True)
         member_ids = list(active if everyone else dict.fromkeys(map(Directory().require, members)))
         if method == AUTO and member_ids:
@@ -60,22 +80,23 @@ class Command(AskingCommand):
         else:
             askers = [replace(asker, just_rated=True) for asker in askers] if options["just_rated"] else askers
             lists = films_for_each(askers, limit=limit, workers=default_workers())
-        imdb_ids: dict[int, str] = {}
-        for batch in batches({pick.film.pk for picks in lists for pick in picks}):
-            imdb_ids.update(OutsideId.objects.filter(source=Source.IMDB, film__in=batch).values_list("film", "value"))
+        films = {pick.film.pk: pick.film for picks in lists for pick in picks}
+        imdb_ids, names = self.imdb_ids.of(films), self.names.of(asker.member_id for asker in askers)
+        cells = {pk: (imdb_ids[pk], film.title, film.year) for pk, film in films.items()}
         for asker, picks in zip(askers, lists, strict=True):
             for rank, pick in enumerate(picks, 1):
-                film, name = pick.film, self.names[asker.member_id]
-                yield name, rank, imdb_ids.get(film.pk), film.title, film.year, pick.predicted, pick.reason
+                yield names[asker.member_id], rank, *cells[pick.film.pk], pick.predicted, pick.reason
 
     def people_rows(self, askers: list[Asker], method: str, options: dict[str, Any]) -> Iterator[Sequence[Any]]:
         if self.classic:
             lists = [self.classic.people(asker, Method(method), limit=options["limit"]) for asker in askers]
         else:
             lists = people_for_each(askers, limit=options["limit"])
+        others = (match.other_id for matches in lists for match in matches)
+        names = self.names.of([*others, *(asker.member_id for asker in askers)])
         for asker, matches in zip(askers, lists, strict=True):
             for rank, match in enumerate(matches, 1):
-                yield self.names[asker.member_id], rank, self.names.get(match.other_id), match.similarity, match.shared
+                yield names[asker.member_id], rank, names[match.other_id], match.similarity, match.shared
 
 
 def askers_in_order(member_ids: list[int]) -> list[Asker]:

@@ -13,7 +13,8 @@ from moviesite.catalog.posters.pictures import WIDTHS, make_picture
 from moviesite.catalog.posters.storage import FROM_TMDB, UPLOADED, file_of, set_poster
 from moviesite.catalog.search import search_films
 from moviesite.errors import InputError
-from moviesite.imports.films import FACTS, LABELS
+from moviesite.imports.films import FACTS
+from moviesite.imports.labels import LABELS
 from moviesite.imports.merging.films import STEPS, merge_films
 from moviesite.pages.urls import urlpatterns
 from moviesite.ratings import bulk, lists

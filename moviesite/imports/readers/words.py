@@ -1,0 +1,40 @@
+"""Names, lists, statuses and privacy as people type them."""
+
+import re
+
+from django.utils.translation import gettext as _
+
+from moviesite.catalog.genres import genre_names
+from moviesite.catalog.names import MAX_NAME_LENGTH
+from moviesite.errors import InputError
+from moviesite.imports.readers.cells import plain
+from moviesite.imports.rows import Name
+from moviesite.ratings.bulk import WATCHED, WISH
+
+WISHES = {"wish", "想看"}
+NOT_PRIVATE = {"", "0", "n", "no", "false", "public", "否", "公开"}
+LIST_SEPARATOR = re.compile(r"[|/,;、，]")
+
+
+def read_name(cell: str) -> str:
+    name = " ".join(cell.split())
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(_("A name is longer than %(limit)d characters.") % {"limit": MAX_NAME_LENGTH})
+    return name[1:-1].strip() if name.startswith("《") and name.endswith("》") else name
+
+
+def read_list(cell: str) -> list[str]:
+    return [name for part in LIST_SEPARATOR.split(cell) if (name := read_name(part))] if plain(cell) else []
+
+
+def read_genre(name: str) -> Name:
+    english, chinese = genre_names(name)
+    return Name(english, chinese) if chinese else Name.of(name)
+
+
+def read_status(cell: str) -> str:
+    return WISH if plain(cell) in WISHES else WATCHED
+
+
+def is_private(cell: str) -> bool:
+    return plain(cell) not in NOT_PRIVATE
