@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, models
 from django.db.models.expressions import RawSQL
+from django.db.models.sql.compiler import SQLCompiler
 from numpy.typing import NDArray
 
 from moviesite.bulk import batches, fetch_integers
@@ -45,12 +46,18 @@ class Prepared(Generic[M]):
         self.build = build
 
     @cached_property
-    def written(self) -> tuple[type[M], list[str], tuple[Any, ...]]:
-        """The model, the SQL around the parameters, and the parameters."""
+    def written(self) -> tuple[SQLCompiler, list[str], tuple[Any, ...]]:
+        """What wrote it, the SQL around the parameters, and the parameters."""
         places = range(self.build.__code__.co_argcount)
         queryset = self.build(*(Constant("%s", [Blank(place)], models.IntegerField()) for place in places))
-        sql, params = queryset.query.sql_with_params()
-        return queryset.model, sql.split("%s"), params
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, params = compiler.as_sql()
+        return compiler, sql.split("%s"), params
+
+    @cached_property
+    def converters(self) -> dict[int, Any]:
+        compiler = self.written[0]
+        return compiler.get_converters([column for column, *_ in compiler.select])
 
     def filled(self, *arguments: Argument) -> tuple[str, list[Any]]:
         _, (sql, *pieces), blanks = self.written
@@ -76,8 +83,14 @@ class Prepared(Generic[M]):
         return fetch_integers(*self.filled(*arguments))
 
     def objects(self, *arguments: Argument) -> list[M]:
-        """For a queryset of one model's instances, without `select_related`."""
-        return list(self.written[0]._default_manager.raw(*self.filled(*arguments)))
+        """For a queryset of one model's instances, without `select_related` or deferred fields."""
+        compiler, found = self.written[0], []
+        model, annotations = cast("type[M]", compiler.query.model), compiler.annotation_col_map or {}
+        names = [field.attname for field in model._meta.concrete_fields]
+        for row in compiler.apply_converters(self.rows(*arguments), self.converters):
+            found.append(model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]))
+            vars(found[-1]).update((name, row[column]) for name, column in annotations.items())
+        return found
 
     def first(self, *arguments: Argument) -> M | None:
         return next(iter(self.objects(*arguments)), None)
@@ -91,3 +104,14 @@ def with_ids(model: type[M]) -> Prepared[M]:
 def by_id(model: type[M], ids: Iterable[int]) -> dict[int, M]:
     """As `in_bulk`."""
     return {found.pk: found for batch in batches(ids) for found in with_ids(model).objects(batch)}
+
+
+@cache
+def pointing_to(model: type[M], field: str) -> Prepared[M]:
+    return Prepared(lambda pk: model._default_manager.filter(**{field: pk}).order_by("pk"))
+
+
+def related(model: type[M], **owner: models.Model) -> list[M]:
+    """`related(Tag, mark=mark)` is `mark.tags.order_by("pk")`."""
+    [(field, instance)] = owner.items()
+    return pointing_to(model, field).objects(instance.pk)

@@ -212,6 +212,10 @@ class Token(models.Model):
         return self.name
 
 
+def blocked_around(viewer: Member | AnonymousUser) -> set[int]:
+    return viewer.blocked_either_way() if viewer.is_authenticated else set()
+
+
 @Prepared
 def inactive_members() -> models.QuerySet[Member, Any]:
     return Member.objects.unmatchable().filter(is_active=False).values("pk")

@@ -1,19 +1,23 @@
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Exists, Model, OuterRef, Q, QuerySet, When
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from moviesite.accounts.models import Block, Follow, Member
+from moviesite.accounts.models import Block, Follow, Member, blocked_around
 from moviesite.accounts.usernames import MAX_LENGTH, username_for
 from moviesite.errors import InputError
+from moviesite.prepared import by_id
+
+Owned = TypeVar("Owned", bound=Model)
 
 
 @transaction.atomic
@@ -49,7 +53,7 @@ def followers_of(member: Member, viewer: Member | AnonymousUser) -> QuerySet[Mem
 def follower_count(member: Member, viewer: Member | AnonymousUser) -> int:
     """As `followers_of(...).count()`, without reading each of thousands."""
     follows = member.follows_received
-    hidden = Member.objects.filter(pk__in=viewer.blocked_either_way() if viewer.is_authenticated else [])
+    hidden = Member.objects.filter(pk__in=blocked_around(viewer))
     hidden |= Member.objects.filter(pk__in=Member.objects.inactive_ids())
     return follows.count() - hidden.filter(Exists(follows.filter(member=OuterRef("pk")))).count()
 
@@ -69,6 +73,15 @@ def find_members(viewer: Member | AnonymousUser, text: str) -> QuerySet[Member]:
 
 def named(lookup: str, text: str) -> Q:
     return Q((f"username__{lookup}", text)) | Q((f"display_name__{lookup}", text))
+
+
+def with_members(rows: Sequence[Owned]) -> list[Owned]:
+    """As `select_related("member")`, for the rows of a prepared query."""
+    members = by_id(Member, {vars(row)["member_id"] for row in rows})
+    rows = [row for row in rows if vars(row)["member_id"] in members]
+    for row in rows:
+        row._state.fields_cache["member"] = members[vars(row)["member_id"]]
+    return rows
 
 
 def password_reset_path(member: Member) -> str:

@@ -9,7 +9,7 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.facts import fact_lines
 from moviesite.catalog.models import Film
 from moviesite.prepared import by_id
-from moviesite.ratings.models import FilmScore, Mark
+from moviesite.ratings.models import FilmScore, Mark, ReferenceScore
 from moviesite.ratings.services import marks_of_films
 from recommender.services.choices import FilmPick
 from recommender.services.classic import Working
@@ -28,6 +28,7 @@ class Card:
     working: Working | None = None
     stars_by: Sequence[tuple[Member, float]] = ()  # what others gave it, or are predicted to
     shown_mark: Mark | None = None  # on a member's page, theirs
+    reference: ReferenceScore | None = None
     rank: int | None = None  # in a chart or a list
 
 

@@ -3,8 +3,11 @@ from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
+
+from moviesite.catalog.models import Film
+from moviesite.prepared import LARGEST_ID, by_id
 
 ROWS_PER_PAGE = 20
 
@@ -16,6 +19,12 @@ def previous_page(request: HttpRequest, otherwise: str) -> str:
 
 def on_this_site(request: HttpRequest, address: str, otherwise: str) -> str:
     return address if url_has_allowed_host_and_scheme(address, request.get_host()) else otherwise
+
+
+def film_or_404(film_id: int) -> Film:
+    if film_id > LARGEST_ID or not (found := by_id(Film, [film_id])):
+        raise Http404
+    return found[film_id]
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], count: int | None = None) -> Page[Any]:

@@ -9,6 +9,7 @@ from django.db.models import Avg, Count, FloatField, QuerySet
 from django.db.models.functions import Cast
 
 from moviesite.accounts.models import Member
+from moviesite.bulk import batches
 from moviesite.prepared import Prepared, by_id
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteTotal
@@ -24,9 +25,14 @@ THREE_STARS = 6
 
 
 def top_films() -> list[int]:
+    return [film_id for (film_id,) in best_standings.rows()]
+
+
+@Prepared
+def best_standings() -> QuerySet[FilmScore, Any]:
     # Asked the other way round, SQLite would take the index on counts and sort every film.
     scored = FilmScore.objects.exclude(count__lt=RATINGS_FOR_A_SCORE).order_by("-standing", "-count", "film")
-    return list(scored.values_list("film", flat=True)[:TOP_FILMS])
+    return scored.values_list("film")[:TOP_FILMS]
 
 
 class WeeklyPlace(NamedTuple):
@@ -80,6 +86,12 @@ class Progress:
     total: int
 
 
+@Prepared
+def watched_among(member_id: Any, film_ids: Any) -> QuerySet[Mark, Any]:
+    return Mark.objects.filter(member=member_id, film__in=film_ids).watched().values_list("film")
+
+
 def progress(member: Member, film_ids: Collection[int]) -> Progress:
     """For the member's own eyes, since it counts their private marks."""
-    return Progress(set(member.marks.watched().filter(film__in=film_ids).values_list("film", flat=True)), len(film_ids))
+    seen = {film_id for batch in batches(film_ids) for (film_id,) in watched_among.rows(member.pk, batch)}
+    return Progress(seen, len(film_ids))

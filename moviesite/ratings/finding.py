@@ -4,9 +4,14 @@ from dataclasses import dataclass
 
 from moviesite.bulk import batches
 from moviesite.catalog.search.query import best_first, films_of, find
+from moviesite.prepared import Prepared
 from moviesite.ratings.models import Renown
 
 BEST_KNOWN = 2000  # films that keep their place among thousands of matches
+
+
+best_known = Prepared(lambda: Renown.objects.order_by("-popularity").values_list("film", "popularity")[:BEST_KNOWN])
+popularity_of = Prepared(lambda film_ids: Renown.objects.filter(film__in=film_ids).values_list("film", "popularity"))
 
 
 @dataclass
@@ -20,10 +25,9 @@ def results_for(query: str) -> Results:
     """Films by their names and by their people. Among equally close ones, the better known goes first."""
     if not query:
         return Results([], [], people_first=False)
-    popularity = Renown.objects.values_list("film", "popularity")
-    matches = find(query, dict(popularity.order_by("-popularity")[:BEST_KNOWN]))
+    matches = find(query, dict(best_known.rows()))
     films = films_of(matches.people)
     films |= {film: min(closeness, films.get(film, closeness)) for film, closeness in matches.films.items()}
-    ordered = best_first(films, dict(row for batch in batches(films) for row in popularity.filter(film__in=batch)))
+    ordered = best_first(films, dict(row for batch in batches(films) for row in popularity_of.rows(batch)))
     # A name search leads with the person; a title search, with the film.
     return Results(ordered, list(matches.people), people_first=not ordered or ordered[0] not in matches.films)

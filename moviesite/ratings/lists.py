@@ -1,19 +1,21 @@
 """What a member does to their own lists. Whatever cannot be done raises `InputError`."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
-from django.db.models import Count, F, Max
+from django.db.models import Count, Exists, F, Max, OuterRef
 from django.forms import fields_for_model
 from django.utils.translation import gettext as _
 
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import Member, blocked_around
+from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
 from moviesite.errors import InputError
+from moviesite.prepared import Prepared, by_id
 from moviesite.ratings.models import FilmList, ListEntry
 
 MAX_LISTS = 200
@@ -124,8 +126,27 @@ def summaries(lists: Iterable[FilmList]) -> list[Summary]:
     return [Summary(film_list, sizes.get(film_list.pk, 0), first_films[film_list.pk]) for film_list in lists]
 
 
-def holding(film: Film, viewer: Member | AnonymousUser) -> models.QuerySet[FilmList]:
-    return FilmList.objects.visible_to(viewer).filter(entries__film=film).latest_first().select_related("member")
+@Prepared
+def lists_with(film_id: Any, viewer_id: Any, blocked: Any) -> models.QuerySet[FilmList, Any]:
+    return FilmList.objects.open_to(viewer_id, blocked).filter(entries__film=film_id).latest_first().values_list("pk")
+
+
+def holding(film: Film, viewer: Member | AnonymousUser) -> list[int]:
+    """The ids of the lists with this film, the last changed first."""
+    return [pk for (pk,) in lists_with.rows(film.pk, viewer.pk or 0, blocked_around(viewer))]
+
+
+def lists_by_id(list_ids: Sequence[int]) -> list[FilmList]:
+    """In this order, with their members."""
+    found = by_id(FilmList, list_ids)
+    return with_members([found[pk] for pk in list_ids if pk in found])
+
+
+@Prepared
+def own_lists(member_id: Any, film_id: Any) -> models.QuerySet[FilmList]:
+    """Not by latest change, or a list would jump from under the pointer."""
+    holds_film = Exists(ListEntry.objects.filter(film_list=OuterRef("pk"), film=film_id))
+    return FilmList.objects.filter(member=member_id).annotate(holds_film=holds_film).order_by("-pk")
 
 
 def watched_in(film_list: FilmList, member: Member) -> set[int]:

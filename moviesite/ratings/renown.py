@@ -40,7 +40,8 @@ def rank_films(film_ids: Iterable[int]) -> None:
     for batch in batches(film_ids, 1000):
         with transaction.atomic(savepoint=False):
             rows = [(pk, *renown(*(value or 0 for value in values))) for pk, *values in both_scores.rows(batch)]
-            Renown.objects.filter(film__in=batch).delete()
+            if len(rows) < len(batch):
+                Renown.objects.filter(film__in=set(batch) - {row[0] for row in rows}).delete()
             insert_rows(Renown, ["film_id", "popularity", "merit"], rows, replacing_by=["film_id"])
             GenreScore.objects.filter(film__in=batch).delete()
             insert_rows(GenreScore, ["film_id", "genre_id", "mean"], shown_means_by_genre.rows(batch))

@@ -8,9 +8,10 @@ from typing import Any
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery
 
-from moviesite.accounts.models import Follow, Member
+from moviesite.accounts.models import Follow, Member, blocked_around
+from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
-from moviesite.prepared import Prepared, by_id
+from moviesite.prepared import Prepared
 from moviesite.ratings.models import Mark, Vote
 
 
@@ -52,7 +53,7 @@ class Reviews:
 
     def __init__(self, viewer: Member | AnonymousUser) -> None:
         self.viewer_id = viewer.pk or 0
-        self.blocked = viewer.blocked_either_way() if viewer.is_authenticated else set()
+        self.blocked = blocked_around(viewer)
 
     def of_film(self, film: Film, order: ReviewOrder) -> list[int]:
         """Their ids, which are all in an index."""
@@ -62,15 +63,6 @@ class Reviews:
         """In this order, each with its member, its number of `useful` votes and whether the viewer `voted`."""
         reviews = with_votes.objects(mark_ids, self.viewer_id, self.blocked) if mark_ids else []
         return sorted(with_members(reviews), key=lambda review: mark_ids.index(review.pk))
-
-
-def with_members(marks: Sequence[Mark]) -> list[Mark]:
-    """As `select_related("member")`, for the marks of a prepared query."""
-    members = by_id(Member, {mark.member_id for mark in marks})
-    marks = [mark for mark in marks if mark.member_id in members]
-    for mark in marks:
-        mark.member = members[mark.member_id]
-    return marks
 
 
 def vote(member: Member, review: Mark, *, useful: bool) -> None:

@@ -1,12 +1,13 @@
 """Site scores, which count members' public ratings and nothing else."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum, Value
 from django.db.models.signals import m2m_changed, pre_delete
 from django.dispatch import receiver
 
@@ -16,6 +17,7 @@ from moviesite.catalog.models import Film, Genre
 from moviesite.prepared import Prepared, by_id
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, GenreScore, Mark, SiteTotal
+from moviesite.ratings.models.marks import MarkQuerySet
 from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
 
 FILMS_FOR_A_COMPARISON = 10
@@ -43,8 +45,8 @@ def recount_if_behind() -> None:
 
 
 def locked_total() -> SiteTotal:
-    """Recounts queue for this row, so that two at once cannot each miss the other's rating."""
-    return SiteTotal.objects.select_for_update().get_or_create(pk=1)[0]
+    """Call it in a transaction. Those take turns, so two recounts cannot each miss the other's rating."""
+    return by_id(SiteTotal, [1]).get(1) or SiteTotal.objects.create(pk=1)
 
 
 def sum_up(scores: Iterable[tuple[Any, ...]]) -> tuple[int, int]:
@@ -79,8 +81,9 @@ def recount_batch(film_ids: list[int]) -> SiteTotal:
         (pk, count, points / count, bayesian_mean(count, points / count, total.prior), recent.get(pk, 0))
         for pk, count, points in sums
     ]
-    FilmScore.objects.filter(film__in=film_ids).delete()
-    insert_rows(FilmScore, ["film_id", "count", "mean", "standing", "recent"], rows)
+    if len(rows) < len(film_ids):
+        FilmScore.objects.filter(film__in=set(film_ids) - {row[0] for row in rows}).delete()
+    insert_rows(FilmScore, ["film_id", "count", "mean", "standing", "recent"], rows, replacing_by=["film_id"])
     total.count += sum(count for _, count, _ in sums) - old_count
     total.points += sum(points for _, _, points in sums) - old_points
     total.save()
@@ -126,15 +129,31 @@ class ScoreBox:
     better_than: list[tuple[int, Genre]]  # percent of the genre's films
 
 
+def public_by_index(film_id: Any) -> MarkQuerySet:
+    """SQLite can follow an index past `private = 0`, but not past the `NOT private` that Django writes."""
+    return Mark.objects.filter(film=film_id, private=Value(False))
+
+
 @Prepared
 def votes_by_score(film_id: Any) -> QuerySet[Mark, Any]:
-    return Mark.objects.filter(film=film_id).public().rated().values_list("score").annotate(Count("pk"))
+    return public_by_index(film_id).rated().values_list("score").annotate(Count("pk"))
 
 
 @Prepared
 def places_in_genres(genre_ids: Any, mean: Any) -> QuerySet[GenreScore, Any]:
     scored = GenreScore.objects.filter(genre__in=genre_ids).values_list("genre")
     return scored.annotate(count=Count("*"), below=Count("pk", filter=Q(mean__lt=mean))).order_by("genre")
+
+
+@Prepared
+def unrated_by_status(film_id: Any) -> QuerySet[Mark, Any]:
+    return public_by_index(film_id).filter(score=None).values_list("status").annotate(Count("pk"))
+
+
+def watched_and_wished(film: Film) -> Counter[str]:
+    """Public marks by status. Most are ratings, which the film's score has counted."""
+    rated, _points = sum_up(stored_scores.rows([film.pk]))
+    return Counter(dict(unrated_by_status.rows(film.pk))) + Counter({Mark.Status.WATCHED.value: rated})
 
 
 def score_box(film: Film) -> ScoreBox:

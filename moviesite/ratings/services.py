@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.prepared import Prepared
+from moviesite.prepared import Prepared, related
 from moviesite.ratings.dates import moment_of
-from moviesite.ratings.models import Mark
-from moviesite.ratings.records import set_earlier_viewings, set_tags, tags_of, viewings_of
+from moviesite.ratings.models import EarlierViewing, Mark, Tag
+from moviesite.ratings.records import set_earlier_viewings, set_tags, viewings_of
 
 MarkState = dict[str, Any]
 
@@ -128,8 +128,8 @@ def state_of(mark: Mark | None) -> MarkState | None:
     return state | {
         "date": mark.date and mark.date.isoformat(),
         "moment": mark.moment,
-        "tags": tags_of(mark),
-        "earlier_viewings": [viewing.date.isoformat() for viewing in mark.earlier_viewings.all()],
+        "tags": [tag.name for tag in related(Tag, mark=mark)],
+        "earlier_viewings": [viewing.date.isoformat() for viewing in related(EarlierViewing, mark=mark)],
     }
 
 

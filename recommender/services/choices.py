@@ -1,12 +1,13 @@
 """What a member asks of a list of films, and what they get."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from numpy.typing import NDArray
 
-from moviesite.bulk import integer_columns
+from moviesite.bulk import Joined, split_integers
 from moviesite.catalog.models import Film
 from recommender.services.askers import Asker
 from recommender.services.marks import Ids
@@ -28,10 +29,14 @@ class Filters:
             films = Film.objects.filter(year__range=(self.decade, self.decade + 9))
             if self.genre_id is not None:
                 films = films.filter(Exists(of_genre.filter(film=OuterRef("pk"))))
-            allowed &= np.isin(film_ids, integer_columns(films.values_list("pk"))[0])
+            allowed &= np.isin(film_ids, ids_in(films, "pk"))
         elif self.genre_id is not None:
-            allowed &= np.isin(film_ids, integer_columns(of_genre.values_list("film"))[0])
+            allowed &= np.isin(film_ids, ids_in(of_genre, "film"))
         return allowed
+
+
+def ids_in(rows: QuerySet[Any], field: str) -> Ids:
+    return split_integers([rows.aggregate(ids=Joined(field))["ids"] or ""])
 
 
 NO_FILTERS = Filters()

@@ -2,12 +2,11 @@ import time
 
 import pytest
 from django.db import connection
-from django.template import Context, Template
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
-from moviesite.catalog.models import Film, Person
+from moviesite.catalog.models import Person
 from moviesite.ratings.services import rate_film
 from tests.ratings.crowd import add_reference, rated_film
 
@@ -85,13 +84,10 @@ def test_too_few_ratings_show_no_score(client):
     assertNotContains(response, "10.0")
 
 
-def test_the_reference_note_is_empty_without_reference_ratings(film):
-    def note():
-        return Template("{% load browsing %}{% reference_note film %}").render(Context({"film": Film.objects.get()}))
-
-    assert not note().strip()
+def test_the_reference_note_is_empty_without_reference_ratings(client, film):
+    assertNotContains(client.get(film.get_absolute_url()), "Reference score")
     add_reference({film: [8, 9] * 3})
-    assert "Reference score 8.5, from 6 ratings" in note()
+    assertContains(client.get(film.get_absolute_url()), "Reference score 8.5, from 6 ratings")
 
 
 def test_the_top_250_counts_my_private_marks_for_me_and_keeps_its_ranks(mei, mei_client, omar_client):

@@ -11,6 +11,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
 from moviesite.accounts.models import Member
+from moviesite.addresses import address_of
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import is_chinese
 from moviesite.catalog.posters.markup import picture_tag
@@ -62,14 +63,24 @@ def stars(half_stars: float) -> SafeString:
 
 
 @register.filter
+def address(key: int | str, name: str) -> str:
+    return address_of(name, key)
+
+
+@register.filter
 def doubled(whole_stars: float) -> float:
     return 2 * whole_stars
 
 
 @register.filter
+def is_pictured(film: Film) -> bool:
+    return seconds_left(film.poster) > 0
+
+
+@register.filter
 def poster(film: Film) -> SafeString:
     """The picture, or else a typographic poster. The title is beside it, so a screen reader skips it."""
-    if seconds_left(film.poster):
+    if is_pictured(film):
         return format_html('<span class="poster pictured" aria-hidden="true">{}</span>', picture_tag(film.poster))
     title, seed = film.title, zlib.crc32(f"{film.pk}".encode())
     if is_chinese(title):
@@ -103,12 +114,9 @@ def from_json(text: str) -> Any:
     return json.loads(text)
 
 
-@register.simple_tag(takes_context=True)
-def section_link(context: RequestContext, name: str, label: str) -> SafeString:
-    address = reverse(name)
-    return format_html(
-        '<a href="{}" aria-current="{}">{}</a>', address, current(context.request.path == address), label
-    )
+@register.simple_tag
+def section_link(name: str, label: str, here: str) -> SafeString:
+    return format_html('<a href="{}" aria-current="{}">{}</a>', reverse(name), current(name == here), label)
 
 
 @register.simple_tag(takes_context=True)

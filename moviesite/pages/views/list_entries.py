@@ -14,7 +14,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
 from moviesite.errors import InputError
-from moviesite.pages.cards import Card, cards_by_id, cards_for
+from moviesite.pages.browsing import scored_cards
+from moviesite.pages.cards import Card, cards_by_id
 from moviesite.pages.member_forms import EntryForm
 from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
 from moviesite.pages.views.lists import read_or_post
@@ -50,10 +51,10 @@ def list_page(request: SiteRequest, list_id: int) -> HttpResponse:
     unseen = bool(request.GET.get("unseen"))
     watched = lists.watched_in(film_list, viewer) if unseen and viewer.is_authenticated else set()
     page = page_of(request, [film_id for film_id in ranks if film_id not in watched])
-    entries = film_list.entries.filter(film__in=list(page)).select_related("film__reference_score")
+    notes = dict(film_list.entries.filter(film__in=list(page)).values_list("film", "note"))
     cards = [
-        EntryCard(**vars(replace(card, rank=ranks[entry.film_id])), note=entry.note)
-        for card, entry in zip(cards_for(viewer, (entry.film for entry in entries)), entries, strict=True)
+        EntryCard(**vars(replace(card, rank=ranks[card.film.pk])), note=notes.get(card.film.pk, ""))
+        for card in scored_cards(viewer, list(page))
     ]
     others = film_list.member.lists.visible_to(viewer).exclude(pk=list_id).latest_first()[:OTHER_LISTS_SHOWN]
     context |= {"page": page, "cards": cards, "unseen": unseen, "others": others}

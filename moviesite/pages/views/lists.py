@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -17,10 +17,10 @@ from moviesite.catalog.models import Film
 from moviesite.errors import InputError
 from moviesite.pages.cards import Viewer, cards_for
 from moviesite.pages.member_forms import ListForm, ListingForm
-from moviesite.pages.navigation import page_of
+from moviesite.pages.navigation import film_or_404, page_of
 from moviesite.pages.views.search import search_query
 from moviesite.ratings import lists
-from moviesite.ratings.models import FilmList, ListEntry
+from moviesite.ratings.models import FilmList
 
 LISTS_ON_FILM_PAGE = 5
 
@@ -69,10 +69,11 @@ def delete_list(request: MemberRequest, list_id: int) -> HttpResponse:
 
 @read_or_post
 def lists_of_film(request: SiteRequest, film_id: int) -> HttpResponse:
-    film, viewer = get_object_or_404(Film, pk=film_id), request.user
+    film, viewer = film_or_404(film_id), request.user
     if request.method != "POST":
         page = page_of(request, lists.holding(film, viewer))
-        context = {"film": film, "page": page, "summaries": lists.summaries(page), "cards": cards_for(viewer, [film])}
+        summaries = lists.summaries(lists.lists_by_id(list(page)))
+        context = {"film": film, "page": page, "summaries": summaries, "cards": cards_for(viewer, [film])}
         return render(request, "pages/lists.html", context)
     if not viewer.is_authenticated:
         return redirect_to_login(film.get_absolute_url())
@@ -106,9 +107,7 @@ def list_film(member: Member, film: Film, form: ListingForm) -> str:
 
 def film_section(viewer: Viewer, film: Film) -> dict[str, Any]:
     holding = lists.holding(film, viewer)
-    context = {"film": film, "holding": holding[:LISTS_ON_FILM_PAGE], "holding_count": holding.count()}
+    context = {"film": film, "holding": lists.lists_by_id(holding[:LISTS_ON_FILM_PAGE]), "holding_count": len(holding)}
     if viewer.is_authenticated:
-        holds_film = Exists(ListEntry.objects.filter(film_list=OuterRef("pk"), film=film))
-        # Not by latest change, or a list would jump from under the pointer.
-        context["own_lists"] = viewer.lists.annotate(holds_film=holds_film).defer("description").order_by("-pk")
+        context["own_lists"] = lists.own_lists.objects(viewer.pk, film.pk)
     return context

@@ -4,16 +4,14 @@ import logging
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from moviesite.accounts.requests import SiteRequest
-from moviesite.catalog.models import Film
 from moviesite.errors import InputError
 from moviesite.pages.forms import MarkForm
 from moviesite.pages.mark_actions import perform
-from moviesite.pages.navigation import previous_page
+from moviesite.pages.navigation import film_or_404, previous_page
 from moviesite.pages.regions import Regions
 from moviesite.pages.waiting_marks import keep_until_sign_in
 from moviesite.ratings.services import find_mark
@@ -26,7 +24,7 @@ MAX_REGIONS = 6
 @require_POST
 def mark(request: SiteRequest, film_id: int) -> HttpResponse:
     """Every button of the star widget. Without JavaScript it redirects; with it, it answers in JSON."""
-    film, form, member = get_object_or_404(Film, pk=film_id), MarkForm(request.POST), request.user
+    film, form, member = film_or_404(film_id), MarkForm(request.POST), request.user
     back = previous_page(request, film.get_absolute_url())
     if not form.is_valid():
         return refuse(request, _("Choose from half a star to five stars."), back)

@@ -1,16 +1,15 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
-from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_for
-from moviesite.pages.navigation import on_this_site
+from moviesite.pages.navigation import film_or_404, on_this_site
 from moviesite.pages.record_forms import RecordForm
 from moviesite.ratings.models import Mark
 from moviesite.ratings.records import own_tags, public_tags, tags_of, viewings_of
@@ -22,7 +21,7 @@ TAGS_OFFERED = 8
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def edit_mark(request: MemberRequest, film_id: int) -> HttpResponse:
-    film, member = get_object_or_404(Film, pk=film_id), request.user
+    film, member = film_or_404(film_id), request.user
     mark = find_mark(member, film)
     form = RecordForm(request.POST if request.method == "POST" else None, initial=initial_record(member, mark))
     back = on_this_site(request, request.POST.get("next") or request.GET.get("next", ""), film.get_absolute_url())

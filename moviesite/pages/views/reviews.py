@@ -2,13 +2,13 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_for
-from moviesite.pages.navigation import page_of, previous_page
+from moviesite.pages.navigation import film_or_404, page_of, previous_page
 from moviesite.prepared import LARGEST_ID
 from moviesite.ratings.models import Mark
 from moviesite.ratings.reviews import ReviewOrder, Reviews, vote
@@ -18,7 +18,7 @@ REVIEWS_ON_FILM_PAGE = 5
 
 @require_safe
 def reviews(request: SiteRequest, film_id: int) -> HttpResponse:
-    film = get_object_or_404(Film, pk=film_id)
+    film = film_or_404(film_id)
     order = next((order for order in ReviewOrder if order == request.GET.get("order")), ReviewOrder.USEFUL)
     if request.htmx:
         return render(request, "parts/reviews.html", first_reviews(request, film, order))

@@ -44,7 +44,8 @@ def blocked_members(request: MemberRequest) -> HttpResponse:
 @require_safe
 @login_required
 def dismissed_people(request: MemberRequest) -> HttpResponse:
-    dismissals = Dismissal.objects.filter(member=request.user, other__in=Member.objects.visible_to(request.user))
+    dismissals = Dismissal.objects.filter(member=request.user, other__is_active=True)
+    dismissals = dismissals.exclude(other__in=request.user.blocked_either_way())
     page = page_of(request, dismissals.select_related("other").order_by("-pk"))
     return render(request, "pages/settings_dismissed.html", {"page": page})
 

@@ -1,21 +1,22 @@
-from typing import Self
+from typing import Any, Self
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import Member, blocked_around
+from moviesite.addresses import address_of
 from moviesite.catalog.models import Film
 
 
 class FilmListQuerySet(models.QuerySet["FilmList"]):
     def visible_to(self, viewer: Member | AnonymousUser) -> Self:
+        return self.open_to(viewer.pk or 0, blocked_around(viewer))
+
+    def open_to(self, viewer_id: Any, blocked: Any) -> Self:
         lists = self.exclude(member__in=Member.objects.inactive_ids())
-        if not viewer.is_authenticated:
-            return lists.public()
-        return lists.filter(Q(private=False) | Q(member=viewer)).exclude(member__in=viewer.blocked_either_way())
+        return lists.filter(Q(private=False) | Q(member=viewer_id)).exclude(member__in=blocked)
 
     def public(self) -> Self:
         return self.filter(private=False)
@@ -45,7 +46,7 @@ class FilmList(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("list", args=[self.pk])
+        return address_of("list", self.pk)
 
 
 class ListEntry(models.Model):
