@@ -7,6 +7,7 @@ import numpy as np
 from django.db.models import Count, QuerySet
 from numpy.typing import NDArray
 
+from moviesite.bulk import fetch_columns
 from moviesite.catalog.models import Alias, Film, Person
 from moviesite.catalog.names import fold_words, is_chinese, letters_of
 from moviesite.catalog.search.pinyin import Sounds, sound_of
@@ -40,30 +41,37 @@ class Shelf:
     """An entry is a film, under its id, or a person, under their id made negative."""
 
     def __init__(self, only: Collection[int] | None = None) -> None:
-        def rows(table: QuerySet[Any], sign: int, key: str, *fields: str) -> list[tuple[Any, ...]]:
-            chosen = table if only is None else table.filter(**{f"{key}__in": [sign * entry for entry in only]})
-            return [(sign * pk, *values) for pk, *values in chosen.values_list(key, *fields)]
+        def columns(table: QuerySet[Any], sign: int, key: str, *fields: str) -> list[Any]:
+            """The entries as an array, and a list for each field."""
+            wanted = table if only is None else table.filter(**{f"{key}__in": [0, *(sign * entry for entry in only)]})
+            keys, *others = fetch_columns(wanted.values_list(key, *fields))
+            return [sign * np.array(keys, np.int64), *others]
 
-        films = rows(Film.objects.order_by("pk"), 1, "pk", "year", "title_zh", "title_en", "original_title")
-        people = rows(Person.objects.order_by("-pk"), -1, "pk", "name_zh", "name_en")
-        self.entries = np.array([row[0] for row in (*people, *films)], np.int64)  # ascending
-        self.years = np.array([0] * len(people) + [row[1] or 0 for row in films], np.int16)
-        named = [*people, *((pk, *titles) for pk, _year, *titles in films)]
-        names = [(entry, name) for entry, *each in named for name in dict.fromkeys(each) if name]
-        known = set(self.entries.tolist())  # a film may have been added between two of these queries
-        names += [row for row in rows(Alias.objects.all(), 1, "film", "name") if row[0] in known]
-        self.owners = self.entries.searchsorted([entry for entry, _name in names])
-        self.text = NameText([name for _entry, name in names])
+        films, years, *titles = columns(
+            Film.objects.order_by("pk"), 1, "pk", "year", "title_zh", "title_en", "original_title"
+        )
+        people, *their_names = columns(Person.objects.order_by("-pk"), -1, "pk", "name_zh", "name_en")
+        self.entries = np.concatenate([people, films])  # ascending
+        self.years = np.array([0] * len(people) + [year or 0 for year in years], np.int16)
+        titles[-1] = [original * (original not in others) for *others, original in zip(*titles, strict=True)]
+        named = [*((people, each) for each in their_names), *((films, each) for each in titles)]
+        named.append(tuple(columns(Alias.objects.all(), 1, "film", "name")))
+        owners = np.concatenate([entries for entries, _ in named])
+        texts = np.array([name for _, each in named for name in each], object)
+        # A film may have been added between two of these queries.
+        kept = (texts != "") & np.isin(owners, self.entries)
+        names, self.owners = texts[kept].tolist(), self.entries.searchsorted(owners[kept])
+        self.text = NameText(names)
         self.sounds = Sounds(self.text)
         # A name such as `$` folds to nothing, and is found as it is written.
-        self.wordless = [(at, name.strip()) for at, (_, name) in enumerate(names) if not any(map(str.isalnum, name))]
+        self.wordless = [(at, names[at].strip()) for at in self.text.without_letters.tolist()]
         self.credits = np.zeros(len(self.entries), np.int32)
         for relation in (Film.directors, Film.cast):
-            counted = relation.through.objects.values("person").annotate(films=Count("*"))
-            counts = [row for row in rows(counted, -1, "person", "films") if row[0] in known]
-            self.credits[self.entries.searchsorted([entry for entry, _ in counts])] += np.array(
-                [count for _, count in counts], np.int32
+            credited, counts = columns(
+                relation.through.objects.values("person").annotate(n=Count("*")), -1, "person", "n"
             )
+            known = np.isin(credited, self.entries)
+            self.credits[self.entries.searchsorted(credited[known])] += np.array(counts, np.int32)[known]
 
     def as_written(self, query: str) -> Closeness:
         text, closeness, key = self.text, self._nothing(), letters_of(query)

@@ -24,12 +24,14 @@ class Spans(NamedTuple):
 
 class NameText:
     def __init__(self, names: Sequence[str]) -> None:
-        self.written = set(HAN.findall("".join(names)))  # before folding, which can change how a character is read
+        # Before folding, which can change how a character is read.
+        used = np.flatnonzero(np.bincount(points_of("".join(names))))
+        self.written = set(HAN.findall("".join(map(chr, used.tolist()))))
         folded = [fold_words(name).lstrip() for name in names]
         # A bar after an article lets `matrix` be the whole of `The Matrix`.
         marked = (name.replace(" ", "|", 1) if name.startswith(ARTICLES) else name for name in folded)
         spaced = END * MARGIN + END.join(marked) + END * MARGIN
-        points = np.frombuffer(spaced.encode("utf-32-le"), np.uint32)
+        points = points_of(spaced)
         is_end, is_bar = points == ord(END), points == ord("|")
         is_gap, is_han = is_bar | (points == ord(" ")), (points >= 0x3400) & (points <= 0x9FFF)
         kept = ~is_gap
@@ -39,6 +41,7 @@ class NameText:
         self.starts_word = ((np.roll(is_end | is_gap | is_han, 1) | is_han) & ~is_end)[kept]
         self.name_at = np.cumsum(self.is_end, dtype=np.int32) - MARGIN
         self.name_starts = np.flatnonzero(self.starts_name).astype(np.int32)
+        self.without_letters = np.flatnonzero(np.bincount(self.name_at[~self.is_end], minlength=len(names)) == 0)
         has_chinese = np.zeros(len(names) + 1, np.bool_)
         has_chinese[self.name_at[is_han[kept]]] = True
         self.starts_chinese_word = self.starts_word & has_chinese.take(self.name_at, mode="clip")  # 2 in 无间道2 too
@@ -71,6 +74,10 @@ class NameText:
 
     def spans(self, places: Places, length: int) -> Spans:
         return Spans(places, self.starts_name.take(places), self.is_end[length:].take(places))
+
+
+def points_of(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 def distinct(places: Places) -> Places:
