@@ -15,14 +15,13 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import MAX_SCORE, UNSCORED, WISH, Marks
 from recommender.engine.neighbours import (
-    COUNT,
+    NOBODY,
     ROW_SHIFT,
     SUM_MASK,
     SUM_SHIFT,
     Index,
     Table,
-    select_best,
-    signed_squares,
+    signed_square_of_correlation,
 )
 from recommender.engine.threads import kernel, map_blocks
 
@@ -31,9 +30,11 @@ Films = NDArray[np.int32]
 # the second breaks ties: more shared raters, then the lower film. 0 is an empty place.
 Ranks = NDArray[np.complex128]
 FILM_SPAN = 2**31
+# Of a part: which rows count, its index's starts and entries, and its marks' starts, films and scores.
+Arrays = tuple[NDArray[np.bool_], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], Films, NDArray[np.int8]]
 # Lists are longer than asked for, so that few need a new search when a film drops out.
 SPARE = 14
-BLOCK = 64
+BLOCK = 256
 NEVER = 0
 
 # What a rater's two scores add to the six sums, as three words. A mark that is no rating adds nothing.
@@ -59,38 +60,25 @@ class Part:
 
 
 class View:
-    """The ratings of chosen rows of several parts."""
+    """The ratings of chosen rows of up to three parts."""
 
     def __init__(self, parts: Sequence[tuple[Part, NDArray[np.bool_]]], film_count: int, workers: int) -> None:
-        self.parts = [(part, counted) for part, counted in parts if counted.any()]
-        self.film_count, self.workers = film_count, workers
+        self.parts, self.film_count, self.workers = parts, film_count, workers
 
     @cached_property
-    def films(self) -> Films:
-        """Those that anyone has rated."""
-        rated = np.zeros(self.film_count, np.bool_)
-        for part, _ in self.parts:
-            rated[: part.film_count] |= np.diff(part.index.starts) > 0
-        return np.flatnonzero(rated).astype(np.int32)
+    def arrays(self) -> tuple[tuple[Arrays, ...], Films]:
+        """Always three parts, so that the kernel is compiled once, and the films that anyone has rated."""
+        found, rated = [], np.zeros(self.film_count, np.bool_)
+        for part, counted in self.parts:
+            index, marks = part.index.widened(self.film_count), part.marks
+            found.append((counted, index.starts, index.entries, marks.starts, marks.films, marks.scores))
+            rated |= np.diff(index.starts) > 0
+        nobody = np.zeros_like(found[0][0]), np.zeros_like(found[0][1]), *found[0][2:]
+        return (*found, nobody, nobody)[:3], np.flatnonzero(rated).astype(np.int32)
 
-
-class Comparer:
-    """Holds the working space of one thread."""
-
-    def __init__(self, view: View, films: Films) -> None:
-        self.view, self.films = view, films
-        self.words = np.zeros((view.film_count, 3), np.int64)
-        self.sums, self.keys = np.empty((6, len(films)), np.int32), np.empty(len(films))
-
-    def compare(self, film: int) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
-        """Its signed squared correlation with each of the films, and their shared raters. Good until the next call."""
-        for part, counted in self.view.parts:
-            if film < part.film_count:
-                raters, marks = part.index.entries[part.index.starts[film] : part.index.starts[film + 1]], part.marks
-                _add_raters(raters, counted, marks.starts, marks.films, marks.scores, self.words)
-        _collect(self.words.view(np.int32), self.films, self.sums)
-        signed_squares(self.sums, 0, self.keys, False, self.keys)
-        return self.keys, self.sums[COUNT]
+    def offer(self, films: Films, lists: "Lists", lines: NDArray[np.int32]) -> None:
+        """Offer each of `films` to the list at each other film's line or, with no `lines`, the others to its own."""
+        _compare(*self.arrays, self.film_count, films, lines, lists.ranks, lists.floors)
 
 
 @dataclass(frozen=True)
@@ -121,10 +109,6 @@ class Lists:
         return lines, films_of(ranks[lines, places]), np.sqrt(ranks.real[lines, places])
 
 
-def ranks_of(keys: NDArray[np.float64], shared: NDArray[np.int32], films: Films | int) -> Ranks:
-    return np.where(keys > 0, keys + 1j * (shared * np.float64(FILM_SPAN) + (FILM_SPAN - 1 - films)), 0)
-
-
 def films_of(ranks: Ranks) -> Films:
     return (FILM_SPAN - 1 - (ranks.imag.astype(np.int64) & FILM_SPAN - 1)).astype(np.int32)
 
@@ -133,17 +117,9 @@ def search(view: View, films: Films, length: int) -> Lists:
     lists = Lists.empty(len(films), length)
 
     def search_block(start: int, stop: int) -> None:
-        comparer, best = Comparer(view, rated), np.empty(length + SPARE, np.int32)
-        for line, film in enumerate(films[start:stop].tolist(), start):
-            keys, shared = comparer.compare(film)
-            keys[rated.searchsorted(np.int32(film))] = 0
-            found = best[: select_best(keys, shared, best)]
-            lists.ranks[line, ::-1][: len(found)] = ranks_of(keys[found], shared[found], rated[found])
+        view.offer(films[start:stop], Lists(lists.ranks[start:stop], lists.floors[start:stop]), films[:0])
 
-    if len(films):
-        rated = np.union1d(view.films, films)
-        map_blocks(search_block, len(films), block=BLOCK, workers=view.workers)
-    lists.floors[:] = lists.ranks[:, 0]
+    map_blocks(search_block, len(films), block=BLOCK, workers=view.workers)
     return lists
 
 
@@ -157,15 +133,9 @@ def correct(lists: Lists, view: View, films: Films, changed: Films) -> NDArray[n
         gone = np.isin(films_of(ranks), changed)
         ranks[gone] = 0
         ranks[gone.any(axis=1)] = np.sort(ranks[gone.any(axis=1)])
-        comparer = Comparer(view, rated := np.union1d(view.films, films))
-        places = rated.searchsorted(films)
-        for film in changed.tolist():
-            keys, shared = comparer.compare(film)
-            lines = np.flatnonzero(keys[places] >= floors.real)
-            new = ranks_of(keys[places[lines]], shared[places[lines]], film)
-            lines, new = lines[enters := (new >= floors[lines]) & (new != 0)], new[enters]
-            ranks[lines] = np.sort(np.column_stack([ranks[lines], new]))[:, 1:]
-            floors[lines] = np.maximum(floors[lines], ranks[lines, 0])
+        lines = np.full(view.film_count, NOBODY, np.int32)
+        lines[films] = np.arange(len(films))
+        view.offer(changed, lists, lines)
     too_short: NDArray[np.bool_] = (floors != 0) & (ranks[:, SPARE] == 0)
     return too_short
 
@@ -209,31 +179,57 @@ class Memory:
 
 
 @kernel
-def _add_raters(
-    raters: NDArray[np.int64],
-    counted: NDArray[np.bool_],
-    starts: NDArray[np.int64],
-    films: NDArray[np.int32],
-    scores: NDArray[np.int8],
-    words: NDArray[np.int64],
+def _compare(
+    parts: tuple[Arrays, ...],
+    rated: Films,
+    film_count: int,
+    films: Films,
+    lines: NDArray[np.int32],
+    ranks: Ranks,
+    floors: Ranks,
 ) -> None:
-    for entry in raters:
-        row = entry >> ROW_SHIFT
-        if counted[row]:
-            terms = TERMS[entry >> SUM_SHIFT & SUM_MASK]
-            # Unsigned indices spare the check for negative ones.
-            for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-                film, score = np.uint32(films[at]), np.uint8(scores[at] - WISH)
-                words[film, 0] += terms[score, 0]
-                words[film, 1] += terms[score, 1]
-                words[film, 2] += terms[score, 2]
+    words = np.zeros((film_count, 3), np.int64)
+    sums = words.view(np.int32)
+    for own_line, film in enumerate(films):
+        for part in parts:
+            _add_raters(part, film, words)
+        for other in rated:
+            count, x, y = sums[other, 0], sums[other, 1], sums[other, 2]
+            line, offered = (np.int64(lines[other]), film) if len(lines) else (own_line, other)
+            if count > 1 and line != NOBODY and other != film:
+                key = signed_square_of_correlation(count, x, y, sums[other, 3], sums[other, 4], sums[other, 5])
+                if key >= floors[line].real and key > 0:
+                    _insert(complex(key, count * FILM_SPAN + (FILM_SPAN - 1 - offered)), ranks[line], floors[line:])
+            words[other, 0] = words[other, 1] = words[other, 2] = 0
 
 
 @kernel
-def _collect(by_film: NDArray[np.int32], films: NDArray[np.int32], sums: NDArray[np.int32]) -> None:
-    """Move these films' sums into columns, leaving zeros."""
-    for at in range(len(films)):
-        film = np.uint32(films[at])
-        for kind in range(6):
-            sums[kind, at] = by_film[film, kind]
-            by_film[film, kind] = 0
+def _add_raters(part: Arrays, film: int, words: NDArray[np.int64]) -> None:
+    counted, film_starts, raters, starts, films, scores = part
+    for place in range(film_starts[film], film_starts[film + 1]):
+        row = raters[place] >> ROW_SHIFT
+        if counted[row]:
+            terms = TERMS[raters[place] >> SUM_SHIFT & SUM_MASK]
+            # Unsigned indices spare the check for negative ones.
+            for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                other, score = np.uint32(films[at]), np.uint8(scores[at] - WISH)
+                words[other, 0] += terms[score, 0]
+                words[other, 1] += terms[score, 1]
+                words[other, 2] += terms[score, 2]
+
+
+@kernel
+def _insert(rank: complex, ranks: Ranks, floor: Ranks) -> None:
+    """Into a list, whose worst may drop out. Its floor is the first of `floor`."""
+
+    def beats(other: complex) -> bool:
+        return rank.real > other.real or (rank.real == other.real and rank.imag >= other.imag)
+
+    if beats(floor[0]) and beats(ranks[0]):
+        place = 0
+        while place + 1 < len(ranks) and beats(ranks[place + 1]):
+            ranks[place] = ranks[place + 1]
+            place += 1
+        ranks[place] = rank
+    if ranks[0].real > 0:
+        floor[0] = ranks[0]

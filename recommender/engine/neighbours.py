@@ -134,11 +134,11 @@ def nearest(
 
 
 def compare_with_all(query: Table, index: Index, measure: Measure) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
-    """One row's `signed_squares` with every row, or -inf with an empty one, and their shared columns."""
+    """One row's signed squared similarity with every row, or -inf with an empty one, and their shared columns."""
     query.check_width(len(index.starts) - 1)
     words, sums, keys = np.zeros(len(index), np.uint32), np.empty((6, len(index)), np.int32), np.empty(len(index))
     square = _sum_pairs(query.columns, query.scores, index.starts, index.entries, words, sums)
-    signed_squares(sums, square, index.squares, measure is Measure.COSINE, keys)
+    _signed_squares(sums, square, index.squares, measure is Measure.COSINE, keys)
     return np.where(index.squares > 0, keys, -np.inf), sums[COUNT]
 
 
@@ -185,7 +185,7 @@ def _search(
     for query in range(len(best)):
         first, last = query_starts[query], query_starts[query + 1]
         square = _sum_pairs(query_columns[first:last], query_scores[first:last], starts, entries, words, sums)
-        signed_squares(sums, square, squares, cosine, keys)
+        _signed_squares(sums, square, squares, cosine, keys)
         for row in range(len(keys)):
             keys[row] = keys[row] if eligible[row] and row != skipped[query] else -np.inf
         for rank in range(select_best(keys, sums[COUNT], best[query])):
@@ -246,7 +246,7 @@ def _unpack(words: NDArray[np.uint32], score: int, sums: NDArray[np.int32]) -> N
 
 
 @kernel
-def signed_squares(
+def _signed_squares(
     sums: NDArray[np.int32], square: int, squares: NDArray[np.float64], cosine: bool, keys: NDArray[np.float64]
 ) -> None:
     """Each similarity times its own size: one division of whole numbers, so equal similarities round alike."""
@@ -256,10 +256,16 @@ def signed_squares(
             keys[row] = product * product / max(square * squares[row], 1.0)
         return
     for row in range(len(keys)):
-        count, x, y = np.float64(sums[COUNT, row]), np.float64(sums[X, row]), np.float64(sums[Y, row])
-        covariance = count * sums[XY, row] - x * y
-        spread = (count * sums[XX, row] - x * x) * (count * sums[YY, row] - y * y)
-        keys[row] = covariance * abs(covariance) / max(spread, 1.0)
+        count, x, y = sums[COUNT, row], sums[X, row], sums[Y, row]
+        keys[row] = signed_square_of_correlation(count, x, y, sums[XX, row], sums[YY, row], sums[XY, row])
+
+
+@kernel
+def signed_square_of_correlation(count: int, x: int, y: int, xx: int, yy: int, xy: int) -> float:
+    size, sum_x, sum_y = np.float64(count), np.float64(x), np.float64(y)
+    covariance = size * xy - sum_x * sum_y
+    spread = (size * xx - sum_x * sum_x) * (size * yy - sum_y * sum_y)
+    return float(covariance * abs(covariance) / max(spread, 1.0))
 
 
 @kernel

@@ -158,8 +158,8 @@ def test_a_new_rating_costs_one_pass_however_many_films_the_asker_has(monkeypatc
     grid[0, 25:] = 0
     community, own, others = asking(grid, 0)
     predict_films(community, own, others, Method.ITEM)
-    grid[0, 25], passes, compare = 9, [], kept_films.Comparer.compare
-    monkeypatch.setattr(kept_films.Comparer, "compare", lambda self, film: passes.append(film) or compare(self, film))
+    grid[0, 25], passes, offer = 9, [], kept_films.View.offer
+    monkeypatch.setattr(kept_films.View, "offer", lambda view, *given: passes.extend(given[0]) or offer(view, *given))
 
     later = community.updated(np.arange(20), ~others, marks_of(grid[:1]), 30)
 
