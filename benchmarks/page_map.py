@@ -235,10 +235,11 @@ class PageMap:
             "change list": address("admin:ratings_filmlist_change", self.longest_list.pk),
             "change mark": address("admin:ratings_mark_change", typical.marks.public()[0].pk),
         }
-        deletion = address("admin:accounts_member_delete", typical.pk)
-        return [
-            *reading(Interface.ADMIN, addresses),
-            Request(Interface.FORM, "post delete member", deletion, "POST", {"post": "yes"}),
+        leaving = {"typical": typical, "10,000 marks": Member.objects.filter(username="devoted").first() or typical}
+        deletions = {kind: address("admin:accounts_member_delete", member.pk) for kind, member in leaving.items()}
+        return reading(Interface.ADMIN, addresses) + [
+            Request(Interface.FORM, f"post delete member, {kind}", to, "POST", {"post": "yes"})
+            for kind, to in deletions.items()
         ]
 
     def left_out(self):

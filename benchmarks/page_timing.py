@@ -22,7 +22,7 @@ from moviesite.ratings.models import Mark
 CSRF_TOKEN = "a" * 32
 TOKEN_NAME = "benchmark"
 VIEWERS = ["visitor", "typical", "1,000 marks", "10,000 marks", "operator"]
-# A request that has taken this long in all is not made again for the same kind of viewer.
+# A request that has taken this long since its first time is not made again for the same kind of viewer.
 PATIENCE = 3000
 # On a live site, about this share of members has changed a mark since the last precompute.
 ONE_CHANGED_IN = 100
@@ -75,7 +75,7 @@ class Stopwatch:
 
     def run(self, browser, viewer, request, language):
         times = self.times[request.interface, request.name, viewer]
-        if request.method == "GET" and sum(times) > PATIENCE:
+        if not request.is_marking and sum(times[1:]) > PATIENCE:
             return
         with rolled_back() if request.interface == Interface.FORM else nullcontext():
             start = self.clock()
@@ -124,17 +124,18 @@ def report(watch, *, in_full):
         line(interface, interface)
         for name in dict.fromkeys(name for one, name, _ in watch.times if one == interface and in_full):
             line(f"  {name}", interface, name)
-    print("\nThe slowest, by median:")
+    print("\nThe slowest, in ms: median / worst")
     medians = {key: np.median(times) for key, times in watch.times.items()}
     for interface, name, viewer in sorted(medians, key=medians.get, reverse=True)[:SLOWEST_SHOWN]:
-        print(f"{medians[interface, name, viewer]:9.0f} ms  {interface}: {name} ({viewer})")
+        times = watch.times[interface, name, viewer]
+        print(f"{np.median(times):8.0f} /{max(times):5.0f}  {interface}: {name} ({viewer})")
     print()
     for interface, target in TARGETS.items():
         if times := watch.of(interface):
             verdict = "met" if np.percentile(times, 95) < target else "MISSED"
             print(f"95% of {len(times):,} {interface} under {target} ms: {verdict}")
     for reason, names in SKIPPED.items():
-        print(f"Skipped ({reason}): {len(names.split())} addresses")
+        print(f"Skipped ({reason}): {' '.join(names.split())}")
 
 
 def cell(times):
