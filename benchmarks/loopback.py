@@ -16,9 +16,9 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 
 class LoopbackCluster(ExitStack):
-    def __init__(self, workers):
+    def __init__(self, workers, environment=None):
         super().__init__()
-        self.first_workers, self.workers = workers, []
+        self.first_workers, self.environment, self.workers = workers, environment, []
 
     def __enter__(self):
         with ExitStack() as undo:
@@ -34,7 +34,9 @@ class LoopbackCluster(ExitStack):
 
     def start(self, *arguments):
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
-        process = subprocess.Popen(command, cwd=Path(__file__).parents[1], stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command, cwd=Path(__file__).parents[1], env=self.environment, stderr=subprocess.DEVNULL
+        )
         self.callback(kill, process)
         return process
 
@@ -45,6 +47,16 @@ class LoopbackCluster(ExitStack):
         self.workers += [self.start("worker", self.address, *options) for _ in range(count - len(self.workers))]
         with Client(self.address, set_as_default=False) as client:
             wait_until(lambda: len(client.nthreads()) == count, "the workers")
+
+    def seconds_by_task(self):
+        """The longest first, down to a tenth of a second."""
+
+        def read(dask_scheduler):
+            spent = dask_scheduler.cumulative_worker_metrics
+            return [(key[2], seconds) for key, seconds in spent.items() if key[-2:] == ("thread-cpu", "seconds")]
+
+        with Client(self.address, set_as_default=False) as client:
+            return sorted((task for task in client.run_on_scheduler(read) if task[1] >= 0.1), key=lambda task: -task[1])
 
 
 def kill(process):

@@ -50,11 +50,15 @@ def skrecsys_ease(data, rows):
         yield f"penalty {penalty}", model.recommend(rows, n_recommendations=TOP)[0]
 
 
-def surprise_models(data, rows, films):
+def surprise_trainset(data):
     marks = data.marks
     dataset = surprise.dataset.Dataset(surprise.Reader(rating_scale=(MIN_STARS, MAX_STARS)))
     ratings = zip(marks.rows.tolist(), marks.films.tolist(), (marks.scores / 2).tolist(), strict=True)
-    trainset = dataset.construct_trainset([(*rating, None) for rating in ratings])
+    return dataset.construct_trainset([(*rating, None) for rating in ratings])
+
+
+def surprise_models(data, rows, films):
+    trainset = surprise_trainset(data)
     models = {
         "biases": surprise.BaselineOnly({"reg_u": 3, "reg_i": 3}, verbose=False),
         "SVD": surprise.SVD(random_state=0),

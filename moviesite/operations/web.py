@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from moviesite.catalog.search.index import current_index
 from moviesite.errors import InputError
+from recommender.services.pools import default_workers
 from recommender.services.trained import current_model
-from recommender.services.training import default_workers
 from recommender.services.warmup import warm_up_classic, warm_up_model
 
 THREADS = 4

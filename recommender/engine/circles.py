@@ -56,10 +56,8 @@ class Circles:
         circles = [sample.take(np.flatnonzero(homes == circle)[:SAMPLED_PER_CIRCLE]) for circle in range(len(centres))]
         shared = pool.hold(everyone), pool.hold(raters), pool.hold(ground), held
         step = LANES * math.ceil(len(circles) / (LANES * pool.width))
-        started = [
-            pool.start(_shortlist_circles, circles[first : first + step], *shared, budget, pool.workers)
-            for first in range(0, len(circles), step)
-        ]
+        shares = pool.deal([circles[first : first + step] for first in range(0, len(circles), step)])
+        started = [pool.start(_shortlist_circles, share, *shared, budget, pool.workers) for share in shares]
         lists = [rows for part in started for rows in pool.fetch(part)]
         return cls(everyone, centres, starts_of(np.array([len(rows) for rows in lists])), np.concatenate(lists))
 

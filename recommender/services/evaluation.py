@@ -11,8 +11,9 @@ from moviesite.errors import InputError
 from recommender.engine import evaluation
 from recommender.engine.evaluation import MethodResult
 from recommender.models import Evaluation
+from recommender.services.pools import default_workers
 from recommender.services.trained import current_model
-from recommender.services.training import default_workers, read_site
+from recommender.services.training import read_site
 
 METHOD_NAMES = {
     "auto": gettext_lazy("Default, on a later visit"),

@@ -1,12 +1,8 @@
 """Train the model, and store both panels for every member."""
 
-import os
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +35,7 @@ from recommender.services.marks import (
     read_marks,
     replace_rows,
 )
+from recommender.services.pools import open_pool
 from recommender.services.reference import read_reference_set
 from recommender.services.trained import FORMAT_VERSION, Panels, Trained, models_folder, stored_model
 from recommender.services.warmup import warm_up_model
@@ -54,10 +51,6 @@ STEPS = {
     "panels": (gettext_noop("Choosing films and people for every member"), 0.75),
     "save": (gettext_noop("Saving the model"), 0.95),
 }
-
-
-def default_workers() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -118,25 +111,6 @@ def precompute(
             save_model(trained, job)
         forget_older_runs(job)
     return job
-
-
-def open_pool(workers: int | None, scheduler: str | None) -> AbstractContextManager[Pool]:
-    return (
-        nullcontext(Pool(workers or default_workers())) if scheduler is None else open_cluster(scheduler, workers or 1)
-    )
-
-
-@contextmanager
-def open_cluster(scheduler: str, workers: int) -> Iterator[Pool]:
-    if not find_spec("distributed"):
-        raise InputError("A cluster needs Dask, which comes with the `cluster` extra: pip install '.[cluster]'")
-    from recommender.engine import cluster
-
-    try:
-        with cluster.connect(scheduler, workers) as pool:
-            yield pool
-    except cluster.ClusterError as error:
-        raise InputError(f"{error} The model in use is unchanged.") from error
 
 
 def starting_point(earlier: Trained | None, site: SiteData) -> Model | None:

@@ -16,9 +16,9 @@ from recommender.engine.classic import Method
 from recommender.management.asking import AUTO, MEMBERS_PER_BATCH, AskingCommand
 from recommender.services.askers import read_askers
 from recommender.services.classic import Classic
+from recommender.services.pools import default_workers
 from recommender.services.prediction import stars_for_each
 from recommender.services.trained import current_model
-from recommender.services.training import default_workers
 
 HEADERS = {"member": ["member", "user", "用户"], "imdb_id": ["imdb_id", "imdb"], "title": ["title", "片名"]}
 

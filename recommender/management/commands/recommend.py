@@ -15,10 +15,10 @@ from recommender.engine.classic import Method
 from recommender.management.asking import AUTO, MEMBERS_PER_BATCH, AskingCommand
 from recommender.services.askers import Asker, read_askers
 from recommender.services.classic import Classic
+from recommender.services.pools import default_workers
 from recommender.services.prediction import films_for_each
 from recommender.services.similarity import people_for_each
 from recommender.services.trained import current_model
-from recommender.services.training import default_workers
 
 FILM_COLUMNS = ["member", "rank", "imdb_id", "title", "year", "predicted", "reason"]
 PEOPLE_COLUMNS = ["member", "rank", "other", "similarity", "shared"]
