@@ -21,6 +21,7 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "numba"))
 
 DEBUG = environment.flag("MOVIESITE_DEBUG")
 SITE_NAME = environment.text("MOVIESITE_NAME", "moviesite")
+SCHEDULER = environment.text("MOVIESITE_SCHEDULER")
 
 PUBLIC_ADDRESS = environment.public_address("MOVIESITE_URL")
 PUBLIC_URL = PUBLIC_ADDRESS.origin

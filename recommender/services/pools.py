@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
+from django.conf import settings
+
 from moviesite.errors import InputError
 from recommender.engine.pools import Pool
 
@@ -15,8 +17,8 @@ def default_workers() -> int:
 
 @contextmanager
 def open_pool(workers: int | None, scheduler: str | None) -> Iterator[Pool]:
-    """This machine, or the cluster of the Dask scheduler at this address."""
-    if scheduler is None:
+    """This machine, or the cluster of the Dask scheduler at this address or else at the site's own."""
+    if not (scheduler := scheduler or settings.SCHEDULER):
         yield Pool(workers or default_workers())
         return
     if not find_spec("distributed"):

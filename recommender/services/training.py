@@ -137,7 +137,7 @@ def save_model(trained: Trained, job: Precompute) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     try:
         storage.save(trained, folder, version=FORMAT_VERSION)
-        # The last good model is deleted next, and numpy does not report every short write.
+        # The last good model is deleted next.
         storage.load(Trained, folder, version=FORMAT_VERSION)
     except (OSError, storage.UnreadableError) as error:
         shutil.rmtree(folder, ignore_errors=True)

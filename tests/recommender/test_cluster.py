@@ -19,6 +19,7 @@ from recommender.engine.ranking import pairs
 from recommender.models import Precompute
 from recommender.services.trained import current_key, current_model
 from recommender.services.training import precompute
+from recommender.tasks import queue_precompute
 from tests.recommender.engine.ranking.sites import FILMS, NOW, random_facts, simulate
 
 MEMBERS = 600
@@ -47,6 +48,10 @@ def data():
     return TrainingSet(Marks.stack(simulate(MEMBERS), simulate(100, seed=1)), MEMBERS, random_facts(FILMS), NOW)
 
 
+def finished_tasks(pool):
+    return pool.client.run(lambda dask_worker: dask_worker.state.executed_count)
+
+
 def train_and_score(data, pool):
     """From nothing, and then from that model."""
     model = train(data, previous=train(data, pool=pool), pool=pool)
@@ -70,14 +75,11 @@ def assert_same_within_rounding(found, expected):
 
 
 def test_two_workers_without_django_give_the_results_of_one_process(data, alone, pool):
-    def finished_tasks(dask_worker):
-        return dask_worker.state.executed_count
-
-    before = pool.client.run(finished_tasks)
+    before = finished_tasks(pool)
 
     assert_same_within_rounding(train_and_score(data, pool), alone)
 
-    assert [after > before[worker] + 50 for worker, after in pool.client.run(finished_tasks).items()] == [True, True]
+    assert [after > before[worker] + 50 for worker, after in finished_tasks(pool).items()] == [True, True]
     assert not any(pool.client.run(lambda: "django" in sys.modules).values())
 
 
@@ -114,6 +116,15 @@ def test_the_command_stores_the_same_panels_from_a_cluster(club, address, monkey
     assert current_key() != key
     panels = current_model().panels
     assert_same_within_rounding((panels.films, panels.people), (expected.films, expected.people))
+
+
+def test_the_background_trainer_uses_the_sites_scheduler(club, pool, address, settings):
+    settings.SCHEDULER, key, before = address, current_key(), finished_tasks(pool)
+
+    queue_precompute()
+
+    assert current_key() != key
+    assert finished_tasks(pool) != before
 
 
 def assert_refused(address, message):

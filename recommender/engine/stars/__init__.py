@@ -7,7 +7,6 @@ from recommender.engine.stars.prediction import (
     fold_in_tastes,
     predict_stars,
     stars_for_pairs,
-    stars_table,
 )
 from recommender.engine.stars.training import train_stars
 
@@ -19,6 +18,5 @@ __all__ = [
     "fold_in_tastes",
     "predict_stars",
     "stars_for_pairs",
-    "stars_table",
     "train_stars",
 ]

@@ -90,18 +90,6 @@ def stars_for_pairs(model: StarsModel, tastes: Tastes, rows: ArrayLike, films: A
     return stars.clip(MIN_STARS, MAX_STARS).astype(np.float64)
 
 
-def stars_table(model: StarsModel, tastes: Tastes, films: ArrayLike | None = None) -> Floats:
-    """Stars for every row of `tastes` by these films, or by all."""
-    films = np.arange(len(model.film_stars)) if films is None else np.asarray(films, np.intp)
-    shelf, stars = Shelf.of(model, films), np.empty((len(tastes), len(films)), np.float32)
-    by_lane = np.empty((len(films), LANES), np.float32)
-    for first in range(0, len(tastes), LANES):
-        rows = np.arange(first, min(first + LANES, len(tastes)))
-        shelf.score(tastes.take(rows), by_lane)
-        stars[rows] = by_lane.T[: len(rows)]
-    return np.clip(stars, MIN_STARS, MAX_STARS, out=stars)
-
-
 def _solve_under_samples(model: StarsModel, rated: Marks, values: Floats, facts: Floats) -> Floats:
     """Each member's expected bias and factors under each sample, end to end."""
     samples, count, pseudo_ratings = model.samples, len(rated), model.config.noise_pseudo_ratings

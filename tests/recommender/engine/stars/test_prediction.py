@@ -8,10 +8,9 @@ from recommender.engine.stars import (
     predict_stars,
     prediction,
     stars_for_pairs,
-    stars_table,
     train_stars,
 )
-from tests.recommender.engine.stars.sites import histories, site
+from tests.recommender.engine.stars.sites import histories, site, stars_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 FIRST_CAMP = {0: 10, 1: 9, 2: 10, 3: 3, 4: 2, 5: 4}
