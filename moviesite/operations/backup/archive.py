@@ -6,6 +6,7 @@ import os
 import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -75,10 +76,14 @@ class Writer:
     def add(self, entry: str, content: Iterable[bytes]) -> None:
         self.archive.compression = zipfile.ZIP_STORED if entry.endswith(".webp") else zipfile.ZIP_DEFLATED
         digest = hashlib.sha256()
-        with self.archive.open(entry, "w", force_zip64=True) as packed:
+        with self.archive.open(entry, "w", force_zip64=True) as packed, ThreadPoolExecutor(1) as packer:
+            # Each block is compressed while the next is read.
+            written = packer.submit(packed.write, b"")
             for block in content:
                 digest.update(block)
-                packed.write(block)
+                written.result()
+                written = packer.submit(packed.write, block)
+            written.result()
         self.sha256[entry] = digest.hexdigest()
 
     def add_file(self, name: str, source: Path) -> bool:

@@ -17,6 +17,8 @@ from moviesite.sql import is_sqlite
 
 ROWS_PER_LINE = 1000
 LONG_LINE = 4 << 20
+# SQLite writes JSON four times as fast as Python, but rounds fractions and refuses bytes.
+NOT_FOR_SQLITES_JSON = {"FloatField", "DecimalField", "BinaryField"}
 MICROSECOND = datetime.timedelta(microseconds=1)
 ESCAPE = re.compile(r"\\(?:u0000|.)")
 
@@ -35,24 +37,35 @@ def as_json(value: Any) -> str | int:
     return str(value)
 
 
-def lines_of(rows: Sequence[Any]) -> Iterator[bytes]:
-    line = json.dumps(rows, ensure_ascii=False, check_circular=False, separators=(",", ":"), default=as_json)
+def encoded(rows: Sequence[Any]) -> str:
+    return json.dumps(rows, ensure_ascii=False, check_circular=False, separators=(",", ":"), default=as_json)
+
+
+def joined(rows: Sequence[Any]) -> str:
+    return f"[{','.join([text for (text,) in rows])}]"
+
+
+def lines_of(rows: Sequence[Any], write: Callable[[Sequence[Any]], str]) -> Iterator[bytes]:
+    line = write(rows)
     if len(line) > LONG_LINE and len(rows) > 1:
-        yield from lines_of(rows[: len(rows) // 2])
-        yield from lines_of(rows[len(rows) // 2 :])
+        yield from lines_of(rows[: len(rows) // 2], write)
+        yield from lines_of(rows[len(rows) // 2 :], write)
     else:
         yield f"{line}\n".encode()
 
 
-def read_table(name: str, table: Table) -> Iterator[bytes]:
+def read_table(model: Model, table: Table) -> Iterator[bytes]:
     """Counts the rows in `table` as it goes."""
+    name = quote(model._meta.db_table)
+    # SQLite would take a bare quoted name that is no column's for a string.
+    columns = ", ".join(f"{name}.{quote(column)}" for column in table.columns)
+    kinds = {field.get_internal_type() for field in columns_of(model).values()}
+    by_database = is_sqlite() and kinds.isdisjoint(NOT_FOR_SQLITES_JSON)
     with connection.chunked_cursor() as cursor:
-        # SQLite would take a bare quoted name that is no column's for a string.
-        columns = ", ".join(f"{quote(name)}.{quote(column)}" for column in table.columns)
-        cursor.execute(f"SELECT {columns} FROM {quote(name)}")
+        cursor.execute(f"SELECT {f'json_array({columns})' if by_database else columns} FROM {name}")
         while rows := cursor.fetchmany(ROWS_PER_LINE):
             table.rows += len(rows)
-            yield from lines_of(rows)
+            yield from lines_of(rows, joined if by_database else encoded)
 
 
 def without_nul(text: str) -> str:

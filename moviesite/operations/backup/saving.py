@@ -82,13 +82,13 @@ def checked_migrations() -> list[schema.Key]:
 
 
 def write_tables(writer: archive.Writer, registry: Apps) -> dict[str, archive.Table]:
-    last_ids = databases.last_ids()
+    last_ids, models = databases.last_ids(), schema.tables_of(registry)
     tables = {
         name: archive.Table(columns=list(schema.columns_of(model)), rows=0, last_id=last_ids.get(name, 0))
-        for name, model in schema.tables_of(registry).items()
+        for name, model in models.items()
     }
     for name, table in tables.items():
-        writer.add(archive.table_entry(name), rows.read_table(name, table))
+        writer.add(archive.table_entry(name), rows.read_table(models[name], table))
     return tables
 
 

@@ -171,7 +171,7 @@ def test_kinds_of_column_that_a_later_model_may_have_come_back_too(file):
         Later.objects.create(blob=b"\0\xff", span=span, price=decimal.Decimal("0.10"), time=time)
         before = list(Later.objects.values())
         with archive.writing(file, file.with_suffix(".draft")) as writer:
-            writer.add(archive.table_entry(name), rows.read_table(name, table))
+            writer.add(archive.table_entry(name), rows.read_table(Later, table))
             writer.finish([], {name: table})
         Later.objects.all().delete()
         with archive.reading(file, 1 << 20) as read:

@@ -29,9 +29,10 @@ def on_another_connection(write):
 def test_ratings_go_on_during_a_backup_which_holds_one_moment(backup, run, film, monkeypatch):
     before, read_table = every_row(), rows.read_table
 
-    def rate_before_each_table(name, table):
+    def rate_before_each_table(model, table):
+        name = model._meta.db_table
         on_another_connection(lambda: rate_film(Member.objects.create_user(name[-20:] + str(len(name))), film, score=2))
-        return read_table(name, table)
+        return read_table(model, table)
 
     monkeypatch.setattr(rows, "read_table", rate_before_each_table)
     run("backup", backup)
@@ -114,4 +115,4 @@ def test_long_rows_are_spread_over_more_lines(monkeypatch):
     monkeypatch.setattr(rows, "LONG_LINE", 30)
     long_rows = [[number, "x" * 40] for number in range(5)]
 
-    assert [json.loads(line) for line in rows.lines_of(long_rows)] == [[row] for row in long_rows]
+    assert [json.loads(line) for line in rows.lines_of(long_rows, rows.encoded)] == [[row] for row in long_rows]
