@@ -49,7 +49,16 @@ def indexed_afterwards(tables: Iterable[str]) -> Iterator[None]:
 
 
 def run_all(changes: Iterable[str]) -> None:
+    with checked_at_once():
+        for change in changes:
+            run(change)
+
+
+@contextmanager
+def checked_at_once() -> Iterator[None]:
+    """PostgreSQL will not alter a table whose foreign keys are still waiting for the commit to be checked."""
     if not is_sqlite():
-        connection.check_constraints()  # It will not alter a table whose checks are still waiting for the commit.
-    for change in changes:
-        run(change)
+        run("SET CONSTRAINTS ALL IMMEDIATE")
+    yield
+    if not is_sqlite():
+        run("SET CONSTRAINTS ALL DEFERRED")

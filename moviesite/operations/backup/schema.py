@@ -11,6 +11,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.migrations.state import ProjectState
 
+from moviesite.sql import checked_at_once
+
 Key = tuple[str, str]
 Model = type[models.Model]
 
@@ -68,10 +70,8 @@ def migrate_onward(state: ProjectState) -> ProjectState:
 def apply(executor: MigrationExecutor, migrations: list[Migration], state: ProjectState) -> ProjectState:
     state.apps  # noqa: B018 (drawn once here, or else again by every migration)
     for migration in migrations:
-        state = executor.apply_migration(state, migration)
-        if connection.vendor == "postgresql":
-            # It will not alter a table whose checks are still waiting for the commit.
-            connection.check_constraints()
+        with checked_at_once():
+            state = executor.apply_migration(state, migration)
     executor.check_replacements()
     state.clear_delayed_apps_cache()
     return state
