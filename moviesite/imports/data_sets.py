@@ -13,7 +13,7 @@ from moviesite.imports.raters import store_ratings
 from moviesite.imports.report import ImportReport
 from moviesite.imports.rows import DataSet
 from moviesite.imports.sheets import add_members, films_report
-from recommender.engine.data import Marks
+from recommender.engine.data import Marks, starts_of
 from recommender.services.reference import add_reference_set, without_repeats
 
 RATINGS_SORTED_AT_ONCE = 500_000
@@ -47,7 +47,19 @@ def store_its_films(data_set: DataSet) -> tuple[Marks, ImportReport]:
     """The ratings, a row for each rater in order of number, with films as primary keys."""
     films = store_films(data_set.films, add_ambiguous=True)
     film_ids = np.array([films.ids[row] for row in data_set.films], np.int32)
-    return Marks.stack(*blocks_of_raters(data_set, film_ids)), films_report(films)
+    return by_rater(data_set, film_ids), films_report(films)
+
+
+def by_rater(data_set: DataSet, film_ids: NDArray[np.int32]) -> Marks:
+    """As `Marks.stack` of the blocks, without holding them all."""
+    room = len(data_set.scores)
+    films, scores, moments = np.empty(room, np.int32), np.empty(room, np.int8), np.empty(room, np.int64)
+    lengths, end = [], 0
+    for block in blocks_of_raters(data_set, film_ids):
+        start, end = end, end + len(block.films)
+        films[start:end], scores[start:end], moments[start:end] = block.films, block.scores, block.moments
+        lengths.append(block.lengths)
+    return Marks(starts_of(np.concatenate(lengths)), films[:end], scores[:end], moments[:end])
 
 
 def blocks_of_raters(data_set: DataSet, film_ids: NDArray[np.int32]) -> Iterator[Marks]:

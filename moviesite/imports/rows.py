@@ -71,7 +71,7 @@ class DataSet:
     """A public set of ratings. The arrays have an entry for each rating, in the file's order."""
 
     films: list[FilmRow]
-    raters: NDArray[np.int32] | NDArray[np.int64]
+    raters: NDArray[np.int64]
     film_indices: NDArray[np.int32]
     scores: NDArray[np.int8]
     moments: NDArray[np.uint32]  # Unix seconds, or 0

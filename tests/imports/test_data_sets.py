@@ -162,7 +162,7 @@ def test_ratings_in_any_order_become_rows_in_which_the_latest_of_a_film_stands(m
     rng = np.random.default_rng(seed)
     columns = [rng.choice([3, 5, 8, 10**12], 60), *(rng.integers(1, 9, 60) for _ in range(3))]
 
-    stored = Marks.stack(*data_sets.blocks_of_raters(DataSet([], *columns), np.arange(9, dtype=np.int32)))
+    stored = data_sets.by_rater(DataSet([], *columns), np.arange(9, dtype=np.int32))
 
     in_time = sorted(zip(*columns, strict=True), key=lambda rating: (rating[0], rating[3]))
     latest = [one for at, one in enumerate(in_time) if one[:2] not in [later[:2] for later in in_time[at + 1 :]]]

@@ -74,6 +74,7 @@ def stated_scale(header: str) -> int | None:
     return int(found[1]) if found else None
 
 
+@lru_cache(maxsize=1000)
 def read_score(cell: str, scale: int | None) -> int | None:
     """Half stars. A cell that states its own scale overrides the column's."""
     if not (text := plain(cell)):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain, islice
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -18,6 +18,7 @@ from moviesite.tables import LINES_FOR_HEADER, Rows, Table, csv_rows, read_csv, 
 from recommender.services.marks import ABSENT, positions
 
 FIELDS = ["userId", "movieId", "rating", "timestamp"]
+COLUMN_TYPES: list[Any] = [np.int64, np.int32, np.int8, np.uint32]  # of a DataSet
 LINES_PER_BLOCK = 50_000
 BYTES_FOR_ENCODING = 2**16  # enough for a file of numbers
 LARGEST_ID = 10**15
@@ -42,17 +43,24 @@ def read_ratings(
     kept = {number: film for number, film in sorted(films.items()) if film}
     numbers = np.array(list(kept), np.int64)
 
-    parts = [narrowed(read_slowly(table, listed, scale), numbers, scale)]
+    # These grow in place, whereas joining the blocks at the end would hold everything twice.
+    columns = [bytearray() for _ in COLUMN_TYPES]
+
+    def keep(block: Block) -> None:
+        for column, kind, values in zip(columns, COLUMN_TYPES, narrowed(block, numbers, scale), strict=True):
+            column += values.astype(kind).tobytes()
+
+    keep(read_slowly(table, listed, scale))
     line, last = len(top) + 1, top[-1]
     for texts in batches(lines, LINES_PER_BLOCK):
         block = read_quickly(texts, table, separator)
         if block is None or first_fault(block, listed, scale):
             rows = split_rows(texts, separator, line) if separator else csv_rows(texts, name, table.delimiter, line)
             block = read_slowly(replace(table, rows=(row for row in rows if row[1] != table.header)), listed, scale)
-        parts.append(narrowed(block, numbers, scale))
+        keep(block)
         line, last = line + len(texts), texts[-1]
 
-    data_set = DataSet(list(kept.values()), *map(np.concatenate, zip(*parts, strict=True)))
+    data_set = DataSet(list(kept.values()), *map(np.frombuffer, columns, COLUMN_TYPES))
     moments = data_set.moments
     if not len(moments):
         raise table.empty_error()
@@ -122,12 +130,11 @@ def first_fault(block: Block, listed: NDArray[np.int64], scale: int) -> tuple[in
     return min(((int(right.argmin()), cause) for right, cause in checks if not right.all()), default=None)
 
 
-def narrowed(block: Block, numbers: NDArray[np.int64], scale: int) -> tuple[NDArray[np.integer], ...]:
-    """The arrays of a DataSet, for the ratings of the films with these numbers."""
+def narrowed(block: Block, numbers: NDArray[np.int64], scale: int) -> tuple[NDArray[Any], ...]:
+    """The values of a DataSet, for the ratings of the films with these numbers."""
     indices = positions(numbers, block[1])
     if not (is_kept := indices != ABSENT).all():
         block, indices = block[:, is_kept], indices[is_kept]
     raters, _rated, values, moments = block
     scores = np.floor(values * SCORES[-1] / scale + 0.5).clip(min=SCORES[0])
-    raters = raters.astype(np.int32 if raters.max(initial=0) < 2**31 else np.int64)
-    return raters, indices.astype(np.int32), scores.astype(np.int8), moments.astype(np.uint32)
+    return raters, indices, scores, moments
