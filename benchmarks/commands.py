@@ -87,7 +87,7 @@ class Bench:
 
 def show(label, seconds, usage):
     mebibytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-    print(f"{label:64}{seconds:8.2f}{usage.ru_utime + usage.ru_stime:8.2f}{mebibytes:8,}", flush=True)
+    print(f"{label:68}{seconds:8.2f}{usage.ru_utime + usage.ru_stime:8.2f}{mebibytes:8,}", flush=True)
 
 
 def action(name, *arguments):
@@ -124,11 +124,12 @@ def time_reading(bench, members, *, long):
         shutil.rmtree(bench.folder / "restored", ignore_errors=True)
 
 
-def time_writing(bench, members):
+def time_writing(bench, members, *, long):
     bench.command("createsuperuser", "--noinput", "--username", "timed-admin", "--email", "admin@example.org")
     bench.command("fetch_posters", "--purge", about="--purge")
-    bench.command("import_data", bench.folder / "marks.csv", about="a table of 2,000 marks")
-    bench.command("precompute_recommendations", about="after those")
+    bench.command("import_data", bench.folder / "marks.csv", about="a table of 2,000 marks", needed=long)
+    if long:
+        bench.command("precompute_recommendations", about="after those")
     bench.command("import_data", bench.folder / "films.csv", about="a table of 10,000 new films")
     for number, (kind, name) in enumerate(members.items()):
         history = [bench.folder / f"history-{number}.json", "--member", f"newcomer{number}"]
@@ -158,7 +159,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("site", type=Path, nargs="?", metavar="DIR")
     parser.add_argument(
-        "--long", action="store_true", help="also evaluate, backup, restore and the like on a large site"
+        "--long", action="store_true", help="on a large site too: precompute, evaluate, backup, restore"
     )
     parser.add_argument("--only", default="", metavar="TEXT", help="time only the rows whose names contain this")
     parser.add_argument("--data-set", type=Path, metavar="PATH", help="instead of a million generated ratings")
@@ -176,9 +177,10 @@ def main():
         if not options.data_set:
             bench.run(sys.executable, "-m", "benchmarks.generate", bench.folder / "set")
 
-        print(f"{site['summary']:64}{'wall, s':>8}{'CPU, s':>8}{'MiB':>8}")
-        time_reading(bench, site["members"], long=options.long or site["marks"] <= SMALL_SITE)
-        time_writing(bench, site["members"])
+        print(f"{site['summary']:68}{'wall, s':>8}{'CPU, s':>8}{'MiB':>8}")
+        long = options.long or site["marks"] <= SMALL_SITE
+        time_reading(bench, site["members"], long=long)
+        time_writing(bench, site["members"], long=long)
         time_new_sites(bench, options.data_set or bench.folder / "set", as_members=options.long or not options.data_set)
 
 

@@ -33,7 +33,7 @@ def prepare(folder):
 
     rated = OutsideId.objects.filter(source=Source.IMDB, film__site_score__isnull=False).order_by("pk")
     imdb_ids, some = list(rated.values_list("value", flat=True)), rng.choices(names, k=200)
-    (folder / "some").write_text("\n".join(some[:100]))
+    (folder / "some").write_text("\n".join(some[:20]))
     pairs = [(name, imdb_id) for name in some for imdb_id in rng.choices(imdb_ids, k=100)]
     write_table(folder / "pairs.csv", "member,imdb_id", pairs)
     marks = ((*pair, rng.randint(1, 10)) for pair in pairs[::10])

@@ -1,6 +1,7 @@
 """A public data set's ratings become reference ratings or members' marks. They stay arrays all the way."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -64,7 +65,7 @@ def by_rater(data_set: DataSet, film_ids: NDArray[np.int32]) -> Marks:
 
 def blocks_of_raters(data_set: DataSet, film_ids: NDArray[np.int32]) -> Iterator[Marks]:
     """Sorting takes several times the memory of what is sorted."""
-    columns = [data_set.raters, data_set.film_indices, data_set.scores, data_set.moments]
+    columns: list[NDArray[Any]] = [data_set.raters, data_set.film_indices, data_set.scores, data_set.moments]
     if (data_set.raters[1:] < data_set.raters[:-1]).any():
         order = np.argsort(data_set.raters, kind="stable")
         columns = [column[order] for column in columns]

@@ -60,7 +60,8 @@ def read_ratings(
         keep(block)
         line, last = line + len(texts), texts[-1]
 
-    data_set = DataSet(list(kept.values()), *map(np.frombuffer, columns, COLUMN_TYPES))
+    arrays: list[NDArray[Any]] = [np.frombuffer(*pair) for pair in zip(columns, COLUMN_TYPES, strict=True)]
+    data_set = DataSet(list(kept.values()), *arrays)
     moments = data_set.moments
     if not len(moments):
         raise table.empty_error()
