@@ -100,27 +100,29 @@ class PageMap:
         self.longest_list = FilmList.objects.annotate(size=Count("entries")).latest("size")
 
     def requests(self, viewer, turn):
-        """A member's first request is a rating, so no later one can use their stored panels."""
+        """A member first rates films, and one rating stays to the end, so no stored panel is used."""
         popular, obscure = (Film.objects.get(pk=films[turn % len(films)]) for films in (self.popular, self.obscure))
         other = next(one for one in self.typical[turn % len(self.typical) :] + self.typical if one != viewer)
         for_all = [*self.pages(viewer, turn, popular, obscure, other), *self.catalogue_api(turn, popular)]
         if viewer is None:
             return for_all + reading(Interface.PAGE, {name: address(name) for name in FOR_VISITORS.split()})
         own_list = (viewer.lists.first() or viewer.lists.create(name="Mine")).pk
+        marking = list(self.marking(viewer, turn))
         return [
-            *self.marking(viewer, turn),
+            *marking[:-1],
             *for_all,
             *self.members_pages(viewer, turn, popular, other, own_list),
             *self.forms(popular, other, own_list),
             *self.members_api(turn),
             *self.classic(),
             *reading(Interface.EXPORT, {f"export {name}": address("export", format=name) for name in FORMATS}),
+            *marking[-1:],
         ]
 
     def marking(self, viewer, turn):
         """Each new mark is deleted again, so that every run finds the same ones."""
         unseen = Film.objects.exclude(marks__member=viewer).order_by("-site_score__count", "pk")
-        for fame, films in (("popular", self.popular + self.obscure[:500]), ("obscure", self.obscure[:1000])):
+        for fame, films in (("obscure", self.obscure[:1000]), ("popular", self.popular + self.obscure[:500])):
             for film in unseen.filter(pk__in=films[turn:]).values_list("pk", flat=True)[:2]:
                 click, own = address("mark", film), api(f"marks/{film}")
                 yield Request(Interface.CLICK, f"star click, {fame}", click, "POST", {"score": 9, "live": PANELS})

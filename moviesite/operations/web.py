@@ -3,6 +3,7 @@
 import errno
 import gc
 import socket
+import sys
 from contextlib import suppress
 from wsgiref.types import WSGIApplication
 
@@ -20,6 +21,8 @@ from recommender.services.trained import current_model
 from recommender.services.warmup import warm_up_classic, warm_up_model
 
 THREADS = 4
+# Threads already hand over the GIL at each query. To interrupt them every 5 ms as well only costs time.
+SECONDS_BETWEEN_SWITCHES = 0.05
 # Each thread keeps a connection, and PostgreSQL allows 100 unless told otherwise.
 MOST_PROCESSES = 16
 # With the usual 700, one page sets off dozens of collections.
@@ -95,6 +98,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
     def load(self) -> WSGIApplication:
         """Runs in each new process before it takes a request. The model may be newer than at the start."""
         threadpool_limits(1)
+        sys.setswitchinterval(SECONDS_BETWEEN_SWITCHES)
         with suppress(DatabaseError):  # The process must be there to say that the database is not.
             warm_up()
         connections.close_all()

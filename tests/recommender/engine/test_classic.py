@@ -4,7 +4,8 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from recommender.engine import classic, kept_films
+from recommender.engine import community as community_module
+from recommender.engine import kept_films
 from recommender.engine.classic import Community, Method, nearest_members, predict_films, rank_films, show_working
 from recommender.engine.data import UNSCORED, WISH, Marks
 from recommender.engine.neighbours import NOBODY, Measure
@@ -87,7 +88,9 @@ def slow_terms(grid, own, others, method, neighbours):
         by_film = np.vstack([grid[others], own]).T
         for rated in np.flatnonzero(own):
             rest = [film for film in range(len(own)) if film != rated]
-            for film, weight, _ in slow_nearest(by_film[rated], by_film, Measure.PEARSON, rest)[: classic.FILMS_KEPT]:
+            for film, weight, _ in slow_nearest(by_film[rated], by_film, Measure.PEARSON, rest)[
+                : community_module.FILMS_KEPT
+            ]:
                 terms[film].append((rated, weight, own[rated] / 2))
     else:
         voters = slow_nearest(own, grid, Measure[method.name], np.flatnonzero(others))
@@ -115,7 +118,7 @@ def assert_slow_answer(community, public, own, others, method):
 @pytest.mark.parametrize("method", Method)
 @pytest.mark.parametrize("seed", range(12))
 def test_askers_with_private_marks_and_blocks_get_the_slow_answer_from_one_community(method, seed, monkeypatch):
-    monkeypatch.setattr(classic, "FILMS_KEPT", 4)
+    monkeypatch.setattr(community_module, "FILMS_KEPT", 4)
     rng = np.random.default_rng(seed)
     everything = random_grid(rng, 12, 10)
     private = (rng.random((12, 10)) < 0.3) & (rng.random((12, 1)) < 0.4)
@@ -130,7 +133,7 @@ def test_askers_with_private_marks_and_blocks_get_the_slow_answer_from_one_commu
 @pytest.mark.parametrize("spare", [0, 2])
 @pytest.mark.parametrize("seed", range(3))
 def test_every_version_of_a_changing_community_gives_the_slow_answer(method, spare, seed, monkeypatch):
-    monkeypatch.setattr(classic, "FILMS_KEPT", 3)
+    monkeypatch.setattr(community_module, "FILMS_KEPT", 3)
     monkeypatch.setattr(kept_films, "SPARE", spare)
     rng = np.random.default_rng(seed)
     grid = rng.integers(1, 11, (9, 16)) * (rng.random((9, 16)) < 0.6)
@@ -150,20 +153,24 @@ def test_every_version_of_a_changing_community_gives_the_slow_answer(method, spa
         for community, grid in versions[-1], versions[rng.integers(len(versions))]:
             row = rng.integers(2)
             own = np.where(rng.random(grid.shape[1]) < 0.05, 7, grid[row])
-            assert_slow_answer(community, grid, own, np.arange(len(grid)) != row, method)
+            own[: 3 * seed] = np.arange(3 * seed) + 1  # lasting private ratings
+            blocked = rng.choice([row, 4, 5], p=[0.6, 0.2, 0.2])
+            assert_slow_answer(community, grid, own, ~np.isin(np.arange(len(grid)), [row, blocked]), method)
 
 
-def test_a_new_rating_costs_one_pass_however_many_films_the_asker_has(monkeypatch):
+@pytest.mark.parametrize("private", [0, 5, 25])
+def test_a_new_rating_costs_one_pass_however_many_films_the_asker_has(monkeypatch, private):
     grid = np.random.default_rng(0).integers(1, 11, (20, 30))
     grid[0, 25:] = 0
-    community, own, others = asking(grid, 0)
-    predict_films(community, own, others, Method.ITEM)
-    grid[0, 25], passes, offer = 9, [], kept_films.View.offer
+    own, grid[0, :private] = grid[0].copy(), 0
+    community, _, others = asking(grid, 0)
+    predict_films(community, marks_of([own]), others, Method.ITEM)
+    own[25], grid[0, 25], passes, offer = 9, 9, [], kept_films.View.offer
     monkeypatch.setattr(kept_films.View, "offer", lambda view, *given: passes.extend(given[0]) or offer(view, *given))
 
     later = community.updated(np.arange(20), ~others, marks_of(grid[:1]), 30)
 
-    assert_slow_answer(later, grid, grid[0], others, Method.ITEM)
+    assert_slow_answer(later, grid, own, others, Method.ITEM)
     assert set(passes) == {25}
 
 
