@@ -7,6 +7,7 @@ from django.core.management.base import OutputWrapper
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from moviesite import output
 from moviesite.output import guarded, unguarded, write_rows
 
 
@@ -51,3 +52,18 @@ def test_the_guard_against_formulas_comes_off_exactly(text):
 
 def test_a_title_that_starts_with_an_apostrophe_is_left_alone():
     assert guarded("'71") == unguarded("'71") == "'71"
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_columns_line_up_under_wide_characters(is_terminal):
+    out = io.StringIO()
+    out.isatty = lambda: is_terminal
+    write_rows(OutputWrapper(out), ["title", "stars"], [("花样年华", 5), ("Up", 4)], "table")
+    assert out.getvalue().splitlines()[1:] == ["花样年华  5", "Up        4"]
+
+
+def test_rows_written_in_several_batches_make_one_document(monkeypatch):
+    monkeypatch.setattr(output, "ROWS_PER_WRITE", 2)
+    rows = [(f"Part {number}", number) for number in range(5)]
+    assert [tuple(entry.values()) for entry in json.loads(written(rows, "json"))] == rows
+    assert csv_cells(rows) == [[title, str(stars)] for title, stars in rows]
