@@ -3,14 +3,10 @@
 import errno
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
-from filelock import FileLock, Timeout
-
-SERVED_LOCK = "served.lock"  # shared by every process of `serve`
+from filelock import FileLock
 
 
 def of_user() -> Path:
@@ -35,16 +31,3 @@ def prepare(folder: Path) -> str:
         raise ImproperlyConfigured(
             f"Cannot write to the data folder {folder}: {error.strerror}. Set MOVIESITE_DATA_DIR to a writable folder."
         ) from error
-
-
-@contextmanager
-def unless_served(folder: Path) -> Iterator[bool]:
-    """Gives False if the site is being served. Otherwise a server that starts waits for the block to end."""
-    with ExitStack() as held:
-        try:
-            held.enter_context(FileLock(folder / SERVED_LOCK, blocking=False))
-        except Timeout:
-            is_ours = False
-        else:
-            is_ours = True
-        yield is_ours

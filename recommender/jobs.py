@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, Self
 
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from filelock import FileLock, Timeout
 
+from moviesite import locks
 from moviesite.errors import InputError
 from moviesite.outages import describe_outage
 
@@ -68,21 +66,15 @@ class Job(models.Model):
         return [job for job in unfinished if not job.is_attended()]
 
     def is_attended(self) -> bool:
-        if not self.lock_file.exists():
-            return False
-        try:
-            with FileLock(self.lock_file, blocking=False):
-                return False
-        except Timeout:
-            return True
+        return locks.is_held(self.lock_name)
 
     @property
-    def lock_file(self) -> Path:
-        return Path(settings.DATA_DIR, f"{self._meta.model_name}-{self.pk}.lock")
+    def lock_name(self) -> str:
+        return f"{self._meta.model_name}-{self.pk}"
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        with FileLock(self.lock_file):
+        with locks.lock(self.lock_name):
             interruptions = self.interruptions + 1 if self.state == self.State.RUNNING and self.started else 0
             self.update(state=self.State.RUNNING, started=timezone.now(), error="", interruptions=interruptions)
             try:
@@ -96,7 +88,7 @@ class Job(models.Model):
             else:
                 self.update(state=self.State.DONE, step="", done=1, finished=timezone.now())
             finally:
-                self.lock_file.unlink(missing_ok=True)
+                locks.lock_file(self.lock_name).unlink(missing_ok=True)
 
 
 def cause_of(error: Exception) -> str:

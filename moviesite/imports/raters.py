@@ -5,10 +5,9 @@ from contextlib import ExitStack
 from itertools import repeat
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 
-from moviesite.data_folder import unless_served
+from moviesite import locks
 from moviesite.ratings import bulk
 from moviesite.ratings.models import Mark
 from moviesite.ratings.scores import recount_scores
@@ -27,7 +26,8 @@ def store_ratings(ratings: Marks, member_ids: Ids) -> bulk.Outcome:
         with ExitStack() as stack:
             sizes = bulk.paced_sizes()
             # Nothing else can be written meanwhile, so it is only for a site that nobody is using.
-            if is_flood(ratings) and stack.enter_context(unless_served(settings.DATA_DIR)):
+            # On PostgreSQL it also locks the tables that marks point at, and would deadlock with a backup.
+            if is_flood(ratings) and stack.enter_context(locks.if_free(locks.SERVED, locks.BACKUP)):
                 stack.enter_context(transaction.atomic())
                 stack.enter_context(indexed_afterwards([Mark._meta.db_table]))
                 sizes = repeat(MANY_RATINGS)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from moviesite import locks
 from moviesite.bulk import collector_paused
 from moviesite.imports.data_sets import import_as_members, import_as_reference
 from moviesite.imports.readers.bundle import is_bundle, open_bundle
@@ -32,6 +33,7 @@ def read_path(path: Path, name: str, *, scale: int | None, dates: DateOrder | No
 
 @collector_paused()
 def store(data: Sheet | DataSet, name: str, *, as_members: bool) -> ImportReport:
-    if isinstance(data, Sheet):
-        return import_sheet(data)
-    return import_as_members(data) if as_members else import_as_reference(data, name.removesuffix(".zip"))
+    with locks.lock(locks.IMPORT):
+        if isinstance(data, Sheet):
+            return import_sheet(data)
+        return import_as_members(data) if as_members else import_as_reference(data, name.removesuffix(".zip"))

@@ -12,8 +12,8 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
-from filelock import FileLock
 
+from moviesite import locks
 from moviesite.accounts.models import Member
 
 
@@ -54,7 +54,7 @@ def is_usable(key: str) -> bool:
 @require_http_methods(["GET", "HEAD", "POST"])
 def first_admin(request: HttpRequest) -> HttpResponse:
     # Of two who send the form at once, the second must find the link used.
-    with FileLock(Path(settings.DATA_DIR, "first_admin.lock")):
+    with locks.lock("first_admin"):
         if not is_usable(request.GET.get("key", "")):
             return render(request, "account/first_admin.html", status=404)
         data = request.POST if request.method == "POST" else None

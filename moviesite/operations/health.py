@@ -8,6 +8,7 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.cache import add_never_cache_headers
 
+from moviesite import locks
 from moviesite.accounts.middleware import Handler
 from moviesite.operations import workers
 from moviesite.outages import describe_outage
@@ -35,7 +36,7 @@ def health() -> HttpResponse:
         logger.error("%s", describe_outage(error) or error)
         database = model = False
     disk = shutil.disk_usage(settings.DATA_DIR).free >= SMALLEST_FREE_BYTES
-    parts = {"database": database, "disk": disk, "worker": all(map(workers.is_alive, workers.QUEUES))}
+    parts = {"database": database, "disk": disk, "worker": all(map(locks.is_held, workers.QUEUES))}
     # Without a worker or a free disk, members can still read, and a load balancer should let them.
     status = "down" if not database else "ok" if all(parts.values()) else "degraded"
     response = JsonResponse({"status": status, **parts, "model": model}, status=200 if database else 503)

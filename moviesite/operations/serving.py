@@ -4,15 +4,13 @@ import logging
 import socket
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from wsgiref.types import WSGIApplication
 
-from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
 from django.utils.module_loading import autodiscover_modules
-from filelock import FileLock
 
+from moviesite import locks
 from moviesite.commands import has_pending_migrations
 from moviesite.limits import reset_counts
 from moviesite.operations import web, workers
@@ -24,8 +22,10 @@ logger = logging.getLogger(__name__)
 
 
 def migrate() -> None:
+    if locks.is_held(locks.SERVED):
+        logger.info("Waiting for a restore or a large import to end")
     keep_restores_out()
-    with FileLock(Path(settings.DATA_DIR, "migrate.lock")):
+    with locks.lock("migrate"):
         if has_pending_migrations():
             if backup := back_up_before_migrating():
                 logger.info("Backed up to %s before migrating", backup)
@@ -38,7 +38,7 @@ def serve(application: WSGIApplication, listener: socket.socket, processes: int,
     web.warm_up()
     # Its files would stay on the disk for as long as this process had them mapped.
     forget_model()
-    if not workers.is_alive("worker"):
+    if not locks.is_held("worker"):
         reset_counts()
     close_connections()
 

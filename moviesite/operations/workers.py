@@ -2,11 +2,10 @@
 
 import fcntl
 import os
-from pathlib import Path
 
-from django.conf import settings
 from huey.contrib.djhuey import HUEY
 
+from moviesite import locks
 from recommender.queues import trainer
 
 QUEUES = {"worker": HUEY, "trainer": trainer}
@@ -15,24 +14,9 @@ TRAINER_NICENESS = 5
 
 
 def work(name: str) -> None:
-    with lock_file(name).open("a") as file:
+    with locks.lock_file(name).open("a") as file:
         # If the site is served twice, the second's workers stand by here.
         fcntl.flock(file, fcntl.LOCK_EX)
         if QUEUES[name] is trainer:
             os.nice(TRAINER_NICENESS)
         QUEUES[name].create_consumer(workers=1, max_delay=1).run()
-
-
-def is_alive(name: str) -> bool:
-    try:
-        with lock_file(name).open() as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    except FileNotFoundError:
-        return False
-    return False
-
-
-def lock_file(name: str) -> Path:
-    return Path(settings.DATA_DIR, f"{name}.lock")

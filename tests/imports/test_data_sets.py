@@ -8,9 +8,9 @@ from django.core.management import CommandError
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
+from moviesite import locks
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.data_folder import SERVED_LOCK
 from moviesite.imports import data_sets, raters
 from moviesite.imports.readers import bundle, ratings
 from moviesite.imports.rows import DataSet
@@ -145,15 +145,31 @@ def constraints_of_marks():
         return connection.introspection.get_constraints(cursor, Mark._meta.db_table)
 
 
-@pytest.mark.parametrize("is_served", [False, True])
-def test_indexes_are_put_off_only_while_nobody_can_be_kept_waiting(run, monkeypatch, settings, is_served):
+@pytest.mark.parametrize("busy", [None, locks.SERVED, locks.BACKUP])
+def test_indexes_are_put_off_only_while_nobody_can_be_kept_waiting(run, monkeypatch, busy):
     monkeypatch.setattr(raters, "MANY_RATINGS", 1)
-    with (settings.DATA_DIR / SERVED_LOCK).open("w") as lock, CaptureQueriesContext(connection) as queries:
-        fcntl.flock(lock, fcntl.LOCK_SH if is_served else fcntl.LOCK_UN)
+    with locks.lock_file(busy or "other").open("w") as lock, CaptureQueriesContext(connection) as queries:
+        fcntl.flock(lock, fcntl.LOCK_SH)
         run("import_data", DATA_SETS / "ml-1m", "--as-members")
 
-    assert any(query["sql"].startswith("DROP INDEX") for query in queries) != is_served
+    assert any(query["sql"].startswith("DROP INDEX") for query in queries) == (busy is None)
     assert Mark.objects.count() == EXPECTED["ml-1m"]["ratings"]
+
+
+def test_an_import_that_fails_with_its_indexes_dropped_leaves_them_and_no_marks(transactional_db, run, monkeypatch):
+    store_block, schema = raters.store_block, constraints_of_marks()
+
+    def interrupted(*arguments):
+        store_block(*arguments)
+        assert constraints_of_marks() != schema
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(raters, "MANY_RATINGS", 1)
+    monkeypatch.setattr(raters, "store_block", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run("import_data", DATA_SETS / "ml-1m", "--as-members")
+
+    assert (constraints_of_marks(), Mark.objects.count()) == (schema, 0)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 from django.db import OperationalError
 
+from moviesite import locks
 from moviesite.accounts.models import AccessPolicy
 from moviesite.operations import health, workers
 
@@ -11,7 +12,7 @@ def test_health_is_open_on_a_closed_site_and_follows_the_workers(db, client):
     AccessPolicy.objects.create(visitors_may_read=False)
     with ExitStack() as stack:
         for name in workers.QUEUES:
-            fcntl.flock(stack.enter_context(workers.lock_file(name).open("a")), fcntl.LOCK_EX)
+            fcntl.flock(stack.enter_context(locks.lock_file(name).open("a")), fcntl.LOCK_EX)
         alive = client.get("/health", headers={"Host": "any.test"}).json()
 
     assert alive == {"status": "ok", "database": True, "disk": True, "worker": True, "model": False}

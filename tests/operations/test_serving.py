@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from http.cookiejar import CookieJar
 from pathlib import Path
@@ -14,6 +15,7 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
+from filelock import FileLock
 
 from benchmarks.live_site import family_of, status_of, wait_until
 
@@ -92,6 +94,20 @@ def test_no_process_outlives_a_serve_that_is_killed(tmp_path):
         assert len(family) >= 5
         process.kill()
         wait_until(lambda: not any(map(status_of, family)), "every process to end")
+
+
+def test_a_server_that_starts_during_a_large_import_says_that_it_waits(tmp_path):
+    command = [*MANAGE, "serve", "--port", "0"]
+    with (
+        FileLock(tmp_path / "served.lock"),
+        subprocess.Popen(command, env=environment(tmp_path), stderr=subprocess.PIPE, text=True) as process,
+    ):
+        watchdog = threading.Timer(60, process.terminate)
+        watchdog.start()
+        has_said_so = any("Waiting for a restore or a large import" in line for line in process.stderr)
+        watchdog.cancel()
+        process.terminate()
+    assert (has_said_so, process.returncode, (tmp_path / "site.sqlite3").exists()) == (True, 0, False)
 
 
 def refusal_of(folder, *arguments, **settings):

@@ -2,6 +2,7 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
+from moviesite import locks
 from recommender import tasks
 from recommender.jobs import MOST_INTERRUPTIONS
 from recommender.models import Precompute
@@ -12,7 +13,7 @@ def test_a_job_that_someone_is_working_on_is_left_to_them(db):
     assert Precompute.unattended() == [job]
     with job.running():
         assert Precompute.unattended() == []
-    assert not job.lock_file.exists()
+    assert not locks.lock_file(job.lock_name).exists()
 
 
 def test_a_job_that_keeps_being_killed_gives_up_and_says_why(db):

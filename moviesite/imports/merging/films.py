@@ -1,14 +1,13 @@
 """Merge one film into another, with everything that points at it."""
 
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 
 from django.db import models, transaction
 from django.db.models import F
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from moviesite import locks
 from moviesite.catalog.models import Addition, Alias, Film, MergedFilm, OutsideId
 from moviesite.catalog.names import fold
 from moviesite.catalog.posters.storage import hand_over_upload, point
@@ -17,14 +16,11 @@ from moviesite.imports.films import FACTS
 from moviesite.imports.labels import LABELS
 from moviesite.imports.merging.marks import merge_marks
 from moviesite.imports.merging.records import follow_list
-from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow, Upload
+from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow
 from moviesite.ratings.models import ListEntry, ReferenceScore
 from moviesite.ratings.scores import recount_scores
 from recommender.models import HiddenFilm
 from recommender.services.reference import summarise_reference_sets
-
-# An import that has said it is running for longer than this was killed.
-LONGEST_IMPORT = timedelta(minutes=15)
 
 
 def merge_films(kept: Film, gone: Film) -> Film:
@@ -53,10 +49,8 @@ def merge_films(kept: Film, gone: Film) -> Film:
 
 
 def is_an_import_running() -> bool:
-    since = timezone.now() - LONGEST_IMPORT
-    return any(
-        job.objects.filter(state=job.State.RUNNING, started__gt=since).exists() for job in (HistoryImport, Upload)
-    )
+    running = HistoryImport.objects.filter(state=HistoryImport.State.RUNNING)
+    return locks.is_held(locks.IMPORT) or any(job.is_attended() for job in running)
 
 
 def merge_facts(kept: Film, gone: Film) -> None:

@@ -5,13 +5,12 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import timedelta
-from pathlib import Path
 
-from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
+from moviesite import locks
 from moviesite.errors import InputError
 from moviesite.imports.merging.duplicates import best_first, ids_of
 from moviesite.imports.merging.films import is_an_import_running, merge_films
@@ -43,7 +42,7 @@ def run_slice(contact: str, seconds: float) -> Slice:
     """Waits `seconds` for Wikidata, and never sleeps."""
     try:
         # One query at a time, whichever process sends it.
-        with FileLock(Path(settings.DATA_DIR, "wikidata.lock"), blocking=False):
+        with locks.lock("wikidata", timeout=0):
             state = Enrichment.current()
             if state.seconds_to_wait:
                 return Slice(state.seconds_to_wait)

@@ -8,7 +8,6 @@ from pathlib import Path
 from django.apps.registry import Apps
 from django.conf import settings
 from django.db import models
-from filelock import FileLock
 
 from moviesite.catalog.posters import storage as posters
 from moviesite.catalog.posters.pictures import WIDTHS
@@ -23,11 +22,6 @@ FOLDERS = ("posters", "reference", "uploads")
 
 def in_data_folder(name: str = "") -> Path:
     return Path(settings.DATA_DIR, name)
-
-
-def backup_lock() -> FileLock:
-    """Backups and restores take turns."""
-    return FileLock(in_data_folder("backup.lock"))
 
 
 def is_kept(name: str) -> bool:

@@ -14,11 +14,11 @@ from django.core.management.sql import emit_post_migrate_signal
 from django.db import DatabaseError, DataError, Error, connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
+from moviesite import locks
 from moviesite.accounts.models import Member
 from moviesite.commands import Report
-from moviesite.data_folder import SERVED_LOCK
 from moviesite.errors import InputError
 from moviesite.operations.backup import archive, databases, files, rows, schema, staging
 from moviesite.operations.backup.archive import Backup
@@ -26,11 +26,11 @@ from moviesite.operations.backup.files import in_data_folder
 from moviesite.sql import is_sqlite, run
 
 UNCHANGED = "The site is as it was."
-BRIEF_LOCKS = {"backup.lock", "secret_key.lock"}
+BRIEF_LOCKS = {locks.BACKUP, "secret_key"}
 
 
 def restore(path: Path, *, force: bool = False, report: Report = lambda step, done: None) -> archive.Manifest:
-    with files.backup_lock(), site_to_ourselves():
+    with site_to_ourselves(), locks.lock(locks.BACKUP):
         report("Checking the file", 0)
         with archive.reading(path, shutil.disk_usage(in_data_folder()).free) as backup:
             check_contents(backup)
@@ -67,17 +67,17 @@ def advice(error: Exception) -> str:
 
 @contextmanager
 def site_to_ourselves() -> Iterator[None]:
-    """The server, its workers and every long command hold a lock in the data folder. A server that starts waits."""
+    """The server, its workers and every long command hold a lock. A server or an import that starts waits."""
+    names = {locks.SERVED, locks.IMPORT, *(file.stem for file in in_data_folder().glob("*.lock"))}
     with ExitStack() as held:
-        for lock in sorted({in_data_folder(SERVED_LOCK), *in_data_folder().glob("*.lock")}):
-            if lock.name not in BRIEF_LOCKS:
-                try:
-                    held.enter_context(FileLock(lock, timeout=0.5))
-                except Timeout:
-                    raise InputError(
-                        f"The site is being served, or a command is working on it ({lock.name} is held). "
-                        "Stop it, then restore."
-                    ) from None
+        for name in sorted(names - BRIEF_LOCKS):
+            try:
+                held.enter_context(locks.lock(name, timeout=0.5))
+            except Timeout:
+                raise InputError(
+                    f"The site is being served, or a command is working on it ({name}.lock is held). "
+                    "Stop it, then restore."
+                ) from None
         yield
 
 

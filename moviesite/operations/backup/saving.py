@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.apps.registry import Apps
-from django.db import Error, connection
+from django.db import Error
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from moviesite import locks
 from moviesite.commands import has_pending_migrations
 from moviesite.errors import InputError
 from moviesite.operations.backup import archive, databases, files, rows, schema
 from moviesite.operations.backup.files import in_data_folder
 from moviesite.operations.backup.staging import settle_files
+from moviesite.sql import is_sqlite
 
 KEPT_BEFORE_MIGRATING = 3
 MOST_SNAPSHOTS = 20
@@ -31,7 +33,7 @@ def back_up(path: Path) -> Saved:
         check_destination(path)
         # One name for each site, so that the next backup clears away what a killed one left.
         draft = path.with_name(f".moviesite-{salted_hmac('backup', str(in_data_folder())).hexdigest()[:12]}.partial")
-        with files.backup_lock(), archive.writing(path, draft) as writer:
+        with locks.lock(locks.BACKUP), archive.writing(path, draft) as writer:
             settle_files()
             return write_site(writer)
     except OSError as error:
@@ -94,7 +96,7 @@ def write_tables(writer: archive.Writer, registry: Apps) -> dict[str, archive.Ta
 
 def back_up_before_migrating() -> Path | None:
     """Only an existing SQLite site that is behind the code. Raises `InputError` if it cannot be backed up."""
-    if connection.vendor != "sqlite" or not has_pending_migrations() or not (applied := schema.applied_migrations()):
+    if not is_sqlite() or not has_pending_migrations() or not (applied := schema.applied_migrations()):
         return None
     folder = in_data_folder("backups")
     path = folder / f"before-migrating-{timezone.now():%Y%m%d-%H%M%S}-at-{len(applied)}.zip"

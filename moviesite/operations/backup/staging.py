@@ -11,9 +11,9 @@ from django.conf import settings
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from moviesite.data_folder import SERVED_LOCK
+from moviesite import locks
 from moviesite.operations.backup.archive import Backup
-from moviesite.operations.backup.files import SECRET_KEY, backup_lock, files_in_folders, in_data_folder
+from moviesite.operations.backup.files import SECRET_KEY, files_in_folders, in_data_folder
 
 
 def staged(name: str = "") -> Path:
@@ -65,9 +65,9 @@ def keep_restores_out() -> None:
 
     One that was killed after its commit is completed, and one killed before it is cleared away.
     """
-    fcntl.flock(os.open(in_data_folder(SERVED_LOCK), os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_SH)
+    fcntl.flock(os.open(locks.lock_file(locks.SERVED), os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_SH)
     if staged().exists():
-        with backup_lock():
+        with locks.lock(locks.BACKUP):
             settle_files()
     with suppress(FileNotFoundError):
         settings.SECRET_KEY = in_data_folder(SECRET_KEY).read_text("ascii")

@@ -2,6 +2,7 @@ from datetime import date
 from io import BytesIO
 
 import pytest
+from django.core.management import CommandError
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -13,6 +14,7 @@ from moviesite.catalog.posters.pictures import WIDTHS, make_picture
 from moviesite.catalog.posters.storage import FROM_TMDB, UPLOADED, file_of, set_poster
 from moviesite.catalog.search import search_films
 from moviesite.errors import InputError
+from moviesite.imports import data_sets
 from moviesite.imports.films import FACTS
 from moviesite.imports.labels import LABELS
 from moviesite.imports.merging.films import STEPS, merge_films
@@ -22,6 +24,7 @@ from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, store_marks
 from moviesite.ratings.models import Ledger, Mark, Report, SiteTotal
 from moviesite.ratings.services import rate_film
 from recommender.models import HiddenFilm
+from tests.imports.files import DATA_SETS
 
 
 def pointing_at(model):
@@ -185,9 +188,26 @@ def test_a_merge_that_cannot_be_done_says_why(kept, gone, film, mei):
     merge_films(kept, gone)
     with pytest.raises(InputError, match="already been merged"):
         merge_films(film, gone)
-    mei.imports.create(state="running", started=timezone.now())
-    with pytest.raises(InputError, match="import is running"):
+    with mei.imports.create().running(), pytest.raises(InputError, match="import is running"):
         merge_films(kept, film)
+
+
+def test_films_are_not_merged_under_an_operators_import(run, film, monkeypatch):
+    def merge_meanwhile(*arguments):
+        merge_films(film, Film.objects.get(title_en="The Usual Suspects"))
+
+    monkeypatch.setattr(data_sets, "add_members", merge_meanwhile)
+
+    with pytest.raises(CommandError, match="import is running"):
+        run("import_data", DATA_SETS / "ml-1m", "--as-members")
+
+
+def test_an_import_that_was_killed_holds_up_no_merge(mei, film):
+    mei.imports.create(state="running", started=timezone.now())
+
+    merge_films(film, Film.objects.create(title_en="Twin"))
+
+    assert Film.objects.get() == film
 
 
 def test_more_marks_cost_no_more_queries(db):

@@ -1,7 +1,6 @@
 import time
 
 import pytest
-from django.utils import timezone
 from django.utils.http import http_date
 from filelock import FileLock
 
@@ -92,6 +91,6 @@ def test_a_film_that_always_breaks_the_reply_is_put_off_and_the_others_go_on(wik
 def test_it_gives_way_to_another_process_and_to_an_import(wikidata, settings, mei):
     with FileLock(settings.DATA_DIR / "wikidata.lock"):
         assert ask().pause
-    mei.imports.create(state="running", started=timezone.now())
-    assert ask().pause
+    with mei.imports.create().running():
+        assert ask().pause
     assert wikidata.queries == []

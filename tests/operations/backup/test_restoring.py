@@ -11,7 +11,9 @@ from django.core.management import CommandError
 
 from moviesite.accounts.models import Member
 from moviesite.errors import InputError
+from moviesite.imports import data_sets
 from moviesite.operations.backup import archive, keep_restores_out
+from tests.imports.files import DATA_SETS
 from tests.operations.backup.sites import entries_of, every_file, every_row, on_sqlite, rewrite
 
 MARKS = "tables/ratings_mark.jsonl"
@@ -89,6 +91,14 @@ def test_a_site_that_is_being_served_is_not_replaced(backup, run):
 
     with pytest.raises(CommandError, match="being served"):
         run("restore", backup, "--force")
+
+
+def test_a_site_is_not_replaced_between_the_steps_of_an_import(backup, run, monkeypatch):
+    monkeypatch.setattr(data_sets, "store_ratings", lambda *arguments: run("restore", backup, "--force"))
+
+    with pytest.raises(CommandError, match=r"import\.lock is held"):
+        run("import_data", DATA_SETS / "ml-1m", "--as-members")
+    assert Member.objects.filter(username="ml1").exists()
 
 
 def test_a_disk_that_fills_at_the_last_step_leaves_the_old_site(backup, run, folder, omar, monkeypatch):
