@@ -9,6 +9,7 @@ from django.db import transaction
 
 from moviesite import locks
 from moviesite.ratings import bulk
+from moviesite.ratings.bulk_arrays import add_ratings, as_batch
 from moviesite.ratings.models import Mark
 from moviesite.ratings.scores import recount_scores
 from moviesite.sql import indexed_afterwards
@@ -64,9 +65,9 @@ def store_block(ratings: Marks, member_ids: Ids, outcome: bulk.Outcome) -> None:
     is_same = (stored.scores[twins] == ratings.scores[known]) & (stored.moments[twins] == ratings.moments[known])
 
     columns = np.array([member_ids[ratings.rows], ratings.films, ratings.scores, ratings.moments])
-    bulk.add_ratings(*columns[:, is_new])
+    add_ratings(*columns[:, is_new])
     if not is_same.all():
-        bulk.store_batch(bulk.as_batch(*columns[:, known[~is_same]]), outcome)
+        bulk.store_batch(as_batch(*columns[:, known[~is_same]]), outcome)
     outcome.added += int(is_new.sum())
     outcome.unchanged += int(is_same.sum())
 

@@ -9,18 +9,15 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.deletion import Collector
-from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.bulk import batches, insert_rows
 from moviesite.ratings.changes import Entry, record
-from moviesite.ratings.dates import DAY
 from moviesite.ratings.models import EarlierViewing, Ledger, Mark, Tag
 from moviesite.ratings.scores import recount_scores
 
@@ -49,7 +46,6 @@ class IncomingMark(NamedTuple):
         return (*self.earlier_viewings, self.date) if self.date and self.status == WATCHED else self.earlier_viewings
 
 
-Numbers = NDArray[np.int64]
 Batch = dict[tuple[int, int], IncomingMark]
 Update = tuple[IncomingMark, IncomingMark]  # old and new
 PAIR = itemgetter(0, 1)
@@ -178,33 +174,6 @@ def with_default_privacy(marks: list[IncomingMark]) -> list[IncomingMark]:
 
 def private_by_default(member_ids: Iterable[int]) -> set[int]:
     return set(Member.objects.filter(pk__in=member_ids, private_by_default=True).values_list("pk", flat=True))
-
-
-def rating_columns(members: Numbers, films: Numbers, scores: Numbers, moments: Numbers) -> list[list[Any]]:
-    """The first fields of `IncomingMark`, with dates as text. A moment of 0 is unknown."""
-    days, day_of = np.unique(moments // DAY, return_inverse=True)
-    dates = days.astype("datetime64[D]").astype(str).astype(object)[day_of]
-    known = moments.astype(object)
-    dates[moments == 0] = known[moments == 0] = None
-    return [members.tolist(), films.tolist(), [WATCHED] * len(films), scores.tolist(), dates.tolist(), known.tolist()]
-
-
-def add_ratings(members: Numbers, films: Numbers, scores: Numbers, moments: Numbers) -> None:
-    """As `write_marks`, for bare ratings of films that these members have not marked."""
-    member_ids, counts = np.unique(members, return_counts=True)
-    hiding = private_by_default(member_ids.tolist())
-    columns = [*rating_columns(members, films, scores, moments), np.isin(members, list(hiding)).tolist()]
-    insert_rows(Mark, [*COLUMNS[:6], "private"], zip(*columns, strict=True))
-    added = zip(member_ids.tolist(), counts.tolist(), strict=True)
-    record({pk: Entry(count, 0 if pk in hiding else count) for pk, count in added})
-
-
-def as_batch(members: Numbers, films: Numbers, scores: Numbers, moments: Numbers) -> Batch:
-    rows = zip(*rating_columns(members, films, scores, moments), strict=True)
-    return {
-        (member, film): IncomingMark(member, film, status, score, date and datetime.date.fromisoformat(date), moment)
-        for member, film, status, score, date, moment in rows
-    }
 
 
 def read_marks(marks: QuerySet[Mark]) -> Iterator[tuple[IncomingMark, int | None]]:

@@ -6,9 +6,10 @@ from django.db import transaction
 from django.db.models import Count, F
 
 from moviesite.accounts.models import Follow, Member
+from moviesite.catalog.names import is_chinese
 from moviesite.imports.demo.catalogue import read_demo_films
 from moviesite.imports.demo.seeding import seed_demo
-from moviesite.imports.demo.writings import is_chinese, read_bios, read_lists, read_reviews, read_tags
+from moviesite.imports.demo.writings import read_bios, read_lists, read_reviews, read_tags
 from moviesite.ratings.feed import feed_of
 from moviesite.ratings.models import EarlierViewing, FilmList, Mark, Tag, Vote
 

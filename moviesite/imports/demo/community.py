@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from moviesite.accounts.models import Follow, Member
 from moviesite.bulk import insert_rows, integer_columns
+from moviesite.catalog.names import is_chinese
 from moviesite.imports.demo.catalogue import DemoFilm
 from moviesite.imports.demo.simulation import SimulatedMember
-from moviesite.imports.demo.writings import is_chinese, read_bios, read_lists, read_reviews, read_tags
+from moviesite.imports.demo.writings import read_bios, read_lists, read_reviews, read_tags
 from moviesite.ratings.models import EarlierViewing, FilmList, ListEntry, Mark, Tag, Vote
 
 LOVED, INDIFFERENT = 9, 7

@@ -30,10 +30,6 @@ class DemoList:
     notes: dict[str, str]  # By title, in the list's order. Most are empty.
 
 
-def is_chinese(text: str) -> bool:
-    return any("一" <= character <= "鿿" for character in text)
-
-
 def read_reviews() -> list[DemoReview]:
     return [
         DemoReview(row["film"], VERDICTS[row["verdict"]], bool(row["spoiler"]), row["text"])
