@@ -6,6 +6,7 @@ from pytest_django.asserts import assertContains
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.operations.management.commands import demo
 from moviesite.ratings.models import FilmScore, Mark
 from moviesite.ratings.services import rate_film
 from tests.conftest import signed_in
@@ -29,6 +30,16 @@ def test_the_demo_is_seeded_once_and_prints_new_passwords_that_work(run, client)
     assertContains(home, 'class="reason"', count=10)
     assertContains(home, 'class="person"', count=10)
     assertContains(client.get("/members/rock/"), "simulated")
+
+
+def test_the_demo_trains_here_whatever_cluster_is_named(run, settings, monkeypatch):
+    schedulers, settings.SCHEDULER = [], "tcp://127.0.0.1:8786"
+    monkeypatch.setattr(demo, "seed_demo", lambda: None)
+    monkeypatch.setattr(demo, "precompute", lambda report: schedulers.append(settings.SCHEDULER))
+
+    run("demo", "--no-serve")
+
+    assert schedulers == [""]
 
 
 def test_the_demo_refuses_a_real_site(run, mei):

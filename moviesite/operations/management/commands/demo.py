@@ -35,7 +35,7 @@ class Command(SiteCommand):
         self, port: int, no_serve: bool, example: str | None, temporary_folder: str | None, **options: Any
     ) -> None:
         # The demo never calls out, and nor do the processes that are forked from it.
-        settings.TMDB_KEY = settings.WIKIDATA_URL = ""
+        settings.TMDB_KEY = settings.WIKIDATA_URL = settings.SCHEDULER = ""
         if example and not temporary_folder:
             start_again_in_temporary_folder(["--example", example, "--port", str(port), *["--no-serve"] * no_serve])
         with suppress(KeyboardInterrupt), ExitStack() as stack:
