@@ -13,20 +13,22 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.generate import add_size_arguments, generate_from
-from recommender.engine.agreement import Outlooks
+from recommender.engine.classic.index import Index
+from recommender.engine.classic.neighbours import Measure, nearest
 from recommender.engine.data import starts_of
 from recommender.engine.lanes import LANES, TURNS, aligned, load, total, zeros
 from recommender.engine.model import train
-from recommender.engine.neighbours import Index, Measure, Table, nearest
+from recommender.engine.people.agreement import Outlooks
 from recommender.engine.ranking.audiences import count_pairs, index_audiences
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, solve_ease, sum_lifts
 from recommender.engine.ranking.evidence import gather_evidence
 from recommender.engine.ranking.shortlist import shortlist
 from recommender.engine.ranking.suggestions import ASKERS_PER_BLOCK
-from recommender.engine.ratings import NONE, Ratings
+from recommender.engine.rows import NONE
 from recommender.engine.stars import fold_in_tastes
 from recommender.engine.stars.kernels import SUMS_WIDTH, sum_products
 from recommender.engine.threads import kernel
+from recommender.engine.viewings import stars_of
 
 VECTOR_BYTES = 4 * LANES
 
@@ -92,13 +94,13 @@ def ranking_speeds(data, signals):
 
 
 def taste_speeds(data, stars, people):
-    table, everyone = Table.of(data.marks), np.arange(len(data.marks))
-    index = Index.of(table, len(data.facts))
-    seconds = best_seconds(nearest, table, index, Measure.COSINE, limit=50, own_rows=everyone)
+    everyone = np.arange(len(data.marks))
+    index = Index.of(data.marks, len(data.facts))
+    seconds = best_seconds(nearest, data.marks, index, Measure.COSINE, limit=50, own_rows=everyone)
     # For each film that two members share: an entry read, and a word read and written. It only adds.
     yield Speed("Classic neighbours", seconds, 0, 16 * (np.diff(index.starts) ** 2).sum())
 
-    ratings = Ratings.of(data.marks)
+    ratings = stars_of(data.marks)
     sums, count = np.empty((len(ratings), SUMS_WIDTH), "f"), len(ratings.values)
     film_side = stars.samples.features[0], stars.samples.offsets[0], NONE
     seconds = best_seconds(sum_products, ratings.starts, ratings.columns, ratings.values, *film_side, sums)

@@ -29,8 +29,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.generate import add_size_arguments, generate_from
 from benchmarks.generated_site import NEW_MARKS, GeneratedSite
 from benchmarks.peers import matrix_of, myfm_stars, strengths, surprise_trainset
+from recommender.engine.classic.index import Index
+from recommender.engine.classic.neighbours import Measure, nearest
 from recommender.engine.evaluation import TOP
-from recommender.engine.neighbours import Index, Measure, Table, nearest
 from recommender.engine.pools import Pool
 from recommender.engine.ranking import explain, rank_films, train_ranking
 from recommender.engine.stars import predict_stars, train_stars
@@ -82,7 +83,7 @@ def als_job(data):
 
 def race_neighbours(data, rounds):
     def ours(measure):
-        table = Table.of(data.marks)
+        table = data.marks
         index = Index.of(table, len(data.facts))
         return nearest(table, index, measure, limit=NEIGHBOURS, own_rows=np.arange(len(table)), workers=WORKERS)
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.lanes import as_vectors
+from recommender.engine.lanes import Floats, as_vectors
 from recommender.engine.pools import Held, Pool
-from recommender.engine.ratings import Floats, Viewings, sum_rows
+from recommender.engine.rows import sum_rows
+from recommender.engine.viewings import Viewings
 
 DIRECTIONS = 32
 SPARE_DIRECTIONS = 16

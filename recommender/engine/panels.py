@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import Marks
 from recommender.engine.model import Model
-from recommender.engine.people import Matches, cut_blocks, match_block
+from recommender.engine.people.matches import Matches, cut_blocks, match_block
 from recommender.engine.pools import ONE_THREAD, Pool, Shard
 from recommender.engine.ranking import Suggestions, rank_films
 from recommender.engine.stars import fold_in_tastes

@@ -10,7 +10,7 @@ from recommender.engine.data import Marks
 
 T = TypeVar("T")
 
-# Shards are whole blocks, so randomness that is seeded by block does not depend on how many shards there are.
+# A shard starts at a multiple of this, so a handful of members are never spread over several.
 ROWS_PER_BLOCK = 128
 
 

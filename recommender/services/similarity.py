@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from recommender.engine.data import LIKED_SCORE
-from recommender.engine.neighbours import NOBODY
 from recommender.engine.people import Matches, match_people, match_with
+from recommender.engine.rows import NOBODY
 from recommender.services.askers import Asker
 from recommender.services.choices import Match
 from recommender.services.following import current_standing

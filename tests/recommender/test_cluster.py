@@ -10,10 +10,11 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from benchmarks.loopback import LoopbackCluster, kill
-from recommender.engine import circles, cluster
+from recommender.engine import cluster
 from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.model import train
 from recommender.engine.panels import choose_panels
+from recommender.engine.people import circles
 from recommender.engine.pools import Pool
 from recommender.engine.ranking import pairs
 from recommender.models import Precompute

@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from recommender.engine.ranking.arranging import arrange
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
-from recommender.engine.ranking.selection import pick_largest
 from recommender.engine.ranking.shortlist import SHORTLIST
 from recommender.engine.ranking.standing import BIAS, FAME
 from recommender.engine.ranking.suggestions import check_request
 from recommender.engine.ranking.training import RankingModel
+from recommender.engine.selection import pick_largest
 
 FACTS_ALONE = 0.03  # the strength of link that like facts are worth
 UNLIKE_FACTS = 0.5  # what is left of a link between films with no fact in common

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from recommender.engine.data import LIKED_SCORE, TrainingSet
-from recommender.engine.ranking.rows import Rows
-from recommender.engine.ranking.selection import pick_largest
 from recommender.engine.ranking.tally import MARKS, MEMBER_FANS, MEMBERS, Tally
 from recommender.engine.ranking.weights import LIKING
+from recommender.engine.rows import Rows
+from recommender.engine.selection import pick_largest
 
 DROWNING_RATERS = 10  # reference raters per member at which a club's films need all the help there is
 LEAST_OWNERSHIP = 0.1

@@ -24,11 +24,11 @@ from recommender.engine.ranking.features import (
 from recommender.engine.ranking.halves import full_half
 from recommender.engine.ranking.history import PackedMarks, Places, marks_in_head, pack, traits_of_marks
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
-from recommender.engine.ranking.rows import Packed
 from recommender.engine.ranking.shortlist import NO_FILM
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.standing import STANDING_COUNT
 from recommender.engine.ranking.weights import NO_MARK, SEASON, WHOLE, latest_moment, weigh_history
+from recommender.engine.rows import Packed
 from recommender.engine.threads import fast_kernel
 
 # A history of one lukewarm mark should say less than one of a loved film.
@@ -142,9 +142,8 @@ def sum_evidence(
                     # Two sums, since each addition must wait for the last.
                     place, other_half = places[film], zeros()
                     for entry in range(np.uint64(len(head_marks) % 2), np.uint64(len(head_marks)), TWO):
-                        by_ease = by_ease + full_half(inverse, place, head_places[entry]) * load(
-                            views, head_marks[entry]
-                        )
+                        lift = full_half(inverse, place, head_places[entry])
+                        by_ease = by_ease + lift * load(views, head_marks[entry])
                         lift = full_half(inverse, place, head_places[entry + ONE])
                         other_half = other_half + lift * load(views, head_marks[entry + ONE])
                     if len(head_marks) % 2:

@@ -71,6 +71,7 @@ FEATURE_COUNT = len(PERSONAL) + STANDING_COUNT
 SIZE, SEASON_SIZE, ABSENCE, CONTEXT_COUNT = range(STANDING_COUNT, STANDING_COUNT + 4)
 
 FANS_COSINE = [feature.source for feature in PERSONAL].index(BY_FANS)
+# PERSONAL in the form that a kernel can read.
 RECIPES = np.array([(f.source, f.view, f.source in AVERAGED, GAINS[f.source]) for f in PERSONAL], np.int32)
 # Whatever a site's past says, a low rating counts against similar films, and a club's films reach their like.
 ALWAYS_POSITIVE = np.array([f.view == OPINION or f.source == BY_FANS for f in PERSONAL] + [False] * STANDING_COUNT)

@@ -9,7 +9,7 @@ from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.tally import MARKS, MEMBERS, RATINGS, STAR_SQUARES, STARS, Tally
 from recommender.engine.ranking.traits import IMPORTANCE
 
-FIRST_VISIT_FILMS, POOL = 200, 1000
+FIRST_VISIT_FILMS, CONTENDERS = 200, 1000
 HALF_TRUST_MEMBERS = 3
 USUAL_VARIANCE, VARIANCE_DAMPING = 0.8, 10
 REPEAT_PENALTY, SEQUEL_PENALTY, FORGETTING = 0.25, 1.5, 0.9
@@ -17,21 +17,21 @@ REPEAT_PENALTY, SEQUEL_PENALTY, FORGETTING = 0.25, 1.5, 0.9
 
 def choose_first_visit(data: TrainingSet, tally: Tally, signals: Signals) -> NDArray[np.int32]:
     merits = np.log(seen_shares(data, tally) + 1e-6) + np.log(disagreement(tally, signals)) / 2
-    pool = np.argsort(-merits, kind="stable")[:POOL]
-    merits, series = merits[pool], signals.traits.series[pool]
+    contenders = np.argsort(-merits, kind="stable")[:CONTENDERS]
+    merits, series = merits[contenders], signals.traits.series[contenders]
     rows, kinds = signals.traits.of_films, signals.traits.kinds
     weighted = rows.values * np.sqrt(IMPORTANCE[kinds[rows.columns]])
-    traits = sparse.csr_array((weighted, rows.columns, rows.starts), shape=(signals.film_count, len(kinds)))[pool]
+    traits = sparse.csr_array((weighted, rows.columns, rows.starts), shape=(signals.film_count, len(kinds)))[contenders]
     likeness = (traits @ traits.T).toarray()
 
-    chosen, sameness = [], np.zeros(len(pool))
-    for _ in range(min(FIRST_VISIT_FILMS, len(pool))):
+    chosen, sameness = [], np.zeros(len(contenders))
+    for _ in range(min(FIRST_VISIT_FILMS, len(contenders))):
         best = int(np.argmax(merits - REPEAT_PENALTY * sameness))
         chosen.append(best)
         sameness = FORGETTING * sameness + likeness[best]
         merits[series == series[best]] -= SEQUEL_PENALTY
         merits[best] = -np.inf
-    return pool[chosen].astype(np.int32)
+    return contenders[chosen].astype(np.int32)
 
 
 def seen_shares(data: TrainingSet, tally: Tally) -> NDArray[np.float64]:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import Marks
 from recommender.engine.ranking.ease import OUTSIDE_HEAD
-from recommender.engine.ranking.rows import Packed
+from recommender.engine.rows import Packed
 from recommender.engine.threads import kernel
 
 # Unsigned, which spares each lookup numba's check for a negative index.

@@ -12,7 +12,7 @@ from recommender.engine.lanes import LANES
 from recommender.engine.pools import Held, Pool, cut_shards
 from recommender.engine.ranking.audiences import NO_LINK, Pairs, count_pairs
 from recommender.engine.ranking.ease import Ease, head_size, solve_ease
-from recommender.engine.ranking.rows import Rows, places_in_runs
+from recommender.engine.rows import Rows, places_in_runs
 
 # A link's two values: the cosine of the films' audiences, and how often the row's film follows the linked one.
 SHARED, FOLLOWS = range(2)

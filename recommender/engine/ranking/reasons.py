@@ -13,14 +13,14 @@ from recommender.engine.ranking.ease import OUTSIDE_HEAD, PackedEase
 from recommender.engine.ranking.evidence import gather_evidence
 from recommender.engine.ranking.history import PackedMarks, marks_in_head, pack, traits_of_marks
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
-from recommender.engine.ranking.rows import Packed
-from recommender.engine.ranking.selection import pick_largest
 from recommender.engine.ranking.shortlist import NO_FILM
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.standing import BIAS
 from recommender.engine.ranking.suggestions import ASKERS_PER_BLOCK, check_request
 from recommender.engine.ranking.training import RankingModel
 from recommender.engine.ranking.weights import LAST_8, NO_MARK, WHOLE, weigh_history
+from recommender.engine.rows import Packed
+from recommender.engine.selection import pick_largest
 from recommender.engine.threads import fast_kernel, map_blocks
 
 NAMED, NOMINEES = 2, 3
@@ -128,6 +128,7 @@ def nominate_marks(
     kinds: NDArray[np.int32],
     nominees: NDArray[np.int32],
 ) -> None:
+    """Fill `nominees[row, rank]` with the places of the marks most tied to that listed film, dislikes aside."""
     starts, all_films, all_scores, moments = histories
     _, places, inverse, scales = ease
     link_starts, link_films, link_values = links

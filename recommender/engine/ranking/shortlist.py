@@ -8,12 +8,12 @@ from recommender.engine.lanes import LANES
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, PackedEase, sum_lifts
 from recommender.engine.ranking.history import PackedMarks, pack
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
-from recommender.engine.ranking.rows import Packed
-from recommender.engine.ranking.selection import pick_largest
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.standing import FAME
 from recommender.engine.ranking.traits import IMPORTANCE
 from recommender.engine.ranking.weights import LAST_8, LAST_30, NO_MARK, WHOLE, weigh_history
+from recommender.engine.rows import Packed
+from recommender.engine.selection import pick_largest
 from recommender.engine.threads import fast_kernel
 
 SHORTLIST = 160

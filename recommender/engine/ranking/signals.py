@@ -7,10 +7,10 @@ from recommender.engine.pools import Pool
 from recommender.engine.ranking.club import club_ownership, fans_tastes
 from recommender.engine.ranking.ease import Ease
 from recommender.engine.ranking.pairs import fit_pairs
-from recommender.engine.ranking.rows import Rows
 from recommender.engine.ranking.standing import Standing, measure_standing
 from recommender.engine.ranking.tally import LIKING_SQUARES, Tally
 from recommender.engine.ranking.traits import Traits, list_traits
+from recommender.engine.rows import Rows
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ TREND_DAYS = (1, 3, 14, 60)
 TREND_SPANS = 10  # after so many, a mark has faded away
 ACTIVE_DAYS = 30
 NEVER_DATED = np.iinfo(np.int64).min
+# MEMBERS and MEMBER_FANS leave out reference raters.
 # APPETITES sums the log of each rater's number of marks, and DAYS the age of each DATED mark. ACTIVE counts the
 # raters who were active lately, each at one film, and the TRENDS come last.
 MARKS, MEMBERS, MEMBER_FANS, LIKING_SQUARES, RATINGS, STARS, STAR_SQUARES, APPETITES, DATED, DAYS, ACTIVE = range(11)

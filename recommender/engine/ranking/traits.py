@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from recommender.engine.data import UNKNOWN_YEAR, FilmFacts, Labels
-from recommender.engine.ranking.rows import Rows, places_in_runs
+from recommender.engine.rows import Rows, places_in_runs, rows_of
 
 KIND_COUNT = 5
 GENRE, ERA, DIRECTOR, COUNTRY, SERIES = range(KIND_COUNT)
@@ -66,7 +66,7 @@ def list_traits(facts: FilmFacts, counts: NDArray[np.float32]) -> Traits:
 
 
 def label_pairs(labels: Labels) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    return np.repeat(np.arange(len(labels.starts) - 1), np.diff(labels.starts)), labels.labels.astype(np.intp)
+    return rows_of(labels.starts), labels.labels.astype(np.intp)
 
 
 def unit_length(films: NDArray[np.intp], traits: NDArray[np.intp], weights: NDArray[np.float64]) -> Entries:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import UNKNOWN_YEAR, FilmFacts, Labels
 from recommender.engine.directions import Directions
-from recommender.engine.lanes import as_vectors
-from recommender.engine.ratings import Floats, Viewings, sum_rows
+from recommender.engine.lanes import Floats, as_vectors
+from recommender.engine.rows import rows_of, sum_rows
+from recommender.engine.viewings import Viewings
 
 MOST_GENRES = 28
 MOST_COUNTRIES = 12
@@ -19,22 +20,22 @@ HISTORY_DAMPING = 2
 GROUP_DAMPING = 5
 
 
-class Tally(NamedTuple):
-    """For each film."""
+class FilmTotals(NamedTuple):
+    """Each film's sums over its viewings. Those of shards add up."""
 
     viewers: NDArray[np.int64]
     raters: NDArray[np.int64]
     stars: NDArray[np.float64]  # their sum
-    raters_fame: NDArray[np.float64]  # the sum of the logarithms of how many films they have rated
+    appetites: NDArray[np.float64]  # the sum of the logarithms of how many films each rater has rated
 
 
-def tally_films(shard: Viewings) -> Tally:
-    rated = shard.by_film.rated()
+def total_films(shard: Viewings) -> FilmTotals:
+    rated = shard.by_film.positive()
     filled, sums = np.flatnonzero(rated.lengths), np.zeros((2, len(rated)))
-    fames = np.log1p(shard.by_member.rated().lengths, dtype=np.float32).take(rated.columns)
-    for row, values in zip(sums, (rated.values, fames), strict=True):
+    appetites = np.log1p(shard.by_member.positive().lengths, dtype=np.float32).take(rated.columns)
+    for row, values in zip(sums, (rated.values, appetites), strict=True):
         row[filled] = np.add.reduceat(values, rated.starts[filled])
-    return Tally(shard.by_film.lengths, rated.lengths, *sums)
+    return FilmTotals(shard.by_film.lengths, rated.lengths, *sums)
 
 
 @dataclass(frozen=True)
@@ -117,16 +118,16 @@ def standardise_members(described: Floats, counts: NDArray[np.int64], scaler: Sc
     return scaled
 
 
-def describe_films(tally: Tally, site_mean: float, directions: Directions, facts: FilmFacts) -> Floats:
-    counts, raters_fame, sums = tally.raters, tally.raters_fame, tally.stars - site_mean * tally.raters
-    typical_fame = raters_fame.sum() / max(counts.sum(), 1)
+def describe_films(totals: FilmTotals, site_mean: float, directions: Directions, facts: FilmFacts) -> Floats:
+    counts, appetites, sums = totals.raters, totals.appetites, totals.stars - site_mean * totals.raters
+    usual_appetite = appetites.sum() / max(counts.sum(), 1)
     age, known = centred(columns(log_ages(facts), fame(counts)), np.sign(counts)).T
     table = columns(
         directions.place_films(),
         indicators(facts.genres, counts, MOST_GENRES),
         indicators(facts.countries, counts, MOST_COUNTRIES),
         *(age, known, age * age, age * known, known * known),
-        (raters_fame + typical_fame) / (counts + 1),
+        (appetites + usual_appetite) / (counts + 1),
         *(standing_of_others(group, sums, counts) for group in film_groups(facts)),
     )
     return Scaler.fit(Extent.of(table[counts > 0])).apply(table)
@@ -149,7 +150,7 @@ def film_groups(facts: FilmFacts) -> NDArray[np.int32]:
 
 def indicators(labels: Labels, counts: NDArray[np.int64], most: int) -> Floats:
     """A column for each of the `most` labels whose films have the most ratings."""
-    films = np.repeat(np.arange(len(counts)), np.diff(labels.starts))
+    films = rows_of(labels.starts)
     use = np.bincount(labels.labels, counts[films] + 1, labels.count)
     column = np.argsort(np.argsort(-use, kind="stable"))[labels.labels]
     table = np.zeros((len(counts), min(most, labels.count)), np.float32)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import FilmFacts, Marks
 from recommender.engine.directions import Directions
-from recommender.engine.lanes import LANES
-from recommender.engine.ratings import NONE, Floats
+from recommender.engine.lanes import LANES, Floats
+from recommender.engine.rows import NONE
 from recommender.engine.stars.facts import MOST_COUNTRIES, MOST_GENRES, centred, columns, fame, indicators, log_ages
 from recommender.engine.stars.groups import GroupLeanings
 from recommender.engine.stars.kernels import SUMS_WIDTH, dot_pairs, solve_rows, sum_products

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.blas import one_blas_thread
-from recommender.engine.data import starts_of
 from recommender.engine.directions import Directions
-from recommender.engine.lanes import LANES, aligned
+from recommender.engine.lanes import LANES, Floats, aligned
 from recommender.engine.pools import Held, Pool, add
-from recommender.engine.ratings import NONE, Floats, Ratings, Viewings
+from recommender.engine.rows import NONE, Rows
 from recommender.engine.stars.facts import Extent, Habits, MemberFacts, Scaler, standardise_members
 from recommender.engine.stars.kernels import SUMS_WIDTH, normals_for, solve_rows, sum_products
 from recommender.engine.stars.model import StarsModel
 from recommender.engine.stars.priors import RowSums, gram_of
+from recommender.engine.viewings import Viewings
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Members:
     """Those of a shard who have rated something, and the films that anyone has rated."""
 
     rows: NDArray[np.intp]  # among all members, which seeds their draws
-    by_member: Ratings
-    by_film: Ratings
+    by_member: Rows
+    by_film: Rows
     facts: Floats
 
 
@@ -60,7 +60,7 @@ class Draws:
     summary: Summary
 
 
-class Evidence(NamedTuple):
+class Reply(NamedTuple):
     """What one sweep brings back."""
 
     film_sums: Floats
@@ -87,10 +87,10 @@ def _extent(table: Floats) -> Extent:
 
 
 def _enrol(shard: Viewings, described: Floats, scaler: Scaler, films: NDArray[np.intp]) -> Members:
-    rated = shard.by_member.rated()
+    rated = shard.by_member.positive()
     rows = np.flatnonzero(rated.lengths)
     facts = standardise_members(described[rows], shard.by_member.lengths[rows], scaler)
-    by_film = shard.by_film.rated().narrowed(films, rows)
+    by_film = shard.by_film.positive().narrowed(films, rows)
     return Members(shard.first_row + rows, rated.narrowed(rows, films), by_film, facts)
 
 
@@ -101,11 +101,9 @@ def describe_as_before(shards: Sequence[Held[Viewings]], previous: StarsModel, p
 
 
 def _describe_as_before(shard: Viewings, facts: MemberFacts, directions: Directions, workers: int) -> Floats:
-    seen, known = shard.by_member, shard.by_member.columns < len(directions.pulls)
-    if not known.all():
-        seen = Ratings(starts_of(known)[seen.starts], seen.columns[known], seen.values[known])
+    seen = shard.by_member.where(shard.by_member.columns < len(directions.pulls))
     table = np.vstack(seen.map_rows(lambda _, starts: facts.describe(directions, starts, seen.columns), workers))
-    return table[shard.by_member.rated().lengths > 0]
+    return table[shard.by_member.positive().lengths > 0]
 
 
 @one_blas_thread
@@ -148,7 +146,7 @@ def nearly_gamma(shapes: Floats, normals: Floats) -> Floats:
     return np.asarray(shapes * roots * roots * roots, np.float32)
 
 
-def sum_evidence(members: Members, draws: Draws, workers: int) -> Evidence:
+def sum_by_film(members: Members, draws: Draws, workers: int) -> Reply:
     ratings = members.by_film
     sums = aligned(len(ratings), SUMS_WIDTH)
 
@@ -157,4 +155,4 @@ def sum_evidence(members: Members, draws: Draws, workers: int) -> Evidence:
         sum_products(starts, ratings.columns, ratings.values, draws.features, draws.offsets, weights, sums[films])
 
     ratings.map_rows(add_up, workers)
-    return Evidence(sums, draws.summary)
+    return Reply(sums, draws.summary)

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from recommender.engine.data import MAX_STARS, MIN_STARS, Marks
-from recommender.engine.lanes import LANES
-from recommender.engine.ratings import NONE, Floats, watched
+from recommender.engine.lanes import LANES, Floats
+from recommender.engine.rows import NONE, check_range
 from recommender.engine.stars.groups import GroupIndex
 from recommender.engine.stars.kernels import SUMS_WIDTH, dot_pairs, multiply, solve_rows, sum_products
 from recommender.engine.stars.leanings import Leanings, fit_leanings, leanings_for_pairs
 from recommender.engine.stars.model import StarsModel
 from recommender.engine.threads import map_blocks
+from recommender.engine.viewings import watched
 
 MEMBERS_PER_BLOCK = 1024
 
@@ -73,7 +74,7 @@ def predict_stars(
 
 def fold_in_tastes(model: StarsModel, histories: Marks) -> Tastes:
     """It takes a few kilobytes a row, so give it everyone in blocks."""
-    _check_range("film", histories.films, len(model.film_stars))
+    check_range("film", histories.films, len(model.film_stars))
     rated, seen = histories.rated(), watched(histories)
     stars = rated.scores * np.float32(0.5)
     facts = model.member_facts.describe(model.directions, seen.starts, seen.films)
@@ -114,12 +115,6 @@ def _checked_pairs(
     rows, films = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(films, np.int32)
     if rows.shape != films.shape:
         raise ValueError(f"Pairs need as many rows as films, not {len(rows)} and {len(films)}.")
-    _check_range("row", rows, row_count)
-    _check_range("film", films, len(model.film_stars))
+    check_range("row", rows, row_count)
+    check_range("film", films, len(model.film_stars))
     return rows, films
-
-
-def _check_range(kind: str, numbers: NDArray[np.integer], count: int) -> None:
-    """The kernels would read whatever lies beyond an array."""
-    if len(numbers) and not 0 <= numbers.min() <= numbers.max() < count:
-        raise IndexError(f"There are {count} {kind}s, but they were asked for from {numbers.min()} to {numbers.max()}.")

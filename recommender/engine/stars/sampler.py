@@ -7,11 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recommender.engine.lanes import LANES, as_vectors
+from recommender.engine.lanes import LANES, Floats, as_vectors
 from recommender.engine.pools import Held, Pool
-from recommender.engine.ratings import Floats
 from recommender.engine.stars.kernels import normals_for, solve_rows
-from recommender.engine.stars.members import Call, Draws, Evidence, Members, redraw_members, sum_evidence, sum_facts
+from recommender.engine.stars.members import Call, Draws, Members, Reply, redraw_members, sum_by_film, sum_facts
 from recommender.engine.stars.model import StarsConfig
 from recommender.engine.stars.priors import Prior, RowSums, gram_of
 from recommender.engine.threads import map_blocks
@@ -66,13 +65,13 @@ class Chain:
         held, parts = pool.hold(call), zip(self.shards, facts, self.member_draws, strict=True)
         self.member_draws = [pool.start(redraw_members, *part, held, pool.workers) for part in parts]
 
-    def sum_members(self) -> Held[Evidence]:
+    def sum_members(self) -> Held[Reply]:
         pool, parts = self.pool, zip(self.shards, self.member_draws, strict=True)
-        return pool.total([pool.start(sum_evidence, *part, pool.workers) for part in parts])
+        return pool.total([pool.start(sum_by_film, *part, pool.workers) for part in parts])
 
-    def redraw_films(self, evidence: Held[Evidence], rebound: float) -> None:
+    def redraw_films(self, reply: Held[Reply], rebound: float) -> None:
         """Before them, the site's noise and the members' prior."""
-        sums, members = self.pool.fetch(evidence)
+        sums, members = self.pool.fetch(reply)
         # Pooled: members who give everything one score would drive a mean of precisions up, and overfit the rest.
         errors = members.errors + SITE_PSEUDO_RATINGS / FIRST_NOISE_PRECISION
         self.noise_precision = min((self.rating_count + SITE_PSEUDO_RATINGS) / errors, MOST_NOISE_PRECISION)

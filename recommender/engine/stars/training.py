@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import TrainingSet
 from recommender.engine.directions import find_directions
-from recommender.engine.lanes import LANES, aligned, as_vectors
+from recommender.engine.lanes import LANES, Floats, aligned, as_vectors
 from recommender.engine.pools import ONE_THREAD, Held, Pool
-from recommender.engine.ratings import Floats, arrange_viewings
-from recommender.engine.stars.facts import Habits, describe_films, film_groups, tally_films
+from recommender.engine.stars.facts import Habits, describe_films, film_groups, total_films
 from recommender.engine.stars.leanings import film_traits
 from recommender.engine.stars.members import describe_as_before, enrol_members
 from recommender.engine.stars.model import Samples, StarsConfig, StarsModel
 from recommender.engine.stars.sampler import Chain
+from recommender.engine.viewings import arrange_viewings
 
 USUAL_STARS = 3.5
 MEAN_PSEUDO_RATINGS = 5
@@ -31,13 +31,13 @@ def train_stars(
     """`previous` saves most of the sweeps if the data is much the same. Its films must be the first of today's."""
     film_count = len(data.facts)
     shards = [pool.start(arrange_viewings, shard, film_count) for shard in pool.split(data.marks)]
-    tally = pool.fetch(pool.total([pool.start(tally_films, shard) for shard in shards]))
-    counts, rating_count = tally.raters, int(tally.raters.sum())
-    mean = float(tally.stars.sum() + MEAN_PSEUDO_RATINGS * USUAL_STARS) / (rating_count + MEAN_PSEUDO_RATINGS)
+    totals = pool.fetch(pool.total([pool.start(total_films, shard) for shard in shards]))
+    counts, rating_count = totals.raters, int(totals.raters.sum())
+    mean = float(totals.stars.sum() + MEAN_PSEUDO_RATINGS * USUAL_STARS) / (rating_count + MEAN_PSEUDO_RATINGS)
     previous = previous if previous and _is_close(previous, config, rating_count) else None
 
-    directions = find_directions(shards, tally.viewers, previous=previous.directions if previous else None, pool=pool)
-    film_facts = describe_films(tally, mean, directions, data.facts)
+    directions = find_directions(shards, totals.viewers, previous=previous.directions if previous else None, pool=pool)
+    film_facts = describe_films(totals, mean, directions, data.facts)
     # Only rated films are sampled. The others would cost time and teach the prior nothing.
     films = np.flatnonzero(counts)
     member_facts, members = enrol_members(shards, Habits.of(data.facts, counts), directions, films, pool)
@@ -47,7 +47,7 @@ def train_stars(
     if previous:
         steps = _advance_samples(chain, previous.samples, describe_as_before(shards, previous, pool), films)
     else:
-        steps = _sample_from_cold(chain, (tally.stars - mean * counts)[films] / (counts[films] + FIRST_BIAS_DAMPING))
+        steps = _sample_from_cold(chain, (totals.stars - mean * counts)[films] / (counts[films] + FIRST_BIAS_DAMPING))
     samples, expected = _collect(steps, chain, film_facts, films)
 
     film_stars = mean + expected[:, :, 0].mean(1)
@@ -104,9 +104,9 @@ def _advance_samples(
         passes = 1 if sample else 1 + SETTLING_PASSES
         for _ in range(passes):
             chain.redraw_members(old_facts, rebound=0.0)
-        evidence = chain.sum_members()
+        reply = chain.sum_members()
         chain.redraw_film_prior(times=1 + passes)
-        chain.redraw_films(evidence, rebound=0.0)
+        chain.redraw_films(reply, rebound=0.0)
         yield
 
 

@@ -5,7 +5,7 @@ from benchmarks.generate import generate
 from recommender.engine.data import UNSCORED, WISH, Marks
 from recommender.engine.directions import DIRECTIONS, FILM_DAMPING, find_directions
 from recommender.engine.pools import ONE_THREAD
-from recommender.engine.ratings import arrange_viewings, watched
+from recommender.engine.viewings import arrange_viewings, watched
 from tests.recommender.engine.distant import DistantPool
 from tests.recommender.engine.stars.sites import histories
 

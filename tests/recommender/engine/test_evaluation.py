@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from benchmarks.generate import generate
-from recommender.engine import evaluation
 from recommender.engine.data import UNSCORED, WISH
-from recommender.engine.evaluation import STAGES, Answer, TooLittleDataError, evaluate, hold_out, judge, most_liked
+from recommender.engine.evaluation import STAGES, TooLittleDataError, comparison, evaluate, most_liked
+from recommender.engine.evaluation.metrics import Answer, judge
+from recommender.engine.evaluation.trial import hold_out
 from recommender.engine.ranking import NO_FILM
 from tests.recommender.engine.stars.sites import histories, site
 
@@ -41,7 +42,7 @@ def test_auto_predicts_every_rating_and_better_than_film_means():
 
 def test_no_method_sees_the_held_out_ratings(monkeypatch):
     answers = []
-    monkeypatch.setattr(evaluation, "judge", lambda _method, answer, _truth: answers.append(asdict(answer)))
+    monkeypatch.setattr(comparison, "judge", lambda _method, answer, _truth: answers.append(asdict(answer)))
     scores = SEVEN_MEMBERS.marks.scores.copy()
     scores[SEVEN_MEMBERS.marks.starts[1:] - 1] = 1
 
@@ -64,7 +65,7 @@ def test_only_members_lose_their_latest_ratings_and_whatever_followed():
 
 
 def test_a_large_site_tests_a_sample_and_trains_on_all_the_rest(monkeypatch):
-    monkeypatch.setattr(evaluation, "MOST_MEMBERS", 3)
+    monkeypatch.setattr("recommender.engine.evaluation.trial.MOST_MEMBERS", 3)
 
     trial = hold_out(SEVEN_MEMBERS)
 

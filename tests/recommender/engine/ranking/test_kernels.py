@@ -10,11 +10,11 @@ from recommender.engine.ranking import audiences, features, pairs, reasons, shor
 from recommender.engine.ranking.arranging import best_first
 from recommender.engine.ranking.ease import PENALTY, head_size
 from recommender.engine.ranking.evidence import SQUARES_DAMPING, SUM_DAMPING, gather_evidence
-from recommender.engine.ranking.selection import pick_largest
 from recommender.engine.ranking.signals import fit_signals
 from recommender.engine.ranking.tally import tally_marks
 from recommender.engine.ranking.traits import IMPORTANCE, KIND_COUNT
 from recommender.engine.ranking.weights import LAST_8, LIKING, NO_MARK, VIEW_COUNT, WHOLE
+from recommender.engine.selection import pick_largest
 from tests.recommender.engine.ranking.sites import histories, loving, untidy, untidy_site
 
 FILMS = 300

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.generate import generate
-from recommender.engine import ratings, storage
+from recommender.engine import storage
 from recommender.engine.data import UNSCORED, WISH
 from recommender.engine.pools import Pool
 from recommender.engine.stars import StarsModel, predict_stars, sampler, train_stars
@@ -70,7 +70,7 @@ def test_it_finds_the_hidden_factors_and_leaves_little_but_noise(model, error):
 
 @pytest.mark.parametrize("warm", [False, True])
 def test_the_model_does_not_depend_on_threads(data, model, warm, monkeypatch):
-    monkeypatch.setattr(ratings, "BLOCK_COST", 5000)
+    monkeypatch.setattr("recommender.engine.rows.BLOCK_COST", 5000)
     monkeypatch.setattr(sampler, "FILMS_PER_BLOCK", 30)
 
     assert_same(*(train_stars(data, previous=model if warm else None, pool=Pool(count)) for count in (1, 3)))

@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from benchmarks.generate import generate
-from recommender.engine import agreement
 from recommender.engine.data import UNSCORED, WISH, FilmFacts, Labels, Marks, TrainingSet
-from recommender.engine.neighbours import NOBODY
-from recommender.engine.people import match_people, match_percent, match_with, train_people
+from recommender.engine.people import agreement, match_people, match_percent, match_with, train_people
+from recommender.engine.rows import NOBODY
 from recommender.engine.stars import fold_in_tastes, train_stars
+from tests.recommender.engine.grids import marks_of, random_grid
 from tests.recommender.engine.stars.sites import stars_table
-from tests.recommender.engine.test_neighbours import marks_of, random_grid
 
 ROUNDING = 1e-3  # an asker's terms are rounded to 8 bits
 STRANGER = np.array([NOBODY])

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from recommender.engine import lanes
 from recommender.engine.data import MAX_STARS, MIN_STARS, UNSCORED, Marks, TrainingSet
 from recommender.engine.directions import orthonormal
-from recommender.engine.lanes import LANES, aligned, as_vectors, full, load, store, zeros
-from recommender.engine.ratings import Floats, sum_rows
+from recommender.engine.lanes import LANES, Floats, aligned, as_vectors, full, load, store, zeros
+from recommender.engine.rows import sum_rows
 from recommender.engine.stars import Shelf, StarsModel, Tastes
 from recommender.engine.stars.kernels import multiply
 from recommender.engine.threads import kernel
@@ -171,6 +171,7 @@ def _agree(
     terms: Floats,
     agreement: Floats,
 ) -> None:
+    """Fill `agreement`. A rater's four sums are the overlap, the product, the asker's spread and their own."""
     by_score = np.empty((2, LANES), np.float32)  # the rater's liking for each score, and its square
 
     def add_rating(sums: Any, at: Any) -> Any:

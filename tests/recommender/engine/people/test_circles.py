@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 from benchmarks.generate import generate
-from recommender.engine import circles, people
 from recommender.engine.model import train
-from recommender.engine.neighbours import NOBODY
 from recommender.engine.panels import choose_panels
-from recommender.engine.people import match_people, train_people
+from recommender.engine.people import circles, match_people, train_people
 from recommender.engine.pools import Pool
+from recommender.engine.rows import NOBODY
 from tests.recommender.engine.distant import DistantPool
-from tests.recommender.engine.test_people import ROUNDING, STRANGER, history, site_of, trained
+from tests.recommender.engine.people.test_matches import ROUNDING, STRANGER, history, site_of, trained
 
 MEMBERS, SHORTLIST_RATINGS = 600, 4000
 pytestmark = pytest.mark.filterwarnings("error")
@@ -31,7 +30,7 @@ def exact(data):
 def shortlisted(data, exact, monkeypatch):
     monkeypatch.setattr(circles, "FEWEST_RATINGS", SHORTLIST_RATINGS)
     monkeypatch.setattr(circles, "MEMBERS_PER_CIRCLE", 20)
-    monkeypatch.setattr(people, "FEWEST_CANDIDATES", 30)
+    monkeypatch.setattr("recommender.engine.people.matches.FEWEST_CANDIDATES", 30)
     return train_people(data, exact[1]), exact[1]
 
 

@@ -1,4 +1,4 @@
-"""A shard's marks as sparse tables of stars, by member and by film, and their products with dense tables."""
+"""Sparse tables as compressed rows: row r holds the entries from `starts[r]` up to `starts[r + 1]`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ from typing import Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.data import WISH, Marks, starts_of
-from recommender.engine.lanes import LANES, add_scaled, aligned, load, store, zeros
-from recommender.engine.pools import Shard
+from recommender.engine.data import starts_of
+from recommender.engine.lanes import LANES, Floats, add_scaled, aligned, load, store, zeros
 from recommender.engine.threads import kernel, map_blocks
 
 T = TypeVar("T")
-Floats = NDArray[np.float32]
+Packed = tuple[NDArray[np.int64], NDArray[np.int32], Floats]  # kernels cannot take a dataclass
+NOBODY = -1  # in place of a member's row
 NONE = np.empty(0, np.float32)  # for a kernel's optional array, since None would compile it again
 
 # Threads take blocks of about equal work, counted in entries. A row costs as much as this many of them.
@@ -22,17 +22,17 @@ BLOCK_COST = 200_000
 
 
 @dataclass(frozen=True)
-class Ratings:
-    """Compressed rows."""
-
+class Rows:
     starts: NDArray[np.int64]
     columns: NDArray[np.int32]
-    values: Floats
+    values: Floats  # a number for each entry, or a row of them for the ranking's links
 
     @classmethod
-    def of(cls, marks: Marks) -> Self:
-        """Stars, or 0 for a film that was watched without a score."""
-        return cls(marks.starts, marks.films, marks.scores * np.float32(0.5))
+    def from_sorted(
+        cls, rows: NDArray[np.integer], columns: NDArray[np.integer], values: NDArray[np.floating], *, row_count: int
+    ) -> Self:
+        starts = starts_of(np.bincount(rows, minlength=row_count))
+        return cls(starts, columns.astype(np.int32), values.astype(np.float32))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -41,8 +41,18 @@ class Ratings:
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.starts)
 
-    def rated(self) -> Self:
-        keep = self.values > 0
+    @property
+    def packed(self) -> Packed:
+        return self.starts, self.columns, self.values
+
+    def row(self, row: int) -> tuple[NDArray[np.int32], Floats]:
+        span = slice(self.starts[row], self.starts[row + 1])
+        return self.columns[span], self.values[span]
+
+    def positive(self) -> Self:
+        return self.where(self.values > 0)
+
+    def where(self, keep: NDArray[np.bool_]) -> Self:
         return self if keep.all() else type(self)(starts_of(keep)[self.starts], self.columns[keep], self.values[keep])
 
     def transposed(self, column_count: int) -> Self:
@@ -68,28 +78,26 @@ class Ratings:
         return map_blocks(run, count, block=1, workers=workers)
 
     def sum_rows(self, table: Floats, workers: int) -> Floats:
+        """The function of this name on threads. The values play no part."""
         sums = aligned(len(self), table.shape[1])
         self.map_rows(lambda rows, starts: _sum_rows(starts, self.columns, NONE, table, sums[rows]), workers)
         return sums
 
 
-@dataclass(frozen=True)
-class Viewings:
-    """What the members of one shard have watched."""
-
-    first_row: int
-    by_member: Ratings
-    by_film: Ratings
+def rows_of(starts: NDArray[np.int64]) -> NDArray[np.intp]:
+    """The row of each entry."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 
 
-def arrange_viewings(shard: Shard, film_count: int) -> Viewings:
-    by_member = Ratings.of(watched(shard.marks))
-    return Viewings(shard.first_row, by_member, by_member.transposed(film_count))
+def places_in_runs(ascending: NDArray[np.integer]) -> NDArray[np.intp]:
+    """How many equal values come before each one."""
+    return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)
 
 
-def watched(marks: Marks) -> Marks:
-    keep = marks.scores != WISH
-    return marks if keep.all() else marks.where(keep)
+def check_range(kind: str, numbers: NDArray[np.integer], count: int) -> None:
+    """Kernels check no bounds, so the rows and columns that a caller names must pass through here."""
+    if len(numbers) and not 0 <= numbers.min() <= numbers.max() < count:
+        raise IndexError(f"There are {count} {kind}s, but they were asked for from {numbers.min()} to {numbers.max()}.")
 
 
 def sum_rows(starts: NDArray[np.int64], columns: NDArray[np.int32], table: Floats, scales: Floats = NONE) -> Floats:
@@ -120,6 +128,7 @@ def _sum_rows(
 def _transpose(
     starts: NDArray[np.int64], columns: NDArray[np.int32], values: Floats, column_count: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], Floats]:
+    # Counted two places up, the ends become the new starts once each has been advanced through its column.
     ends = np.zeros(column_count + 2, np.int64)
     for column in columns:
         ends[column + 2] += 1

@@ -7,15 +7,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.agreement import Ground, Outlooks, Raters
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import Marks, starts_of
 from recommender.engine.directions import unit_rows
-from recommender.engine.lanes import LANES
+from recommender.engine.lanes import LANES, Floats
+from recommender.engine.people.agreement import Ground, Outlooks, Raters
 from recommender.engine.pools import Pool, Shard
-from recommender.engine.ratings import Floats, sum_rows, watched
+from recommender.engine.rows import sum_rows
 from recommender.engine.stars import StarsModel, fold_in_tastes
 from recommender.engine.threads import map_blocks
+from recommender.engine.viewings import watched
 
 # A shortlist's people hold this share of the ratings between them, within bounds. A smaller site needs no circles.
 SHORTLIST_SHARE = 1 / 7

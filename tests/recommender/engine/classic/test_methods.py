@@ -4,12 +4,21 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from recommender.engine import community as community_module
-from recommender.engine import kept_films
-from recommender.engine.classic import Community, Method, nearest_members, predict_films, rank_films, show_working
+from recommender.engine.classic import (
+    Community,
+    Method,
+    kept_films,
+    nearest_members,
+    predict_films,
+    rank_films,
+    show_working,
+)
+from recommender.engine.classic import community as community_module
+from recommender.engine.classic.neighbours import Measure
 from recommender.engine.data import UNSCORED, WISH, Marks
-from recommender.engine.neighbours import NOBODY, Measure
-from tests.recommender.engine.test_neighbours import marks_of, random_grid, slow_nearest
+from recommender.engine.rows import NOBODY
+from tests.recommender.engine.classic.test_neighbours import slow_nearest
+from tests.recommender.engine.grids import marks_of, random_grid
 
 
 def asking(grid, row):

@@ -13,16 +13,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from recommender.engine.classic.index import ROW_SHIFT, SUM_MASK, SUM_SHIFT, Index
+from recommender.engine.classic.neighbours import signed_square_of_correlation
 from recommender.engine.data import MAX_SCORE, UNSCORED, WISH, Marks
-from recommender.engine.neighbours import (
-    NOBODY,
-    ROW_SHIFT,
-    SUM_MASK,
-    SUM_SHIFT,
-    Index,
-    Table,
-    signed_square_of_correlation,
-)
+from recommender.engine.rows import NOBODY
 from recommender.engine.threads import kernel, map_blocks
 
 Films = NDArray[np.int32]
@@ -56,7 +50,7 @@ class Part:
 
     @cached_property
     def index(self) -> Index:
-        return Index.of(Table.of(self.marks), self.film_count)
+        return Index.of(self.marks, self.film_count)
 
 
 class View:

@@ -8,17 +8,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine import lanes
-from recommender.engine.agreement import Ground, Outlooks, Raters
 from recommender.engine.blas import one_blas_thread
-from recommender.engine.circles import Circles
-from recommender.engine.data import UNSCORED, Marks, TrainingSet
-from recommender.engine.lanes import LANES, choose, full, load, store
-from recommender.engine.neighbours import NOBODY
+from recommender.engine.data import Marks, TrainingSet
+from recommender.engine.lanes import LANES
+from recommender.engine.people.agreement import Ground, Outlooks, Raters
+from recommender.engine.people.circles import Circles
+from recommender.engine.people.shared_films import count_shared
 from recommender.engine.pools import ONE_THREAD, Pool
-from recommender.engine.ratings import Floats
+from recommender.engine.rows import NOBODY, places_in_runs
+from recommender.engine.selection import keep_best_by_lane
 from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes
-from recommender.engine.threads import kernel, map_blocks
+from recommender.engine.threads import map_blocks
 
 GROUPS_PER_BLOCK = 16  # of up to LANES askers
 FEWEST_CANDIDATES = 100  # with fewer left on a shortlist, everyone is searched
@@ -32,6 +32,10 @@ class PeopleModel:
     starts: NDArray[np.int64]
     films: NDArray[np.int32]  # compressed rows of all that they rated, on the ground or not
     circles: Circles
+
+    @property
+    def film_count(self) -> int:
+        return len(self.ground.slots)
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ def match_people(
 def cut_blocks(homes: NDArray[np.intp]) -> list[NDArray[np.intp]]:
     """The askers by circle, in at least one block. No block ends within a group that is scored together."""
     order = np.argsort(homes, kind="stable")
-    within_circle = np.arange(len(homes)) - np.searchsorted(homes[order], homes[order])
+    within_circle = places_in_runs(homes[order])
     return np.split(order, np.flatnonzero(within_circle % LANES == 0)[GROUPS_PER_BLOCK::GROUPS_PER_BLOCK])
 
 
@@ -116,8 +120,8 @@ def match_block(
             last = min(first + LANES, stop)
             outlooks = Outlooks.of(histories.block(first, last), tastes.take(np.arange(first, last)), people.ground)
             agreement, askers = outlooks.agreement(people.raters, rows), slice(first, last)
-            _keep_best(agreement, rows, own_rows[askers], matches.others[askers], matches.similarities[askers])
-    matches.shared[:] = _shared(people, histories, people.starts, people.films, matches.others)
+            keep_best_by_lane(agreement, rows, own_rows[askers], matches.others[askers], matches.similarities[askers])
+    matches.shared[:] = count_shared(histories, people.starts, people.films, matches.others, people.film_count)
     return matches
 
 
@@ -137,83 +141,10 @@ def match_with(
     raters = Raters.of(others, rows, people.ground, stars.mean)
     outlooks = Outlooks.of(history, fold_in_tastes(stars, history) if tastes is None else tastes, people.ground)
     rated = others.rated()
-    return outlooks.agreement(raters, rows)[:, 0], _shared(people, history, rated.starts, rated.films, rows[None])[0]
+    shared = count_shared(history, rated.starts, rated.films, rows[None], people.film_count)
+    return outlooks.agreement(raters, rows)[:, 0], shared[0]
 
 
 def match_percent(similarity: float) -> int:
     """What a page shows, from 0 to 100. At 50 there is no evidence either way."""
     return round(50 + 50 * math.tanh(PERCENT_SLOPE * similarity) / math.tanh(PERCENT_SLOPE))
-
-
-@kernel
-def _keep_best(
-    agreement: Floats,
-    rows: NDArray[np.int32],
-    own_rows: NDArray[np.int64],
-    others: NDArray[np.int32],
-    similarities: Floats,
-) -> None:
-    """An insertion sort in every lane at once. Ties go to the earlier of `rows`."""
-    size = min(others.shape[1] + 1, len(rows))  # one to spare, which may be the asker
-    # Rank 0 is a guard that nothing passes. Rows ride along in the bits of floats.
-    keys, carried = np.full((size + 1, LANES), -2, np.float32), np.empty((size + 1, LANES), np.float32)
-    store(keys, 0, full(2))
-    row_bits, best = rows.view(np.float32), carried.view(np.int32)
-    for place in range(len(rows)):
-        key, row = load(agreement, place), full(row_bits[place])
-        if lanes.total(choose(key, load(keys, size), full(1), full(0))):
-            for rank in range(size, 0, -1):
-                here, above = load(keys, rank), load(keys, rank - 1)
-                store(keys, rank, choose(key, above, above, lanes.larger(key, here)))
-                store(
-                    carried,
-                    rank,
-                    choose(key, above, load(carried, rank - 1), choose(key, here, row, load(carried, rank))),
-                )
-    for lane in range(len(others)):
-        count = 0
-        for rank in range(1, size + 1):
-            if count < others.shape[1] and keys[rank, lane] > -2 and best[rank, lane] != own_rows[lane]:
-                others[lane, count], similarities[lane, count] = best[rank, lane], keys[rank, lane]
-                count += 1
-
-
-def _shared(
-    people: PeopleModel,
-    histories: Marks,
-    starts: NDArray[np.int64],
-    films: NDArray[np.int32],
-    others: NDArray[np.int32],
-) -> NDArray[np.int32]:
-    return _count_shared(
-        histories.starts, histories.films, histories.scores, starts, films, others, len(people.ground.slots)
-    )
-
-
-@kernel
-def _count_shared(
-    own_starts: NDArray[np.int64],
-    own_films: NDArray[np.int32],
-    own_scores: NDArray[np.int8],
-    starts: NDArray[np.int64],
-    films: NDArray[np.int32],
-    others: NDArray[np.int32],
-    film_count: int,
-) -> NDArray[np.int32]:
-    shared, rated = np.zeros(others.shape, np.int32), np.zeros(film_count, np.uint8)
-    for asker in range(len(others)):
-        for at in range(own_starts[asker], own_starts[asker + 1]):
-            rated[own_films[at]] = own_scores[at] > UNSCORED
-        for rank in range(others.shape[1]):
-            other, count = others[asker, rank], 0
-            coming = others[asker, min(rank + 1, others.shape[1] - 1)]
-            if coming != NOBODY:
-                for place in range(starts[coming], starts[coming + 1], 16):
-                    lanes.prefetch(films, place)
-            if other != NOBODY:
-                for at in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
-                    count += rated[np.uint32(films[at])]
-            shared[asker, rank] = count
-        for at in range(own_starts[asker], own_starts[asker + 1]):
-            rated[own_films[at]] = 0
-    return shared

@@ -7,10 +7,11 @@ from typing import NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine import kept_films
+from recommender.engine.classic import kept_films
+from recommender.engine.classic.kept_films import Lists, Memory, Part, View
+from recommender.engine.classic.neighbours import Measure, compare_with_all
 from recommender.engine.data import UNSCORED, Marks
-from recommender.engine.kept_films import Lists, Memory, Part, View
-from recommender.engine.neighbours import NOBODY, Measure, Table, compare_with_all
+from recommender.engine.rows import NOBODY, check_range
 
 FILMS_KEPT = 50
 ANSWERS_KEPT = 4
@@ -45,7 +46,7 @@ class Community:
     """
 
     def __init__(self, ratings: Marks, film_count: int, *, workers: int = 1) -> None:
-        Table(ratings.starts, ratings.films, ratings.scores).check_width(film_count)
+        check_range("film", ratings.films, film_count)
         self.film_count, self.workers = film_count, workers
         self.first, self.later = Part(ratings, film_count), Part(ratings.take([]), film_count)
         self.sources = np.arange(len(ratings))  # each row's place among the rows of both parts
@@ -57,7 +58,7 @@ class Community:
         return len(self.sources)
 
     def updated(self, rows: NDArray[np.int64], changed: NDArray[np.bool_], marks: Marks, film_count: int) -> Self:
-        """The next version, which costs no more than its changes. A version must be updated only once.
+        """The next version, which copies only changed marks. A version must be updated only once.
 
         `rows` holds each member's row in this version or NOBODY, and `marks` a row for each who is new or `changed`.
         """
@@ -93,23 +94,23 @@ class Community:
 
     def compare(self, own: Marks, measure: Measure) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
         indexes = (part.index.widened(self.film_count) for part in (self.first, self.later))
-        keys, shared = zip(*(compare_with_all(Table.of(own), index, measure) for index in indexes), strict=True)
+        keys, shared = zip(*(compare_with_all(own, index, measure) for index in indexes), strict=True)
         return np.concatenate(keys)[self.sources], np.concatenate(shared)[self.sources]
 
     def votes(self, say: NDArray[np.float64], films: NDArray[np.int32]) -> Terms:
         """The ratings of these films."""
         found = []
+        # Numbered from 1, so that a replaced row's zero becomes NOBODY.
         for part, numbers in self.by_part(np.arange(1, len(self) + 1, dtype=np.int32)):
-            raters = part.index.widened(self.film_count).take_columns(films)
-            rows = numbers[raters.columns] - 1
+            raters, rated, scores = part.index.widened(self.film_count).ratings_of(films)
+            rows = numbers[raters] - 1
             used = rows != NOBODY
-            rated = np.repeat(films, np.diff(raters.starts))
-            found.append((rows[used], rated[used], say[rows[used]], raters.scores[used]))
+            found.append((rows[used], rated[used], say[rows[used]], scores[used]))
         return Terms(*map(np.concatenate, zip(*found, strict=True)))
 
     def similar_films(self, own: Marks, others: NDArray[np.bool_]) -> Lists:
         """The films that each of `own`'s films keeps, by those ratings and `others`'. Every mark must be a rating."""
-        Table.of(own).check_width(self.film_count)
+        check_range("film", own.films, self.film_count)
         left_out = self.take(np.flatnonzero(~others))
         unusual = _films_seen_differently(own, left_out)
         if not len(unusual):

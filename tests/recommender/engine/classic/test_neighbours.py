@@ -4,21 +4,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from recommender.engine.data import Marks
-from recommender.engine.neighbours import BATCH, BLOCK, NOBODY, Index, Measure, Table, nearest
-
-
-def marks_of(grid):
-    """A mark for each cell that is not 0."""
-    grid = np.asarray(grid)
-    rows, films = np.nonzero(grid)
-    return Marks.from_columns(rows, films, grid[rows, films], np.zeros(len(rows)), row_count=len(grid))
-
-
-def random_grid(rng, rows, columns):
-    """Few distinct scores and short rows make for many ties."""
-    scores = rng.choice(np.arange(1, 11), size=rng.integers(1, 11), replace=False)
-    return rng.choice(scores, (rows, columns)) * (rng.random((rows, columns)) < rng.random((rows, 1)))
+from recommender.engine.classic.index import BATCH, Index
+from recommender.engine.classic.neighbours import BLOCK, Measure, nearest
+from recommender.engine.rows import NOBODY
+from tests.recommender.engine.grids import marks_of, random_grid
 
 
 def signed_square(one, other, measure):
@@ -45,8 +34,8 @@ def slow_nearest(query, grid, measure, candidates):
 
 
 def search(queries, grid, measure, **options):
-    index = Index.of(Table.of(marks_of(grid)), grid.shape[1])
-    return nearest(Table.of(marks_of(queries)), index, measure, **options)
+    index = Index.of(marks_of(grid), grid.shape[1])
+    return nearest(marks_of(queries), index, measure, **options)
 
 
 def lines_of(found, query):
@@ -78,16 +67,14 @@ def test_long_runs_of_top_scores_do_not_overflow(measure, length):
     assert np.array(lines_of(found, 0)) == pytest.approx(np.array(slow_nearest(grid[0], grid, measure, range(3))))
 
 
-def test_an_index_holds_the_columns_and_each_rows_squares():
+def test_an_index_holds_each_films_ratings_and_each_rows_squares():
     grid = random_grid(np.random.default_rng(0), 9, 7)
-    expected = marks_of(np.pad(grid.T, ((0, 1), (0, 0)))[[5, 0, 7, 6]])
+    expected = [(row, film, grid[row, film]) for film in (5, 0, 6) for row in np.flatnonzero(grid[:, film])]
 
-    index = Index.of(Table.of(marks_of(grid)), 7)
-    columns = index.widened(8).take_columns(np.array([5, 0, 7, 6]))
+    index = Index.of(marks_of(grid), 7)
+    ratings = index.widened(8).ratings_of(np.array([5, 0, 7, 6]))
 
-    assert columns.starts.tolist() == expected.starts.tolist()
-    assert columns.columns.tolist() == expected.films.tolist()
-    assert columns.scores.tolist() == expected.scores.tolist()
+    assert list(zip(*ratings, strict=True)) == expected
     assert index.squares.tolist() == (grid**2).sum(axis=1).tolist()
 
 

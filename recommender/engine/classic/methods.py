@@ -11,10 +11,10 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from recommender.engine.community import Community as Community
-from recommender.engine.community import Terms
+from recommender.engine.classic.community import Community, Terms
+from recommender.engine.classic.neighbours import Measure
 from recommender.engine.data import MAX_SCORE, MAX_STARS, MIN_STARS, WISH, Marks
-from recommender.engine.neighbours import Measure, select_best
+from recommender.engine.selection import select_best
 from recommender.engine.threads import kernel
 
 NEIGHBOURS = 3

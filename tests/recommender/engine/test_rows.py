@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from recommender.engine import ratings
 from recommender.engine.lanes import LANES, as_vectors
-from recommender.engine.ratings import Ratings
-from tests.recommender.engine.test_neighbours import marks_of
+from recommender.engine.viewings import stars_of
+from tests.recommender.engine.grids import marks_of
 
 
 def dense(table, width):
@@ -22,22 +21,22 @@ def grid():
 
 
 def test_a_transposed_table_holds_the_same_stars(grid):
-    assert np.array_equal(dense(Ratings.of(marks_of(grid)).transposed(30), 40), grid.T / 2)
+    assert np.array_equal(dense(stars_of(marks_of(grid)).transposed(30), 40), grid.T / 2)
 
 
 def test_narrowing_drops_empty_rows_and_columns(grid):
     rows, columns = np.flatnonzero(grid.any(1)), np.flatnonzero(grid.any(0))
 
-    narrowed = Ratings.of(marks_of(grid)).narrowed(rows, columns)
+    narrowed = stars_of(marks_of(grid)).narrowed(rows, columns)
 
     assert np.array_equal(dense(narrowed, len(columns)), grid[np.ix_(rows, columns)] / 2)
 
 
 @pytest.mark.parametrize("width", [5, 2 * LANES, 3 * LANES])
 def test_summing_rows_in_blocks_is_a_matrix_product(grid, width, monkeypatch):
-    monkeypatch.setattr(ratings, "BLOCK_COST", 100)
+    monkeypatch.setattr("recommender.engine.rows.BLOCK_COST", 100)
     table = np.random.default_rng(1).standard_normal((30, width))
 
-    sums = Ratings.of(marks_of(grid)).sum_rows(as_vectors(table), workers=2)
+    sums = stars_of(marks_of(grid)).sum_rows(as_vectors(table), workers=2)
 
     assert sums[:, :width] == pytest.approx((grid > 0) @ table, abs=1e-5)

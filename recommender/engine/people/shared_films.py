@@ -1,0 +1,47 @@
+"""How many films an asker and each of their matches have both rated."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.engine import lanes
+from recommender.engine.data import UNSCORED, Marks
+from recommender.engine.rows import NOBODY
+from recommender.engine.threads import kernel
+
+FILMS_PER_CACHE_LINE = 16
+
+
+def count_shared(
+    histories: Marks, starts: NDArray[np.int64], films: NDArray[np.int32], others: NDArray[np.int32], film_count: int
+) -> NDArray[np.int32]:
+    """`others` has a line for each history. It names compressed rows of rated films, or NOBODY."""
+    return _count_shared(histories.starts, histories.films, histories.scores, starts, films, others, film_count)
+
+
+@kernel
+def _count_shared(
+    own_starts: NDArray[np.int64],
+    own_films: NDArray[np.int32],
+    own_scores: NDArray[np.int8],
+    starts: NDArray[np.int64],
+    films: NDArray[np.int32],
+    others: NDArray[np.int32],
+    film_count: int,
+) -> NDArray[np.int32]:
+    shared, rated = np.zeros(others.shape, np.int32), np.zeros(film_count, np.uint8)
+    for asker in range(len(others)):
+        for at in range(own_starts[asker], own_starts[asker + 1]):
+            rated[own_films[at]] = own_scores[at] > UNSCORED
+        for rank in range(others.shape[1]):
+            other, count = others[asker, rank], 0
+            coming = others[asker, min(rank + 1, others.shape[1] - 1)]
+            if coming != NOBODY:
+                for place in range(starts[coming], starts[coming + 1], FILMS_PER_CACHE_LINE):
+                    lanes.prefetch(films, place)
+            if other != NOBODY:
+                for at in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
+                    count += rated[np.uint32(films[at])]
+            shared[asker, rank] = count
+        for at in range(own_starts[asker], own_starts[asker + 1]):
+            rated[own_films[at]] = 0
+    return shared
