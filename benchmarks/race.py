@@ -83,9 +83,8 @@ def als_job(data):
 
 def race_neighbours(data, rounds):
     def ours(measure):
-        table = data.marks
-        index = Index.of(table, len(data.facts))
-        return nearest(table, index, measure, limit=NEIGHBOURS, own_rows=np.arange(len(table)), workers=WORKERS)
+        index, everyone = Index.of(data.marks, len(data.facts)), np.arange(len(data.marks))
+        return nearest(data.marks, index, measure, limit=NEIGHBOURS, own_rows=everyone, workers=WORKERS)
 
     jobs = {"moviesite, cosine": lambda: ours(Measure.COSINE), "moviesite, Pearson": lambda: ours(Measure.PEARSON)}
     results = race(f"Top {NEIGHBOURS} neighbours for everyone", {"similaripy": similaripy_job(data)}, jobs, rounds)

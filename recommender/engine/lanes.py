@@ -1,7 +1,7 @@
 """Vectors of sixteen floats for kernels. They stay in registers, which loops over arrays never manage.
 
 LLVM lowers them to whatever the processor has. They exist only inside kernels, where `+ - * /` work lane by lane.
-Nothing here checks bounds.
+As in the rest of a kernel, bounds are checked only with NUMBA_BOUNDSCHECK=1, which needs a NUMBA_CACHE_DIR of its own.
 """
 
 import math
@@ -73,9 +73,18 @@ def _multiply_add(builder: Any, total: Any, left: Any, right: Any) -> Any:
     return builder.fadd(total, builder.fmul(left, right, flags=["contract"]), flags=["contract"])
 
 
-def _address(context: Any, builder: Any, rows: Any, row: Any) -> Any:
-    first = context.make_array(FLOAT_ROWS)(context, builder, rows).data
-    return builder.gep(builder.bitcast(first, VECTOR.as_pointer()), [row])
+def check_bounds(context: Any, builder: Any, first: Any, count: int, size: Any) -> None:
+    """Of `count` numbers from `first` on. It generates nothing unless numba checks bounds."""
+    if context.enable_boundscheck:
+        for place in (first, builder.add(first, first.type(count - 1))):
+            cgutils.do_boundscheck(context, builder, place, size)  # type: ignore[no-untyped-call]
+
+
+def vector_address(context: Any, builder: Any, rows: Any, place: Any, count: int = 1) -> Any:
+    """Where `count` vectors start."""
+    array = context.make_array(FLOAT_ROWS)(context, builder, rows)
+    check_bounds(context, builder, builder.mul(place, place.type(LANES)), count * LANES, array.nitems)
+    return builder.gep(builder.bitcast(array.data, VECTOR.as_pointer()), [place])
 
 
 def _zeros(typing: Any) -> Any:
@@ -92,14 +101,14 @@ def _full(typing: Any, number: Any) -> Any:
 
 def _load(typing: Any, rows: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, *arguments), align=4)
+        return builder.load(vector_address(context, builder, *arguments), align=4)
 
     return vector(FLOAT_ROWS.copy(readonly=True), types.intp), generate
 
 
 def _store(typing: Any, rows: Any, row: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, *arguments[:2]), align=4)
+        builder.store(arguments[2], vector_address(context, builder, *arguments[:2]), align=4)
 
     return types.void(FLOAT_ROWS, types.intp, vector), generate
 
@@ -117,7 +126,7 @@ def _prefetch(typing: Any, array: Any, place: Any) -> Any:
 
 def _transpose(typing: Any, rows: Any, first: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first, half = _address(context, builder, *arguments), LANES // 2
+        first, half = vector_address(context, builder, arguments[0], arguments[1], LANES), LANES // 2
         addresses = [builder.gep(first, [_constant(row)]) for row in range(LANES)]
         rows = [builder.load(address, align=4) for address in addresses]
         riffles = [[start + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]

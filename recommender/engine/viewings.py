@@ -6,7 +6,7 @@ import numpy as np
 
 from recommender.engine.data import WISH, Marks
 from recommender.engine.pools import Shard
-from recommender.engine.rows import Rows
+from recommender.engine.rows import Rows, check_range
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Viewings:
 
 
 def arrange_viewings(shard: Shard, film_count: int) -> Viewings:
+    check_range("film", shard.marks.films, film_count)
     by_member = stars_of(watched(shard.marks))
     return Viewings(shard.first_row, by_member, by_member.transposed(film_count))
 

@@ -23,7 +23,7 @@ Films = NDArray[np.int32]
 # NumPy orders complex numbers by their real part and then by the imaginary. The first is the squared correlation, and
 # the second breaks ties: more shared raters, then the lower film. 0 is an empty place.
 Ranks = NDArray[np.complex128]
-FILM_SPAN = 2**31
+FILM_SPAN = 2**26  # above any film, and times any count of raters still exact in a double's 53 bits
 # Of a part: which rows count, its index's starts and entries, and its marks' starts, films and scores.
 Arrays = tuple[NDArray[np.bool_], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], Films, NDArray[np.int8]]
 # Lists are longer than asked for, so that few need a new search when a film drops out.
@@ -183,7 +183,7 @@ def _compare(
     floors: Ranks,
 ) -> None:
     words = np.zeros((film_count, 3), np.int64)
-    sums = words.view(np.int32)
+    sums = words.view(np.uint32)  # room for the squared scores of 42 million raters
     for own_line, film in enumerate(films):
         for part in parts:
             _add_raters(part, film, words)

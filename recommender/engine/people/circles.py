@@ -13,7 +13,7 @@ from recommender.engine.directions import unit_rows
 from recommender.engine.lanes import LANES, Floats
 from recommender.engine.people.agreement import Ground, Outlooks, Raters
 from recommender.engine.pools import Pool, Shard
-from recommender.engine.rows import sum_rows
+from recommender.engine.rows import check_range, sum_rows
 from recommender.engine.stars import StarsModel, fold_in_tastes
 from recommender.engine.threads import map_blocks
 from recommender.engine.viewings import watched
@@ -64,6 +64,7 @@ class Circles:
 
     def homes_of(self, histories: Marks, stars: StarsModel, workers: int) -> NDArray[np.intp]:
         """Each row's nearest circle, or 0 on a site without circles."""
+        check_range("film", histories.films, len(stars.film_stars))
         if not len(self.centres) or not len(histories):
             return np.zeros(len(histories), np.intp)
         return _nearest(_place(histories, stars, workers), self.centres, workers)

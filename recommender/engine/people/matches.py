@@ -15,7 +15,7 @@ from recommender.engine.people.agreement import Ground, Outlooks, Raters
 from recommender.engine.people.circles import Circles
 from recommender.engine.people.shared_films import count_shared
 from recommender.engine.pools import ONE_THREAD, Pool
-from recommender.engine.rows import NOBODY, places_in_runs
+from recommender.engine.rows import NOBODY, check_range, places_in_runs
 from recommender.engine.selection import keep_best_by_lane
 from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes
 from recommender.engine.threads import map_blocks
@@ -137,6 +137,10 @@ def match_with(
     people: PeopleModel, stars: StarsModel, history: Marks, others: Marks, *, tastes: Tastes | None = None
 ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
     """One asker's similarity to each row of `others`, and the number of films that both rated."""
+    if len(history) != 1:
+        raise ValueError(f"`history` needs one row, not {len(history)}.")
+    for marks in (history, others):
+        check_range("film", marks.films, people.film_count)
     rows = np.arange(len(others), dtype=np.int32)
     raters = Raters.of(others, rows, people.ground, stars.mean)
     outlooks = Outlooks.of(history, fold_in_tastes(stars, history) if tastes is None else tastes, people.ground)

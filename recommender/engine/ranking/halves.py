@@ -6,18 +6,21 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from recommender.engine.lanes import FLOAT_ROWS, LANES, VECTOR, vector
+from recommender.engine.lanes import FLOAT_ROWS, LANES, VECTOR, WORDS, check_bounds, vector, vector_address
 
 VECTORS_PER_STRIP = 16
 STRIP = VECTORS_PER_STRIP * LANES
 HALF_ROWS = types.Array(types.uint16, 2, "C")
-HALVES, WORDS = ir.VectorType(ir.IntType(16), LANES), ir.VectorType(ir.IntType(32), LANES)
+HALVES = ir.VectorType(ir.IntType(16), LANES)
 strip = types.UniTuple(vector, VECTORS_PER_STRIP)  # type: ignore[no-untyped-call]
 
 
-def _address(context: Any, builder: Any, rows: Any, row: Any, column: Any) -> Any:
+def _address(context: Any, builder: Any, rows: Any, row: Any, column: Any, *, count: int) -> Any:
     array = context.make_array(HALF_ROWS)(context, builder, rows)
-    return builder.gep(array.data, [builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), column)])
+    height, width = (builder.extract_value(array.shape, axis) for axis in range(2))
+    check_bounds(context, builder, row, 1, height)
+    check_bounds(context, builder, column, count, width)
+    return builder.gep(array.data, [builder.add(builder.mul(row, width), column)])
 
 
 def _widen(builder: Any, halves: Any) -> Any:
@@ -26,7 +29,7 @@ def _widen(builder: Any, halves: Any) -> Any:
 
 def _full_half(typing: Any, rows: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        half = builder.load(_address(context, builder, *arguments))
+        half = builder.load(_address(context, builder, *arguments, count=1))
         first = _widen(builder, builder.insert_element(HALVES(None), half, WORDS.element(0)))
         return builder.shuffle_vector(first, first, WORDS(None))
 
@@ -40,7 +43,7 @@ def _zero_strip(typing: Any) -> Any:
 def _add_strip(typing: Any, total: Any, scales: Any, rows: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total, scales = arguments[:2]
-        first = builder.bitcast(_address(context, builder, *arguments[2:]), HALVES.as_pointer())
+        first = builder.bitcast(_address(context, builder, *arguments[2:], count=STRIP), HALVES.as_pointer())
         for place in range(VECTORS_PER_STRIP):
             values = _widen(builder, builder.load(builder.gep(first, [WORDS.element(place)]), align=2))
             scaled = builder.fmul(scales, values, flags=["contract"])
@@ -54,8 +57,9 @@ def _add_strip(typing: Any, total: Any, scales: Any, rows: Any, row: Any, column
 def _store_strip(typing: Any, rows: Any, place: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         rows, place, value = arguments
-        first = builder.bitcast(context.make_array(FLOAT_ROWS)(context, builder, rows).data, value.type.as_pointer())
-        builder.store(value, builder.gep(first, [place]), align=4)
+        first_vector = builder.mul(place, place.type(VECTORS_PER_STRIP))
+        first = vector_address(context, builder, rows, first_vector, VECTORS_PER_STRIP)
+        builder.store(value, builder.bitcast(first, value.type.as_pointer()), align=4)
 
     return types.void(FLOAT_ROWS, types.intp, strip), generate
 

@@ -13,6 +13,7 @@ from recommender.engine.ranking.features import FANS_COSINE
 from recommender.engine.ranking.shortlist import NO_FILM, SHORTLIST, shortlist
 from recommender.engine.ranking.standing import FAME
 from recommender.engine.ranking.training import RankingModel
+from recommender.engine.rows import check_range
 from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes, stars_for_pairs
 from recommender.engine.threads import map_blocks
 
@@ -89,9 +90,8 @@ def check_request(
     ranking: RankingModel, limit: int, *, films: ArrayLike = (), allowed: NDArray[np.bool_] | None = None
 ) -> None:
     """The kernels check no bounds, so nothing may reach them unchecked."""
-    films, film_count = np.asarray(films), ranking.signals.film_count
-    if len(strays := films[(films < 0) | (films >= film_count)]):
-        raise ValueError(f"The model has {film_count} films, so it has no column {strays[0]}.")
+    film_count = ranking.signals.film_count
+    check_range("film", np.asarray(films), film_count)
     if limit < 0:
         raise ValueError(f"limit must not be negative, but is {limit}.")
     if allowed is not None and (allowed.shape != (film_count,) or allowed.dtype != np.bool_):

@@ -9,6 +9,7 @@ from recommender.engine.data import DAY, LIKED_SCORE, UNDATED, UNSCORED, Trainin
 from recommender.engine.pools import Pool, Shard
 from recommender.engine.ranking.history import PackedMarks, pack
 from recommender.engine.ranking.weights import LIKING
+from recommender.engine.rows import check_range
 from recommender.engine.threads import fast_kernel
 
 TREND_DAYS = (1, 3, 14, 60)
@@ -38,6 +39,7 @@ def tally_marks(data: TrainingSet, pool: Pool) -> Tally:
 
 
 def tally_shard(shard: Shard, member_count: int, film_count: int, newest: int) -> NDArray[np.float64]:
+    check_range("film", shard.marks.films, film_count)
     sums = np.zeros((film_count, TRENDS + len(TREND_DAYS)))
     add_marks(pack(shard.marks), member_count - shard.first_row, newest, sums)
     return sums

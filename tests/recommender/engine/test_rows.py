@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from recommender.engine.lanes import LANES, as_vectors
+from recommender.engine.rows import sum_rows
 from recommender.engine.viewings import stars_of
 from tests.recommender.engine.grids import marks_of
 
@@ -40,3 +41,9 @@ def test_summing_rows_in_blocks_is_a_matrix_product(grid, width, monkeypatch):
     sums = stars_of(marks_of(grid)).sum_rows(as_vectors(table), workers=2)
 
     assert sums[:, :width] == pytest.approx((grid > 0) @ table, abs=1e-5)
+
+
+def test_summing_scaled_rows_is_a_product_with_the_scales(grid):
+    stars, table = stars_of(marks_of(grid)), np.random.default_rng(1).standard_normal((30, LANES), np.float32)
+
+    assert sum_rows(stars.starts, stars.columns, table, stars.values) == pytest.approx(grid / 2 @ table, abs=1e-4)

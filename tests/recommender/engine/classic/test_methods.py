@@ -247,3 +247,17 @@ def test_the_first_member_of_a_site_has_no_neighbours(method):
 def test_a_film_beyond_the_catalogue_is_refused(method, public, own):
     with pytest.raises(IndexError, match="2"):
         predict_films(Community(marks_of(public), 2), marks_of(own), np.array([True]), method)
+
+
+def test_films_with_millions_of_raters_in_common_keep_each_other():
+    count = 2**22 + 2
+    scores = np.tile(np.array([2, 2, 9, 9], np.int8), count // 2)
+    films, moments = np.tile(np.array([0, 1], np.int32), count), np.zeros(2 * count, np.int64)
+    part = kept_films.Part(Marks(2 * np.arange(count + 1), films, scores, moments), 2)
+
+    _, kept, correlations = kept_films.search(
+        kept_films.View([(part, np.ones(count, bool))], 2, 1), films[:2], 1
+    ).best()
+
+    assert kept.tolist() == [1, 0]
+    assert correlations.tolist() == [1, 1]

@@ -85,3 +85,8 @@ def test_threads_do_not_change_the_answer():
 
     assert np.array_equal(alone.rows, threaded.rows)
     assert lines_of(threaded, -1) == slow_nearest(grid[-1], grid, Measure.PEARSON, range(len(grid)))[:5]
+
+
+def test_each_query_needs_its_own_row():
+    with pytest.raises(ValueError, match="one entry for each query"):
+        search([[1], [2]], np.array([[1], [2]]), Measure.COSINE, limit=1, own_rows=np.array([0]))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.generate import generate
+from recommender.engine.data import UNSCORED
 from recommender.engine.model import train
 from recommender.engine.panels import choose_panels
 from recommender.engine.people import circles, match_people, train_people
@@ -96,3 +97,8 @@ def test_identical_members_form_one_circle(monkeypatch):
 
     assert len(model.circles.centres) == 1
     assert NOBODY not in matches.others
+
+
+def test_a_film_that_the_model_lacks_is_refused_before_a_circle_is_sought(shortlisted):
+    with pytest.raises(IndexError, match="There are 150 films"):
+        match_people(*shortlisted, history([2**30], [UNSCORED]), STRANGER, limit=10)

@@ -208,3 +208,18 @@ def test_on_a_small_site_everyone_is_offered_everyone_else(grid):
     assert (abs(matches.similarities) < 1).all()
     for own_row, others in zip(own_rows, matches.others, strict=True):
         assert sorted(others[others != NOBODY]) == [row for row in range(len(grid)) if row != own_row]
+
+
+@pytest.mark.parametrize("film", [-1, 120])
+def test_comparing_refuses_a_film_that_the_model_lacks_on_either_side(models, film):
+    known, unknown = history([3], [8]), history([film], [8])
+
+    for own, other in ((known, unknown), (unknown, known)):
+        with pytest.raises(IndexError, match="There are 120 films"):
+            match_with(*models, own, other, tastes=fold_in_tastes(models[1], known))
+
+
+@pytest.mark.parametrize("count", [0, 17])
+def test_comparing_takes_exactly_one_asker(data, models, count):
+    with pytest.raises(ValueError, match=f"one row, not {count}"):
+        match_with(*models, data.marks.block(0, count), data.marks)

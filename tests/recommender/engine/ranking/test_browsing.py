@@ -24,7 +24,7 @@ def test_director_genre_and_era_stand_in_for_a_film_with_no_ratings():
 
 
 def test_a_film_that_the_model_lacks_is_refused(town):
-    with pytest.raises(ValueError, match="no column 9999"):
+    with pytest.raises(IndexError, match="asked for from 9999"):
         similar_films(town.ranking, 9999, 5)
 
 

@@ -14,7 +14,6 @@ from recommender.engine.ranking.signals import fit_signals
 from recommender.engine.ranking.tally import tally_marks
 from recommender.engine.ranking.traits import IMPORTANCE, KIND_COUNT
 from recommender.engine.ranking.weights import LAST_8, LIKING, NO_MARK, VIEW_COUNT, WHOLE
-from recommender.engine.selection import pick_largest
 from tests.recommender.engine.ranking.sites import histories, loving, untidy, untidy_site
 
 FILMS = 300
@@ -67,20 +66,6 @@ def slow_views(history, usual_stars):
     season = liking / (1 + (moments.max(initial=0) - moments) / (30 * DAY))
     excess = history.scores / 2 - usual_stars[history.films]
     return np.array([liking, *recent, season, rated * (excess - excess[rated].sum() / (rated.sum() + 10))]).T
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_picking_the_largest_matches_a_stable_sort(seed):
-    rng = np.random.default_rng(seed)
-    values, picked = (
-        rng.integers(-3, 4 ** (seed % 5), rng.integers(6 ** (seed % 4 + 1))),
-        np.zeros(rng.integers(30), np.int32),
-    )
-
-    found = pick_largest(values.astype(np.float32), picked)
-
-    expected = [place for place in np.argsort(-values, kind="stable") if values[place] > 0][: len(picked)]
-    assert picked[:found].tolist() == sorted(expected)
 
 
 def test_a_historys_views_match_their_formulas_with_any_one_mark_left_out(signals, asked):

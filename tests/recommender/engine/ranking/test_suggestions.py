@@ -188,7 +188,7 @@ def test_a_bad_request_names_its_fault(town, options, message):
 def test_a_history_with_a_film_that_the_model_lacks_is_refused(town, film):
     history = replace(histories({0: 10}), films=np.array([film], np.int32))
 
-    with pytest.raises(ValueError, match="no column"):
+    with pytest.raises(IndexError, match="films, but they were asked for"):
         town.rank(history)
-    with pytest.raises(ValueError, match="no column"):
+    with pytest.raises(IndexError, match="films, but they were asked for"):
         group_films(*town, history, limit=5)
