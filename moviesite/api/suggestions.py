@@ -15,7 +15,8 @@ from recommender.services.askers import asker_for
 from recommender.services.choices import FilmPick, Filters, Match
 from recommender.services.classic import Classic
 from recommender.services.people import person_cards
-from recommender.services.prediction import films_for, stars_for_each
+from recommender.services.prediction import choose_films, stars_for_each
+from recommender.services.reasons import with_reasons
 from recommender.services.similarity import people_for
 
 # Every page is cut from a list of this length, so that pages neither overlap nor leave gaps.
@@ -77,13 +78,13 @@ def suggest_films(request: TokenRequest, asked: Query[FilmChoice]) -> Page[Sugge
     if asked.classic:
         picks = Classic.read(asker.trained).films(asker, asked.classic, limit=PANEL_LENGTH, filters=filters)
     else:
-        picks = films_for(asker, limit=PANEL_LENGTH, filters=filters)
+        [picks] = choose_films([asker], limit=PANEL_LENGTH, filters=filters)
 
     def show(shown: list[FilmPick]) -> list[SuggestedFilm]:
         films = briefs_by_id(request, [pick.film.pk for pick in shown])
         return [
             SuggestedFilm(film=films[pick.film.pk], predicted=pick.predicted, reason=pick.reason)
-            for pick in shown
+            for pick in with_reasons([asker], [shown])[0]
             if pick.film.pk in films
         ]
 

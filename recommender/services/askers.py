@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -185,6 +185,17 @@ def current_marks(ledgers: dict[int, Counts], trained: Trained | None) -> Marks:
     )
     rows[[bool(one.has_private_marks) for one in ledgers.values()]] = ABSENT
     return replace_rows(trained.snapshot.marks, rows, read_whole_histories(ids[rows == ABSENT]))
+
+
+def histories_of(askers: Sequence[Asker], trained: Trained) -> Marks:
+    if len(askers) == 1:
+        return askers[0].history
+    return in_columns(Marks.stack(*(asker.marks for asker in askers)), trained.film_ids)
+
+
+def by_recency(askers: Sequence[Asker]) -> list[list[Asker]]:
+    """The engine takes one `just_rated` for all the rows of a call."""
+    return [[asker for asker in askers if asker.just_rated == flag] for flag in {asker.just_rated for asker in askers}]
 
 
 def grouped(pairs: Iterable[tuple[int, ...]]) -> defaultdict[int, set[int]]:

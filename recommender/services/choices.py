@@ -46,7 +46,7 @@ NO_FILTERS = Filters()
 class FilmPick:
     film: Film
     predicted: float | None  # stars
-    reason: str
+    reason: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,35 +1,22 @@
 """Films for you, and predicted stars, by the default method."""
 
-import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film
 from moviesite.prepared import by_id
-from recommender.engine.data import Marks
-from recommender.engine.ranking import NO_FILM, Reason, Suggestions, explain, rank_films
+from recommender.engine.ranking import NO_FILM, Suggestions, rank_films
 from recommender.engine.stars import predict_stars, stars_for_pairs
-from recommender.services.askers import Asker
+from recommender.services.askers import Asker, by_recency, histories_of
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters
-from recommender.services.marks import ABSENT, in_columns, positions
-from recommender.services.reasons import reason_text
+from recommender.services.marks import ABSENT, positions
+from recommender.services.reasons import reason_text, with_reasons
 from recommender.services.trained import Trained
 from recommender.services.well_liked import well_liked
 
-
-class Listed(NamedTuple):
-    columns: NDArray[np.int32]
-    predicted: NDArray[np.float32]
-
-
-class Ranked(NamedTuple):
-    film_id: int
-    predicted: float | None
-    reason: Reason
-    because: list[int]
+Listed = dict[int, float]  # predicted stars by film id, the best first
 
 
 def films_for(asker: Asker, *, limit: int, filters: Filters = NO_FILTERS) -> list[FilmPick]:
@@ -39,38 +26,31 @@ def films_for(asker: Asker, *, limit: int, filters: Filters = NO_FILTERS) -> lis
 def films_for_each(
     askers: Sequence[Asker], *, limit: int, filters: Filters = NO_FILTERS, workers: int = 1
 ) -> list[list[FilmPick]]:
-    """Full lists while films remain: from the stored panels, by folding the member in, or else well-liked films."""
-    lists = rank_each(askers, limit, filters, workers)
-    named = {film_id for ranked in lists for entry in ranked for film_id in (entry.film_id, *entry.because)}
-    films = by_id(Film, named)
-    picks = []
-    for asker, ranked in zip(askers, lists, strict=True):
-        ranked = [entry for entry in ranked if entry.film_id in films]
-        if len(ranked) < limit:
-            extra = well_liked(asker, filters, limit - len(ranked), {entry.film_id for entry in ranked})
+    return with_reasons(askers, choose_films(askers, limit=limit, filters=filters, workers=workers), workers=workers)
+
+
+def choose_films(askers: Sequence[Asker], *, limit: int, filters: Filters, workers: int = 1) -> list[list[FilmPick]]:
+    """Full lists while films remain: from the stored panels, by folding the member in, or else well-liked films.
+
+    The model's picks have no reason yet.
+    """
+    lists = list_each(askers, limit, filters, workers)
+    films = by_id(Film, {film_id for listed in lists for film_id in listed})
+    chosen = []
+    for asker, listed in zip(askers, lists, strict=True):
+        picks = [FilmPick(films[film_id], stars) for film_id, stars in listed.items() if film_id in films]
+        if len(picks) < limit:
+            extra = well_liked(asker, filters, limit - len(picks), set(listed))
             films |= by_id(Film, extra)
-            ranked += [Ranked(film_id, None, reason, []) for film_id, reason in extra.items()]
-        picks.append([pick(entry, asker, films) for entry in ranked])
-    return picks
+            picks += [FilmPick(films[pk], None, reason_text(reason)) for pk, reason in extra.items() if pk in films]
+        chosen.append(picks)
+    return chosen
 
 
-def pick(entry: Ranked, asker: Asker, films: dict[int, Film]) -> FilmPick:
-    because = [(films[named], asker.scores[named]) for named in entry.because if named in films]
-    return FilmPick(films[entry.film_id], entry.predicted, reason_text(entry.reason, because))
-
-
-def rank_each(askers: Sequence[Asker], limit: int, filters: Filters, workers: int) -> list[list[Ranked]]:
+def list_each(askers: Sequence[Asker], limit: int, filters: Filters, workers: int) -> list[Listed]:
     trained = askers[0].trained if askers else None
     if trained is None:
-        return [[] for _ in askers]
-    ranked: dict[int, list[Ranked]] = {}
-    for just_rated in {asker.just_rated for asker in askers}:
-        group = [asker for asker in askers if asker.just_rated == just_rated]
-        ranked |= add_reasons(group, list_each(group, trained, limit, filters, workers), trained, workers)
-    return [ranked[asker.member_id] for asker in askers]
-
-
-def list_each(askers: Sequence[Asker], trained: Trained, limit: int, filters: Filters, workers: int) -> list[Listed]:
+        return [{} for _ in askers]
     lists, together = {}, []
     for asker in askers:
         if filters == NO_FILTERS and (stored := stored_films(asker, trained, limit)):
@@ -79,8 +59,8 @@ def list_each(askers: Sequence[Asker], trained: Trained, limit: int, filters: Fi
             together.append(asker)
         else:
             lists |= fold_in([asker], trained, limit, filters, filters.allowed(asker, trained.film_ids), 1)
-    if together:
-        lists |= fold_in(together, trained, limit, filters, None, workers)
+    for group in by_recency(together):
+        lists |= fold_in(group, trained, limit, filters, None, workers)
     return [lists[asker.member_id] for asker in askers]
 
 
@@ -89,9 +69,9 @@ def stored_films(asker: Asker, trained: Trained, limit: int) -> Listed | None:
     row = asker.stored_row(trained)
     if row is None or asker.just_rated:
         return None
-    stored = read_row(trained.panels.films, row)
-    shown = [film_id not in asker.hidden_films for film_id in trained.film_ids[stored.columns].tolist()]
-    return Listed(stored.columns[shown][:limit], stored.predicted[shown][:limit]) if sum(shown) >= limit else None
+    stored = read_row(trained.panels.films, row, trained)
+    shown = [(film_id, stars) for film_id, stars in stored.items() if film_id not in asker.hidden_films]
+    return dict(shown[:limit]) if len(shown) >= limit else None
 
 
 def fold_in(
@@ -114,41 +94,13 @@ def fold_in(
         tastes=askers[0].tastes if len(askers) == 1 else None,
         workers=workers,
     )
-    return {asker.member_id: read_row(suggestions, row) for row, asker in enumerate(askers)}
+    return {asker.member_id: read_row(suggestions, row, trained) for row, asker in enumerate(askers)}
 
 
-def histories_of(askers: Sequence[Asker], trained: Trained) -> Marks:
-    if len(askers) == 1:
-        return askers[0].history
-    return in_columns(Marks.stack(*(asker.marks for asker in askers)), trained.film_ids)
-
-
-def read_row(suggestions: Suggestions, row: int) -> Listed:
+def read_row(suggestions: Suggestions, row: int, trained: Trained) -> Listed:
     listed = suggestions.films[row] != NO_FILM
-    return Listed(suggestions.films[row, listed], suggestions.predicted[row, listed])
-
-
-def add_reasons(
-    askers: Sequence[Asker], lists: list[Listed], trained: Trained, workers: int
-) -> dict[int, list[Ranked]]:
-    """Reasons are never stored: most panels are not looked at, and "popular now" goes by the real clock."""
-    films = np.full((len(lists), max(len(listed.columns) for listed in lists)), NO_FILM, np.int32)
-    for row, listed in zip(films, lists, strict=True):
-        row[: len(listed.columns)] = listed.columns
-    histories, just_rated = histories_of(askers, trained), askers[0].just_rated
-    reasons = explain(
-        trained.model.ranking, histories, films, just_rated=just_rated, now=int(time.time()), workers=workers
-    )
-    because = np.where(reasons.because == NO_FILM, ABSENT, trained.film_ids[reasons.because]).tolist()
-    return {
-        asker.member_id: [
-            Ranked(film_id, predicted, Reason(kind), [film_id for film_id in named if film_id != ABSENT])
-            for film_id, predicted, kind, named in zip(
-                trained.film_ids[listed.columns].tolist(), listed.predicted.tolist(), kinds, causes, strict=False
-            )
-        ]
-        for asker, listed, kinds, causes in zip(askers, lists, reasons.kinds.tolist(), because, strict=True)
-    }
+    film_ids = trained.film_ids[suggestions.films[row, listed]]
+    return dict(zip(film_ids.tolist(), suggestions.predicted[row, listed].tolist(), strict=True))
 
 
 def stars_for_each(

@@ -1,9 +1,12 @@
+from unittest import mock
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from moviesite.accounts.services import block
 from moviesite.catalog.models import Country
+from recommender.services import reasons
 from tests.api.conftest import Script
 
 METHODS = ["auto", "pearson", "cosine", "item"]
@@ -84,9 +87,18 @@ def test_panels_and_predictions_agree_with_the_command(club, fan, run, method):
     predictions = fan.items("predictions", method=method, film=ids(pick["film"] for pick in picks))
 
     assert [pick["film"]["title"] for pick in picks] == [row["title"] for row in films] != []
+    assert [pick["reason"] for pick in picks] == [row["reason"] for row in films]
     assert [one["predicted"] for one in predictions] == pytest.approx([float(row["predicted"]) for row in films], 1e-4)
     matches = fan.items("suggestions/people", method=method, limit=10)
     assert [match["member"]["username"] for match in matches] == [row["other"] for row in people]
+
+
+def test_only_the_page_that_is_asked_for_is_given_reasons(fan):
+    whole = fan.items("suggestions/films")
+    with mock.patch.object(reasons, "explain", wraps=reasons.explain) as explain:
+        assert fan.items("suggestions/films", offset=4, limit=3) == whole[4:7]
+
+    assert explain.call_args.args[2].shape == (1, 3)
 
 
 def test_panels_keep_to_filters_and_blocks(club, fan):
