@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from recommender.jobs import Job
 from recommender.models import Evaluation, Precompute, ReferenceSet
 from recommender.services.evaluation import stored_scores
-from recommender.services.following import current_standing
+from recommender.services.ledgers import current_standing
 from recommender.services.reference import remove_reference_set
 from recommender.services.schedule import changes_since
 from recommender.services.trained import current_model

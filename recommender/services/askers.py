@@ -1,50 +1,25 @@
 """The member who asks for suggestions, as they are this moment."""
 
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from moviesite.accounts.models import Follow, Member, blocks_around
 from moviesite.prepared import Prepared
-from moviesite.ratings.models import Ledger, Mark
 from recommender.engine.data import UNSCORED, WISH, Marks
-from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes
+from recommender.engine.stars import Tastes
 from recommender.models import Dismissal, HiddenFilm
-from recommender.services.following import kept_with
-from recommender.services.marks import ABSENT, Ids, in_columns, positions, read_whole_histories, replace_rows
+from recommender.services.marks import ABSENT, in_columns, positions
+from recommender.services.own_marks import OwnMarks, own_marks, read_counts
 from recommender.services.trained import Trained, current_model
 
 JUST_RATED_FOR = 3600
-ASKERS_KEPT = 100
-
-
-@dataclass(frozen=True)
-class OwnMarks:
-    """One row of marks, private ones included, and what follows from it and the model alone."""
-
-    marks: Marks
-    stars: StarsModel | None
-    film_ids: Ids | None
-
-    @cached_property
-    def scores(self) -> dict[int, int]:
-        return dict(zip(self.marks.films.tolist(), self.marks.scores.tolist(), strict=True))
-
-    @cached_property
-    def history(self) -> Marks:
-        return in_columns(self.marks, cast("Ids", self.film_ids))
-
-    @cached_property
-    def tastes(self) -> Tastes:
-        return fold_in_tastes(cast("StarsModel", self.stars), self.history)
 
 
 @dataclass(frozen=True)
@@ -91,21 +66,6 @@ class Asker:
         return row if row != ABSENT and trained.panels.changes[row] == self.changes else None
 
 
-class Counts(NamedTuple):
-    changes: int = 0
-    public_changes: int = 0
-    last_marked: int = 0
-    has_private_marks: bool = False
-
-
-@Prepared
-def ledgers_of(member_ids: Any) -> QuerySet[Ledger, Any]:
-    private = Exists(Mark.objects.filter(member=OuterRef("member"), private=True))
-    return Ledger.objects.filter(member__in=member_ids).values_list(
-        "member", "changes", "public_changes", "last_marked", private
-    )
-
-
 @Prepared
 def followed_or_dismissed(member_ids: Any) -> QuerySet[Follow, Any]:
     followed = Follow.objects.filter(member__in=member_ids).values_list("member", "other")
@@ -126,11 +86,8 @@ def read_askers(member_ids: Iterable[int]) -> list[Asker]:
     ids = sorted(set(member_ids))
     trained = current_model()
     # Ledgers before marks, so that a mark made meanwhile makes the asker look older, never newer.
-    ledgers = defaultdict(Counts, {member_id: Counts(*counts) for member_id, *counts in ledgers_of.rows(ids)})
-    if trained and len(ids) == 1:
-        own = [kept_with(trained, "askers", RecentMarks).of(ids[0], ledgers[ids[0]], trained)]
-    else:
-        own = read_own_marks({member_id: ledgers[member_id] for member_id in ids}, trained)
+    ledgers = read_counts(ids)
+    own = own_marks(ledgers, trained)
     blocks = blocks_around.rows(ids)
     blocked = grouped([*blocks, *((other, member) for member, other in blocks)])
     decided, hidden = grouped(followed_or_dismissed.rows(ids)), grouped(hidden_by.rows(ids))
@@ -147,44 +104,6 @@ def read_askers(member_ids: Iterable[int]) -> list[Asker]:
         )
         for row, member_id in enumerate(ids)
     ]
-
-
-class RecentMarks:
-    """The marks of the latest askers, each good for as long as their ledger counts the same changes."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.kept: dict[int, tuple[int, OwnMarks]] = {}  # the latest last
-
-    def of(self, member_id: int, counts: Counts, trained: Trained) -> OwnMarks:
-        changes, own = self.kept.get(member_id, (0, None))
-        if own is None or changes != counts.changes:
-            [own] = read_own_marks({member_id: counts}, trained)
-        with self.lock:
-            self.kept.pop(member_id, None)
-            self.kept[member_id] = counts.changes, own
-            if len(self.kept) > ASKERS_KEPT:
-                del self.kept[next(iter(self.kept))]
-        return own
-
-
-def read_own_marks(ledgers: dict[int, Counts], trained: Trained | None) -> list[OwnMarks]:
-    marks = current_marks(ledgers, trained)
-    # Not the whole model, whose files would then stay mapped until the collector found the cycle.
-    stars, film_ids = (trained.model.stars, trained.film_ids) if trained else (None, None)
-    return [OwnMarks(marks.block(row, row + 1), stars, film_ids) for row in range(len(marks))]
-
-
-def current_marks(ledgers: dict[int, Counts], trained: Trained | None) -> Marks:
-    """The model's snapshot already holds the history of whoever has no private mark and has changed nothing since."""
-    ids = np.array(list(ledgers), np.int64)
-    if trained is None:
-        return read_whole_histories(ids)
-    rows = trained.snapshot.standing.rows_with(
-        ids, np.array([one.public_changes for one in ledgers.values()], np.int64)
-    )
-    rows[[bool(one.has_private_marks) for one in ledgers.values()]] = ABSENT
-    return replace_rows(trained.snapshot.marks, rows, read_whole_histories(ids[rows == ABSENT]))
 
 
 def histories_of(askers: Sequence[Asker], trained: Trained) -> Marks:

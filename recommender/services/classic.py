@@ -17,9 +17,9 @@ from recommender.engine.classic import NEIGHBOURS, Community, Method
 from recommender.engine.data import MAX_STARS, MIN_STARS
 from recommender.services.askers import Asker
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters, Match
-from recommender.services.following import current_standing, kept_with
+from recommender.services.ledgers import current_standing
 from recommender.services.marks import ABSENT, Ids, Snapshot, Standing, positions, read_marks
-from recommender.services.trained import Trained
+from recommender.services.trained import Trained, kept_with
 
 TERMS_SHOWN = 8
 

@@ -11,7 +11,7 @@ from recommender.engine.people import Matches, match_people, match_with
 from recommender.engine.rows import NOBODY
 from recommender.services.askers import Asker
 from recommender.services.choices import Match
-from recommender.services.following import current_standing
+from recommender.services.ledgers import current_standing
 from recommender.services.marks import ABSENT, Snapshot, Standing, in_columns, positions
 from recommender.services.trained import Trained
 

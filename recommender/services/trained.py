@@ -3,9 +3,11 @@
 import logging
 import os
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar, cast
 from uuid import UUID
 
 from django.conf import settings
@@ -16,6 +18,8 @@ from recommender.engine.people import Matches
 from recommender.engine.ranking import Suggestions
 from recommender.models import Precompute
 from recommender.services.marks import Ids, Snapshot
+
+T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +47,12 @@ class Trained:
     snapshot: Snapshot
     panels: Panels
     moment: int
+
+
+def kept_with(trained: Trained, name: str, make: Callable[[], T]) -> T:
+    """What a process keeps between requests goes with the model. Check it against the ledgers before each use."""
+    kept = vars(trained)
+    return cast("T", kept[name] if name in kept else kept.setdefault(name, make()))
 
 
 def models_folder() -> Path:

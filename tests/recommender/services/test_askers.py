@@ -7,7 +7,7 @@ import pytest
 from moviesite.ratings.models import Mark
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy
 from recommender.engine.stars import prediction
-from recommender.services import askers
+from recommender.services import own_marks
 from recommender.services.askers import asker_for, read_askers
 from recommender.services.marks import read_marks
 from recommender.services.prediction import films_for, stars_for, stars_for_each
@@ -46,7 +46,7 @@ def test_an_asker_has_their_marks_of_this_moment_before_and_after_the_next_preco
 
 
 def test_an_unchanged_public_history_is_not_read_from_the_database(known_mei):
-    with mock.patch.object(askers, "read_whole_histories", wraps=askers.read_whole_histories) as read:
+    with mock.patch.object(own_marks, "read_whole_histories", wraps=own_marks.read_whole_histories) as read:
         assert asker_for(known_mei).rating_count == 2
 
     assert read.call_args.args[0].tolist() == []

@@ -7,10 +7,10 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy
 from recommender.engine.classic import Method
-from recommender.services import askers
+from recommender.services import own_marks
 from recommender.services.askers import asker_for
 from recommender.services.classic import Classic
-from recommender.services.following import current_standing
+from recommender.services.ledgers import current_standing
 from recommender.services.marks import Standing, read_whole_histories
 from recommender.services.trained import current_model
 
@@ -59,7 +59,7 @@ def test_an_askers_kept_marks_follow_every_kind_of_change(club):
 
 
 def test_only_the_latest_askers_marks_are_kept(club, monkeypatch):
-    monkeypatch.setattr(askers, "ASKERS_KEPT", 2)
+    monkeypatch.setattr(own_marks, "ASKERS_KEPT", 2)
     first, second, third = club.crime_fans[:3]
     before = {member: asker_for(member).own for member in (first, second, first, third)}
 

@@ -1,8 +1,7 @@
-"""What a process keeps between requests. It goes with the model, and is checked against the ledgers before each use."""
+"""Everyone's ledger, as a process keeps it between requests."""
 
 import threading
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
@@ -11,14 +10,7 @@ from moviesite.accounts.models import Member
 from moviesite.prepared import Prepared
 from moviesite.ratings.models import Ledger
 from recommender.services.marks import ABSENT, Standing, positions
-from recommender.services.trained import Trained
-
-T = TypeVar("T")
-
-
-def kept_with(trained: Trained, name: str, make: Callable[[], T]) -> T:
-    kept = vars(trained)
-    return cast("T", kept[name] if name in kept else kept.setdefault(name, make()))
+from recommender.services.trained import Trained, kept_with
 
 
 def current_standing(trained: Trained | None) -> Standing:
