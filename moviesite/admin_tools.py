@@ -1,6 +1,5 @@
 """What the apps' admin pages share."""
 
-from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from django.contrib import admin
@@ -8,6 +7,7 @@ from django.contrib.admin.views.main import PAGE_VAR
 from django.core.paginator import Paginator
 from django.db import models
 from django.http import HttpRequest
+from django.utils.functional import cached_property
 from django_stubs_ext import StrOrPromise
 
 M = TypeVar("M", bound=models.Model)

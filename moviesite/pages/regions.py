@@ -4,11 +4,11 @@ A page draws one with `{% live "name" %}`. The browser sends the same names with
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, cast
 
 from django.http import HttpRequest, QueryDict
 from django.template.loader import render_to_string
+from django.utils.functional import cached_property
 from django.utils.safestring import SafeString
 
 from moviesite.accounts.models import Member

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
+
+from django.utils.functional import cached_property
 
 LOVED = 8
 CLEAR_DIFFERENCE = 3

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Count, Exists, F, OuterRef, Q, Sum
+from django.utils.functional import cached_property
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, Genre

@@ -2,11 +2,11 @@
 
 import threading
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.functional import cached_property
 
 from moviesite.prepared import Prepared
 from moviesite.ratings.models import Ledger, Mark

@@ -2,16 +2,19 @@
 
 import logging
 import os
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 
+from moviesite.prepared import Prepared
 from recommender.engine import storage
 from recommender.engine.model import Model
 from recommender.engine.people import Matches
@@ -22,6 +25,7 @@ from recommender.services.marks import Ids, Snapshot
 T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
+loading = threading.Lock()
 
 # Raise it when the meaning of any stored array changes; older models are then rebuilt.
 FORMAT_VERSION = 2
@@ -64,14 +68,20 @@ def current_model() -> Trained | None:
     key = current_key()
     if key is None:
         return None
-    trained = load_model(key, file_stamps(key, int(time.monotonic() * LOOKS_PER_SECOND)))
+    # `lru_cache` alone would let each thread that meets a new model read and check all its files.
+    with loading:
+        trained = load_model(key, file_stamps(key, int(time.monotonic() * LOOKS_PER_SECOND)))
     # A precompute may have replaced it, and removed its files, since the key was read.
     return current_model() if trained is None and current_key() != key else trained
 
 
+@Prepared
+def latest_keys() -> QuerySet[Precompute, Any]:
+    return Precompute.objects.filter(state=Precompute.State.DONE).order_by("-finished").values_list("key")[:1]
+
+
 def current_key() -> UUID | None:
-    done = Precompute.objects.filter(state=Precompute.State.DONE)
-    return done.order_by("-finished").values_list("key", flat=True).first()
+    return next((UUID(str(key)) for (key,) in latest_keys.rows()), None)
 
 
 def stored_model() -> Trained | None:
