@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 from django.contrib.auth.models import AbstractUser, AnonymousUser, UserManager
 from django.core.validators import MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import F, Q
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Lower
@@ -76,6 +76,14 @@ class Member(AbstractUser):
 
     def __str__(self) -> str:
         return self.display_name or self.username
+
+    @transaction.atomic(savepoint=False)
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """A new password ends tokens as it does sessions: whoever had the old one could have made some."""
+        # Django sets this in `set_password`, but not when it only hashes the same password again.
+        if self.pk and vars(self).get("_password") is not None:
+            self.tokens.all().delete()
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return address_of("member", self.username)

@@ -1,8 +1,13 @@
+from django.contrib.auth.hashers import get_hasher
+from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
+from moviesite.accounts.services import password_reset_path
 from moviesite.accounts.tokens import MAX_TOKENS, make_token, use_token
+from tests.conftest import PASSWORD
 
 PAGE = "/settings/tokens/"
+NEW_PASSWORD = dict.fromkeys(["password1", "password2"], "quiet river stone")
 
 
 def test_a_secret_is_shown_once_and_never_stored(mei_client, mei):
@@ -42,3 +47,31 @@ def test_a_repeated_name_and_one_token_too_many_are_refused(mei_client, mei):
     assertContains(mei_client.post(PAGE, {"name": "0"}), "already have a token with this name")
     assertContains(mei_client.post(PAGE, {"name": "more"}), "Revoke one first")
     assert mei.tokens.count() == MAX_TOKENS
+
+
+def test_changing_a_password_revokes_its_owners_tokens(mei_client, mei, omar):
+    hers, his = make_token(mei, "Laptop"), make_token(omar, "Laptop")
+
+    mei_client.post(reverse("account_change_password"), {"oldpassword": PASSWORD, **NEW_PASSWORD})
+
+    assert use_token(hers, in_production=True) is None
+    assert use_token(his, in_production=True).member == omar
+
+
+def test_resetting_a_password_revokes_tokens(client, mei):
+    make_token(mei, "Laptop")
+
+    client.post(client.get(password_reset_path(mei)).url, NEW_PASSWORD)
+
+    assert not mei.tokens.exists()
+
+
+def test_a_stronger_hash_of_the_same_password_keeps_tokens(mei, monkeypatch):
+    make_token(mei, "Laptop")
+    old_hash = mei.password
+    monkeypatch.setattr(type(get_hasher()), "must_update", lambda self, encoded: True)
+
+    assert mei.check_password(PASSWORD)
+
+    assert mei.password != old_hash
+    assert mei.tokens.exists()
