@@ -96,6 +96,7 @@ def test_the_page_shows_predicted_stars_and_what_matches_gave(club, mei, mei_cli
     page = mei_client.get(club.crime[9].get_absolute_url())
     assertContains(page, "Your predicted stars")
     assert re.search(r'id="matches">.*?/members/(\w+?)\d+/', page.text, re.DOTALL)[1] == "sleuth"
+    assert len(re.findall(r"about \d+% match", page.text)) == page.text.count("% match") > 0
     assertNotContains(mei_client.get(club.crime[0].get_absolute_url()), "Your predicted stars")
 
 
