@@ -12,6 +12,7 @@ from moviesite.accounts.models import Member
 from moviesite.api.errors import ApiError, Code
 from moviesite.catalog.models import Film, MergedFilm, Named, OutsideId
 from moviesite.catalog.posters.pictures import WIDTHS
+from moviesite.catalog.posters.storage import seconds_left
 
 
 class Name(BaseModel):
@@ -74,9 +75,15 @@ def brief(request: HttpRequest, film: Film, ids: dict[str, list[str]]) -> FilmBr
         year=film.year,
         ids=ids,
         site_score=score_of(film, "site_score"),
-        poster=request.build_absolute_uri(reverse("poster", args=[film.poster, max(WIDTHS)])) if film.poster else None,
+        poster=poster_of(request, film),
         url=request.build_absolute_uri(film.get_absolute_url()),
     )
+
+
+def poster_of(request: HttpRequest, film: Film) -> str | None:
+    if not seconds_left(film.poster):
+        return None
+    return request.build_absolute_uri(reverse("poster", args=[film.poster, max(WIDTHS)]))
 
 
 def find_films(film_ids: Sequence[int]) -> list[Film]:

@@ -1,3 +1,4 @@
+import time
 from unittest import mock
 
 import pytest
@@ -6,8 +7,10 @@ from django.test.utils import CaptureQueriesContext
 
 from moviesite.accounts.services import block
 from moviesite.catalog.models import Country
+from moviesite.catalog.posters.storage import FROM_TMDB
 from recommender.services import reasons
 from tests.api.conftest import Script
+from tests.conftest import DAY
 
 METHODS = ["auto", "pearson", "cosine", "item"]
 LISTS = [
@@ -118,3 +121,12 @@ def test_a_site_with_no_model_still_answers(script, film):
     assert [script.items("predictions", film=film.pk, method=method)[0]["predicted"] for method in METHODS] == [
         None
     ] * 4
+
+
+@pytest.mark.parametrize(("key", "days", "is_named"), [("key", 1, True), ("key", 181, False), ("", 1, False)])
+def test_a_poster_from_tmdb_is_named_only_while_it_may_be_shown(visitor, film, settings, key, days, is_named):
+    settings.TMDB_KEY = key
+    film.poster = f"{FROM_TMDB}{int(time.time()) - days * DAY}-0123456789ab"
+    film.save()
+
+    assert (visitor.read(f"films/{film.pk}")["poster"] is not None) == is_named
