@@ -93,13 +93,18 @@ def write_record(
     if mark.status == Mark.Status.WATCHED:
         mark.date = earlier.pop() if earlier else None
         mark.moment = moment_on(mark.date, mark.moment)
-    mark.review, mark.spoiler = review, spoiler and bool(review)
+    set_review(mark, review, spoiler=spoiler)
     mark.private = mark.private if private is None else private
     set_earlier_viewings(mark, earlier)
     set_tags(mark, tags)
+    return save_mark(mark)
+
+
+def set_review(mark: Mark, review: str, *, spoiler: bool) -> None:
+    """Save the mark afterwards. Votes go with a review, or the next one would start with them."""
+    mark.review, mark.spoiler = review, spoiler and bool(review)
     if not review:
         mark.votes.all().delete()
-    return save_mark(mark)
 
 
 def moment_on(date: datetime.date | None, moment: int | None) -> int | None:

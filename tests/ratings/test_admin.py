@@ -22,6 +22,16 @@ def test_an_admin_adds_edits_and_deletes_a_mark(admin_client, mei, film):
     assert (mei.marks.count(), mei.ledger.changes) == (0, 3)
 
 
+def test_a_review_that_an_admin_empties_loses_its_votes_and_its_spoiler_flag(admin_client, mei, omar, film):
+    mark = mei.marks.create(film=film, review="He never tells her", spoiler=True)
+    mark.votes.create(member=omar)
+
+    admin_client.post(f"/admin/ratings/mark/{mark.pk}/change/", {"status": "watched", "review": ""})
+
+    mark.refresh_from_db()
+    assert (mark.review, mark.spoiler, mark.votes.count()) == ("", False, 0)
+
+
 def test_a_rated_wish_is_refused(admin_client, mei, film):
     fields = {"member": mei.pk, "film": film.pk, "status": "wish", "score": 7}
     assertContains(admin_client.post("/admin/ratings/mark/add/", fields), "Only a watched film can have a rating")

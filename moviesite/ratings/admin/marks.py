@@ -12,7 +12,7 @@ from moviesite.admin_tools import LongListMixin
 from moviesite.catalog.search import search_films
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark
-from moviesite.ratings.services import save_mark
+from moviesite.ratings.services import save_mark, set_review
 
 
 @admin.register(Mark)
@@ -46,6 +46,8 @@ class MarkAdmin(LongListMixin[Mark]):
     def save_model(self, request: HttpRequest, obj: Mark, form: forms.ModelForm[Any], change: bool) -> None:
         if not change:
             obj.private = obj.member.private_by_default
+        else:
+            set_review(obj, obj.review, spoiler=obj.spoiler)
         if not change or "date" in form.changed_data:
             obj.moment = moment_of(obj.date) if obj.date else int(time.time())
         save_mark(obj)
