@@ -28,8 +28,6 @@ def is_last_admin(member: Member) -> bool:
 
 def delete_own_account(member: Member) -> None:
     with transaction.atomic():
-        # Locked, so that two admins leaving at once do not each count on the other.
-        list(Member.objects.filter(is_staff=True).order_by("pk").select_for_update())
         if is_last_admin(member):
             raise InputError(_("You are the site's last admin. Make someone else an admin first."))
         deleted = delete_rows(Member.objects.filter(pk=member.pk))

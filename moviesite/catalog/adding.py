@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar
 
-from django.contrib.auth import get_user_model
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -64,8 +63,6 @@ def additions_left(member_id: int) -> int:
 @transaction.atomic
 def add_film(member_id: int, new: NewFilm) -> Film:
     """Return the new film, or the one that already has its id."""
-    # Locked, so that two requests at once cannot both take the day's last addition.
-    get_user_model().objects.select_for_update().get(pk=member_id)
     if film := known_film(new):
         return film
     if not new.titles:

@@ -102,7 +102,6 @@ def place_of(entry: ListEntry) -> int:
 
 
 def touch(film_list: FilmList) -> None:
-    # This also locks the list's row, so that two changes cannot hand out the same position.
     film_list.save(update_fields=["updated"])
 
 

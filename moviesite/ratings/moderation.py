@@ -19,7 +19,7 @@ def file_report(report: Report) -> None:
     """Reporting the same thing again, while the first report waits, changes that one."""
     if report.reporter == report.member:
         raise InputError(_("You cannot report yourself."))
-    own = Report.objects.filter(reporter=Member.objects.select_for_update().get(pk=report.reporter_id))
+    own = Report.objects.filter(reporter=report.reporter_id)
     same = own.waiting().filter(member=report.member, mark=report.mark, film_list=report.film_list)
     if same.update(reason=report.reason, note=report.note):
         return

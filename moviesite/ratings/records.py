@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import FIRST_YEAR, Film
 from moviesite.prepared import Prepared
+from moviesite.ratings.bulk import by_key
 from moviesite.ratings.models import MAX_TAG_LENGTH, EarlierViewing, Mark, Tag
 
 MAX_TAGS, MAX_VIEWINGS = 50, 500
@@ -57,11 +58,8 @@ def set_earlier_viewings(mark: Mark, dates: Iterable[datetime.date]) -> None:
 
 @transaction.atomic
 def set_tags(mark: Mark, names: Iterable[str]) -> None:
-    by_key: dict[str, str] = {}
-    for name in names:
-        by_key.setdefault(Tag.key_for(name), name)
     mark.tags.all().delete()
-    Tag.objects.bulk_create(Tag(mark=mark, name=name, key=key) for key, name in by_key.items())
+    Tag.objects.bulk_create(Tag(mark=mark, name=name, key=key) for key, name in by_key(names).items())
 
 
 @Prepared

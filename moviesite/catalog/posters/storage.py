@@ -65,7 +65,7 @@ def hand_over_upload(leaving: Film, staying: Film) -> None:
 
 def stored_name(film: Film) -> str | None:
     """The instance may be older than an upload. None if the film is gone."""
-    return Film.objects.select_for_update().filter(pk=film.pk).values_list("poster", flat=True).first()
+    return Film.objects.filter(pk=film.pk).values_list("poster", flat=True).first()
 
 
 def point(film: Film, name: str) -> None:

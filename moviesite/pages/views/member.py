@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import SiteRequest
-from moviesite.accounts.services import follower_count
+from moviesite.accounts.services import follower_count, follows_of
 from moviesite.pages import member_charts
 from moviesite.pages.cards import Card, Viewer, cards_for
 from moviesite.pages.member_forms import ORDER_NAMES, WISH_ORDER_NAMES, PeriodForm, SelectionForm
@@ -71,14 +71,14 @@ def profile(request: SiteRequest, member: Member, history: History) -> Tab:
         for status in (Mark.Status.WATCHED, Mark.Status.WISH)
     )
     cards = mark_cards(viewer, [*watched, *wished, *history.reviews()[:REVIEWS_ON_PROFILE]])
-    followed = Member.objects.visible_to(viewer).filter(follows_received__member=member)
+    followed = follows_of(member, viewer)
     return "pages/member.html", {
         "match": match_card(request, member),
         "watched": cards[: len(watched)],
         "wished": cards[len(watched) : len(watched) + len(wished)],
         "reviewed": cards[len(watched) + len(wished) :],
         "summaries": summaries(member.lists.visible_to(viewer).latest_first()[:LISTS_ON_PROFILE]),
-        "followed": followed.order_by("-follows_received__created")[:FOLLOWS_ON_PROFILE],
+        "followed": followed[:FOLLOWS_ON_PROFILE],
         "follow_count": followed.count(),
         "follower_count": follower_count(member, viewer),
     }

@@ -28,7 +28,6 @@ def person(request: HttpRequest, person_id: int) -> HttpResponse:
     page = page_of(request, [film_id for film_id in film_ids if not role or film_id in by_role[role]])
     context = {
         "person": person,
-        "other_name": next((name for name in (person.name_en, person.name_zh) if name != str(person)), ""),
         "directed": len(by_role["directors"]),
         "acted": len(by_role["cast"]),
         "orders": [Order(name) for name in ORDERS],
