@@ -5,11 +5,14 @@ from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods
 
 from moviesite.catalog.models import Film
 from moviesite.prepared import LARGEST_ID, by_id
 
 ROWS_PER_PAGE = 20
+
+read_or_post = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def previous_page(request: HttpRequest, otherwise: str) -> str:

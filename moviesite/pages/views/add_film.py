@@ -4,17 +4,17 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 
 from moviesite.accounts.requests import MemberRequest
 from moviesite.catalog import adding
 from moviesite.errors import InputError
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.film_form import FilmForm, guessed_from
+from moviesite.pages.navigation import read_or_post
 from moviesite.pages.views.search import search_query
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@read_or_post
 @login_required
 def add_film(request: MemberRequest) -> HttpResponse:
     form = FilmForm(request.POST if request.method == "POST" else None, initial=guessed_from(search_query(request)))

@@ -17,8 +17,7 @@ from moviesite.errors import InputError
 from moviesite.pages.browsing import scored_cards
 from moviesite.pages.cards import Card, cards_by_id
 from moviesite.pages.member_forms import EntryForm
-from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
-from moviesite.pages.views.lists import read_or_post
+from moviesite.pages.navigation import ROWS_PER_PAGE, page_of, read_or_post
 from moviesite.pages.views.search import found_films, search_query
 from moviesite.ratings import lists
 from moviesite.ratings.models import FilmList

@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest, SiteRequest
@@ -17,19 +17,17 @@ from moviesite.catalog.models import Film
 from moviesite.errors import InputError
 from moviesite.pages.cards import Viewer, cards_for
 from moviesite.pages.member_forms import ListForm, ListingForm
-from moviesite.pages.navigation import film_or_404, page_of
+from moviesite.pages.navigation import film_or_404, page_of, read_or_post
 from moviesite.pages.views.search import search_query
 from moviesite.ratings import lists
 from moviesite.ratings.models import FilmList
 
 LISTS_ON_FILM_PAGE = 5
 
-read_or_post = require_http_methods(["GET", "HEAD", "POST"])
-
 
 @require_safe
 def public_lists(request: SiteRequest) -> HttpResponse:
-    query = search_query(request).replace("\0", "")
+    query = search_query(request)
     found = FilmList.objects.visible_to(request.user).public().filled()
     if query:
         found = found.filter(Q(name__icontains=query) | Q(description__icontains=query))

@@ -4,12 +4,11 @@ from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.pages.cards import cards_for
-from moviesite.pages.navigation import film_or_404, on_this_site
+from moviesite.pages.navigation import film_or_404, on_this_site, read_or_post
 from moviesite.pages.record_forms import RecordForm
 from moviesite.ratings.models import Mark
 from moviesite.ratings.records import own_tags, public_tags, tags_of, viewings_of
@@ -18,7 +17,7 @@ from moviesite.ratings.services import find_mark, write_record
 TAGS_OFFERED = 8
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@read_or_post
 @login_required
 def edit_mark(request: MemberRequest, film_id: int) -> HttpResponse:
     film, member = film_or_404(film_id), request.user

@@ -6,12 +6,12 @@ from django.db.models import Model, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.errors import InputError
 from moviesite.pages.account_forms import ReportForm
+from moviesite.pages.navigation import read_or_post
 from moviesite.pages.views.relations import member_or_404
 from moviesite.ratings.models import Report
 from moviesite.ratings.moderation import REPORTS_A_DAY, file_report
@@ -19,7 +19,7 @@ from moviesite.ratings.moderation import REPORTS_A_DAY, file_report
 M = TypeVar("M", bound=Model)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@read_or_post
 @login_required
 def report(request: MemberRequest, username: str) -> HttpResponse:
     # A block, either way, does not shield a member from being reported.

@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 from django.views.i18n import set_language
 
 from moviesite.accounts.deletion import delete_own_account, is_last_admin
@@ -17,11 +17,11 @@ from moviesite.accounts.requests import MemberRequest
 from moviesite.errors import InputError
 from moviesite.pages.account_forms import SettingsForm
 from moviesite.pages.cards import cards_for
-from moviesite.pages.navigation import page_of
+from moviesite.pages.navigation import page_of, read_or_post
 from recommender.models import Dismissal
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@read_or_post
 @login_required
 def settings_page(request: MemberRequest) -> HttpResponse:
     member = Member.objects.get(pk=request.user.pk)  # A copy, which a form with errors may change.
@@ -59,7 +59,7 @@ def hidden_films(request: MemberRequest) -> HttpResponse:
 
 
 @sensitive_post_parameters()
-@require_http_methods(["GET", "HEAD", "POST"])
+@read_or_post
 @login_required
 def delete_account(request: MemberRequest) -> HttpResponse:
     member = request.user

@@ -4,12 +4,13 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from moviesite.accounts.models import Token
 from moviesite.accounts.requests import MemberRequest
 from moviesite.accounts.tokens import make_token
 from moviesite.errors import InputError
+from moviesite.pages.navigation import read_or_post
 
 
 class TokenForm(forms.ModelForm[Token]):
@@ -23,7 +24,7 @@ class RevokeForm(forms.Form):
     token = forms.IntegerField(min_value=1, max_value=2**62)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@read_or_post
 @login_required
 def tokens(request: MemberRequest) -> HttpResponse:
     """A new secret is drawn in the reply itself: a redirect would have to store it somewhere."""
