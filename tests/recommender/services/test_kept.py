@@ -2,9 +2,13 @@
 
 import numpy as np
 import pytest
+from django.db import transaction
 
 from moviesite.accounts.models import Member
+from moviesite.accounts.services import block, unblock
 from moviesite.catalog.models import Film
+from moviesite.imports.merging.films import merge_films
+from moviesite.ratings.bulk import WATCHED, IncomingMark, delete_marks, store_marks
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy
 from recommender.engine.classic import Method
 from recommender.services import own_marks
@@ -25,6 +29,13 @@ def changes(club, rng):
             yield remove_mark(member, member.marks.all()[1].film)
         yield Member.objects.filter(pk=members[1].pk).update(opted_out=step != 1)
         yield Member.objects.filter(pk=members[2].pk).update(is_active=step == 1)
+        first, last = members[0], members[-1]
+        yield store_marks(IncomingMark(one.pk, films[step].pk, WATCHED, 1, None, 10**9) for one in (first, last))
+        with transaction.atomic():
+            delete_marks(first.marks.filter(film=films[step]))
+        yield
+        yield merge_films(films[0], films.pop(5))
+        yield (unblock if step == 1 else block)(members[3], first)
         yield films.pop().delete()
         films.append(Film.objects.create(title_en=f"New {step}"))
         yield rate_film(members[-1], films[-1], score=9)
