@@ -53,7 +53,7 @@ class LoopbackCluster(ExitStack):
 
         def read(dask_scheduler):
             spent = dask_scheduler.cumulative_worker_metrics
-            return [(key[2], seconds) for key, seconds in spent.items() if key[-2:] == ("thread-cpu", "seconds")]
+            return [(key[1], seconds) for key, seconds in spent.items() if key[-2:] == ("thread-cpu", "seconds")]
 
         with Client(self.address, set_as_default=False) as client:
             return sorted((task for task in client.run_on_scheduler(read) if task[1] >= 0.1), key=lambda task: -task[1])
