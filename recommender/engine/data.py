@@ -75,11 +75,14 @@ class Marks:
     def take(self, rows: ArrayLike) -> Self:
         """These rows, in this order."""
         rows = np.asarray(rows, np.int64)
-        lengths = self.starts[rows + 1] - self.starts[rows]
-        starts = starts_of(lengths)
-        if starts[-1] == len(self.films) and np.array_equal(self.starts[rows], starts[:-1]):
-            return replace(self, starts=starts)  # Only empty rows are left out.
-        picked = np.repeat(self.starts[rows] - starts[:-1], lengths)
+        return self.spans(self.starts[rows], self.starts[rows + 1])
+
+    def spans(self, firsts: NDArray[np.int64], ends: NDArray[np.int64]) -> Self:
+        """One row for each span of marks."""
+        starts = starts_of(ends - firsts)
+        if starts[-1] == len(self.films) and np.array_equal(firsts, starts[:-1]):
+            return replace(self, starts=starts)  # No mark is left out or moved.
+        picked = np.repeat(firsts - starts[:-1], ends - firsts)
         picked += np.arange(len(picked))
         return type(self)(starts, self.films[picked], self.scores[picked], self.moments[picked])
 

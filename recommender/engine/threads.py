@@ -1,24 +1,32 @@
 """Serial kernels on a thread pool. Numba's own `parallel=True` is unsafe in threaded or forked servers."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
 import numba
 
+from recommender.engine.fingerprint import fingerprint
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# Numba notices a change only in a kernel's own file, and would run old code for the constants and kernels that it uses.
+CACHE = str(Path(os.environ.get("NUMBA_CACHE_DIR") or Path(__file__).with_name("__pycache__"), fingerprint()))
 
-def kernel(function: Callable[P, T]) -> Callable[P, T]:
+
+def kernel(function: Callable[P, T], fastmath: set[str] | bool = False) -> Callable[P, T]:
     """Compile on first use, cache on disk and release the GIL. Arithmetic stays exactly as written."""
-    return cast("Callable[P, T]", numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    numba.config.CACHE_DIR = CACHE  # type: ignore[attr-defined]
+    compiled = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=fastmath)
+    return cast("Callable[P, T]", compiled(function))
 
 
 def fast_kernel(function: Callable[P, T]) -> Callable[P, T]:
     """A kernel whose sums may be reordered, so that they vectorise. NaN and infinity keep their meaning."""
-    reorder = {"reassoc", "contract", "arcp", "nsz"}
-    return cast("Callable[P, T]", numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=reorder)(function))
+    return kernel(function, {"reassoc", "contract", "arcp", "nsz"})
 
 
 def map_blocks(work: Callable[[int, int], T], count: int, *, block: int, workers: int) -> list[T]:

@@ -53,7 +53,9 @@ def known_people(asker: Asker, limit: int) -> list[Match]:
 
 
 def others_than(trained: Trained, member_ids: Iterable[int]) -> NDArray[np.bool_]:
-    return ~np.isin(trained.people_ids, list(member_ids))
+    rows, allowed = positions(trained.people_ids, list(member_ids)), np.ones(len(trained.people_ids), np.bool_)
+    allowed[rows[rows != ABSENT]] = False
+    return allowed
 
 
 def search(asker: Asker, trained: Trained, limit: int, allowed: NDArray[np.bool_]) -> list[Match]:

@@ -3,15 +3,13 @@
 import shutil
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from django.conf import settings
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_noop
-from filelock import FileLock
 
+from moviesite import locks
 from moviesite.accounts.models import Member
 from moviesite.bulk import integer_columns
 from moviesite.commands import Report
@@ -82,7 +80,7 @@ def precompute(
     report: Report | None = None,
 ) -> Precompute:
     """Runs take turns. The model in use goes on serving until the new one is whole."""
-    with FileLock(Path(settings.DATA_DIR, "precompute.lock")):
+    with locks.lock("precompute"):
         job = job or Precompute.objects.create(state=Precompute.State.RUNNING)
         # Whoever holds the lock is the only one running; any other row that says so was killed.
         abandoned = Precompute.objects.filter(state=Precompute.State.RUNNING).exclude(pk=job.pk)
@@ -137,9 +135,7 @@ def save_model(trained: Trained, job: Precompute) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     try:
         storage.save(trained, folder, version=FORMAT_VERSION)
-        # The last good model is deleted next.
-        storage.load(Trained, folder, version=FORMAT_VERSION)
-    except (OSError, storage.UnreadableError) as error:
+    except OSError as error:
         shutil.rmtree(folder, ignore_errors=True)
         raise InputError(
             f"The model could not be saved in {folder.parent}. {describe_outage(error) or error}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.data import DAY, LIKED_SCORE, UNDATED, UNSCORED, Marks, TrainingSet, starts_of
+from recommender.engine.data import DAY, LIKED_SCORE, UNDATED, UNSCORED, Marks, TrainingSet
 from recommender.engine.pools import Pool
 from recommender.engine.ranking.evidence import gather_evidence
 from recommender.engine.ranking.features import PERSONAL
@@ -61,7 +61,7 @@ def rehearse(data: TrainingSet, pool: Pool) -> tuple[list[Lessons], list[Lessons
     random = np.random.default_rng(0)
     rounds = int(np.clip(MARKS_TO_REFIT // (2 * len(marks.films)), 1, 3))
     for plan in (*site_rounds(marks, data.now, rounds), *personal_rounds(marks, rounds)):
-        known = replace(data, marks=spans(marks, marks.starts[:-1], plan.known_ends))
+        known = replace(data, marks=marks.spans(marks.starts[:-1], plan.known_ends))
         signals = fit_signals(known, tally_marks(known, pool), pool)
         returning += examine(signals, marks, plan.returning, random, just_rated=False, workers=pool.workers)
         just_rated += examine(signals, marks, plan.just_rated, random, just_rated=True, workers=pool.workers)
@@ -116,13 +116,6 @@ def possible_queries(
     return Queries(np.tile(rows, len(attempts)), cuts, ends).take(possible)
 
 
-def spans(marks: Marks, firsts: NDArray[np.int64], ends: NDArray[np.int64]) -> Marks:
-    """One row for each span of marks."""
-    starts = starts_of(ends - firsts)
-    picked = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], ends - firsts)
-    return Marks(starts, marks.films[picked], marks.scores[picked], marks.moments[picked])
-
-
 def holds(marks: Marks, films: NDArray[np.int32], film_count: int) -> NDArray[np.bool_]:
     """Whether each row has marked each of its `films`."""
     wanted = np.arange(len(marks))[:, None] * film_count + films
@@ -151,10 +144,12 @@ def examine(
     def examine_block(start: int, stop: int) -> Lessons:
         block = slice(start, stop)
         cuts = queries.cuts[block]
-        histories, answers = spans(marks, remembered[block], cuts), spans(marks, cuts, queries.ends[block])
+        histories, answers = marks.spans(remembered[block], cuts), marks.spans(cuts, queries.ends[block])
         answers = answers.where((answers.scores >= LIKED_SCORE) | (answers.scores <= UNSCORED))
-        candidates = np.hstack([shortlist(signals, histories, just_rated=just_rated, allowed=marked), strays[block]])
-        offered = (candidates != NO_FILM) & ~holds(spans(marks, firsts[block], cuts), candidates, signals.film_count)
+        listed = shortlist(signals, histories, just_rated=just_rated, allowed=marked)
+        is_listed = (strays[block, :, None] == listed[:, None]).any(axis=2)
+        candidates = np.hstack([listed, np.where(is_listed, np.int32(NO_FILM), strays[block])])
+        offered = (candidates != NO_FILM) & ~holds(marks.spans(firsts[block], cuts), candidates, signals.film_count)
         hits = holds(answers, candidates, signals.film_count) & offered
         useful = np.flatnonzero(hits.any(axis=1))
         gains = hits[useful] / IDEAL_GAINS[np.minimum(answers.lengths[useful], len(IDEAL_GAINS)) - 1, None]

@@ -30,7 +30,6 @@ class RankingModel:
     rehearsed_marks: int  # how many marks there were when the blends were fitted
     first_visit: NDArray[np.int32]
     popular_until: NDArray[np.int64]  # when each film stops being "popular now", or NEVER
-    trained_at: int
 
     def blend(self, *, just_rated: bool) -> Blend:
         return self.just_rated if just_rated else self.returning
@@ -47,7 +46,7 @@ def train_ranking(data: TrainingSet, *, previous: RankingModel | None = None, po
     tally = tally_marks(data, pool)
     signals = fit_signals(data, tally, pool)
     first_visit = choose_first_visit(data, tally, signals)
-    return RankingModel(signals, returning, just_rated, rehearsed_marks, first_visit, popular_until(data), data.now)
+    return RankingModel(signals, returning, just_rated, rehearsed_marks, first_visit, popular_until(data))
 
 
 def fit_blends(data: TrainingSet, pool: Pool) -> list[Blend]:
