@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from recommender.engine.lanes import full
-from recommender.engine.ranking.halves import STRIP, add_strip, store_strip, zero_strip
+from recommender.engine.lanes import full, load, store, zeros
+from recommender.engine.ranking.halves import STRIP, add_strip, full_half, store_strip, zero_strip
 from recommender.engine.threads import fast_kernel, kernel
 
 PENALTY = 200.0
@@ -83,3 +83,40 @@ def sum_lifts(
                 total = add_strip(total, full(weights[entry]), inverse, places[entry], strip * STRIP)
             store_strip(sums, row * strips + strip, total)
     return sums
+
+
+@fast_kernel
+def lift_candidates(
+    ease: PackedEase,
+    films: NDArray[np.int32],
+    marks: NDArray[np.uint32],
+    mark_places: NDArray[np.uint32],
+    views: NDArray[np.float32],
+    lifts: NDArray[np.float32],
+) -> None:
+    """Fill each film's row of `lifts` with the sum of these marks' `views`, each times how far it lifts the film."""
+    _, places, inverse, scales = ease
+    slots, count = np.empty(len(films), np.int32), 0
+    for slot in range(len(films)):
+        store(lifts, slot, zeros())
+        slots[count] = slot
+        count += films[slot] >= 0 and places[films[slot]] != OUTSIDE_HEAD
+    for odd in range(count % 4):
+        slot = slots[odd]
+        a, of_a = places[films[slot]], zeros()
+        for entry in range(np.uint64(len(marks))):
+            of_a = of_a + full_half(inverse, a, mark_places[entry]) * load(views, marks[entry])
+        store(lifts, slot, of_a * full(scales[a]))
+    # The rest four at a time, so that no sum waits for its last addition.
+    for first in range(count % 4, count, 4):
+        a, b = places[films[slots[first]]], places[films[slots[first + 1]]]
+        c, d = places[films[slots[first + 2]]], places[films[slots[first + 3]]]
+        of_a = of_b = of_c = of_d = zeros()
+        for entry in range(np.uint64(len(marks))):
+            place, view = mark_places[entry], load(views, marks[entry])
+            of_a, of_b = of_a + full_half(inverse, a, place) * view, of_b + full_half(inverse, b, place) * view
+            of_c, of_d = of_c + full_half(inverse, c, place) * view, of_d + full_half(inverse, d, place) * view
+        store(lifts, slots[first], of_a * full(scales[a]))
+        store(lifts, slots[first + 1], of_b * full(scales[b]))
+        store(lifts, slots[first + 2], of_c * full(scales[c]))
+        store(lifts, slots[first + 3], of_d * full(scales[d]))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import DAY, UNDATED, Marks
 from recommender.engine.lanes import LANES, add_scaled, larger, load, store, zeros
-from recommender.engine.ranking.ease import OUTSIDE_HEAD, PackedEase
+from recommender.engine.ranking.ease import PackedEase, lift_candidates
 from recommender.engine.ranking.features import (
     ABSENCE,
     BY_AUDIENCE,
@@ -21,7 +21,6 @@ from recommender.engine.ranking.features import (
     SIZE,
     SOURCE_COUNT,
 )
-from recommender.engine.ranking.halves import full_half
 from recommender.engine.ranking.history import PackedMarks, Places, marks_in_head, pack, traits_of_marks
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED
 from recommender.engine.ranking.shortlist import NO_FILM
@@ -33,7 +32,6 @@ from recommender.engine.threads import fast_kernel
 
 # A history of one lukewarm mark should say less than one of a loved film.
 SUM_DAMPING, SQUARES_DAMPING = 0.5, 0.5
-ONE, TWO = np.uint64(1), np.uint64(2)
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ def sum_evidence(
     """A mark's views are the lanes of one vector, so each source sums all of them at once."""
     starts, all_films, scores, moments = histories
     table, usual_stars, newest = standing
-    _, places, inverse, scales = ease
+    places, by_ease = ease[1], np.empty((candidates.shape[1], LANES), np.float32)
     link_starts, link_films, link_values = links
     fan_starts, fan_films, fan_weights = fans
     trait_starts, trait_labels, trait_weights = traits
@@ -128,6 +126,7 @@ def sum_evidence(
                 for column in range(CONTEXT_COUNT):
                     context[query, column] = context[query - 1, column]
 
+            lift_candidates(ease, candidates[query], head_marks, head_places, views, by_ease)
             for slot in range(candidates.shape[1]):
                 film = candidates[query, slot]
                 if film == NO_FILM:
@@ -137,18 +136,7 @@ def sum_evidence(
                 for entry in range(trait_starts[film], trait_starts[film + 1]):
                     kind, shared = kinds[trait_labels[entry]], load(profile, trait_labels[entry])
                     store(sums, kind, add_scaled(load(sums, kind), trait_weights[entry], shared))
-                by_ease = by_audience = by_sequence = by_fans = zeros()
-                if places[film] != OUTSIDE_HEAD:
-                    # Two sums, since each addition must wait for the last.
-                    place, other_half = places[film], zeros()
-                    for entry in range(np.uint64(len(head_marks) % 2), np.uint64(len(head_marks)), TWO):
-                        lift = full_half(inverse, place, head_places[entry])
-                        by_ease = by_ease + lift * load(views, head_marks[entry])
-                        lift = full_half(inverse, place, head_places[entry + ONE])
-                        other_half = other_half + lift * load(views, head_marks[entry + ONE])
-                    if len(head_marks) % 2:
-                        by_ease = by_ease + full_half(inverse, place, head_places[0]) * load(views, head_marks[0])
-                    by_ease = add_scaled(zeros(), scales[place], by_ease + other_half)
+                by_audience = by_sequence = by_fans = zeros()
                 # Listed first, because a branch on each link would be mispredicted often.
                 count = np.uint64(0)
                 for link in range(np.uint64(link_starts[film]), np.uint64(link_starts[film + 1])):
@@ -162,7 +150,7 @@ def sum_evidence(
                 for entry in range(fan_starts[film], fan_starts[film + 1]):
                     if mark_of[fan_films[entry]] != NO_MARK:
                         by_fans = add_scaled(by_fans, fan_weights[entry], load(views, mark_of[fan_films[entry]]))
-                store(sums, BY_EASE, by_ease)
+                store(sums, BY_EASE, load(by_ease, slot))
                 store(sums, BY_AUDIENCE, by_audience)
                 store(sums, BY_SEQUENCE, by_sequence)
                 store(sums, BY_FANS, by_fans)

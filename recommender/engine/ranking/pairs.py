@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recommender.engine.data import Marks
 from recommender.engine.lanes import LANES
 from recommender.engine.pools import Held, Pool, cut_shards
-from recommender.engine.ranking.audiences import NO_LINK, Pairs, count_pairs
+from recommender.engine.ranking.audiences import AFTER, BEFORE, NO_LINK, TOGETHER, Pairs, count_pairs
 from recommender.engine.ranking.ease import Ease, head_size, solve_ease
 from recommender.engine.rows import Rows, places_in_runs
 
@@ -74,12 +74,13 @@ def link_both_ways(linked: NDArray[np.int32], values: NDArray[np.float32], by_fa
     chosen, film_count = linked != NO_LINK, len(by_fame)
     films = np.repeat(by_fame[: len(linked)].astype(np.int64), chosen.sum(axis=1)[:film_count])
     others = by_fame[linked[chosen]].astype(np.int64)
-    shared, after, before = values[chosen].T
-    keys, firsts = np.unique(
-        np.concatenate([films * film_count + others, others * film_count + films]), return_index=True
-    )
+    shared, after, before = (values[..., kind][chosen] for kind in (TOGETHER, AFTER, BEFORE))
+    keys = np.concatenate([films * film_count + others, others * film_count + films])
+    # A link that both films chose comes twice with the same values, so the sort need not be stable, and is quicker.
+    order = np.argsort(keys)
+    firsts = order[np.diff(keys[order], prepend=-1) != 0]
     follows = np.concatenate([before + BACKWARD_SHARE * after, after + BACKWARD_SHARE * before])
-    return keys, np.stack([np.tile(shared, 2)[firsts], follows[firsts]], axis=1)
+    return keys[firsts], np.stack([np.tile(shared, 2)[firsts], follows[firsts]], axis=1)
 
 
 def add_links(left: Links, right: Links) -> Links:
@@ -95,7 +96,7 @@ def strongest_links(links: Links, film_count: int) -> Rows:
     keys, values = links
     rows, columns = np.divmod(keys, max(film_count, 1))
     crowded = np.flatnonzero(np.bincount(rows, minlength=film_count)[rows] > MOST_LINKS)
-    crowded = crowded[np.lexsort((-values[crowded].sum(axis=1), rows[crowded]))]
+    crowded = crowded[np.lexsort((-(values[:, SHARED] + values[:, FOLLOWS])[crowded], rows[crowded]))]
     kept = np.ones(len(rows), np.bool_)
     kept[crowded] = places_in_runs(rows[crowded]) < MOST_LINKS
-    return Rows.from_sorted(rows[kept], columns[kept], values[kept], row_count=film_count)
+    return Rows.from_sorted(rows[kept], columns[kept], values.compress(kept, axis=0), row_count=film_count)
