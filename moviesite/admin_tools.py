@@ -47,10 +47,16 @@ class LongListMixin(admin.ModelAdmin[M]):
         return paginator
 
 
-class QuietDeleteMixin(admin.ModelAdmin[M]):
-    """The usual confirmation lists everything that a deletion takes along, private marks included."""
+class DiscreetMixin(admin.ModelAdmin[M]):
+    """Says nothing of the rows that point at these, which may be private marks or lists."""
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Early releases of Django 5.2 would answer `?marks=7` with that mark's film, or its member."""
+        pointing = {relation.name for relation in self.opts.related_objects}
+        return lookup.partition("__")[0] not in pointing and super().lookup_allowed(lookup, value, request)
 
     def get_deleted_objects(
         self, objs: Any, request: HttpRequest
     ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
+        """The usual confirmation lists everything that a deletion takes along."""
         return [str(obj) for obj in objs], {str(self.opts.verbose_name_plural): len(objs)}, set(), []

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.admin_tools import LongListMixin, QuietDeleteMixin
+from moviesite.admin_tools import DiscreetMixin, LongListMixin
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Addition, Alias, Country, Film, Genre, OutsideId, Person, Source
 from moviesite.catalog.posters.forms import FilmWithPosterForm
@@ -39,7 +39,7 @@ class OutsideIdInline(admin.TabularInline[OutsideId, Film]):
 
 
 @admin.register(Film)
-class FilmAdmin(LongListMixin[Film], QuietDeleteMixin[Film]):
+class FilmAdmin(LongListMixin[Film], DiscreetMixin[Film]):
     list_display = ["__str__", "title_zh", "title_en", "year"]
     list_filter = ["genres"]
     search_fields = ["name_keys__key"]
@@ -74,7 +74,7 @@ class FilmAdmin(LongListMixin[Film], QuietDeleteMixin[Film]):
 
 
 @admin.register(Genre, Country, Person)
-class NamedAdmin(LongListMixin[Any], QuietDeleteMixin[Any]):
+class NamedAdmin(LongListMixin[Any], DiscreetMixin[Any]):
     list_display = ["__str__", "name_en", "name_zh"]
     search_fields = ["name_en", "name_zh"]
     ordering = ["name_en", "pk"]

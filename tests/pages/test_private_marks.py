@@ -32,7 +32,9 @@ def test_adding_private_marks_changes_nothing_that_others_see(club, mei, admin_c
     pages += [f"{one.get_absolute_url()}{query}" for one in (owner, mei) for query in ("", "watched/", "wishes/")]
     pages += [film.get_absolute_url() for film in films]
     visits = [(client, page) for client in (Client(), signed_in(other)) for page in pages]
-    visits += [(admin_client, "/admin/ratings/mark/"), (admin_client, f"/admin/accounts/member/{owner.pk}/delete/")]
+    admin_pages = ["", "ratings/mark/", f"catalog/mergedfilm/add/?first={films[0].pk}&second={films[1].pk}"]
+    admin_pages += [f"accounts/member/{owner.pk}/delete/", f"catalog/film/{unmarked.pk}/delete/"]
+    visits += [(admin_client, f"/admin/{page}") for page in admin_pages]
 
     def seen():
         pages_seen = [CSRF_TOKEN.sub("", client.get(page).text) for client, page in visits]

@@ -1,9 +1,11 @@
 import re
 
+import pytest
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.admin_tools import NearsightedPaginator
+from moviesite.catalog.models import Film
 from moviesite.ratings.services import rate_film
 from tests.ratings.crowd import rated_film
 
@@ -45,6 +47,50 @@ def test_marks_are_found_by_member_or_film_but_never_private_ones(admin_client, 
         assertContains(response, ">mei<")
         assertNotContains(response, "omar")
     assert admin_client.get(f"/admin/ratings/mark/{hidden.pk}/change/").status_code == 302
+
+
+def errors_on_adding(admin_client, member, film):
+    response = admin_client.post("/admin/ratings/mark/add/", {"member": member.pk, "film": film.pk, "status": "wish"})
+    return response.context["adminform"].form.errors
+
+
+def test_adding_a_mark_does_not_tell_which_film_a_member_marked_privately(admin_client, mei, omar, film):
+    rate_film(mei, film, score=2, private=True)
+    omar.private_by_default = True
+    omar.save()
+    unmarked = Film.objects.create(title_en="Nobody Has Seen This")
+
+    refusals = [errors_on_adding(admin_client, member, one) for member in (mei, omar) for one in (film, unmarked)]
+
+    assert refusals == [{"member": ["This member uses private marks, so only they can add a mark."]}] * 4
+    assert (mei.marks.get().score, omar.marks.count()) == (2, 0)
+
+
+def test_a_second_mark_beside_a_public_one_is_refused(admin_client, mei, film):
+    rate_film(mei, film, score=8)
+    assert "already exists" in errors_on_adding(admin_client, mei, film)["__all__"][0]
+
+
+def test_a_public_mark_can_be_edited_but_not_moved_onto_a_private_one(admin_client, mei, film):
+    rate_film(mei, film, score=2, private=True)
+    mark = rate_film(mei, Film.objects.create(title_en="Seen in Public"), score=8)
+
+    admin_client.post(f"/admin/ratings/mark/{mark.pk}/change/", {"film": film.pk, "status": "watched", "score": 9})
+
+    assert dict(mei.marks.values_list("film", "score")) == {film.pk: 2, mark.film_id: 9}
+
+
+@pytest.mark.parametrize("page", ["catalog/film", "accounts/member"])
+@pytest.mark.parametrize("lookup", ["marks", "marks__id__gte", "marks__isnull"])
+def test_films_and_members_cannot_be_filtered_by_their_marks(admin_client, mei, film, page, lookup):
+    hidden = rate_film(mei, film, score=2, private=True)
+    assert admin_client.get(f"/admin/{page}/", {lookup: hidden.pk}).status_code == 400
+
+
+def test_films_and_members_can_be_filtered_by_their_own_fields(admin_client, mei, film):
+    genre = film.genres.create(name_en="Romance")
+    assertContains(admin_client.get("/admin/catalog/film/", {"genres__id__exact": genre.pk}), film.title_en)
+    assertContains(admin_client.get("/admin/accounts/member/", {"is_staff__exact": 0}), ">mei<")
 
 
 def test_a_long_list_is_counted_only_some_way_past_the_page_shown(admin_client, monkeypatch):

@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.admin_tools import LongListMixin, QuietDeleteMixin
+from moviesite.admin_tools import DiscreetMixin, LongListMixin
 from moviesite.ratings.models import FilmList, ListEntry
 
 
@@ -23,7 +23,7 @@ class NoteInline(admin.TabularInline[ListEntry, FilmList]):
 
 
 @admin.register(FilmList)
-class FilmListAdmin(LongListMixin[FilmList], QuietDeleteMixin[FilmList]):
+class FilmListAdmin(LongListMixin[FilmList], DiscreetMixin[FilmList]):
     list_display = ["name", "member", "updated"]
     list_filter = ["updated"]
     search_fields = ["name", "description", "member__username"]

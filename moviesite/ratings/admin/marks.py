@@ -15,8 +15,18 @@ from moviesite.ratings.models import Mark
 from moviesite.ratings.services import save_mark, set_review
 
 
+class MarkAdminForm(forms.ModelForm[Mark]):
+    def clean_member(self) -> Member:
+        """Refused whatever the film, or a clash with a private mark would tell which film that is."""
+        member: Member = self.cleaned_data["member"]
+        if member.private_by_default or member.marks.filter(private=True).exists():
+            raise forms.ValidationError(_("This member uses private marks, so only they can add a mark."))
+        return member
+
+
 @admin.register(Mark)
 class MarkAdmin(LongListMixin[Mark]):
+    form = MarkAdminForm
     list_display = ["member", "film", "status", "score", "date"]
     list_filter = ["status", "score"]
     search_fields = ["member__username"]
@@ -44,9 +54,7 @@ class MarkAdmin(LongListMixin[Mark]):
         return ["member", "film"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Mark, form: forms.ModelForm[Any], change: bool) -> None:
-        if not change:
-            obj.private = obj.member.private_by_default
-        else:
+        if change:
             set_review(obj, obj.review, spoiler=obj.spoiler)
         if not change or "date" in form.changed_data:
             obj.moment = moment_of(obj.date) if obj.date else int(time.time())
