@@ -11,6 +11,8 @@ from filelock import FileLock, Timeout
 SERVED = "served"  # shared by every process of `serve`
 BACKUP = "backup"  # backups and restores take turns
 IMPORT = "import"  # so do operators' imports, which hold films' and members' ids between their transactions
+TMDB = "tmdb"  # so do the worker and `fetch_posters`, so that no film is asked for twice
+WIKIDATA = "wikidata"  # one query at a time, whichever process sends it
 
 
 def lock_file(name: str) -> Path:

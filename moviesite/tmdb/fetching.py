@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 import httpx
@@ -11,7 +10,6 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from filelock import BaseFileLock, FileLock
 
 from moviesite.catalog.models import Film, OutsideId, Source
 from moviesite.catalog.posters.storage import FROM_TMDB, UPLOADED, set_poster, stored_name
@@ -23,11 +21,6 @@ SECONDS_IN_A_SLICE, FILMS_IN_A_SLICE = 1.5, 10
 REFRESH_AFTER, ASK_AGAIN_AFTER, RETRY_AFTER = timedelta(days=150), timedelta(days=30), timedelta(hours=6)
 FAILURES_BEFORE_A_PAUSE = 3
 FIRST_PAUSE, LONGEST_PAUSE, LONGEST_ASKED_PAUSE = 10, 3600, 86_400
-
-
-def turn() -> BaseFileLock:
-    """The worker and the command take turns, so that no film is asked for twice."""
-    return FileLock(Path(settings.DATA_DIR, "tmdb.lock"))
 
 
 def due_films() -> QuerySet[Film]:

@@ -1,15 +1,14 @@
 """What the background worker does with TMDB."""
 
 import time
-from contextlib import suppress
 
 from django.conf import settings
-from filelock import Timeout
 from huey import crontab
 from huey.contrib.djhuey import db_periodic_task, db_task, on_startup
 
+from moviesite import locks
 from moviesite.tmdb.dropping import drop_expired
-from moviesite.tmdb.fetching import fetch_slice, turn
+from moviesite.tmdb.fetching import fetch_slice
 from moviesite.tmdb.models import Fetcher
 
 AFTER_EVERYTHING_ELSE = -10
@@ -18,9 +17,8 @@ AFTER_EVERYTHING_ELSE = -10
 @db_task(priority=AFTER_EVERYTHING_ELSE)
 def fetch_until(end: float) -> None:
     """Each slice queues the next, which lets every other job go first."""
-    outcomes = None
-    with suppress(Timeout), turn().acquire(blocking=False):
-        outcomes = fetch_slice() if time.time() < end else None
+    with locks.if_free(locks.TMDB) as is_our_turn:
+        outcomes = fetch_slice() if is_our_turn and time.time() < end else None
     if outcomes:
         fetch_until(end)
 

@@ -8,11 +8,12 @@ from django.utils import timezone
 from django.utils.http import http_date
 from pytest_django.asserts import assertContains, assertNotContains
 
+from moviesite import locks
 from moviesite.catalog.models import Film
 from moviesite.catalog.posters.storage import set_poster
 from moviesite.ratings.models import Renown
 from moviesite.tmdb import client, fetching
-from moviesite.tmdb.fetching import due_films, fetch_slice, turn
+from moviesite.tmdb.fetching import due_films, fetch_slice
 from moviesite.tmdb.models import Fetcher, Lookup, Problem
 from moviesite.tmdb.tasks import fetch_for_a_minute, start_with_current_key
 from tests.catalog.posters.images import names_on_disk, plain, upload
@@ -75,7 +76,7 @@ def test_the_worker_goes_slice_by_slice_from_the_best_known_film(tmdb, monkeypat
 
 
 def test_the_worker_stands_back_while_the_command_runs(tmdb, mood):
-    with turn():
+    with locks.lock(locks.TMDB):
         fetch_for_a_minute()
     assert not tmdb.requests
 

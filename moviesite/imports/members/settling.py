@@ -37,7 +37,7 @@ def doubts(job: HistoryImport, records: Iterable[ImportedRow]) -> list[Doubt]:
 
 def open_record(job: HistoryImport, record_id: int) -> ImportedRow:
     records = job.rows.filter(outcome=Outcome.AMBIGUOUS, job__undone=False).exclude(job__state__in=job.UNFINISHED)
-    if (record := records.select_for_update().filter(pk=record_id).first()) is None:
+    if (record := records.filter(pk=record_id).first()) is None:
         raise InputError(_("That row has already been settled."))
     return record
 

@@ -30,7 +30,7 @@ def merge_films(kept: Film, gone: Film) -> Film:
     with transaction.atomic():
         if is_an_import_running():
             raise InputError(_("An import is running and may be using these films. Try again when it has finished."))
-        films = Film.objects.select_for_update().order_by("pk").in_bulk([kept.pk, gone.pk])
+        films = Film.objects.in_bulk([kept.pk, gone.pk])
         if len(films) < 2:
             raise InputError(_("One of these films has already been merged or deleted."))
         kept, gone = films[kept.pk], films[gone.pk]

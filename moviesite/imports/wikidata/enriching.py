@@ -8,7 +8,6 @@ from datetime import timedelta
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from filelock import Timeout
 
 from moviesite import locks
 from moviesite.errors import InputError
@@ -40,19 +39,17 @@ def checked_contact(contact: str) -> str:
 
 def run_slice(contact: str, seconds: float) -> Slice:
     """Waits `seconds` for Wikidata, and never sleeps."""
-    try:
-        # One query at a time, whichever process sends it.
-        with locks.lock("wikidata", timeout=0):
-            state = Enrichment.current()
-            if state.seconds_to_wait:
-                return Slice(state.seconds_to_wait)
-            if not (film_ids := next_films(state.batch)):
-                return Slice(None)
-            if is_an_import_running():
-                return Slice(PAUSE_WHILE_BUSY)
-            return enrich(film_ids, Client(contact, time.monotonic() + seconds), state)
-    except Timeout:
-        return Slice(PAUSE_WHILE_BUSY)
+    with locks.if_free(locks.WIKIDATA) as is_our_turn:
+        if not is_our_turn:
+            return Slice(PAUSE_WHILE_BUSY)
+        state = Enrichment.current()
+        if state.seconds_to_wait:
+            return Slice(state.seconds_to_wait)
+        if not (film_ids := next_films(state.batch)):
+            return Slice(None)
+        if is_an_import_running():
+            return Slice(PAUSE_WHILE_BUSY)
+        return enrich(film_ids, Client(contact, time.monotonic() + seconds), state)
 
 
 def enrich(film_ids: list[int], client: Client, state: Enrichment) -> Slice:

@@ -5,10 +5,11 @@ from typing import Any
 
 from django.conf import settings
 
+from moviesite import locks
 from moviesite.commands import Report, SiteCommand, whole_number
 from moviesite.errors import InputError
 from moviesite.tmdb.dropping import drop_expired, purge
-from moviesite.tmdb.fetching import due_films, fetch_slice, retry_failures, turn
+from moviesite.tmdb.fetching import due_films, fetch_slice, retry_failures
 from moviesite.tmdb.models import Fetcher, Problem
 
 LONGEST_WAIT, MOST_WAITS_IN_A_ROW = 60, 5
@@ -24,13 +25,13 @@ class Command(SiteCommand):
 
     def handle(self, limit: int | None, **options: Any) -> None:
         if options["purge"]:
-            with turn():
+            with locks.lock(locks.TMDB):
                 purge()
             self.note("Deleted everything that came from TMDB.")
             return
         if not settings.TMDB_KEY:
             raise InputError("Set MOVIESITE_TMDB_KEY to your TMDB API key or read access token.")
-        with turn(), self.progress() as report:
+        with locks.lock(locks.TMDB), self.progress() as report:
             drop_expired()
             retry_failures()
             due = due_films().count()
