@@ -18,7 +18,8 @@ from recommender.engine.data import MAX_STARS, MIN_STARS
 from recommender.services.askers import Asker
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters, Match
 from recommender.services.ledgers import current_standing
-from recommender.services.marks import ABSENT, Ids, Snapshot, Standing, positions, read_marks
+from recommender.services.marks import ABSENT, Ids, positions, read_marks
+from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import Trained, kept_with
 
 TERMS_SHOWN = 8

@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from moviesite.accounts.models import Member
 from moviesite.prepared import Prepared
 from moviesite.ratings.models import Ledger
-from recommender.services.marks import ABSENT, Standing, positions
+from recommender.services.marks import ABSENT, positions
+from recommender.services.snapshots import Standing
 from recommender.services.trained import Trained, kept_with
 
 

@@ -9,8 +9,8 @@ from moviesite.prepared import by_id
 from recommender.engine.people import match_percent
 from recommender.services.askers import Asker
 from recommender.services.choices import Match
-from recommender.services.marks import Snapshot
 from recommender.services.similarity import matches_with, public_marks, shared_favourites
+from recommender.services.snapshots import Snapshot
 
 FAVOURITES_SHOWN = 3
 SHARED_FOR_CONFIDENCE = 5

@@ -9,7 +9,7 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, MergedFilm
 from recommender.engine.data import DAY
 from recommender.models import Precompute, ReferenceSet
-from recommender.services.marks import Standing
+from recommender.services.snapshots import Standing
 from recommender.services.trained import Trained, stored_model
 
 CHANGED_SHARE = 0.002

@@ -12,7 +12,8 @@ from recommender.engine.rows import NOBODY
 from recommender.services.askers import Asker
 from recommender.services.choices import Match
 from recommender.services.ledgers import current_standing
-from recommender.services.marks import ABSENT, Snapshot, Standing, in_columns, positions
+from recommender.services.marks import ABSENT, in_columns, positions
+from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import Trained
 
 # Enough to fill a list after a few of the model's people have left.

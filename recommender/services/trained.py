@@ -20,7 +20,8 @@ from recommender.engine.model import Model
 from recommender.engine.people import Matches
 from recommender.engine.ranking import Suggestions
 from recommender.models import Precompute
-from recommender.services.marks import Ids, Snapshot
+from recommender.services.marks import Ids
+from recommender.services.snapshots import Snapshot
 
 T = TypeVar("T")
 

@@ -23,18 +23,10 @@ from recommender.engine.panels import choose_panels
 from recommender.engine.pools import Pool
 from recommender.models import Precompute, ReferenceSet
 from recommender.services.facts import read_facts
-from recommender.services.marks import (
-    ABSENT,
-    Ids,
-    Snapshot,
-    Standing,
-    in_columns,
-    positions,
-    read_marks,
-    replace_rows,
-)
+from recommender.services.marks import ABSENT, Ids, in_columns, positions, read_marks, replace_rows
 from recommender.services.pools import open_pool
 from recommender.services.reference import read_reference_set
+from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import FORMAT_VERSION, Panels, Trained, models_folder, stored_model
 from recommender.services.warmup import warm_up_model
 

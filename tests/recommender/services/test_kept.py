@@ -15,7 +15,8 @@ from recommender.services import own_marks
 from recommender.services.askers import asker_for
 from recommender.services.classic import Classic
 from recommender.services.ledgers import current_standing
-from recommender.services.marks import Standing, read_whole_histories
+from recommender.services.marks import read_whole_histories
+from recommender.services.snapshots import Standing
 from recommender.services.trained import current_model
 
 

@@ -12,8 +12,8 @@ from moviesite.ratings.services import mark_film, rate_film, remove_mark, set_pr
 from recommender import tasks
 from recommender.engine import storage
 from recommender.models import Precompute
-from recommender.services.marks import Snapshot, Standing
 from recommender.services.schedule import is_precompute_due
+from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import current_model, models_folder
 from recommender.services.training import precompute, read_site, starting_point
 
