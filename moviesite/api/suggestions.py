@@ -10,14 +10,11 @@ from moviesite.api.errors import replies
 from moviesite.api.fields import Absent, Decade, Id
 from moviesite.api.paging import MAX_LIMIT, Page, Window
 from moviesite.api.shapes import FilmBrief, MemberBrief, Name, briefs_by_id, find_films
-from recommender.engine.classic import NEIGHBOURS, Method
 from recommender.services.askers import asker_for
 from recommender.services.choices import FilmPick, Filters, Match
-from recommender.services.classic import Classic
+from recommender.services.methods import AUTO, method_named
 from recommender.services.people import person_cards
-from recommender.services.prediction import choose_films, stars_for_each
 from recommender.services.reasons import with_reasons
-from recommender.services.similarity import people_for
 
 # Every page is cut from a list of this length, so that pages neither overlap nor leave gaps.
 PANEL_LENGTH = 100
@@ -29,10 +26,6 @@ class ByMethod(BaseModel):
     method: Literal["auto", "pearson", "cosine", "item"] = Field(
         "auto", description="The site's model, or a classic method."
     )
-
-    @property
-    def classic(self) -> Method | None:
-        return None if self.method == "auto" else Method(self.method)
 
 
 class PeopleChoice(ByMethod, Window):
@@ -75,10 +68,7 @@ class SuggestedPerson(BaseModel):
 )
 def suggest_films(request: TokenRequest, asked: Query[FilmChoice]) -> Page[SuggestedFilm]:
     asker, filters = asker_for(request.user), Filters(asked.genre, asked.decade, asked.wished, asked.obscurity)
-    if asked.classic:
-        picks = Classic.read(asker.trained).films(asker, asked.classic, limit=PANEL_LENGTH, filters=filters)
-    else:
-        [picks] = choose_films([asker], limit=PANEL_LENGTH, filters=filters)
+    [picks] = method_named(asked.method, asker.trained).films([asker], limit=PANEL_LENGTH, filters=filters)
 
     def show(shown: list[FilmPick]) -> list[SuggestedFilm]:
         films = briefs_by_id(request, [pick.film.pk for pick in shown])
@@ -99,17 +89,14 @@ def suggest_films(request: TokenRequest, asked: Query[FilmChoice]) -> Page[Sugge
 )
 def suggest_people(request: TokenRequest, asked: Query[PeopleChoice]) -> Page[SuggestedPerson]:
     asker = asker_for(request.user)
-    if asked.classic:
-        matches = Classic.read(asker.trained).people(asker, asked.classic, limit=PANEL_LENGTH)
-    else:
-        matches = people_for(asker, limit=PANEL_LENGTH)
+    [matches] = method_named(asked.method, asker.trained).people([asker], limit=PANEL_LENGTH)
 
     def show(shown: list[Match]) -> list[SuggestedPerson]:
         return [
             SuggestedPerson(
                 member=MemberBrief.of(request, card.member),
                 similarity=card.similarity,
-                match_percent=None if asked.classic else card.percent,
+                match_percent=card.percent if asked.method == AUTO else None,
                 shared=card.shared,
                 both_love=[Name(id=film.pk, name=film.title) for film in card.favourites],
             )
@@ -125,10 +112,7 @@ def suggest_people(request: TokenRequest, asked: Query[PeopleChoice]) -> Page[Su
 def predict(request: TokenRequest, asked: Query[FilmsToPredict]) -> Page[Prediction]:
     """One item for each film, in the order asked, all on one page."""
     film_ids, asker = [film.pk for film in find_films(asked.film)], asker_for(request.user)
-    if asked.classic:
-        stars = Classic.read(asker.trained).stars(asker, asked.classic, film_ids, NEIGHBOURS)
-    else:
-        [stars] = stars_for_each([asker], [film_ids])
+    [stars] = method_named(asked.method, asker.trained).stars([asker], [film_ids])
     films = briefs_by_id(request, film_ids)
     items = [Prediction(film=films[pk], predicted=one) for pk, one in zip(film_ids, stars, strict=True) if pk in films]
     return Page(items=items, next=None)

@@ -6,6 +6,7 @@ from django.db import models
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Genre
 from moviesite.ratings.explore import decades_in_use, genres_in_use
 from moviesite.ratings.models import SCORES
+from recommender.engine.classic import Method
 
 
 class MarkAction(models.TextChoices):
@@ -56,6 +57,6 @@ class FilmFilterForm(forms.Form):
 
 
 class SuggestionForm(FilmFilterForm):
-    method = forms.ChoiceField(choices=[(name, name) for name in ("pearson", "cosine", "item")], required=False)
+    method = forms.ChoiceField(choices=[(method.value, method.value) for method in Method], required=False)
     wished = forms.BooleanField(required=False)
     obscurity = forms.FloatField(min_value=-1, max_value=1, required=False)

@@ -22,14 +22,12 @@ from moviesite.ratings.models import FilmList, ListEntry
 from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.scores import score_box
 from moviesite.ratings.services import find_mark
-from recommender.engine.classic import Method
 from recommender.services.askers import Asker, asker_for
 from recommender.services.browsing import first_visit_films
 from recommender.services.choices import Filters
-from recommender.services.classic import Classic
+from recommender.services.methods import AUTO, AnyMethod, method_named
 from recommender.services.people import person_cards
-from recommender.services.prediction import films_for, stars_for
-from recommender.services.similarity import people_for
+from recommender.services.prediction import stars_for
 
 Context = dict[str, Any]
 
@@ -45,6 +43,7 @@ class Regions:
     def __init__(self, request: HttpRequest) -> None:
         self.request = request
         self.films_asked_for: dict[int, Film | None] = {}
+        self.methods: dict[str, AnyMethod] = {}
         self.builders: dict[str, Callable[[QueryDict], Context]] = {
             "films_panel": self.films,
             "films_page": self.films,
@@ -67,9 +66,10 @@ class Regions:
     def asker(self) -> Asker:
         return asker_for(cast("Member", self.request.user))
 
-    @cached_property
-    def classic(self) -> Classic:
-        return Classic.read(self.asker.trained)
+    def method(self, name: str | None) -> AnyMethod:
+        if (name := name or AUTO) not in self.methods:
+            self.methods[name] = method_named(name, self.asker.trained)
+        return self.methods[name]
 
     def film_in(self, query: QueryDict) -> Film | None:
         if (film_id := id_in(query, "film")) not in self.films_asked_for:
@@ -84,25 +84,19 @@ class Regions:
         return render_to_string(f"regions/{name}.html", self.builders[name](QueryDict(query)), self.request)
 
     def films(self, query: QueryDict) -> Context:
-        chosen, asker = SuggestionForm(query).chosen, self.asker
+        chosen = SuggestionForm(query).chosen
         filters = Filters(chosen.get("genre"), chosen.get("decade"), chosen["wished"], chosen.get("obscurity") or 0)
-        if not chosen.get("method"):
-            cards = cards_for_picks(self.request.user, films_for(asker, limit=PANEL_SIZE, filters=filters))
-        else:
-            method = Method(chosen["method"])
-            picks, workings = self.classic.films_with_workings(asker, method, limit=PANEL_SIZE, filters=filters)
-            cards = cards_for_picks(self.request.user, picks)
-            for card, working in zip(cards, workings, strict=True):
-                card.working = working
+        method = self.method(chosen.get("method"))
+        picks, workings = method.explained_films(self.asker, limit=PANEL_SIZE, filters=filters)
+        cards = cards_for_picks(self.request.user, picks)
+        for card, working in zip(cards, workings, strict=False):
+            card.working = working
         return {"cards": cards, "method": chosen.get("method"), "filtered": filters != Filters()}
 
     def people(self, query: QueryDict) -> Context:
-        method, asker = SuggestionForm(query).chosen.get("method"), self.asker
-        if method:
-            matches = self.classic.people(asker, Method(method), limit=PANEL_SIZE)
-        else:
-            matches = people_for(asker, limit=PANEL_SIZE)
-        return {"people": person_cards(asker, matches), "method": method}
+        name = SuggestionForm(query).chosen.get("method")
+        [matches] = self.method(name).people([self.asker], limit=PANEL_SIZE)
+        return {"people": person_cards(self.asker, matches), "method": name}
 
     def progress(self, query: QueryDict) -> Context:
         return {"rated": self.asker.rating_count, "enough": RATINGS_FOR_A_TASTE}

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from moviesite.commands import SiteCommand, whole_number
 from recommender.engine.classic import NEIGHBOURS, Method
 from recommender.services.marks import ABSENT, positions
+from recommender.services.methods import AUTO, AnyMethod, method_named
+from recommender.services.pools import default_workers
 from recommender.services.trained import current_model
 from recommender.services.training import precompute
 
-AUTO = "auto"
 MEMBERS_PER_BATCH = 1000
 
 
@@ -19,6 +20,9 @@ class AskingCommand(SiteCommand):
         parser.add_argument(
             "--neighbours", type=whole_number(1, 10**6), default=NEIGHBOURS, help="for the cosine method (default: 3)"
         )
+
+    def open_method(self, name: str, neighbours: int) -> AnyMethod:
+        return method_named(name, current_model(), neighbours=neighbours, workers=default_workers())
 
     def ensure_model(self, film_ids: Iterable[int] = ()) -> None:
         """Train now, if there is no model or it does not know these films."""

@@ -98,9 +98,9 @@ class Classic:
         return self.picks(asker, method, self.predictions(asker, method, neighbours), limit, filters)
 
     def films_with_workings(
-        self, asker: Asker, method: Method, *, limit: int, filters: Filters = NO_FILTERS
+        self, asker: Asker, method: Method, *, limit: int, filters: Filters = NO_FILTERS, neighbours: int = NEIGHBOURS
     ) -> tuple[list[FilmPick], list[Working]]:
-        predictions = self.predictions(asker, method, NEIGHBOURS)
+        predictions = self.predictions(asker, method, neighbours)
         picks = self.picks(asker, method, predictions, limit, filters)
         return picks, self.workings(method, predictions, [pick.film.pk for pick in picks])
 

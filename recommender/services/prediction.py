@@ -20,13 +20,7 @@ Listed = dict[int, float]  # predicted stars by film id, the best first
 
 
 def films_for(asker: Asker, *, limit: int, filters: Filters = NO_FILTERS) -> list[FilmPick]:
-    return films_for_each([asker], limit=limit, filters=filters)[0]
-
-
-def films_for_each(
-    askers: Sequence[Asker], *, limit: int, filters: Filters = NO_FILTERS, workers: int = 1
-) -> list[list[FilmPick]]:
-    return with_reasons(askers, choose_films(askers, limit=limit, filters=filters, workers=workers), workers=workers)
+    return with_reasons([asker], choose_films([asker], limit=limit, filters=filters))[0]
 
 
 def choose_films(askers: Sequence[Asker], *, limit: int, filters: Filters, workers: int = 1) -> list[list[FilmPick]]:

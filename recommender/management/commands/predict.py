@@ -12,13 +12,9 @@ from moviesite.catalog.names import fold
 from moviesite.errors import InputError
 from moviesite.output import write_rows
 from moviesite.tables import read_file, read_table
-from recommender.engine.classic import Method
-from recommender.management.asking import AUTO, MEMBERS_PER_BATCH, AskingCommand
+from recommender.management.asking import MEMBERS_PER_BATCH, AskingCommand
 from recommender.services.askers import read_askers
-from recommender.services.classic import Classic
-from recommender.services.pools import default_workers
-from recommender.services.prediction import stars_for_each
-from recommender.services.trained import current_model
+from recommender.services.methods import AUTO
 
 HEADERS = {"member": ["member", "user", "用户"], "imdb_id": ["imdb_id", "imdb"], "title": ["title", "片名"]}
 
@@ -44,14 +40,11 @@ class Command(AskingCommand):
             wanted[pair.member_id].append(pair.film_id)
         if method == AUTO and pairs:
             self.ensure_model(pair.film_id for pair in pairs)
-        classic = None if method == AUTO else Classic.read(current_model(), workers=default_workers())
+        chosen = self.open_method(method, neighbours)
         stars: dict[int, Iterator[float | None]] = {}
         for batch in batches(wanted, MEMBERS_PER_BATCH):
             askers = read_askers(batch)
-            if classic:
-                found = [classic.stars(asker, Method(method), wanted[asker.member_id], neighbours) for asker in askers]
-            else:
-                found = stars_for_each(askers, [wanted[asker.member_id] for asker in askers], workers=default_workers())
+            found = chosen.stars(askers, [wanted[asker.member_id] for asker in askers])
             stars |= {asker.member_id: iter(values) for asker, values in zip(askers, found, strict=True)}
         rows = ((pair.member, pair.film, next(stars[pair.member_id])) for pair in pairs)
         write_rows(self.stdout, ["member", film_column, "predicted"], rows, "csv")

@@ -11,14 +11,11 @@ from moviesite.commands import whole_number
 from moviesite.errors import InputError
 from moviesite.output import FORMATS, write_rows
 from moviesite.prepared import Prepared
-from recommender.engine.classic import Method
-from recommender.management.asking import AUTO, MEMBERS_PER_BATCH, AskingCommand
+from recommender.management.asking import MEMBERS_PER_BATCH, AskingCommand
 from recommender.services.askers import Asker, read_askers
-from recommender.services.classic import Classic
+from recommender.services.methods import AUTO
 from recommender.services.pools import default_workers
-from recommender.services.prediction import films_for_each
-from recommender.services.similarity import people_for_each
-from recommender.services.trained import current_model
+from recommender.services.reasons import with_reasons
 
 FILM_COLUMNS = ["member", "rank", "imdb_id", "title", "year", "predicted", "reason"]
 PEOPLE_COLUMNS = ["member", "rank", "other", "similarity", "shared"]
@@ -63,23 +60,19 @@ class Command(AskingCommand):
         member_ids = list(active if everyone else dict.fromkeys(map(Directory().require, members)))
         if method == AUTO and member_ids:
             self.ensure_model()
-        self.classic = None if method == AUTO else Classic.read(current_model(), workers=default_workers())
+        self.method = self.open_method(method, options["neighbours"])
         list_rows = self.people_rows if people else self.film_rows
         rows = (
             row
             for batch in batches(member_ids, MEMBERS_PER_BATCH)
-            for row in list_rows(askers_in_order(batch), method, options)
+            for row in list_rows(askers_in_order(batch), options)
         )
         if not write_rows(self.stdout, PEOPLE_COLUMNS if people else FILM_COLUMNS, rows, options["format"]):
             self.note("There is nothing to suggest yet.")
 
-    def film_rows(self, askers: list[Asker], method: str, options: dict[str, Any]) -> Iterator[Sequence[Any]]:
-        limit, neighbours = options["limit"], options["neighbours"]
-        if self.classic:
-            lists = [self.classic.films(asker, Method(method), limit=limit, neighbours=neighbours) for asker in askers]
-        else:
-            askers = [replace(asker, just_rated=True) for asker in askers] if options["just_rated"] else askers
-            lists = films_for_each(askers, limit=limit, workers=default_workers())
+    def film_rows(self, askers: list[Asker], options: dict[str, Any]) -> Iterator[Sequence[Any]]:
+        askers = [replace(asker, just_rated=True) for asker in askers] if options["just_rated"] else askers
+        lists = with_reasons(askers, self.method.films(askers, limit=options["limit"]), workers=default_workers())
         films = {pick.film.pk: pick.film for picks in lists for pick in picks}
         imdb_ids, names = self.imdb_ids.of(films), self.names.of(asker.member_id for asker in askers)
         cells = {pk: (imdb_ids[pk], film.title, film.year) for pk, film in films.items()}
@@ -87,11 +80,8 @@ class Command(AskingCommand):
             for rank, pick in enumerate(picks, 1):
                 yield names[asker.member_id], rank, *cells[pick.film.pk], pick.predicted, pick.reason
 
-    def people_rows(self, askers: list[Asker], method: str, options: dict[str, Any]) -> Iterator[Sequence[Any]]:
-        if self.classic:
-            lists = [self.classic.people(asker, Method(method), limit=options["limit"]) for asker in askers]
-        else:
-            lists = people_for_each(askers, limit=options["limit"])
+    def people_rows(self, askers: list[Asker], options: dict[str, Any]) -> Iterator[Sequence[Any]]:
+        lists = self.method.people(askers, limit=options["limit"])
         others = (match.other_id for matches in lists for match in matches)
         names = self.names.of([*others, *(asker.member_id for asker in askers)])
         for asker, matches in zip(askers, lists, strict=True):

@@ -11,7 +11,7 @@ from recommender.services import own_marks
 from recommender.services.askers import asker_for, read_askers
 from recommender.services.marks import read_marks
 from recommender.services.prediction import films_for, stars_for, stars_for_each
-from recommender.services.similarity import people_for
+from recommender.services.similarity import people_for_each
 from recommender.services.training import precompute
 
 CHANGES = {
@@ -58,7 +58,7 @@ def test_films_people_and_predicted_stars_share_one_fold_in(club, mei):
 
     with mock.patch.object(prediction, "fit_leanings", wraps=prediction.fit_leanings) as fit:
         assert films_for(asker, limit=3)
-        assert people_for(asker, limit=3)
+        assert people_for_each([asker], limit=3)[0]
         stars = stars_for(asker, film)
 
     assert fit.call_count == 1

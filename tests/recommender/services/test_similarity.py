@@ -7,14 +7,13 @@ from recommender.engine.classic import Method
 from recommender.services.askers import asker_for
 from recommender.services.classic import Classic
 from recommender.services.dismissals import dismiss
-from recommender.services.similarity import people_for, public_marks, shared_favourites
+from recommender.services.methods import AUTO, method_named
+from recommender.services.similarity import public_marks, shared_favourites
 
 
-def suggested(member, method=None, limit=10):
+def suggested(member, method=AUTO, limit=10):
     asker = asker_for(member)
-    matches = (
-        Classic.read(asker.trained).people(asker, method, limit=limit) if method else people_for(asker, limit=limit)
-    )
+    [matches] = method_named(method, asker.trained).people([asker], limit=limit)
     return {match.other_id: match for match in matches}
 
 
@@ -34,7 +33,7 @@ def test_a_newcomers_first_stars_find_their_people(club, mei):
     assert suggested(mei, limit=5).keys() <= {fan.pk for fan in club.crime_fans}
 
 
-@pytest.mark.parametrize("method", [None, Method.PEARSON, Method.COSINE])
+@pytest.mark.parametrize("method", [AUTO, Method.PEARSON, Method.COSINE])
 @pytest.mark.parametrize(
     "happens",
     [
