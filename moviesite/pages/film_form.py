@@ -14,7 +14,7 @@ from moviesite.catalog.genres import CHINESE_NAMES
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Source
 from moviesite.catalog.names import MAX_NAME_LENGTH, in_readers_language, is_chinese
-from moviesite.catalog.search.query import outside_ids_in, split_year
+from moviesite.catalog.search.reading import outside_ids_in, split_year
 
 MOST_NAMES = 5
 YEARS_AHEAD = 3

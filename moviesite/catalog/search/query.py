@@ -1,6 +1,5 @@
-"""What a query means: a link, a title with a year, or a name."""
+"""The films and people that a query finds, by an outside id, a name, or a title with a year or a person."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -9,17 +8,14 @@ import numpy as np
 from django.db.models import Q
 from numpy.typing import NDArray
 
-from moviesite.catalog.ids import douban_id, imdb_id
-from moviesite.catalog.models import Film, OutsideId, Source
+from moviesite.catalog.models import Film, OutsideId
 from moviesite.catalog.search.index import Index, current_index
+from moviesite.catalog.search.reading import outside_ids_in, split_year
 from moviesite.catalog.search.shelf import MISTYPED, NO_MATCH, PINYIN, WRITTEN, Closeness, Shelf
 
 MAX_QUERY_LENGTH = 200
 MAX_RESULTS = 200
 MAX_PEOPLE = 6
-YEAR = r"[(\[]?((?:18|19|20)[0-9]{2})年?[)\]]?"
-YEAR_LAST, YEAR_FIRST = re.compile(rf"(.+?)(?<![0-9]){YEAR}"), re.compile(rf"{YEAR}(?![0-9])(.+)")
-LINK_OR_ID = re.compile(r"(?:imdb|douban)\.com/[!-~]+|\btt[0-9]+|^[0-9]{6,}$", re.IGNORECASE)
 A_YEAR_OUT, ANOTHER_YEAR = 18, 40
 BY_A_PERSON = 2  # a person's films follow films that are called the same
 PEOPLE_WITHIN = 10  # of the closest match
@@ -95,13 +91,6 @@ def films_of(people: Mapping[int, int]) -> dict[int, int]:
     return {film: people[person] + BY_A_PERSON for film, person in credits}
 
 
-def outside_ids_in(text: str) -> list[tuple[str, str]]:
-    """A link may come with words around it, as apps share it. A long bare number may be either site's id."""
-    found = LINK_OR_ID.search(text)
-    readings = [(Source.DOUBAN, douban_id(found[0])), (Source.IMDB, imdb_id(found[0]))] if found else []
-    return [(source.value, value) for source, value in readings if value]
-
-
 def films_with_ids(ids: list[tuple[str, str]]) -> list[int]:
     if not ids:
         return []
@@ -128,14 +117,6 @@ def closeness_to(index: Index, query: str, with_typos: bool) -> Closeness:
     if with_typos or closeness.min(initial=NO_MATCH) >= PINYIN.word:
         closeness = np.minimum(closeness, by(Shelf.mistyped))
     return closeness
-
-
-def split_year(query: str) -> tuple[str, int | None]:
-    if found := YEAR_LAST.fullmatch(query):
-        return found[1].strip(), int(found[2])
-    if found := YEAR_FIRST.fullmatch(query):
-        return found[2].strip(), int(found[1])
-    return query, None
 
 
 def popularity_of(films: NDArray[np.int64], popularity: Mapping[int, float]) -> NDArray[np.float32]:

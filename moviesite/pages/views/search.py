@@ -6,6 +6,7 @@ from moviesite.catalog.models import Film, Person
 from moviesite.catalog.search.query import MAX_QUERY_LENGTH, MAX_RESULTS
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.navigation import page_of
+from moviesite.prepared import M, by_id
 from moviesite.ratings.finding import results_for
 
 SUGGESTED_FILMS, SUGGESTED_PEOPLE = 6, 2
@@ -21,7 +22,7 @@ def search(request: HttpRequest) -> HttpResponse:
         "site_query": query,
         "page": page,
         "cards": cards_by_id(request.user, list(page)),
-        "people": people_by_id(results.people) if page.number == 1 else [],
+        "people": in_order(Person, results.people) if page.number == 1 else [],
         "is_cut_short": len(results.films) == MAX_RESULTS,
     }
     return render(request, "pages/search.html", context)
@@ -32,11 +33,10 @@ def suggest(request: HttpRequest) -> HttpResponse:
     """The list under the search box."""
     query = search_query(request)
     results = results_for(query)
-    shown = results.films[:SUGGESTED_FILMS]
     context = {
         "query": query,
-        "films": sorted(Film.objects.filter(pk__in=shown), key=lambda film: shown.index(film.pk)),
-        "people": people_by_id(results.people[:SUGGESTED_PEOPLE]),
+        "films": in_order(Film, results.films[:SUGGESTED_FILMS]),
+        "people": in_order(Person, results.people[:SUGGESTED_PEOPLE]),
         "people_first": results.people_first,
     }
     return render(request, "parts/search_suggestions.html", context)
@@ -50,5 +50,6 @@ def found_films(query: str) -> list[int]:
     return results_for(query).films
 
 
-def people_by_id(person_ids: list[int]) -> list[Person]:
-    return sorted(Person.objects.filter(pk__in=person_ids), key=lambda person: person_ids.index(person.pk))
+def in_order(model: type[M], ids: list[int]) -> list[M]:
+    found = by_id(model, ids)
+    return [found[pk] for pk in ids if pk in found]
