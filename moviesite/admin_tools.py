@@ -50,7 +50,7 @@ class LongListMixin(admin.ModelAdmin[M]):
 class DiscreetMixin(admin.ModelAdmin[M]):
     """Says nothing of the rows that point at these, which may be private marks or lists."""
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         """Early releases of Django 5.2 would answer `?marks=7` with that mark's film, or its member."""
         pointing = {relation.name for relation in self.opts.related_objects}
         return lookup.partition("__")[0] not in pointing and super().lookup_allowed(lookup, value, request)
