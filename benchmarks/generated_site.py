@@ -9,6 +9,7 @@ from typing import NamedTuple
 from benchmarks.commands import Bench
 
 NEW_MARKS = 2000
+CLICKS = 20
 
 
 class Cost(NamedTuple):
@@ -30,6 +31,7 @@ class GeneratedSite:
             self.bench.run(python, "-m", "benchmarks.generate", self.data_set, *sizes)
             self.import_data("site", "--as-members")
             (folder / "imported").touch()
+        self.command("migrate")
 
     def command(self, *arguments, site="site"):
         began = time.perf_counter()
@@ -46,11 +48,16 @@ class GeneratedSite:
         return self.command("precompute_recommendations")
 
     def add_marks(self):
-        self.command("shell", "--no-imports", "-c", f"from {__name__} import rate_new_films; rate_new_films()")
+        self.call(rate_new_films)
 
-    def next_precompute(self, *options):
+    def call(self, function):
+        """Returns what it prints."""
+        code = f"from {__name__} import {function.__name__}; {function.__name__}()"
+        return self.bench.run(self.python, "-m", "moviesite", "shell", "--no-imports", "-c", code).strip()
+
+    def next_precompute(self):
         self.add_marks()
-        return self.command("precompute_recommendations", *options)
+        return self.command("precompute_recommendations")
 
 
 def rate_new_films():
@@ -68,3 +75,25 @@ def rate_new_films():
             if not member.marks.filter(film=film).exists():
                 rate_film(member, film, score=random.randint(1, 10))
                 added += 1
+
+
+def time_star_clicks():
+    """Each with both panels, through all middleware, on the most marked films that the member has not seen."""
+    import numpy as np
+
+    from benchmarks.page_map import PANELS, Interface, Request, address
+    from benchmarks.page_timing import Browser, Stopwatch
+    from moviesite.accounts.models import Member
+    from moviesite.catalog.models import Film
+    from moviesite.operations.web import warm_up
+
+    warm_up()
+    members = Member.objects.order_by("ledger__changes", "pk")
+    for member in (members[members.count() // 2], members.last()):
+        browser, watch = Browser(member), Stopwatch(time.perf_counter)
+        unseen = Film.objects.filter(site_score__isnull=False).exclude(marks__member=member)
+        for film in unseen.order_by("-site_score__count")[: 1 + CLICKS]:
+            click = Request(Interface.CLICK, "", address("mark", film.pk), "POST", {"score": 9, "live": PANELS})
+            watch.run(browser, "", click, "en")
+        times = watch.of(Interface.CLICK)[1:]  # The first reads the templates.
+        print(f"{member.marks.count():,} marks, median {np.median(times):.0f} ms, worst {max(times):.0f};", end=" ")
