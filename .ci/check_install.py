@@ -3,7 +3,7 @@
     .venv/bin/python .ci/check_install.py wheel|git PYTHON_VERSION [--oldest]
 
 The wheel is built from the sdist, so that both are checked. `git` installs the last commit.
-With DATABASE_URL set, the `postgres` extra is installed too, and `serve` runs on that database.
+With DATABASE_URL set, the extras are installed too, and `serve` runs on that database.
 """
 
 import argparse
@@ -20,11 +20,12 @@ from pathlib import Path
 import httpx
 
 PROJECT = Path(__file__).resolve().parent.parent
+EXTRAS = ["postgres", "cluster"]
 IMPORT_EVERYTHING = """
 import importlib, pkgutil, moviesite, recommender
 for package in (moviesite, recommender):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        if not module.name.endswith("__main__"):
+        if not module.name.endswith(("__main__", ".cluster")):
             importlib.import_module(module.name)
 """
 
@@ -56,7 +57,10 @@ def build_wheel():
 def oldest_versions():
     """A constraints file that pins each dependency to the lower bound that the project declares."""
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
-    declared = [*project["dependencies"], *project["optional-dependencies"]["postgres"]]
+    declared = [
+        *project["dependencies"],
+        *(line for extra in EXTRAS for line in project["optional-dependencies"][extra]),
+    ]
     pins = Path("oldest.txt")
     pins.write_text("\n".join(re.sub(r"(\[.*\])?>=([\d.]+).*", r"==\2", line) for line in declared))
     return pins
@@ -143,8 +147,12 @@ def main():
     os.environ["MOVIESITE_WIKIDATA_URL"] = ""
     with tempfile.TemporaryDirectory(prefix="moviesite-install-") as folder:
         os.chdir(folder)
-        install(options.way, options.version, oldest=options.oldest, extras="[postgres]" if database_url else "")
+        install(
+            options.way, options.version, oldest=options.oldest, extras=f"[{','.join(EXTRAS)}]" if database_url else ""
+        )
         run("venv/bin/moviesite", "shell", "--no-imports", "--command", IMPORT_EVERYTHING)
+        if database_url:
+            run("venv/bin/python", "-c", "import recommender.engine.cluster")
         check_demo()
         check_serve(database_url)
     print(f"`demo` and `serve` work from {options.way} on Python {options.version}.")

@@ -21,10 +21,6 @@ SPARE = 5
 NEWCOMERS_CONSIDERED = 200
 
 
-def people_for(asker: Asker, *, limit: int) -> list[Match]:
-    return people_for_each([asker], limit=limit)[0]
-
-
 def people_for_each(askers: Sequence[Asker], *, limit: int) -> list[list[Match]]:
     """The model says whom to consider. Whether they may be shown, and on what marks, is checked as of now."""
     lists = [known_people(asker, limit) for asker in askers]
