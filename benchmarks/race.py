@@ -74,7 +74,7 @@ def als_job(data):
 
     def job():
         with threadpool_limits(1, "blas"):  # As implicit asks.
-            model = implicit.als.AlternatingLeastSquares(factors=64, use_gpu=False, random_state=0)
+            model = implicit.als.AlternatingLeastSquares(factors=64, use_gpu=False, num_threads=WORKERS, random_state=0)
             model.fit(matrix, show_progress=False)
             return model.recommend(rows, matrix, N=TOP)
 
@@ -101,9 +101,11 @@ def race_ranking(data, rounds):
     last, stars = train_ranking(without_latest(data), pool=pool), train_stars(data, pool=pool)
 
     def with_lenskit():
-        pipeline = lenskit.topn_pipeline(lenskit.knn.EASEScorer(regularization=EASE_PENALTY))
-        pipeline.train(dataset)
-        return lenskit.batch.recommend(pipeline, rows.tolist(), TOP)
+        # LensKit lowers the whole process's thread limits, which would slow the other peers. This restores them.
+        with threadpool_limits(WORKERS):
+            pipeline = lenskit.topn_pipeline(lenskit.knn.EASEScorer(regularization=EASE_PENALTY))
+            pipeline.train(dataset)
+            return lenskit.batch.recommend(pipeline, rows.tolist(), TOP)
 
     def ours(previous, *, reasons=False):
         ranking = train_ranking(data, previous=previous, pool=pool)
