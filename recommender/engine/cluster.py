@@ -124,5 +124,6 @@ def check_versions(client: Client) -> None:
         found = {"the scheduler": client.run_on_scheduler(fingerprint), **client.run(fingerprint)}
     except ImportError as error:
         raise ClusterError(f"The scheduler and every worker need moviesite installed ({error}).") from error
-    if others := [name for name, version in found.items() if version != fingerprint()]:
+    ours = fingerprint()
+    if others := [name for name, version in found.items() if version != ours]:
         raise ClusterError(f"Another version of moviesite is installed on {', '.join(others)}.")

@@ -1,9 +1,5 @@
 """Both panels for every member: films and people, from one folding in of their tastes."""
 
-from collections.abc import Sequence
-from dataclasses import fields
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,9 +10,7 @@ from recommender.engine.people.matches import Matches, cut_blocks, match_block
 from recommender.engine.pools import ONE_THREAD, Pool, Shard
 from recommender.engine.ranking import Suggestions, rank_films
 from recommender.engine.stars import fold_in_tastes
-from recommender.engine.threads import map_blocks
-
-Panel = TypeVar("Panel", Suggestions, Matches)
+from recommender.engine.threads import join_blocks, map_blocks
 
 
 def choose_panels(
@@ -28,7 +22,7 @@ def choose_panels(
     held = pool.hold(model), pool.hold(own_rows)
     started = [pool.start(_choose_on_shard, shard, *held, limit, pool.workers) for shard in pool.split(histories)]
     films, people = zip(*map(pool.fetch, started), strict=True)
-    return _join(films), _join(people)
+    return join_blocks(films), join_blocks(people)
 
 
 @one_blas_thread
@@ -47,10 +41,4 @@ def _choose_on_shard(
 
     films, people = zip(*map_blocks(choose, len(blocks), block=1, workers=workers), strict=True)
     places = np.argsort(np.concatenate(blocks))
-    return _join(films, places), _join(people, places)
-
-
-def _join(parts: Sequence[Panel], rows: NDArray[np.intp] | slice = slice(None)) -> Panel:
-    """End to end, and then these rows."""
-    names = [field.name for field in fields(parts[0])]
-    return type(parts[0])(*(np.concatenate([getattr(part, name) for part in parts])[rows] for name in names))
+    return join_blocks(films, places), join_blocks(people, places)

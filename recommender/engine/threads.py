@@ -1,12 +1,14 @@
 """Serial kernels on a thread pool. Numba's own `parallel=True` is unsafe in threaded or forked servers."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
 import numba
+import numpy as np
+from numpy.typing import NDArray
 
 from recommender.engine.fingerprint import fingerprint
 
@@ -37,3 +39,9 @@ def map_blocks(work: Callable[[int, int], T], count: int, *, block: int, workers
         return list(map(work, starts, stops))
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(work, starts, stops))
+
+
+def join_blocks(blocks: Sequence[T], rows: NDArray[np.intp] | slice = slice(None)) -> T:
+    """Dataclasses of arrays end to end, and then these rows."""
+    first = blocks[0]
+    return type(first)(**{name: np.concatenate([vars(block)[name] for block in blocks])[rows] for name in vars(first)})

@@ -1,14 +1,14 @@
 """Fit a blend to rehearsed queries, by softmax cross-entropy and Adam."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.ranking.blend import HIDDEN_UNITS, Blend
 from recommender.engine.ranking.features import ALWAYS_POSITIVE, FEATURE_COUNT
+from recommender.engine.threads import join_blocks
 
 FEWEST_QUERIES = 50
 FEWEST_FOR_NETWORK = 400
@@ -30,16 +30,12 @@ class Lessons:
     def __len__(self) -> int:
         return len(self.gains)
 
-    @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
-
 
 def fit_blend(parts: Sequence[Lessons], default: Blend) -> Blend:
     count = sum(map(len, parts))
     if count < FEWEST_QUERIES:
         return default
-    lessons = Lessons.join(parts)
+    lessons = join_blocks(parts)
     random = np.random.default_rng(0)
     queries, slots = np.nonzero(lessons.offered)
     sample = random.integers(len(queries), size=20_000)
