@@ -60,7 +60,7 @@ def briefs(request: HttpRequest, film_ids: list[int]) -> Iterable[FilmBrief]:
 
 @get("/search", response=replies(Page[FilmBrief], 422), operation_id="search", summary="Search for films")
 def search(request: HttpRequest, asked: Query[Search]) -> Page[FilmBrief]:
-    return asked.page(request, results_for(asked.q.strip()).films, partial(briefs, request))
+    return asked.page(request, results_for(request.user, asked.q.strip()).films, partial(briefs, request))
 
 
 @get("/films", response=replies(Page[FilmBrief], 422), operation_id="list_films", summary="Explore films")
@@ -73,7 +73,7 @@ def list_films(request: HttpRequest, asked: Query[Exploration]) -> Page[FilmBrie
 @get("/films/{film_id}", response=replies(FilmDetails, 404, 422), operation_id="read_film", summary="One film")
 def read_film(request: HttpRequest, film_id: Path[Id]) -> FilmDetails:
     """The id of a merged film gives the film that stayed."""
-    [film] = find_films([film_id])
+    [film] = find_films(request, [film_id])
     itself, *similar = briefs(request, [film.pk, *similar_films(current_model(), film, limit=SIMILAR_LISTED)])
     return FilmDetails(
         **dict(itself),

@@ -103,7 +103,7 @@ def half_stars(stars: float | None) -> int | None:
 
 
 def existing_mark(request: TokenRequest, film_id: int) -> Mark:
-    if (mark := find_mark(request.user, *find_films([film_id]))) is None:
+    if (mark := find_mark(request.user, *find_films(request, [film_id]))) is None:
         raise ApiError(Code.NOT_FOUND, _("You have not marked this film."))
     return mark
 
@@ -133,7 +133,7 @@ def save_mark(request: TokenRequest, film_id: Path[Id], body: MarkChanges) -> St
         changes["score"] = half_stars(changes.pop("stars"))
     try:
         with transaction.atomic():
-            [film] = find_films([film_id])
+            [film] = find_films(request, [film_id])
             status = 200 if find_mark(request.user, film) else 201
             return Status(status, own_marks(request, [amend_mark(request.user, film, changes)])[0])
     except ValidationError as error:

@@ -86,7 +86,7 @@ def poster_of(request: HttpRequest, film: Film) -> str | None:
     return request.build_absolute_uri(reverse("poster", args=[film.poster, max(WIDTHS)]))
 
 
-def find_films(film_ids: Sequence[int]) -> list[Film]:
+def find_films(request: HttpRequest, film_ids: Sequence[int]) -> list[Film]:
     """The id of a merged film stands for the film that stayed."""
     stayed = dict(MergedFilm.objects.filter(pk__in=film_ids).values_list("pk", "film"))
     current = [stayed.get(film_id, film_id) for film_id in film_ids]

@@ -111,7 +111,7 @@ def suggest_people(request: TokenRequest, asked: Query[PeopleChoice]) -> Page[Su
 )
 def predict(request: TokenRequest, asked: Query[FilmsToPredict]) -> Page[Prediction]:
     """One item for each film, in the order asked, all on one page."""
-    film_ids, asker = [film.pk for film in find_films(asked.film)], asker_for(request.user)
+    film_ids, asker = [film.pk for film in find_films(request, asked.film)], asker_for(request.user)
     [stars] = method_named(asked.method, asker.trained).stars([asker], [film_ids])
     films = briefs_by_id(request, film_ids)
     items = [Prediction(film=films[pk], predicted=one) for pk, one in zip(film_ids, stars, strict=True) if pk in films]

@@ -24,7 +24,7 @@ def on_this_site(request: HttpRequest, address: str, otherwise: str) -> str:
     return address if url_has_allowed_host_and_scheme(address, request.get_host()) else otherwise
 
 
-def film_or_404(film_id: int) -> Film:
+def film_or_404(request: HttpRequest, film_id: int) -> Film:
     if film_id > LARGEST_ID or not (found := by_id(Film, [film_id])):
         raise Http404
     return found[film_id]

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from django.contrib.auth.models import AnonymousUser
+
+from moviesite.accounts.models import Member
 from moviesite.bulk import batches
 from moviesite.catalog.search.query import best_first, films_of, find
 from moviesite.prepared import Prepared
@@ -21,7 +24,7 @@ class Results:
     people_first: bool
 
 
-def results_for(query: str) -> Results:
+def results_for(viewer: Member | AnonymousUser, query: str) -> Results:
     """Films by their names and by their people. Among equally close ones, the better known goes first."""
     if not query:
         return Results([], [], people_first=False)

@@ -17,7 +17,7 @@ def well_liked(asker: Asker, filters: Filters, limit: int, listed: set[int]) -> 
     own, left_out = Mark.objects.filter(member=asker.member_id), asker.hidden_films | listed
     fits = Selection(AnonymousUser(), genre=filters.genre_id, decade=filters.decade).condition()
     if filters.wished_only:
-        fits &= Q(pk__in=own.filter(status=Mark.Status.WISH).values("film"))
+        fits &= Q(pk__in=own.wished().values("film"))
     else:
         fits &= ~Q(Exists(own.filter(film=OuterRef("pk"))))
     enough = limit + len(left_out)

@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.auth.models import AnonymousUser
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pytest_django.asserts import assertContains, assertNotContains
@@ -16,11 +17,11 @@ def test_the_better_known_of_two_namesakes_goes_first_unless_its_ratings_are_pri
     first, second = (Film.objects.create(title_en="Emma", year=1996) for _ in range(2))
     omar.private_by_default = True
     rate_film(omar, second, score=8)
-    assert found_films("emma") == [first.pk, second.pk]
+    assert found_films(AnonymousUser(), "emma") == [first.pk, second.pk]
 
     rate_film(mei, second, score=8)
 
-    assert found_films("emma") == [second.pk, first.pk]
+    assert found_films(AnonymousUser(), "emma") == [second.pk, first.pk]
 
 
 def test_a_famous_film_survives_too_many_matches_but_never_overtakes_the_very_name(db, monkeypatch):
@@ -28,7 +29,7 @@ def test_a_famous_film_survives_too_many_matches_but_never_overtakes_the_very_na
     *_, famous, exact = (Film.objects.create(title_en=f"Star {end}") for end in ("Dust", "Fall", "Map", "Wars", ""))
     Renown.objects.create(film=famous, popularity=100_000)
 
-    assert found_films("star") == [exact.pk, famous.pk]
+    assert found_films(AnonymousUser(), "star") == [exact.pk, famous.pk]
 
 
 @pytest.mark.parametrize("address", PAGES)

@@ -25,7 +25,7 @@ TAGS_SHOWN = 12
 
 @require_safe
 def film(request: SiteRequest, film_id: int) -> HttpResponse:
-    film, viewer = film_or_404(film_id), request.user
+    film, viewer = film_or_404(request, film_id), request.user
     trained = Regions.of(request).asker.trained if viewer.is_authenticated else current_model()
     context = first_reviews(request, film, ReviewOrder.USEFUL) | {
         "credits": {name: in_given_order(film, name) for name in ("directors", "cast", "genres", "countries")},

@@ -14,5 +14,5 @@ RESULTS_SHOWN = 4
 @login_required
 def first_visit(request: MemberRequest) -> HttpResponse:
     query = search_query(request)
-    context = {"query": query, "found": cards_by_id(request.user, found_films(query)[:RESULTS_SHOWN])}
+    context = {"query": query, "found": cards_by_id(request.user, found_films(request.user, query)[:RESULTS_SHOWN])}
     return render(request, "pages/first_visit.html" + ("#found" if request.htmx else ""), context)

@@ -41,7 +41,7 @@ def list_page(request: SiteRequest, list_id: int) -> HttpResponse:
     ranks = {film_id: rank for rank, film_id in enumerate(film_list.entries.values_list("film", flat=True), 1)}
     context: dict[str, Any] = {"film_list": film_list, "is_own": is_own, "size": len(ranks), "most": lists.MAX_FILMS}
     if is_own and (query := search_query(request)):
-        found = cards_by_id(viewer, found_films(query)[:RESULTS_SHOWN])
+        found = cards_by_id(viewer, found_films(request.user, query)[:RESULTS_SHOWN])
         for card in found:
             card.rank = ranks.get(card.film.pk)
         context |= {"query": query, "found": found}

@@ -67,7 +67,7 @@ def delete_list(request: MemberRequest, list_id: int) -> HttpResponse:
 
 @read_or_post
 def lists_of_film(request: SiteRequest, film_id: int) -> HttpResponse:
-    film, viewer = film_or_404(film_id), request.user
+    film, viewer = film_or_404(request, film_id), request.user
     if request.method != "POST":
         page = page_of(request, lists.holding(film, viewer))
         summaries = lists.summaries(lists.lists_by_id(list(page)))

@@ -24,7 +24,7 @@ MAX_REGIONS = 6
 @require_POST
 def mark(request: SiteRequest, film_id: int) -> HttpResponse:
     """Every button of the star widget. Without JavaScript it redirects; with it, it answers in JSON."""
-    film, form, member = film_or_404(film_id), MarkForm(request.POST), request.user
+    film, form, member = film_or_404(request, film_id), MarkForm(request.POST), request.user
     back = previous_page(request, film.get_absolute_url())
     if not form.is_valid():
         return refuse(request, _("Choose from half a star to five stars."), back)

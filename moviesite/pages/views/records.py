@@ -20,7 +20,7 @@ TAGS_OFFERED = 8
 @read_or_post
 @login_required
 def edit_mark(request: MemberRequest, film_id: int) -> HttpResponse:
-    film, member = film_or_404(film_id), request.user
+    film, member = film_or_404(request, film_id), request.user
     mark = find_mark(member, film)
     form = RecordForm(request.POST if request.method == "POST" else None, initial=initial_record(member, mark))
     back = on_this_site(request, request.POST.get("next") or request.GET.get("next", ""), film.get_absolute_url())

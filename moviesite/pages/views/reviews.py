@@ -18,7 +18,7 @@ REVIEWS_ON_FILM_PAGE = 5
 
 @require_safe
 def reviews(request: SiteRequest, film_id: int) -> HttpResponse:
-    film = film_or_404(film_id)
+    film = film_or_404(request, film_id)
     order = next((order for order in ReviewOrder if order == request.GET.get("order")), ReviewOrder.USEFUL)
     if request.htmx:
         return render(request, "parts/reviews.html", first_reviews(request, film, order))

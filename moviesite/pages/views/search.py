@@ -4,7 +4,7 @@ from django.views.decorators.http import require_safe
 
 from moviesite.catalog.models import Film, Person
 from moviesite.catalog.search.query import MAX_QUERY_LENGTH, MAX_RESULTS
-from moviesite.pages.cards import cards_by_id
+from moviesite.pages.cards import Viewer, cards_by_id
 from moviesite.pages.navigation import page_of
 from moviesite.prepared import M, by_id
 from moviesite.ratings.finding import results_for
@@ -15,7 +15,7 @@ SUGGESTED_FILMS, SUGGESTED_PEOPLE = 6, 2
 @require_safe
 def search(request: HttpRequest) -> HttpResponse:
     query = search_query(request)
-    results = results_for(query)
+    results = results_for(request.user, query)
     page = page_of(request, results.films)
     context = {
         "query": query,
@@ -32,7 +32,7 @@ def search(request: HttpRequest) -> HttpResponse:
 def suggest(request: HttpRequest) -> HttpResponse:
     """The list under the search box."""
     query = search_query(request)
-    results = results_for(query)
+    results = results_for(request.user, query)
     context = {
         "query": query,
         "films": in_order(Film, results.films[:SUGGESTED_FILMS]),
@@ -46,8 +46,8 @@ def search_query(request: HttpRequest) -> str:
     return request.GET.get("q", "").replace("\0", "").strip()[:MAX_QUERY_LENGTH]
 
 
-def found_films(query: str) -> list[int]:
-    return results_for(query).films
+def found_films(viewer: Viewer, query: str) -> list[int]:
+    return results_for(viewer, query).films
 
 
 def in_order(model: type[M], ids: list[int]) -> list[M]:

@@ -32,6 +32,9 @@ class MarkQuerySet(models.QuerySet["Mark"]):
     def watched(self) -> Self:
         return self.filter(status=Mark.Status.WATCHED)
 
+    def wished(self) -> Self:
+        return self.filter(status=Mark.Status.WISH)
+
     def reviewed(self) -> Self:
         # With the text written out in place of a parameter, SQLite need not read each review to check it.
         return self.filter(review__gt=models.Func(template="''", output_field=models.TextField()))
