@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 from django.db.models.signals import post_delete, post_save, pre_delete, pre_save
-from django.dispatch import receiver
+from django.dispatch import Signal, receiver
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.ratings.models import Mark
 from moviesite.ratings.scores import recount_scores
+
+# Sent in the transaction, with `film_ids`, when marks of those films were added, deleted, hidden or revealed.
+marks_changed = Signal()
 
 
 class Entry(NamedTuple):
@@ -49,7 +52,7 @@ def remember_privacy(instance: Mark, **kwargs: Any) -> None:
 
 
 @receiver(post_save, sender=Mark)
-def record_saved_mark(instance: Mark, **kwargs: Any) -> None:
+def record_saved_mark(instance: Mark, created: bool, **kwargs: Any) -> None:
     was_public = vars(instance).pop("was_public")
     seen_by_others = was_public or not instance.private
     record(
@@ -57,6 +60,8 @@ def record_saved_mark(instance: Mark, **kwargs: Any) -> None:
     )
     if seen_by_others:
         recount_scores([instance.film_id])
+    if created or was_public == instance.private:
+        marks_changed.send(Mark, film_ids=[instance.film_id])
 
 
 @receiver(post_delete, sender=Mark)
@@ -65,6 +70,7 @@ def record_deleted_mark(instance: Mark, origin: Any, **kwargs: Any) -> None:
     if getattr(origin, "model", type(origin)) is Mark:
         record({instance.member_id: Entry(public_changes=int(not instance.private))})
         recount_scores([instance.film_id])
+        marks_changed.send(Mark, film_ids=[instance.film_id])
 
 
 @receiver(pre_delete, sender=Film)
@@ -74,12 +80,33 @@ def record_deleted_film(instance: Film, **kwargs: Any) -> None:
 
 
 @receiver(pre_delete, sender=Member)
-def remember_rated_films(instance: Member, origin: Any, **kwargs: Any) -> None:
+def remember_marked_films(instance: Member, origin: Any, **kwargs: Any) -> None:
     # Kept on what is being deleted, so that removing many members recounts each film once.
-    rated = instance.marks.public().rated().values_list("film", flat=True)
-    vars(origin).setdefault("rated_films", set()).update(rated)
+    vars(origin).setdefault("rated_films", set()).update(rated_films(instance))
+    marked = vars(origin).setdefault("marked_films", set())
+    marked.update(instance.marks.values_list("film", flat=True), instance.undos.values_list("film", flat=True))
 
 
 @receiver(post_delete, sender=Member)
-def recount_rated_films(origin: Any, **kwargs: Any) -> None:
+def recount_marked_films(origin: Any, **kwargs: Any) -> None:
     recount_scores(vars(origin).pop("rated_films", ()))
+    if film_ids := vars(origin).pop("marked_films", ()):
+        marks_changed.send(Mark, film_ids=film_ids)
+
+
+@receiver(pre_save, sender=Member)
+def notice_deactivation(instance: Member, update_fields: frozenset[str] | None, **kwargs: Any) -> None:
+    if instance.pk and (update_fields is None or "is_active" in update_fields):
+        was_otherwise = Member.objects.filter(pk=instance.pk).exclude(is_active=instance.is_active)
+        vars(instance)["activity_changed"] = was_otherwise.exists()
+
+
+@receiver(post_save, sender=Member)
+def recount_after_deactivation(instance: Member, **kwargs: Any) -> None:
+    """A deactivated member counts in no score, and counts again when they are back."""
+    if vars(instance).pop("activity_changed", False):
+        recount_scores(rated_films(instance))
+
+
+def rated_films(member: Member) -> list[int]:
+    return list(member.marks.public().rated().values_list("film", flat=True))

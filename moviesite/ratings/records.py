@@ -1,4 +1,4 @@
-"""What a mark holds besides its stars: viewings, a review and tags."""
+"""What a mark holds besides its stars: viewings, reviews and tags."""
 
 import datetime
 import re
@@ -6,16 +6,16 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import Count, Exists, F, Min, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import FIRST_YEAR, Film
 from moviesite.prepared import Prepared
-from moviesite.ratings.bulk import by_key
-from moviesite.ratings.models import MAX_TAG_LENGTH, EarlierViewing, Mark, Tag
+from moviesite.ratings.models import MAX_TAG_LENGTH, Mark, Review, Tag
 
 MAX_TAGS, MAX_VIEWINGS = 50, 500
 MARKS_READ_FOR_TAGS = 2000
@@ -23,9 +23,13 @@ TAG_SEPARATOR = re.compile(r"[,，、;；\n]")
 
 
 def viewings_of(mark: Mark) -> list[datetime.date]:
-    """Oldest first. A wish's own date is the day of the wish, and no viewing."""
-    latest = [mark.date] if mark.date and mark.status == Mark.Status.WATCHED else []
-    return sorted({*(viewing.date for viewing in mark.earlier_viewings.all()), *latest})
+    """Oldest first."""
+    return sorted(viewing.date for viewing in mark.viewings.all())
+
+
+def reviews_of(mark: Mark) -> list[Review]:
+    """Oldest first, private ones included."""
+    return sorted(mark.reviews.all(), key=lambda review: (review.moment is not None, review.moment, review.pk))
 
 
 def tags_of(mark: Mark) -> list[str]:
@@ -36,8 +40,8 @@ def split_tags(text: str) -> list[str]:
     return [name for part in TAG_SEPARATOR.split(text) if (name := " ".join(part.split()))]
 
 
-def check_viewings(dates: Collection[datetime.date]) -> None:
-    if len(dates) > MAX_VIEWINGS:
+def check_viewings(dates: Collection[datetime.date], *, besides: int = 0) -> None:
+    if len(dates) + besides > MAX_VIEWINGS:
         raise ValidationError(_("A film can have up to %(limit)d viewings.") % {"limit": MAX_VIEWINGS})
     # A day's grace, for a browser whose time zone the site does not know.
     if any(date.year < FIRST_YEAR or date > timezone.localdate() + datetime.timedelta(1) for date in dates):
@@ -50,16 +54,16 @@ def check_tags(tags: Collection[str]) -> None:
         raise ValidationError(message % {"tags": MAX_TAGS, "length": MAX_TAG_LENGTH})
 
 
-@transaction.atomic
-def set_earlier_viewings(mark: Mark, dates: Iterable[datetime.date]) -> None:
-    mark.earlier_viewings.all().delete()
-    EarlierViewing.objects.bulk_create(EarlierViewing(mark=mark, date=date) for date in set(dates))
-
-
-@transaction.atomic
-def set_tags(mark: Mark, names: Iterable[str]) -> None:
-    mark.tags.all().delete()
-    Tag.objects.bulk_create(Tag(mark=mark, name=name, key=key) for key, name in by_key(names).items())
+def contents_of(mark: Mark) -> str:
+    """In words, all that would go with the mark. It is empty for a bare one."""
+    reviews, viewings, tags = mark.reviews.count(), mark.viewings.count(), mark.tags.count()
+    parts = [
+        mark.score and _("your stars"),
+        reviews and ngettext("%(count)d review", "%(count)d reviews", reviews) % {"count": reviews},
+        viewings and ngettext("%(count)d viewing", "%(count)d viewings", viewings) % {"count": viewings},
+        tags and ngettext("%(count)d tag", "%(count)d tags", tags) % {"count": tags},
+    ]
+    return get_text_list([part for part in parts if isinstance(part, str)], _("and"))
 
 
 @Prepared

@@ -1,4 +1,4 @@
-"""Site scores, which count members' public ratings and nothing else."""
+"""Site scores, which count active members' public ratings and nothing else."""
 
 import time
 from collections import Counter
@@ -35,7 +35,7 @@ def recount_scores(film_ids: Iterable[int]) -> None:
 
 def recount_if_behind() -> None:
     """A large import recounts at its end, so one that was killed leaves marks that no score counts."""
-    marks = Mark.objects.public().rated()
+    marks = Mark.objects.counted().rated()
     # Without a lock, so a rating made meanwhile may have its film recounted for nothing.
     actual = set(marks.values_list("film").annotate(Count("score"), Sum("score")))
     stored = {
@@ -62,13 +62,13 @@ def stored_scores(film_ids: Any) -> QuerySet[FilmScore, Any]:
 
 @Prepared
 def rating_sums(film_ids: Any) -> QuerySet[Mark, Any]:
-    ratings = Mark.objects.filter(film__in=film_ids).public().rated()
+    ratings = Mark.objects.filter(film__in=film_ids).counted().rated()
     return ratings.values_list("film").annotate(count=Count("*"), points=Sum("score"))
 
 
 @Prepared
 def ratings_since(film_ids: Any, start: Any) -> QuerySet[Mark, Any]:
-    ratings = Mark.objects.filter(film__in=film_ids, moment__gte=start).public().rated()
+    ratings = Mark.objects.filter(film__in=film_ids, moment__gte=start).counted().rated()
     return ratings.values_list("film").annotate(Count("score"))
 
 
@@ -131,7 +131,7 @@ class ScoreBox:
 
 def public_by_index(film_id: Any) -> MarkQuerySet:
     """SQLite can follow an index past `private = 0`, but not past the `NOT private` that Django writes."""
-    return Mark.objects.filter(film=film_id, private=Value(False))
+    return Mark.objects.filter(film=film_id, private=Value(False)).of_active_members()
 
 
 @Prepared
@@ -150,10 +150,16 @@ def unrated_by_status(film_id: Any) -> QuerySet[Mark, Any]:
     return public_by_index(film_id).filter(score=None).values_list("status").annotate(Count("pk"))
 
 
+@Prepared
+def wishes_to_rewatch(film_id: Any) -> QuerySet[Mark, Any]:
+    return Mark.objects.filter(film=film_id, wish_again=True).counted().values_list("pk")
+
+
 def watched_and_wished(film: Film) -> Counter[str]:
     """Public marks by status. Most are ratings, which the film's score has counted."""
     rated, _points = sum_up(stored_scores.rows([film.pk]))
-    return Counter(dict(unrated_by_status.rows(film.pk))) + Counter({Mark.Status.WATCHED.value: rated})
+    others = {Mark.Status.WATCHED.value: rated, Mark.Status.WISH.value: len(wishes_to_rewatch.rows(film.pk))}
+    return Counter(dict(unrated_by_status.rows(film.pk))) + Counter(others)
 
 
 def score_box(film: Film) -> ScoreBox:

@@ -1,23 +1,32 @@
-"""What a member does to their own marks. Pages and the admin both come through here."""
+"""What a member does to their own marks. Pages, the API and the admin all come through here.
+
+No function here takes away a review, a viewing or a tag unless its name says so.
+"""
 
 import datetime
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
-from django.forms.models import model_to_dict
+from django.db.models import Max, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Film
-from moviesite.prepared import Prepared, related
+from moviesite.catalog.models import Film, MergedFilm
+from moviesite.errors import InputError
+from moviesite.prepared import Prepared, by_id
 from moviesite.ratings.dates import moment_of
-from moviesite.ratings.models import EarlierViewing, Mark, Tag
-from moviesite.ratings.records import set_earlier_viewings, set_tags, viewings_of
+from moviesite.ratings.models import Mark, Tag, Viewing
+from moviesite.ratings.records import check_tags, check_viewings, contents_of, tags_of, viewings_of
 
-MarkState = dict[str, Any]
+# A viewing that is logged later than this is filling in the diary, and is no news.
+NEWS_FOR = datetime.timedelta(days=7)
+
+
+class MarkNotEmptyError(InputError):
+    """Switching Wish or Watched off would take something of the member's along."""
 
 
 @Prepared
@@ -29,128 +38,191 @@ def find_mark(member: Member, film: Film) -> Mark | None:
     return marks_of_films.first(member.pk, [film.pk])
 
 
-@transaction.atomic
-def mark_film(
-    member: Member, film: Film, status: Mark.Status, *, score: int | None = None, private: bool | None = None
-) -> Mark:
-    """Mark a film, keeping its review and, unless the status changes, its date.
+def current_film(film: Film) -> Film:
+    """Call it in the transaction that writes: the film may have been merged or deleted since it was looked up."""
+    if by_id(Film, [film.pk]):
+        return film
+    if merged := MergedFilm.objects.filter(pk=film.pk).select_related("film").first():
+        return merged.film
+    raise InputError(_("Not saved: %(film)s has just been deleted.") % {"film": film.title})
+
+
+def open_mark(member: Member, film: Film, *, private: bool | None = None) -> Mark:
+    """The member's mark, or a new watched one that is not saved yet.
 
     `private` settles a new mark, and can hide an old one. Only `set_privacy` reveals a mark, so that a page
     left open since before it was hidden cannot.
     """
-    mark = find_mark(member, film)
+    if (mark := find_mark(member, film)) is None and (current := current_film(film)) != film:
+        film, mark = current, find_mark(member, current)
     if mark is None:
-        mark = Mark(member=member, film=film, private=member.private_by_default if private is None else private)
-    if mark.pk is None or mark.status != status:
-        today = timezone.localdate()
-        # Wishing to see a film again does not undo having seen it, unless that was a slip made today.
-        if mark.pk and mark.status == Mark.Status.WATCHED:
-            set_earlier_viewings(mark, (date for date in viewings_of(mark) if date < today))
-        mark.date, mark.moment = today, int(time.time())
-    mark.status = status
-    mark.score = None if status == Mark.Status.WISH else score or mark.score
-    mark.private = mark.private or bool(private)
+        if not (stored := by_id(Member, [member.pk])):
+            raise InputError(_("Not saved: your account has been deleted."))
+        private = stored[member.pk].private_by_default if private is None else private
+        mark = Mark(member=member, film=film, private=private)
+        mark_today(mark, Mark.Status.WATCHED)
+    elif private and not mark.private:
+        apply_privacy(mark, private=True)
+    return mark
+
+
+def mark_today(mark: Mark, status: Mark.Status) -> None:
+    mark.status, mark.wish_again = status, False
+    mark.marked_on = mark.date = timezone.localdate()
+    mark.moment = mark.announced = int(time.time())
+
+
+def announce(mark: Mark) -> None:
+    mark.announced = int(time.time())
+
+
+@transaction.atomic
+def mark_watched(member: Member, film: Film, *, score: int | None = None, private: bool | None = None) -> Mark:
+    """It fulfils a first wish, and logs no viewing: the member may have seen the film years ago."""
+    mark = open_mark(member, film, private=private)
+    if not mark.is_watched:
+        mark_today(mark, Mark.Status.WATCHED)
+    if score and score != mark.score:
+        mark.score = score
+        announce(mark)
     return save_mark(mark)
 
 
 def rate_film(member: Member, film: Film, *, score: int, private: bool | None = None) -> Mark:
-    return mark_film(member, film, Mark.Status.WATCHED, score=score, private=private)
-
-
-def clear_rating(member: Member, film: Film) -> Mark | None:
-    """The film stays watched."""
-    return change_mark(member, film, score=None)
-
-
-def set_privacy(member: Member, film: Film, *, private: bool) -> Mark | None:
-    return change_mark(member, film, private=private)
+    return mark_watched(member, film, score=score, private=private)
 
 
 @transaction.atomic
-def change_mark(member: Member, film: Film, **changes: Any) -> Mark | None:
-    mark = find_mark(member, film)
-    if mark is None:
-        return None
-    for field, value in changes.items():
-        setattr(mark, field, value)
+def wish_for(member: Member, film: Film, *, private: bool | None = None) -> Mark:
+    """For a film that is watched, this means "see it again"."""
+    mark = open_mark(member, film, private=private)
+    if mark.pk is None:
+        mark.status = Mark.Status.WISH
+    elif not mark.is_wished:
+        mark.wish_again = True
+        announce(mark)
     return save_mark(mark)
 
 
 @transaction.atomic
-def write_record(
-    member: Member,
-    film: Film,
-    *,
-    viewings: Collection[datetime.date],
-    review: str,
-    spoiler: bool,
-    tags: Iterable[str],
-    private: bool | None = None,
-) -> Mark:
-    """Replace all that a mark holds besides its stars. A film with no mark yet becomes watched."""
-    mark = find_mark(member, film) or mark_film(member, film, Mark.Status.WATCHED, private=private)
-    earlier = sorted(set(viewings))
-    if mark.status == Mark.Status.WATCHED:
-        mark.date = earlier.pop() if earlier else None
-        mark.moment = moment_on(mark.date, mark.moment)
-    set_review(mark, review, spoiler=spoiler)
-    mark.private = mark.private if private is None else private
-    set_earlier_viewings(mark, earlier)
-    set_tags(mark, tags)
-    return save_mark(mark)
+def drop_wish(member: Member, film: Film) -> None:
+    if (mark := find_mark(member, film)) is None:
+        return
+    if mark.is_watched:
+        mark.wish_again = False
+        save_mark(mark)
+    else:
+        remove_empty_mark(mark)
 
 
-def set_review(mark: Mark, review: str, *, spoiler: bool) -> None:
-    """Save the mark afterwards. Votes go with a review, or the next one would start with them."""
-    mark.review, mark.spoiler = review, spoiler and bool(review)
-    if not review:
-        mark.votes.all().delete()
+@transaction.atomic
+def drop_watched(member: Member, film: Film) -> None:
+    """A wish to see it again becomes a plain wish."""
+    if (mark := find_mark(member, film)) is None or not mark.is_watched:
+        return
+    if mark.wish_again and not mark.score and not mark.viewings.exists():
+        mark.status, mark.wish_again = Mark.Status.WISH, False
+        save_mark(mark)
+    else:
+        remove_empty_mark(mark)
 
 
-def moment_on(date: datetime.date | None, moment: int | None) -> int | None:
-    """A rewatch makes a mark recent again. Dating it back does not unmake the moment at which it was made."""
-    if date is None or moment_of(date) <= (moment or 0):
-        return moment
-    return int(time.time()) if date >= timezone.localdate() else moment_of(date)
+def remove_empty_mark(mark: Mark) -> None:
+    if contents := contents_of(mark):
+        message = _("Your mark of %(film)s stays, because it holds %(contents)s.")
+        raise MarkNotEmptyError(message % {"film": mark.film.title, "contents": contents})
+    mark.delete()
 
 
 def remove_mark(member: Member, film: Film) -> None:
+    """With its stars, viewings, reviews and tags."""
     member.marks.filter(film=film).delete()
+
+
+@transaction.atomic
+def clear_rating(member: Member, film: Film) -> Mark | None:
+    """The film stays watched."""
+    if mark := find_mark(member, film):
+        mark.score = None
+        save_mark(mark)
+    return mark
+
+
+@transaction.atomic
+def set_privacy(member: Member, film: Film, *, private: bool) -> Mark | None:
+    if mark := find_mark(member, film):
+        apply_privacy(mark, private=private)
+        save_mark(mark)
+    return mark
+
+
+def apply_privacy(mark: Mark, *, private: bool) -> None:
+    """Save the mark afterwards. Asking for public what is already public reveals no private review."""
+    if private or mark.private:
+        mark.reviews.update(private=private)
+    mark.private = private
+
+
+@transaction.atomic
+def log_viewings(member: Member, film: Film, dates: Iterable[datetime.date], *, private: bool | None = None) -> Mark:
+    """Add them. Seeing a film today also fulfils a wish to see it again."""
+    mark = mark_watched(member, film, private=private)
+    known, today = viewings_of(mark), timezone.localdate()
+    if not (new := sorted(set(dates).difference(known))):
+        return mark
+    check_viewings(new, besides=len(known))
+    Viewing.objects.bulk_create(Viewing(mark=mark, date=date) for date in new)
+    if new[-1] >= today:
+        mark.wish_again = False
+    if new[-1] >= today - NEWS_FOR:
+        announce(mark)
+    # A rewatch makes a mark recent again. An earlier viewing does not unmake the moment at which it was made.
+    if moment_of(new[-1]) > (mark.moment or 0):
+        mark.moment = int(time.time()) if new[-1] >= today else moment_of(new[-1])
+    return save_dated(mark)
+
+
+@transaction.atomic
+def move_viewing(mark: Mark, old: datetime.date, new: datetime.date) -> None:
+    """Correct a date. Reviews of that viewing follow it."""
+    check_viewings([new])
+    mark.reviews.filter(viewing=old).update(viewing=new)
+    mark.viewings.filter(date=old).delete()
+    if not mark.is_watched:
+        mark_today(mark, Mark.Status.WATCHED)
+    mark.viewings.get_or_create(date=new)
+    save_dated(mark)
+
+
+@transaction.atomic
+def remove_viewings(mark: Mark, dates: Iterable[datetime.date]) -> None:
+    """Their reviews stay, and the film stays watched."""
+    dates = list(dates)
+    mark.reviews.filter(viewing__in=dates).update(viewing=None)
+    mark.viewings.filter(date__in=dates).delete()
+    save_dated(mark)
+
+
+@transaction.atomic
+def change_tags(mark: Mark, *, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
+    """Tags that neither list names stay, so a form sends only what was changed in it."""
+    removed = set(map(Tag.key_for, remove))
+    names = [*(name for name in tags_of(mark) if Tag.key_for(name) not in removed), *add]
+    spellings = Tag.spellings(names)
+    check_tags(spellings.values())
+    mark.tags.all().delete()
+    Tag.objects.bulk_create(Tag(mark=mark, name=name, key=key) for key, name in spellings.items())
+    save_mark(mark)
+
+
+def save_dated(mark: Mark) -> Mark:
+    """`save_mark`, after its viewings have changed."""
+    mark.date = mark.viewings.aggregate(latest=Max("date"))["latest"] or mark.marked_on
+    return save_mark(mark)
 
 
 @transaction.atomic
 def save_mark(mark: Mark) -> Mark:
     mark.edited = int(time.time())
     mark.save()
-    return mark
-
-
-def state_of(mark: Mark | None) -> MarkState | None:
-    """All that `restore_mark` needs, as JSON values."""
-    if mark is None:
-        return None
-    state = model_to_dict(mark, exclude=["id", "member", "film"])
-    return state | {
-        "date": mark.date and mark.date.isoformat(),
-        "moment": mark.moment,
-        "tags": [tag.name for tag in related(Tag, mark=mark)],
-        "earlier_viewings": [viewing.date.isoformat() for viewing in related(EarlierViewing, mark=mark)],
-    }
-
-
-@transaction.atomic
-def restore_mark(member: Member, film: Film, state: MarkState | None) -> Mark | None:
-    """Undo a change. A mark that has been hidden since stays hidden."""
-    if state is None:
-        remove_mark(member, film)
-        return None
-    mark = find_mark(member, film) or Mark(member=member, film=film)
-    fields: MarkState = state | {"private": state["private"] or mark.private}
-    tags, earlier = fields.pop("tags"), fields.pop("earlier_viewings")
-    for field, value in fields.items():
-        setattr(mark, field, value)
-    mark.date = fields["date"] and datetime.date.fromisoformat(fields["date"])
-    save_mark(mark)
-    set_tags(mark, tags)
-    set_earlier_viewings(mark, map(datetime.date.fromisoformat, earlier))
     return mark

@@ -9,15 +9,16 @@ from moviesite.ratings.models.derived import (
     best_known_first,
 )
 from moviesite.ratings.models.lists import FilmList, ListEntry
-from moviesite.ratings.models.marks import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH, SCORES, EarlierViewing, Mark, Tag, Vote
+from moviesite.ratings.models.marks import MAX_TAG_LENGTH, SCORES, Mark, Tag, Viewing
 from moviesite.ratings.models.reports import Report
+from moviesite.ratings.models.reviews import MAX_REVIEW_LENGTH, Review, Vote
+from moviesite.ratings.models.undo import Undo
 
 __all__ = [
     "MAX_REVIEW_LENGTH",
     "MAX_TAG_LENGTH",
     "RATINGS_FOR_A_SCORE",
     "SCORES",
-    "EarlierViewing",
     "FilmList",
     "FilmScore",
     "GenreScore",
@@ -27,8 +28,11 @@ __all__ = [
     "ReferenceScore",
     "Renown",
     "Report",
+    "Review",
     "SiteTotal",
     "Tag",
+    "Undo",
+    "Viewing",
     "Vote",
     "best_known_first",
 ]

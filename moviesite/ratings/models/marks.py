@@ -1,30 +1,23 @@
 import unicodedata
-from typing import Self
+from collections.abc import Iterable
+from typing import Any, NoReturn, Self
 
-from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.ratings.models.privacy import OwnedQuerySet
 
 SCORES = range(1, 11)
-MAX_REVIEW_LENGTH = 10_000
 MAX_TAG_LENGTH = 60
-# The same condition as the partial index's, which a database uses only for a query that repeats it.
-HAS_REVIEW = Q(review__gt="")
 
 
-class MarkQuerySet(models.QuerySet["Mark"]):
-    def visible_to(self, viewer: Member | AnonymousUser) -> Self:
-        """A private mark exists only for the member who made it."""
-        if not viewer.is_authenticated:
-            return self.public()
-        return self.filter(Q(private=False) | Q(member=viewer)).exclude(member__in=viewer.blocked_either_way())
-
-    def public(self) -> Self:
-        return self.filter(private=False)
+class MarkQuerySet(OwnedQuerySet["Mark"]):
+    def counted(self) -> Self:
+        """The marks behind every score, chart and count."""
+        return self.public().of_active_members()
 
     def rated(self) -> Self:
         return self.filter(score__isnull=False)
@@ -33,21 +26,26 @@ class MarkQuerySet(models.QuerySet["Mark"]):
         return self.filter(status=Mark.Status.WATCHED)
 
     def wished(self) -> Self:
-        return self.filter(status=Mark.Status.WISH)
-
-    def reviewed(self) -> Self:
-        # With the text written out in place of a parameter, SQLite need not read each review to check it.
-        return self.filter(review__gt=models.Func(template="''", output_field=models.TextField()))
-
-    def of_active_members(self) -> Self:
-        return self.exclude(member__in=Member.objects.inactive_ids())
+        return self.filter(Q(status=Mark.Status.WISH) | Q(wish_again=True))
 
     def newest_first(self) -> Self:
         return self.order_by(models.F("moment").desc(nulls_last=True), "-pk")
 
+    def update(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(
+            "Writing marks in bulk sends no signal, so scores and the recommender's snapshot would go stale. "
+            "Use ratings.services or ratings.bulk, or else update_unrecorded() and then changes.record()."
+        )
+
+    bulk_create = bulk_update = update
+
+    def update_unrecorded(self, **values: Any) -> int:
+        """The caller must tell `changes` of anything that scores or training read."""
+        return super().update(**values)
+
 
 class Mark(models.Model):
-    """One member's relation to one film."""
+    """One member's relation to one film. Its viewings, reviews and tags are rows of their own."""
 
     class Status(models.TextChoices):
         WISH = "wish", _("Want to see")
@@ -55,18 +53,20 @@ class Mark(models.Model):
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="marks", db_index=False, verbose_name=_("member"))
     film = models.ForeignKey(Film, models.CASCADE, related_name="marks", db_index=False, verbose_name=_("film"))
+    # A film that is both seen and wished for is WATCHED, with `wish_again` set.
     status = models.CharField(_("status"), max_length=7, choices=Status, default=Status.WATCHED)
+    wish_again = models.BooleanField(_("wants to see it again"), default=False, db_default=False)
     score = models.PositiveSmallIntegerField(
         _("rating"), null=True, blank=True, choices=[(score, f"{score / 2:g} ★") for score in SCORES]
     )
-    date = models.DateField(_("date"), null=True, blank=True)
-    review = models.TextField(_("short review"), max_length=MAX_REVIEW_LENGTH, blank=True, db_default="")
-    spoiler = models.BooleanField(_("the review gives away the plot"), default=False, db_default=False)
     private = models.BooleanField(_("private"), default=False)
-    # Unix seconds, which training reads by the million: when the mark was made (for an imported one, by its
-    # file's account), and when it was last changed on this site.
-    moment = models.BigIntegerField(null=True, editable=False)
-    edited = models.BigIntegerField(null=True, editable=False)
+    marked_on = models.DateField(_("marked on"), null=True, blank=True)
+    # The latest viewing, or else `marked_on`. It is stored so that an index can sort by it.
+    date = models.DateField(_("date"), null=True, editable=False)
+    # These are Unix seconds, which training reads by the million.
+    moment = models.BigIntegerField(null=True, editable=False)  # when it was made, by its file's account if imported
+    edited = models.BigIntegerField(null=True, editable=False)  # when anything in it was last changed on this site
+    announced = models.BigIntegerField(null=True, editable=False)  # when it last had news for friends' feeds
 
     objects = MarkQuerySet.as_manager()
 
@@ -88,22 +88,28 @@ class Mark(models.Model):
                 fields=["member", "status", "date", "moment", "score", "private", "film"], name="marks_by_member"
             ),
             models.Index(fields=["member"], condition=Q(private=True), name="private_marks"),
-            models.Index(fields=["film", "private", "member", "moment"], condition=HAS_REVIEW, name="reviews_by_film"),
-            models.Index(
-                fields=["member", "date", "moment", "private"], condition=HAS_REVIEW, name="reviews_by_member"
-            ),
-            models.Index(fields=["film", "moment", "private", "score"], name="marks_by_film_and_moment"),
-            models.Index(fields=["member", "edited", "moment"], condition=Q(private=False), name="marks_for_feeds"),
+            models.Index(fields=["member", "private"], condition=Q(wish_again=True), name="rewatch_wishes_by_member"),
+            models.Index(fields=["film", "private"], condition=Q(wish_again=True), name="rewatch_wishes_by_film"),
+            models.Index(fields=["film", "moment", "private", "score", "member"], name="marks_by_film_and_moment"),
+            models.Index(fields=["member", "announced", "moment"], condition=Q(private=False), name="marks_for_feeds"),
         ]
 
     def __str__(self) -> str:
         return f"{self.member}: {self.film}"
 
+    @property
+    def is_watched(self) -> bool:
+        return self.status == self.Status.WATCHED
 
-class EarlierViewing(models.Model):
-    """A viewing before the latest, which is the mark's own date. Most marks have none, and so need no row."""
+    @property
+    def is_wished(self) -> bool:
+        return self.wish_again or not self.is_watched
 
-    mark = models.ForeignKey(Mark, models.CASCADE, related_name="earlier_viewings", db_index=False)
+
+class Viewing(models.Model):
+    """A day on which the member says that they saw the film. Only a watched mark has any."""
+
+    mark = models.ForeignKey(Mark, models.CASCADE, related_name="viewings", db_index=False)
     date = models.DateField()
 
     class Meta:
@@ -130,15 +136,10 @@ class Tag(models.Model):
     def key_for(name: str) -> str:
         return unicodedata.normalize("NFKC", name).casefold()[:MAX_TAG_LENGTH]
 
-
-class Vote(models.Model):
-    """有用: a member found this mark's review useful."""
-
-    mark = models.ForeignKey(Mark, models.CASCADE, related_name="votes", db_index=False)
-    member = models.ForeignKey(Member, models.CASCADE, related_name="votes")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["mark", "member"], name="one_vote_per_review")]
-
-    def __str__(self) -> str:
-        return f"{self.member}: {self.mark}"
+    @classmethod
+    def spellings(cls, names: Iterable[str]) -> dict[str, str]:
+        """The first spelling of each tag, by key."""
+        spellings: dict[str, str] = {}
+        for name in names:
+            spellings.setdefault(cls.key_for(name), name)
+        return spellings

@@ -5,20 +5,28 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.ratings.models.lists import FilmList
-from moviesite.ratings.models.marks import Mark
+from moviesite.ratings.models.reviews import Review
 
 
 class ReportQuerySet(models.QuerySet["Report"]):
     def for_admins(self) -> Self:
         """A report is out of sight for as long as its review or list is private."""
-        return self.exclude(mark__private=True).exclude(film_list__private=True)
+        return self.exclude(review__private=True).exclude(film_list__private=True)
 
     def waiting(self) -> Self:
         return self.filter(state=Report.State.OPEN)
 
+    def removed_reviews(self) -> Self:
+        return self.filter(subject=Report.Subject.REVIEW, state=Report.State.REMOVED)
+
 
 class Report(models.Model):
     """A complaint to the admins about a member, or about one of their reviews or lists."""
+
+    class Subject(models.TextChoices):
+        MEMBER = "member", _("Profile")
+        REVIEW = "review", _("Review")
+        LIST = "list", _("List")
 
     class Reason(models.TextChoices):
         SPAM = "spam", _("Spam or advertising")
@@ -35,8 +43,12 @@ class Report(models.Model):
 
     reporter = models.ForeignKey(Member, models.CASCADE, related_name="reports", verbose_name=_("reported by"))
     member = models.ForeignKey(Member, models.CASCADE, related_name="reports_received", verbose_name=_("member"))
-    mark = models.ForeignKey(Mark, models.CASCADE, null=True, blank=True, related_name="reports")
-    film_list = models.ForeignKey(FilmList, models.CASCADE, null=True, blank=True, related_name="reports")
+    subject = models.CharField(max_length=6, choices=Subject, default=Subject.MEMBER)
+    review = models.ForeignKey(Review, models.SET_NULL, null=True, blank=True, related_name="reports")
+    film_list = models.ForeignKey(FilmList, models.SET_NULL, null=True, blank=True, related_name="reports")
+    # A copy of what the reporter saw, which its author cannot edit or delete.
+    title = models.TextField(blank=True)
+    text = models.TextField(blank=True)
     reason = models.CharField(_("reason"), max_length=10, choices=Reason)
     note = models.TextField(_("note"), max_length=2000, blank=True)
     state = models.CharField(_("state"), max_length=12, choices=State, default=State.OPEN, db_index=True)

@@ -1,0 +1,6 @@
+from huey import crontab
+from huey.contrib.djhuey import db_periodic_task
+
+from moviesite.ratings.undo import forget_old_undos
+
+forget_undos_now_and_then = db_periodic_task(crontab(minute="*/10"), expires=600)(forget_old_undos)
