@@ -1,6 +1,8 @@
 """The member's own marks, private ones included. Nobody else's are within reach."""
 
 import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -16,10 +18,11 @@ from moviesite.api.errors import ApiError, Code, Failure, FieldProblem, replies
 from moviesite.api.fields import Absent, Decade, Id, Stars, text
 from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, briefs_by_id, find_films
+from moviesite.errors import InputError
 from moviesite.ratings.amending import amend_mark
 from moviesite.ratings.history import ORDERS, History, Selection, marks_by_id
-from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH, Mark
-from moviesite.ratings.records import MAX_TAGS, MAX_VIEWINGS, tags_of, viewings_of
+from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH, Mark, Review
+from moviesite.ratings.records import MAX_TAGS, MAX_VIEWINGS, reviews_of, tags_of, viewings_of
 from moviesite.ratings.services import find_mark, remove_mark
 
 router = Router(tags=["marks"])
@@ -57,45 +60,82 @@ class MarkChanges(BaseModel):
     model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"stars": 4.5}]})
 
     # Factories, because the description would show a plain default as the value that a missing field takes.
-    status: Mark.Status = Field(default_factory=lambda: Mark.Status.WATCHED, description="A wish loses its stars.")
+    status: Mark.Status = Field(
+        default_factory=lambda: Mark.Status.WATCHED,
+        description="`watched` logs today's viewing of an unseen film. `wish` for a seen one means see it again.",
+    )
+    wish: StrictBool = Field(default_factory=bool, description="Whether it is on the wish list, seen or not.")
     stars: Annotated[Stars, Strict()] | None = Field(None, description="Makes the film watched. Null clears them.")
     viewings: list[Date] = Field(default_factory=list, max_length=MAX_VIEWINGS, description="Replaces them all.")
-    review: Annotated[str, text(MAX_REVIEW_LENGTH)] = Field(default_factory=str)
+    review: Annotated[str, text(MAX_REVIEW_LENGTH)] = Field(
+        default_factory=str, description="Changes the latest review, or writes the first. Empty deletes it."
+    )
     spoiler: StrictBool = Field(default_factory=bool)
     tags: list[TagName] = Field(default_factory=list, max_length=MAX_TAGS, description="Replaces them all.")
     private: StrictBool = Field(default_factory=bool, description="Left out of a new mark, the member's default.")
 
 
+class OwnReview(BaseModel):
+    id: int
+    text: str
+    spoiler: bool
+    private: bool
+    viewing: datetime.date | None
+
+    @classmethod
+    def of(cls, review: Review) -> "OwnReview":
+        return cls.model_validate(review, from_attributes=True)
+
+
 class OwnMark(BaseModel):
     film: FilmBrief
-    status: Mark.Status
+    status: Mark.Status = Field(description="A film that is both seen and wished for is `watched`.")
+    wish: bool
     stars: Stars | None
-    date: datetime.date | None = Field(description="The latest viewing, or the day of the wish.")
+    date: datetime.date | None = Field(description="The latest viewing, or else the day on which it was marked.")
     viewings: list[datetime.date]
-    review: str
+    review: str = Field(description="The text of the latest review.")
     spoiler: bool
+    reviews: list[OwnReview] = Field(description="Oldest first.")
     tags: list[str]
     private: bool
 
 
 def own_marks(request: TokenRequest, marks: list[Mark]) -> list[OwnMark]:
-    prefetch_related_objects(marks, "tags", "earlier_viewings")
+    prefetch_related_objects(marks, "tags", "viewings", "reviews")
     films = briefs_by_id(request, [mark.film_id for mark in marks])
-    return [
-        OwnMark(
-            film=films[mark.film_id],
-            status=Mark.Status(mark.status),
-            stars=mark.score and mark.score / 2,
-            date=mark.date,
-            viewings=viewings_of(mark),
-            review=mark.review,
-            spoiler=mark.spoiler,
-            tags=tags_of(mark),
-            private=mark.private,
-        )
-        for mark in marks
-        if mark.film_id in films
-    ]
+    return [own_mark(mark, films[mark.film_id]) for mark in marks if mark.film_id in films]
+
+
+def own_mark(mark: Mark, film: FilmBrief) -> OwnMark:
+    reviews = list(map(OwnReview.of, reviews_of(mark)))
+    return OwnMark(
+        film=film,
+        status=Mark.Status(mark.status),
+        wish=mark.is_wished,
+        stars=mark.score and mark.score / 2,
+        date=mark.date,
+        viewings=viewings_of(mark),
+        review=reviews[-1].text if reviews else "",
+        spoiler=reviews[-1].spoiler if reviews else False,
+        reviews=reviews,
+        tags=tags_of(mark),
+        private=mark.private,
+    )
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """A transaction, in which a change that breaks a rule is answered with 409."""
+    try:
+        with transaction.atomic():
+            yield
+    except ValidationError as error:
+        causes = error.message_dict if hasattr(error, "error_dict") else {}
+        fields = [FieldProblem(field=field, message=" ".join(messages)) for field, messages in causes.items()]
+        raise ApiError(Code.CONFLICT, " ".join(error.messages), fields) from error
+    except InputError as error:
+        raise ApiError(Code.CONFLICT, str(error)) from error
 
 
 def half_stars(stars: float | None) -> int | None:
@@ -127,26 +167,23 @@ def read_mark(request: TokenRequest, film_id: Path[Id]) -> OwnMark:
     summary="Make a mark, or change part of it",
 )
 def save_mark(request: TokenRequest, film_id: Path[Id], body: MarkChanges) -> Status[OwnMark]:
-    """A new mark is watched today, unless the body says otherwise."""
+    """A new mark is watched, unless the body says otherwise. Stars alone log no viewing."""
     changes = body.model_dump(exclude_unset=True)
     if "stars" in changes:
         changes["score"] = half_stars(changes.pop("stars"))
-    try:
-        with transaction.atomic():
-            [film] = find_films(request, [film_id])
-            status = 200 if find_mark(request.user, film) else 201
-            return Status(status, own_marks(request, [amend_mark(request.user, film, changes)])[0])
-    except ValidationError as error:
-        fields = [FieldProblem(field=field, message=" ".join(causes)) for field, causes in error.message_dict.items()]
-        raise ApiError(Code.CONFLICT, " ".join(error.messages), fields) from error
+    with all_or_nothing():
+        [film] = find_films(request, [film_id])
+        status = 200 if find_mark(request.user, film) else 201
+        return Status(status, own_marks(request, [amend_mark(request.user, film, changes)])[0])
 
 
 @router.delete(
     "/marks/{film_id}",
     response={204: None} | dict.fromkeys([401, 403, 404, 422, 429], Failure),
     operation_id="delete_mark",
-    summary="Delete a mark",
+    summary="Delete a mark, with its reviews, viewings and tags",
 )
 def delete_mark(request: TokenRequest, film_id: Path[Id]) -> Status[None]:
-    remove_mark(request.user, existing_mark(request, film_id).film)
+    with all_or_nothing():
+        remove_mark(request.user, existing_mark(request, film_id).film)
     return Status(204, None)

@@ -1,53 +1,87 @@
 """Changing any parts of a mark at once, by the rules that pages apply to each part."""
 
-from collections.abc import Mapping
+import datetime
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.ratings import services, writing
 from moviesite.ratings.models import Mark
-from moviesite.ratings.records import check_tags, check_viewings, split_tags, tags_of, viewings_of
-from moviesite.ratings.services import find_mark, mark_film, save_mark, write_record
+from moviesite.ratings.records import check_tags, reviews_of, split_tags, tags_of, viewings_of
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Names the field in a refusal."""
+    try:
+        yield
+    except ValidationError as error:
+        raise ValidationError({field: error.messages}) from error
 
 
 @transaction.atomic
 def amend_mark(member: Member, film: Film, changes: Mapping[str, Any]) -> Mark:
-    """`changes` holds any of status, score, private, viewings, review, spoiler and tags. The others stay."""
-    record, score, private = checked_record(changes), changes.get("score"), changes.get("private")
-    mark = find_mark(member, film)
-    status = Mark.Status(changes.get("status") or (mark.status if mark and not score else Mark.Status.WATCHED))
-    if score and status == Mark.Status.WISH:
+    """`changes` holds any of status, wish, score, private, viewings, review, spoiler and tags. The others stay."""
+    status, score = changes.get("status"), changes.get("score")
+    if status == Mark.Status.WISH and score:
         raise ValidationError({"status": _("Only a watched film can have a rating.")})
-    mark = mark_film(member, film, status, score=score, private=private)
-    # `mark_film` neither clears a score nor reveals a mark.
-    wanted = changes.get("score", mark.score), changes.get("private", mark.private)
-    if wanted != (mark.score, mark.private):
-        mark.score, mark.private = wanted
-        save_mark(mark)
-    if not record:
-        return mark
-    kept: dict[str, Any] = {
-        "viewings": viewings_of(mark),
-        "review": mark.review,
-        "spoiler": mark.spoiler,
-        "tags": tags_of(mark),
-    }
-    return write_record(member, film, **(kept | record))
+    wish = changes.get("wish", True if status == Mark.Status.WISH else None)
+    if status == Mark.Status.WISH and not wish:
+        raise ValidationError({"wish": _("The status is a wish, so this cannot be false.")})
+    old, private = services.find_mark(member, film), changes.get("private")
+    if status == Mark.Status.WATCHED or score or not (old or wish):
+        services.mark_watched(member, film, score=score, private=private)
+    if wish:
+        services.wish_for(member, film, private=private)
+    if "score" in changes and not score:
+        services.clear_rating(member, film)
+    if private is not None:
+        services.set_privacy(member, film, private=private)
+
+    if "viewings" in changes:
+        with blaming("viewings"):
+            replace_viewings(member, film, changes["viewings"])
+    elif status == Mark.Status.WATCHED and not (old and old.is_watched):
+        services.log_viewings(member, film, [timezone.localdate()])
+    # Last, because a viewing fulfils a wish, and the request may ask for both.
+    mark = services.wish_for(member, film) if wish else services.open_mark(member, film)
+    if wish is False:
+        if not mark.is_watched:
+            raise ValidationError({"wish": _("This mark is only a wish. Delete it, or make the film watched.")})
+        mark.wish_again = False
+        services.save_mark(mark)
+    if "tags" in changes:
+        with blaming("tags"):
+            check_tags(tags := [name for text in changes["tags"] for name in split_tags(text)])
+            services.change_tags(mark, add=tags, remove=tags_of(mark))
+    if "review" in changes or "spoiler" in changes:
+        with blaming("review"):
+            amend_latest_review(mark, changes)
+    return mark
 
 
-def checked_record(changes: Mapping[str, Any]) -> dict[str, Any]:
-    record = {part: changes[part] for part in ("viewings", "review", "spoiler", "tags") if part in changes}
-    if "review" in record:
-        record["review"] = record["review"].replace("\r\n", "\n").strip()
-    if "tags" in record:
-        record["tags"] = [name for text in record["tags"] for name in split_tags(text)]
-    for part, check in (("viewings", check_viewings), ("tags", check_tags)):
-        try:
-            check(record.get(part, []))
-        except ValidationError as error:
-            raise ValidationError({part: error}) from error
-    return record
+def replace_viewings(member: Member, film: Film, dates: list[datetime.date]) -> None:
+    mark = services.open_mark(member, film)
+    services.remove_viewings(mark, set(viewings_of(mark)).difference(dates))
+    if dates:
+        services.log_viewings(member, film, dates)
+
+
+def amend_latest_review(mark: Mark, changes: Mapping[str, Any]) -> None:
+    """An empty text deletes it."""
+    latest = next(reversed(reviews_of(mark)), None)
+    text = writing.tidied(changes.get("review", latest.text if latest else ""))
+    spoiler = changes.get("spoiler", latest is not None and latest.spoiler)
+    if latest and text:
+        writing.edit_review(mark, latest, text=text, spoiler=spoiler)
+    elif latest:
+        writing.remove_review(mark, latest)
+    elif text:
+        writing.add_review(mark, text, spoiler=spoiler)

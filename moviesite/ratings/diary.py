@@ -1,4 +1,4 @@
-"""Every dated viewing among some marks. Dates are calendar days, which no time zone touches."""
+"""Every viewing among some marks. Dates are calendar days, which no time zone touches."""
 
 import datetime
 from collections import Counter
@@ -15,37 +15,36 @@ from moviesite.ratings.models.marks import MarkQuerySet
 Day = tuple[str, int]
 
 
-class Viewing(NamedTuple):
+class DiaryEntry(NamedTuple):
     date: datetime.date
     mark: Mark
     is_rewatch: bool
 
 
-def days_in(marks: MarkQuerySet, field: str) -> list[Day]:
-    return list(marks.filter(**{f"{field}__isnull": False}).values_list(Cast(field, CharField()), "pk"))
-
-
 class Diary:
     def __init__(self, marks: MarkQuerySet) -> None:
-        self.latest = days_in(marks.watched(), "date")
-        # A film that is wished for again keeps the viewings that it had.
-        self.earlier = days_in(marks, "earlier_viewings__date")
+        viewed = marks.filter(viewings__isnull=False)
+        self.all_days: list[Day] = list(viewed.values_list(Cast("viewings__date", CharField()), "pk"))
+
+    @property
+    def film_count(self) -> int:
+        return len({mark_id for _day, mark_id in self.all_days})
 
     def months(self) -> Counter[datetime.date]:
         """The number of viewings, by the first day of their month."""
-        counts = Counter([day[: len("2000-01")] for day, _mark_id in self.latest + self.earlier])
+        counts = Counter([day[: len("2000-01")] for day, _mark_id in self.all_days])
         return Counter({datetime.date.fromisoformat(f"{month}-01"): count for month, count in counts.items()})
 
     def days(self, year: int | None = None, month: int | None = None) -> list[Day]:
-        """Of all time, a year or a month, the latest first. `viewings` fills in a page of them."""
+        """Of all time, a year or a month, the latest first. `entries` fills in a page of them."""
         period = "" if not year else f"{year:04}-{month:02}" if month else f"{year:04}"
-        return sorted([day for day in self.latest + self.earlier if day[0].startswith(period)], reverse=True)
+        return sorted([day for day in self.all_days if day[0].startswith(period)], reverse=True)
 
-    def viewings(self, days: Sequence[Day]) -> list[Viewing]:
+    def entries(self, days: Sequence[Day]) -> list[DiaryEntry]:
         marks = Mark.objects.select_related("film").in_bulk({mark_id for _day, mark_id in days})
-        first_seen = {mark_id: day for day, mark_id in sorted(self.earlier, reverse=True)}
+        first_seen = {pk: day for day, pk in sorted((day for day in self.all_days if day[1] in marks), reverse=True)}
         return [
-            Viewing(datetime.date.fromisoformat(day), marks[mark_id], first_seen.get(mark_id, day) < day)
+            DiaryEntry(datetime.date.fromisoformat(day), marks[mark_id], first_seen[mark_id] < day)
             for day, mark_id in days
             if mark_id in marks
         ]

@@ -1,6 +1,7 @@
 """What the people whom a member follows have marked in public.
 
 A friend takes one entry for each day on which they marked films here, and one for all that they ever imported.
+A mark is news when it is made, rated, wished for again, reviewed or just seen. Other edits leave it where it was.
 """
 
 import datetime
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, F, Max, Min, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
@@ -21,7 +22,7 @@ from moviesite.accounts.services import follows_of
 from moviesite.bulk import batches
 from moviesite.prepared import Prepared
 from moviesite.ratings.dates import DAY
-from moviesite.ratings.models.marks import HAS_REVIEW, Mark
+from moviesite.ratings.models import Mark, Review
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,9 @@ class Entry:
         return datetime.datetime.fromtimestamp(self.latest, datetime.UTC)
 
     def holds(self, mark: Mark) -> bool:
-        if self.earliest is None or mark.edited is None:
-            return self.earliest is None and mark.edited is None
-        return self.earliest <= mark.edited <= self.latest
+        if self.earliest is None or mark.announced is None:
+            return self.earliest is None and mark.announced is None
+        return self.earliest <= mark.announced <= self.latest
 
     def telling_marks(self, limit: int) -> RawSQL:
         if self.earliest is None:
@@ -50,10 +51,14 @@ class Entry:
         return made_between(limit).subquery(self.member_id, self.earliest, self.latest)
 
 
+def is_reviewed() -> Exists:
+    return Exists(Review.objects.public().filter(mark=OuterRef("pk")))
+
+
 @cache
 def imported_until(limit: int) -> Prepared[Mark]:
     def newest(member_id: Any, latest: Any) -> QuerySet[Mark, Any]:
-        marks = Mark.objects.public().filter(member=member_id, edited=None, moment__range=(0, latest))
+        marks = Mark.objects.public().filter(member=member_id, announced=None, moment__range=(0, latest))
         return marks.order_by("-moment", "-pk").values("pk")[:limit]
 
     return Prepared(newest)
@@ -62,8 +67,8 @@ def imported_until(limit: int) -> Prepared[Mark]:
 @cache
 def made_between(limit: int) -> Prepared[Mark]:
     def reviews_first(member_id: Any, earliest: Any, latest: Any) -> QuerySet[Mark, Any]:
-        marks = Mark.objects.public().filter(member=member_id, edited__range=(earliest, latest))
-        return marks.order_by(Case(When(HAS_REVIEW, then=0), default=1), "-edited", "-pk").values("pk")[:limit]
+        marks = Mark.objects.public().filter(member=member_id, announced__range=(earliest, latest))
+        return marks.order_by(is_reviewed().desc(), "-announced", "-pk").values("pk")[:limit]
 
     return Prepared(reviews_first)
 
@@ -74,16 +79,18 @@ def feed_of(member: Member, length: int) -> list[Entry]:
     heads = heapq.nlargest(length, last_activity(member))
     since = heads[-1].moment - DAY if heads and len(heads) == length else 0
     on_site = Mark.objects.public().filter(
-        member__in=[head.member_id for head in heads if not head.imported], edited__gte=since
+        member__in=[head.member_id for head in heads if not head.imported], announced__gte=since
     )
     offset = int((timezone.localtime().utcoffset() or datetime.timedelta()).total_seconds())
     days = (
-        on_site.values("member", day=(F("edited") + offset) / DAY)
-        .annotate(count=Count("*"), latest=Max("edited"), earliest=Min("edited"))
+        on_site.values("member", day=(F("announced") + offset) / DAY)
+        .annotate(count=Count("*"), latest=Max("announced"), earliest=Min("announced"))
         .values_list("member", "count", "latest", "earliest")
     )
     imports = {head.member_id: head.moment for head in heads if head.imported}
-    counts = Mark.objects.public().filter(member__in=imports, edited=None).values_list("member").annotate(Count("pk"))
+    counts = (
+        Mark.objects.public().filter(member__in=imports, announced=None).values_list("member").annotate(Count("pk"))
+    )
     entries = [
         *(Entry(*row) for row in days.order_by("-latest", "-member")[:length]),
         *(Entry(member_id, count, imports[member_id]) for member_id, count in counts),
@@ -100,9 +107,9 @@ class Head(NamedTuple):
 @Prepared
 def latest_marks(member_ids: Any, now: Any) -> QuerySet[Member, Any]:
     theirs = Mark.objects.public().filter(member=OuterRef("pk"))
-    on_site = theirs.filter(edited__isnull=False).order_by("-edited").values("edited")[:1]
+    on_site = theirs.filter(announced__isnull=False).order_by("-announced").values("announced")[:1]
     # A file's date that is still to come would hold the top of the feed until then.
-    imported = theirs.filter(edited=None, moment__range=(0, now)).order_by("-moment").values("moment")[:1]
+    imported = theirs.filter(announced=None, moment__range=(0, now)).order_by("-moment").values("moment")[:1]
     return Member.objects.filter(pk__in=member_ids).values_list("pk", Subquery(on_site), Subquery(imported))
 
 
@@ -121,11 +128,11 @@ def marks_of(entries: Sequence[Entry], *, each: int) -> dict[Entry, list[Mark]]:
     for entry in entries:
         wanted |= Q(pk__in=entry.telling_marks(each))
     by_member = defaultdict(list)
-    for mark in Mark.objects.filter(wanted).select_related("member", "film"):
+    for mark in Mark.objects.filter(wanted).annotate(is_reviewed=is_reviewed()).select_related("member", "film"):
         by_member[mark.member_id].append(mark)
     found = {entry: sorted(filter(entry.holds, by_member[entry.member_id]), key=interest) for entry in entries}
     return {entry: marks for entry, marks in found.items() if marks}
 
 
 def interest(mark: Mark) -> tuple[bool, int, int]:
-    return not mark.review, -(mark.edited or mark.moment or 0), -mark.pk
+    return not vars(mark)["is_reviewed"], -(mark.announced or mark.moment or 0), -mark.pk

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Count, Exists, F, OuterRef, Q, Sum
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, Sum, When
+from django.db.models.functions import Coalesce
 from django.utils.functional import cached_property
 
 from moviesite.accounts.models import Member
@@ -62,11 +63,13 @@ class History:
 
     def __init__(self, member: Member, viewer: Member | AnonymousUser) -> None:
         self.marks = member.marks.visible_to(viewer)
+        self.reviews = member.reviews.visible_to(viewer).latest_first()
 
     @cached_property
     def totals(self) -> dict[str, int]:
         """How many are `watched`, `wish`, `reviewed` and `private`."""
-        totals = dict.fromkeys([*Mark.Status.values, "private"], 0) | {"reviewed": self.marks.reviewed().count()}
+        totals = dict.fromkeys([*Mark.Status.values, "private"], 0) | {"reviewed": self.reviews.count()}
+        totals[Mark.Status.WISH] = self.marks.filter(wish_again=True).count()
         for status, _score, marks, private in self._groups:
             totals[status] += marks
             totals["private"] += private
@@ -88,8 +91,12 @@ class History:
         counts = {"marks": Count("*"), "hidden": Count("pk", filter=Q(private=True))}
         return list(self.marks.values_list("status", "score").annotate(**counts))
 
+    def with_status(self, status: str) -> MarkQuerySet:
+        """A film that is to be seen again is among both the watched and the wishes."""
+        return self.marks.wished() if status == Mark.Status.WISH else self.marks.watched()
+
     def select(self, status: str | None, chosen: Selection) -> MarkQuerySet:
-        marks = self.marks.filter(status=status) if status else self.marks
+        marks = self.with_status(status) if status else self.marks
         if chosen.score is not None:
             marks = marks.filter(score=chosen.score or None)
         if chosen.genre:
@@ -100,10 +107,11 @@ class History:
             marks = marks.filter(tags__key=Tag.key_for(chosen.tag))
         if chosen.private:
             marks = marks.filter(private=True)
+        if status == Mark.Status.WISH and chosen.order == "latest":
+            # The date of a film that is to be seen again is its last viewing, which may be years before the wish.
+            wished = Case(When(wish_again=True, then=Coalesce("announced", "moment")), default="moment")
+            return marks.order_by(wished.desc(nulls_last=True), *LATEST)
         return marks.order_by(*ORDERS[chosen.order])
-
-    def reviews(self) -> MarkQuerySet:
-        return self.marks.reviewed().order_by(*LATEST)
 
     def genres(self, status: str) -> dict[Genre, Tally]:
         """The commonest first."""
@@ -119,9 +127,9 @@ class History:
         return {decade: Tally(*map(sum, zip(*tallies, strict=True))) for decade, tallies in years.items()}
 
     def tags(self, status: str) -> list[str]:
-        return commonest(Tag.objects.filter(mark__in=self.marks.filter(status=status)), TAGS_SHOWN)
+        return commonest(Tag.objects.filter(mark__in=self.with_status(status)), TAGS_SHOWN)
 
     def _tallies(self, status: str, field: str) -> Iterable[tuple[int, Tally]]:
-        groups = self.marks.filter(status=status).values_list(field)
+        groups = self.with_status(status).values_list(field)
         rows = groups.annotate(Count("pk"), Count("score"), half_stars=Sum("score", default=0))
         return ((key, Tally(*counts)) for key, *counts in rows if key is not None)

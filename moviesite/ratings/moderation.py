@@ -9,9 +9,10 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.errors import InputError
-from moviesite.ratings.models import FilmList, Mark, Report, Vote
+from moviesite.ratings.models import FilmList, Report, Review
 
 REPORTS_A_DAY = 10
+LONGEST_COPY = 100_000  # characters of a list's description and notes
 
 
 @transaction.atomic
@@ -19,14 +20,30 @@ def file_report(report: Report) -> None:
     """Reporting the same thing again, while the first report waits, changes that one."""
     if report.reporter == report.member:
         raise InputError(_("You cannot report yourself."))
+    copy_subject(report)
     own = Report.objects.filter(reporter=report.reporter_id)
-    same = own.waiting().filter(member=report.member, mark=report.mark, film_list=report.film_list)
+    same = own.waiting().filter(
+        member=report.member, review=report.review, film_list=report.film_list, title=report.title, text=report.text
+    )
     if same.update(reason=report.reason, note=report.note):
         return
     if own.filter(created__gt=timezone.now() - datetime.timedelta(days=1)).count() >= REPORTS_A_DAY:
         message = _("You have sent %(limit)d reports in 24 hours, which is the limit. Please try again tomorrow.")
         raise InputError(message % {"limit": REPORTS_A_DAY})
     report.save()
+
+
+def copy_subject(report: Report) -> None:
+    if review := report.review:
+        film = review.film
+        title = film.title_en or film.title_zh or film.original_title
+        report.subject, report.title, report.text = Report.Subject.REVIEW, title, review.text
+    elif film_list := report.film_list:
+        notes = film_list.entries.exclude(note="").values_list("note", flat=True)
+        text = "\n\n".join(filter(None, [film_list.description, *notes]))[:LONGEST_COPY]
+        report.subject, report.title, report.text = Report.Subject.LIST, film_list.name, text
+    else:
+        report.title, report.text = report.member.display_name, report.member.bio
 
 
 # Each action returns how many reports it settled, which include others about the same thing.
@@ -38,23 +55,22 @@ def dismiss(reports: QuerySet[Report]) -> int:
 
 @transaction.atomic
 def remove_content(reports: QuerySet[Report]) -> int:
-    """A review's rating stays."""
-    marks, lists = named_in(reports, "mark"), named_in(reports, "film_list")
-    settled = settle(Q(mark__in=marks) | Q(film_list__in=lists), Report.State.REMOVED)
-    Mark.objects.filter(pk__in=marks).update(review="", spoiler=False)
-    Vote.objects.filter(mark__in=marks).delete()
-    # The reports outlive the list, as the record of what was done.
-    Report.objects.filter(film_list__in=lists).update(film_list=None)
+    """A review's rating stays. The reports outlive what they were about, as the record of what was done."""
+    reviews, lists = named_in(reports, "review"), named_in(reports, "film_list")
+    # Its author may have deleted it already. Settling those reports too keeps Undo from bringing it back.
+    chosen = Q(pk__in=named_in(reports, "pk")) & ~Q(subject=Report.Subject.MEMBER)
+    settled = settle(chosen | Q(review__in=reviews) | Q(film_list__in=lists), Report.State.REMOVED)
+    Review.objects.filter(pk__in=reviews).delete()
     FilmList.objects.filter(pk__in=lists).delete()
     return settled
 
 
 @transaction.atomic
 def flag_spoilers(reports: QuerySet[Report]) -> int:
-    marks = named_in(reports, "mark")
-    Mark.objects.filter(pk__in=marks).update(spoiler=True)
-    chosen = Q(pk__in=named_in(reports, "pk")) | Q(reason=Report.Reason.SPOILER)
-    return settle(Q(mark__in=marks) & chosen, Report.State.FLAGGED)
+    reviews = named_in(reports, "review")
+    Review.objects.filter(pk__in=reviews).update(spoiler=True)
+    chosen = Q(pk__in=named_in(reports, "pk"), subject=Report.Subject.REVIEW)
+    return settle(chosen | Q(review__in=reviews, reason=Report.Reason.SPOILER), Report.State.FLAGGED)
 
 
 @transaction.atomic

@@ -1,18 +1,21 @@
 """A film's short reviews, and 有用 votes on them."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db import transaction
+from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Subquery
 
 from moviesite.accounts.models import Follow, Member, blocked_around
 from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
 from moviesite.prepared import Prepared
-from moviesite.ratings.models import Mark, Vote
+from moviesite.ratings.models import Mark, Review, Vote
+from moviesite.ratings.models.reviews import ReviewQuerySet
 
 
 class ReviewOrder(StrEnum):
@@ -22,29 +25,33 @@ class ReviewOrder(StrEnum):
 
 
 @cache
-def in_order(order: ReviewOrder) -> Prepared[Mark]:
-    def review_ids(film_id: Any, viewer_id: Any, blocked: Any) -> QuerySet[Mark, Any]:
-        reviews = public_reviews(blocked).filter(film=film_id)
+def in_order(order: ReviewOrder) -> Prepared[Review]:
+    def review_ids(film_id: Any, viewer_id: Any, blocked: Any) -> QuerySet[Review, Any]:
+        reviews = Review.objects.published(blocked).filter(film=film_id).latest_first()
         if order == ReviewOrder.FRIENDS:
             reviews = reviews.filter(member__in=Follow.objects.filter(member=viewer_id).values("other"))
-        leading = [vote_count().desc()] if order == ReviewOrder.USEFUL else []
-        return reviews.order_by(*leading, F("moment").desc(nulls_last=True), "-pk").values_list("pk")
+        if order == ReviewOrder.USEFUL:
+            reviews = reviews.order_by(vote_count().desc(), *reviews.query.order_by)
+        return reviews.values_list("pk")
 
     return Prepared(review_ids)
 
 
 @Prepared
-def with_votes(mark_ids: Any, viewer_id: Any, blocked: Any) -> QuerySet[Mark]:
-    voted = Exists(Vote.objects.filter(mark=OuterRef("pk"), member=viewer_id))
-    return public_reviews(blocked).filter(pk__in=mark_ids).annotate(useful=vote_count(), voted=voted)
-
-
-def public_reviews(blocked: Any) -> QuerySet[Mark]:
-    return Mark.objects.public().reviewed().of_active_members().exclude(member__in=blocked)
+def with_votes(review_ids: Any, viewer_id: Any, blocked: Any) -> QuerySet[Review]:
+    # A merge can leave a public review on a private mark, whose stars are then nobody else's business.
+    public_mark = Mark.objects.public().filter(pk=OuterRef("mark"))
+    reviews = Review.objects.published(blocked).filter(pk__in=review_ids)
+    return reviews.annotate(
+        useful=vote_count(),
+        voted=Exists(Vote.objects.filter(review=OuterRef("pk"), member=viewer_id)),
+        score=Subquery(public_mark.values("score")),
+        status=Subquery(public_mark.values("status")),
+    )
 
 
 def vote_count() -> Subquery:
-    votes = Vote.objects.filter(mark=OuterRef("pk"))
+    votes = Vote.objects.filter(review=OuterRef("pk")).exclude(member__in=Member.objects.inactive_ids())
     return Subquery(votes.values(count=Func(template="COUNT(*)", output_field=IntegerField())))
 
 
@@ -59,15 +66,24 @@ class Reviews:
         """Their ids, which are all in an index."""
         return [pk for (pk,) in in_order(order).rows(film.pk, self.viewer_id, self.blocked)]
 
-    def read(self, mark_ids: Sequence[int]) -> list[Mark]:
-        """In this order, each with its member, its number of `useful` votes and whether the viewer `voted`."""
-        reviews = with_votes.objects(mark_ids, self.viewer_id, self.blocked) if mark_ids else []
-        return sorted(with_members(reviews), key=lambda review: mark_ids.index(review.pk))
+    def read(self, review_ids: Sequence[int]) -> list[Review]:
+        """In this order, with `useful` votes, whether the viewer `voted`, and the author's `score` and `status`."""
+        reviews = with_votes.objects(review_ids, self.viewer_id, self.blocked) if review_ids else []
+        return sorted(with_members(reviews), key=lambda review: review_ids.index(review.pk))
 
 
-def vote(member: Member, review: Mark, *, useful: bool) -> None:
+def by_mark(reviews: ReviewQuerySet, marks: Iterable[Mark]) -> defaultdict[int, list[Review]]:
+    """Those of these reviews that each mark has, by its id, the latest first."""
+    found = defaultdict(list)
+    for review in reviews.filter(mark__in=list(marks)).latest_first():
+        found[review.mark_id].append(review)
+    return found
+
+
+@transaction.atomic
+def vote(member: Member, review: Review, *, useful: bool) -> None:
     """Nobody votes for their own review."""
-    if useful and review.member_id != member.pk:
-        Vote.objects.get_or_create(mark=review, member=member)
+    if useful and review.member_id != member.pk and Review.objects.contains(review):
+        Vote.objects.get_or_create(review=review, member=member)
     else:
         review.votes.filter(member=member).delete()

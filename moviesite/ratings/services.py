@@ -165,14 +165,17 @@ def apply_privacy(mark: Mark, *, private: bool) -> None:
 
 @transaction.atomic
 def log_viewings(member: Member, film: Film, dates: Iterable[datetime.date], *, private: bool | None = None) -> Mark:
-    """Add them. Seeing a film today also fulfils a wish to see it again."""
-    mark = mark_watched(member, film, private=private)
-    known, today = viewings_of(mark), timezone.localdate()
+    """Add them. A wish stays, as "see it again", unless one of them fulfils it."""
+    mark, today = open_mark(member, film, private=private), timezone.localdate()
+    wished_on = today if mark.is_watched else mark.marked_on or today
+    if not mark.is_watched:
+        mark.status, mark.wish_again = Mark.Status.WATCHED, True
+    known = viewings_of(save_mark(mark))
     if not (new := sorted(set(dates).difference(known))):
         return mark
     check_viewings(new, besides=len(known))
     Viewing.objects.bulk_create(Viewing(mark=mark, date=date) for date in new)
-    if new[-1] >= today:
+    if new[-1] >= wished_on:
         mark.wish_again = False
     if new[-1] >= today - NEWS_FOR:
         announce(mark)
@@ -187,10 +190,8 @@ def move_viewing(mark: Mark, old: datetime.date, new: datetime.date) -> None:
     """Correct a date. Reviews of that viewing follow it."""
     check_viewings([new])
     mark.reviews.filter(viewing=old).update(viewing=new)
-    mark.viewings.filter(date=old).delete()
-    if not mark.is_watched:
-        mark_today(mark, Mark.Status.WATCHED)
-    mark.viewings.get_or_create(date=new)
+    if mark.viewings.filter(date=old).delete()[0]:
+        mark.viewings.get_or_create(date=new)
     save_dated(mark)
 
 
@@ -216,8 +217,9 @@ def change_tags(mark: Mark, *, add: Iterable[str] = (), remove: Iterable[str] = 
 
 
 def save_dated(mark: Mark) -> Mark:
-    """`save_mark`, after its viewings have changed."""
-    mark.date = mark.viewings.aggregate(latest=Max("date"))["latest"] or mark.marked_on
+    """`save_mark`, after its viewings or the day of its marking have changed."""
+    latest = mark.viewings.aggregate(latest=Max("date"))["latest"] if mark.pk else None
+    mark.date = latest or mark.marked_on
     return save_mark(mark)
 
 

@@ -59,6 +59,10 @@ def remove_review(mark: Mark, review: Review) -> None:
     save_mark(mark)
 
 
+def tidied(text: str) -> str:
+    return text.replace("\r\n", "\n").strip()
+
+
 def check_text(mark: Mark, text: str) -> None:
     if not text.strip():
         raise ValidationError(_("A review cannot be empty. To take one away, delete it."))

@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from moviesite.catalog.models import Film, MergedFilm
 from tests.api.conftest import Script, refusal
@@ -49,13 +50,46 @@ def test_changing_one_part_keeps_the_others(script, film, change):
     assert parts(script.save(film, **change).json()) == parts(script.read(f"marks/{film.pk}")) == WHOLE | change
 
 
-def test_a_wish_loses_its_stars_and_stars_end_a_wish(script, film):
+def test_a_wish_for_a_seen_film_keeps_all_of_its_mark(script, film):
     script.save(film, **WHOLE)
 
-    assert parts(script.save(film, status="wish").json()) == WHOLE | {"status": "wish", "stars": None}
-    assert script.save(film, stars=None, tags=["a，b"]).json()["status"] == "wish"
+    wished = script.save(film, status="wish").json()
+
+    assert (parts(wished), wished["wish"]) == (WHOLE, True)
+    assert len(script.items("marks", status="wish")) == len(script.items("marks", status="watched")) == 1
+    assert not script.save(film, wish=False).json()["wish"]
+
+
+def test_stars_end_a_first_wish_and_log_no_viewing(script, film):
+    script.save(film, status="wish")
+    assert script.save(film, stars=None, tags=["a，b"], viewings=[]).json()["status"] == "wish"
     rated = script.save(film, stars=3).json()
-    assert (rated["status"], rated["tags"]) == ("watched", ["a", "b"])
+    assert (rated["status"], rated["wish"], rated["viewings"], rated["tags"]) == ("watched", False, [], ["a", "b"])
+
+
+def test_saying_watched_logs_today_once(script, film):
+    for _ in range(2):
+        assert script.save(film, status="watched").json()["viewings"] == [timezone.localdate().isoformat()]
+
+
+def test_a_mark_has_many_reviews_and_shows_the_latest(script, omar, film):
+    script.save(film, **WHOLE)
+    address = f"/api/v1/marks/{film.pk}/reviews"
+
+    second = script.post(address, {"text": "Again", "viewing": "2020-05-06"}, "application/json").json()
+    assert refusal(script.post(address, {"text": "x", "viewing": "2020-05-07"}, "application/json"))[0] == 409
+    mark = script.save(film, review="Once more").json()
+    assert (mark["review"], mark["spoiler"], second["private"]) == ("Once more", False, True)
+    assert [review["text"] for review in mark["reviews"]] == [WHOLE["review"], "Once more"]
+
+    one = f"{address}/{second['id']}"
+    assert script.patch(one, {"viewing": None}, "application/json").json() == second | {
+        "text": "Once more",
+        "viewing": None,
+    }
+    assert refusal(Script(omar).delete(one)) == (404, "not_found")
+    assert script.delete(one).status_code == 204
+    assert parts(script.read(f"marks/{film.pk}")) == WHOLE
 
 
 @pytest.mark.parametrize(

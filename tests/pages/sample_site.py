@@ -23,9 +23,11 @@ from moviesite.imports.rows import FilmRow, Name
 from moviesite.imports.tasks import run_import, run_upload
 from moviesite.imports.wikidata.models import Answer, Lookup
 from moviesite.ratings import lists
-from moviesite.ratings.models import FilmList, Mark, Report
+from moviesite.ratings.models import FilmList, Mark, Report, Review
+from moviesite.ratings.moderation import copy_subject
 from moviesite.ratings.reviews import vote
-from moviesite.ratings.services import mark_film, rate_film, write_record
+from moviesite.ratings.services import change_tags, log_viewings, rate_film, wish_for
+from moviesite.ratings.writing import add_review
 from recommender.models import Evaluation, ReferenceSet
 from recommender.services.dismissals import dismiss, hide_film
 from recommender.services.training import precompute
@@ -91,10 +93,12 @@ class SampleSite(SimpleNamespace):
         dismiss(self.owner, self.dismissed)
         hide_film(self.owner, self.wished)
 
-    def review(self, member, film, text, tag, *, day=datetime.date(2020, 5, 5), private=False):
+    def write_review(self, member, film, text, tag, *, day=datetime.date(2020, 5, 5), private=False):
         rate_film(member, film, score=9, private=private)
         viewings = [day - datetime.timedelta(400), day]
-        return write_record(member, film, viewings=viewings, review=text, spoiler=False, tags=[tag])
+        mark = log_viewings(member, film, viewings)
+        change_tags(mark, add=[tag])
+        return add_review(mark, text, viewing=day)
 
     def make_list(self, member, name, note, *, private=False):
         film_list = lists.create_list(member, name, description=note, private=private)
@@ -103,19 +107,22 @@ class SampleSite(SimpleNamespace):
         return film_list
 
     def add_public_things(self):
-        self.mark = self.review(self.owner, self.film, self.text("review"), self.text("tag"))
+        self.review = self.write_review(self.owner, self.film, self.text("review"), self.text("tag"))
         self.list = self.make_list(self.owner, self.text("list"), self.text("note"))
-        mark_film(self.owner, self.wished, Mark.Status.WISH)
-        vote(self.friend, self.mark, useful=True)
-        vote(self.owner, self.review(self.friend, self.film, self.text("reply"), self.text("tag")), useful=True)
+        wish_for(self.owner, self.wished)
+        wish_for(self.owner, self.film)
+        vote(self.friend, self.review, useful=True)
+        vote(self.owner, self.write_review(self.friend, self.film, self.text("reply"), self.text("tag")), useful=True)
         self.make_list(self.friend, self.text("theirs"), self.text("theirs"))
         for member in self.club.crime_fans[4:9]:
             rate_film(member, self.film, score=8)
-        for subject in ({}, {"mark": self.mark}, {"film_list": self.list}):
+        for subject in ({}, {"review": self.review}, {"film_list": self.list}):
             self.report(self.text("report"), **subject)
 
     def report(self, note, **subject):
-        Report.objects.create(reporter=self.friend, member=self.owner, reason="spam", note=note, **subject)
+        report = Report(reporter=self.friend, member=self.owner, reason="spam", note=note, **subject)
+        copy_subject(report)
+        report.save()
 
     def add_admins_things(self, number=0):
         AccessPolicy.current().save()
@@ -132,11 +139,11 @@ class SampleSite(SimpleNamespace):
     def add_secrets(self):
         """What nobody but the owner may learn of."""
         secret = self.text(SECRET)
-        mark = self.review(self.owner, self.secret_film, secret, secret, day=SECRET_DAY, private=True)
-        mark_film(self.owner, self.secret_wish, Mark.Status.WISH, private=True)
+        review = self.write_review(self.owner, self.secret_film, secret, secret, day=SECRET_DAY, private=True)
+        wish_for(self.owner, self.secret_wish, private=True)
         film_list = self.make_list(self.owner, secret, secret, private=True)
         # Reported while they were public.
-        self.report(secret, mark=mark)
+        self.report(secret, review=review)
         self.report(secret, film_list=film_list)
         title = self.film.title_en.replace('"', '""')
         for table in (
@@ -148,6 +155,7 @@ class SampleSite(SimpleNamespace):
             run_import.call_local(job.pk)
 
     def remove_secrets(self):
+        self.owner.reports_received.filter(note__contains=SECRET).delete()
         for secrets in (self.owner.marks.filter(private=True), self.owner.lists.filter(private=True)):
             secrets.delete()
         self.owner.imports.all().delete()
@@ -163,7 +171,7 @@ class SampleSite(SimpleNamespace):
         in_admin = {model: first_and_last(model.objects.all())[-1:] for model in admin.site._registry}
         return in_admin | {
             "film_id": (films := [self.film.pk, self.secret_film.pk]),
-            "mark_id": (marks := [self.mark.pk, *first_and_last(self.secret_film.marks)]),
+            "review_id": (reviews := [self.review.pk, *first_and_last(self.secret_film.reviews)]),
             "list_id": (own_lists := first_and_last(self.owner.lists)),
             "import_id": first_and_last(HistoryImport.objects),
             "person_id": [self.film.directors.get().pk],
@@ -179,7 +187,8 @@ class SampleSite(SimpleNamespace):
             "uidb36": ["1"],
             Film: films,
             FilmList: own_lists,
-            Mark: marks,
+            Mark: [self.review.mark_id, *first_and_last(self.secret_film.marks)],
+            Review: reviews,
             Member: [self.owner.pk],
             Report: first_and_last(Report.objects),
         }

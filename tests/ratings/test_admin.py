@@ -7,11 +7,12 @@ from pytest_django.asserts import assertContains, assertNotContains
 from moviesite.admin_tools import NearsightedPaginator
 from moviesite.catalog.models import Film
 from moviesite.ratings.services import rate_film
+from moviesite.ratings.writing import add_review
 from tests.ratings.crowd import rated_film
 
 
 def test_an_admin_adds_edits_and_deletes_a_mark(admin_client, mei, film):
-    fields = {"member": mei.pk, "film": film.pk, "status": "watched", "score": 7, "date": "2020-02-02"}
+    fields = {"member": mei.pk, "film": film.pk, "status": "watched", "score": 7, "marked_on": "2020-02-02"}
     admin_client.post("/admin/ratings/mark/add/", fields)
     mark = mei.marks.get()
     assert mark.moment == 1_580_601_600
@@ -24,14 +25,15 @@ def test_an_admin_adds_edits_and_deletes_a_mark(admin_client, mei, film):
     assert (mei.marks.count(), mei.ledger.changes) == (0, 3)
 
 
-def test_a_review_that_an_admin_empties_loses_its_votes_and_its_spoiler_flag(admin_client, mei, omar, film):
-    mark = mei.marks.create(film=film, review="He never tells her", spoiler=True)
-    mark.votes.create(member=omar)
+def test_an_admin_deletes_a_public_review_and_never_sees_a_private_one(admin_client, mei, omar, film):
+    public = add_review(rate_film(mei, film, score=8), "He never tells her")
+    private = add_review(rate_film(omar, film, score=2, private=True), "Too slow")
 
-    admin_client.post(f"/admin/ratings/mark/{mark.pk}/change/", {"status": "watched", "review": ""})
+    assertNotContains(admin_client.get("/admin/ratings/review/"), "Too slow")
+    for review in (public, private):
+        admin_client.post(f"/admin/ratings/review/{review.pk}/delete/", {"post": "yes"})
 
-    mark.refresh_from_db()
-    assert (mark.review, mark.spoiler, mark.votes.count()) == ("", False, 0)
+    assert (list(film.reviews.all()), mei.marks.get().score) == ([private], 8)
 
 
 def test_a_rated_wish_is_refused(admin_client, mei, film):

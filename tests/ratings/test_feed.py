@@ -1,3 +1,4 @@
+import datetime
 import time
 
 import numpy as np
@@ -9,7 +10,8 @@ from moviesite.accounts.services import block, follow
 from moviesite.catalog.models import Film
 from moviesite.ratings.bulk import WATCHED, IncomingMark, store_marks
 from moviesite.ratings.feed import feed_of, marks_of
-from moviesite.ratings.services import change_mark, rate_film
+from moviesite.ratings.services import change_tags, clear_rating, log_viewings, rate_film, set_privacy, wish_for
+from moviesite.ratings.writing import add_review, edit_review
 from tests.conftest import DAY
 
 
@@ -22,8 +24,8 @@ def films(mei, omar):
 def test_a_sitting_of_fifty_ratings_is_one_entry_that_leads_with_its_review(mei, omar, films):
     for film in films:
         rate_film(mei, film, score=8)
-    change_mark(mei, films[3], review="The best of the evening")
-    mei.marks.update(edited=1000)
+    add_review(mei.marks.get(film=films[3]), "The best of the evening")
+    mei.marks.update_unrecorded(announced=1000)
 
     [entry] = feed_of(omar, 10)
 
@@ -55,7 +57,7 @@ def test_an_import_with_no_believable_date_is_not_news(mei, omar, films, moment)
 @pytest.mark.parametrize(("zone", "counts"), [("UTC", [1, 2]), ("Asia/Shanghai", [3])])
 def test_days_are_the_readers_own_and_the_newest_comes_first(mei, omar, films, zone, counts):
     for film, hour in zip(films, [20, 23, 25], strict=False):
-        mei.marks.create(film=film, edited=hour * 3600)
+        mei.marks.create(film=film, announced=hour * 3600)
     with timezone.override(zone):
         assert [entry.count for entry in feed_of(omar, 10)] == counts
 
@@ -83,8 +85,34 @@ def test_a_short_feed_is_the_start_of_a_long_one(omar, films):
         follow(omar, friend)
         for film in films[:12]:
             moment = int(rng.integers(40, 60)) * DAY // 4
-            friend.marks.create(film=film, moment=moment, edited=moment if rng.random() < 0.8 else None)
+            friend.marks.create(film=film, moment=moment, announced=moment if rng.random() < 0.8 else None)
     whole = feed_of(omar, 100)
     assert sum(entry.count for entry in whole) == 72
     for length in range(1, len(whole)):
         assert feed_of(omar, length) == whole[:length]
+
+
+@pytest.mark.parametrize(
+    ("change", "is_news"),
+    [
+        (lambda mark: change_tags(mark, add=["rain"]), False),
+        (lambda mark: edit_review(mark, mark.reviews.get(), text="A typo fixed"), False),
+        (lambda mark: log_viewings(mark.member, mark.film, [datetime.date(2001, 1, 1)]), False),
+        (lambda mark: clear_rating(mark.member, mark.film), False),
+        (lambda mark: rate_film(mark.member, mark.film, score=8), False),
+        (lambda mark: [set_privacy(mark.member, mark.film, private=flag) for flag in (True, False)], False),
+        (lambda mark: rate_film(mark.member, mark.film, score=2), True),
+        (lambda mark: add_review(mark, "Better the second time"), True),
+        (lambda mark: wish_for(mark.member, mark.film), True),
+        (lambda mark: log_viewings(mark.member, mark.film, [timezone.localdate()]), True),
+    ],
+)
+def test_only_news_brings_an_old_mark_to_the_top(mei, omar, films, change, is_news):
+    add_review(rate_film(mei, films[0], score=8), "A typo fxied")
+    long_ago = int(time.time()) - 200 * DAY
+    mei.marks.update_unrecorded(announced=long_ago, edited=long_ago)
+
+    change(mei.marks.get())
+
+    [entry] = feed_of(omar, 10)
+    assert (entry.latest > long_ago) == is_news

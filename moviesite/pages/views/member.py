@@ -1,11 +1,9 @@
 import datetime
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 from functools import wraps
 from itertools import groupby
 from typing import Any
 
-from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -14,30 +12,21 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.requests import SiteRequest
 from moviesite.accounts.services import follower_count, follows_of
 from moviesite.pages import member_charts
-from moviesite.pages.cards import Card, Viewer, cards_for
+from moviesite.pages.mark_cards import MarkCard, diary_cards, mark_cards, plain_cards, review_cards
 from moviesite.pages.member_forms import ORDER_NAMES, WISH_ORDER_NAMES, PeriodForm, SelectionForm
 from moviesite.pages.navigation import page_of
 from moviesite.pages.views.comparison import match_card
 from moviesite.pages.views.relations import member_or_404, relation_between
-from moviesite.ratings.diary import Diary, Viewing
+from moviesite.ratings.diary import Diary
 from moviesite.ratings.history import History, Selection, marks_by_id
 from moviesite.ratings.lists import MAX_LISTS, summaries
 from moviesite.ratings.models import Mark
-from moviesite.ratings.records import tags_of
-from moviesite.ratings.reviews import Reviews
 
 FILMS_ON_PROFILE, REVIEWS_ON_PROFILE, LISTS_ON_PROFILE, FOLLOWS_ON_PROFILE = 5, 2, 3, 8
 # A history this long has nearly every genre and decade, so its menus offer the site's, which are quicker to find.
 LONG_HISTORY = 1000
 
 Tab = tuple[str, dict[str, Any]]  # a template and its context
-
-
-@dataclass(kw_only=True)
-class MarkCard(Card):
-    tags: list[str]
-    viewing: Viewing | None = None
-    votes: Mark | None = None  # the mark again with its votes, if its review is public
 
 
 def member_page(tab: Callable[..., Tab]) -> Callable[..., HttpResponse]:
@@ -70,13 +59,13 @@ def profile(request: SiteRequest, member: Member, history: History) -> Tab:
         list(history.select(status, Selection())[:FILMS_ON_PROFILE])
         for status in (Mark.Status.WATCHED, Mark.Status.WISH)
     )
-    cards = mark_cards(viewer, [*watched, *wished, *history.reviews()[:REVIEWS_ON_PROFILE]])
+    cards = plain_cards(viewer, [*watched, *wished])
     followed = follows_of(member, viewer)
     return "pages/member.html", {
         "match": match_card(request, member),
         "watched": cards[: len(watched)],
-        "wished": cards[len(watched) : len(watched) + len(wished)],
-        "reviewed": cards[len(watched) + len(wished) :],
+        "wished": cards[len(watched) :],
+        "reviewed": review_cards(viewer, history, history.reviews[:REVIEWS_ON_PROFILE]),
         "summaries": summaries(member.lists.visible_to(viewer).latest_first()[:LISTS_ON_PROFILE]),
         "followed": followed[:FOLLOWS_ON_PROFILE],
         "follow_count": followed.count(),
@@ -99,7 +88,7 @@ def marks(request: SiteRequest, member: Member, history: History, status: str) -
         "decades": form.decades() if is_long else reversed(history.decades(status)),
         "tags": history.tags(status),
         "page": page,
-        "cards": mark_cards(request.user, marks_by_id(page)),
+        "cards": mark_cards(request.user, history, marks_by_id(page)),
     }
 
 
@@ -107,27 +96,21 @@ def marks(request: SiteRequest, member: Member, history: History, status: str) -
 def diary(request: SiteRequest, member: Member, history: History) -> Tab:
     diary, (year, month) = Diary(history.marks), PeriodForm(request.GET).period()
     months, page = diary.months(), page_of(request, diary.days(year, month))
-    shown = diary.viewings(page)
-    cards = mark_cards(request.user, (viewing.mark for viewing in shown))
-    for card, viewing in zip(cards, shown, strict=True):
-        card.viewing = viewing
+    cards = diary_cards(request.user, history, diary.entries(page))
     return "pages/member_diary.html", {
         "page": page,
         "months": [(start, months[start], list(group)) for start, group in groupby(cards, month_of)],
         "year": year,
         "years_chart": member_charts.years_chart(months),
         "months_chart": year and member_charts.months_chart(months, year),
-        "undated": history.totals[Mark.Status.WATCHED] - len(diary.latest),
+        "undated": history.totals[Mark.Status.WATCHED] - diary.film_count,
     }
 
 
 @member_page
 def reviews(request: SiteRequest, member: Member, history: History) -> Tab:
-    page = page_of(request, history.reviews())
-    cards = mark_cards(request.user, page)
-    with_votes = {review.pk: review for review in Reviews(request.user).read([mark.pk for mark in page])}
-    for card, mark in zip(cards, page, strict=True):
-        card.votes = with_votes.get(mark.pk)
+    page = page_of(request, history.reviews)
+    cards = review_cards(request.user, history, page)
     return "pages/member_reviews.html", {"page": page, "cards": cards}
 
 
@@ -144,16 +127,6 @@ def charts(request: SiteRequest, member: Member, history: History) -> Tab:
         "decades_chart": member_charts.decades_chart(history),
         "years_chart": member_charts.years_chart(Diary(history.marks).months()),
     }
-
-
-def mark_cards(viewer: Viewer, marks: Iterable[Mark]) -> list[MarkCard]:
-    marks = list(marks)
-    prefetch_related_objects(marks, "film", "tags")
-    cards = cards_for(viewer, (mark.film for mark in marks))
-    return [
-        MarkCard(**vars(replace(card, shown_mark=mark)), tags=tags_of(mark))
-        for card, mark in zip(cards, marks, strict=True)
-    ]
 
 
 def month_of(card: MarkCard) -> datetime.date:

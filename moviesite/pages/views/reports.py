@@ -1,16 +1,16 @@
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.errors import InputError
-from moviesite.pages.account_forms import ReportForm
 from moviesite.pages.navigation import read_or_post
 from moviesite.pages.views.relations import member_or_404
 from moviesite.ratings.models import Report
@@ -19,15 +19,31 @@ from moviesite.ratings.moderation import REPORTS_A_DAY, file_report
 M = TypeVar("M", bound=Model)
 
 
+class ReportForm(forms.ModelForm[Report]):
+    class Meta:
+        model = Report
+        fields = ["reason", "note"]
+        widgets = {"note": forms.Textarea({"rows": 4})}
+        labels = {"note": _("Anything the admins should know (optional)")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        is_review = self.instance.review is not None
+        reasons = [choice for choice in Report.Reason.choices if is_review or choice[0] != Report.Reason.SPOILER]
+        self.fields["reason"] = forms.ChoiceField(label=_("What is wrong?"), choices=reasons, widget=forms.RadioSelect)
+
+
 @read_or_post
 @login_required
 def report(request: MemberRequest, username: str) -> HttpResponse:
     # A block, either way, does not shield a member from being reported.
     member = member_or_404(Member.objects.filter(is_active=True).exclude(pk=request.user.pk), username)
-    mark = chosen(member.marks.visible_to(request.user).reviewed(), request.GET.get("mark"))
-    film_list = None if mark else chosen(member.lists.visible_to(request.user), request.GET.get("list"))
-    back = mark.film if mark else film_list or member
-    draft = Report(reporter=request.user, member=member, mark=mark, film_list=film_list)
+    review = chosen(member.reviews.public(), request.GET.get("review"))
+    film_list = None if review else chosen(member.lists.public(), request.GET.get("list"))
+    # What the block hides is not shown here either.
+    is_blocked = member.pk in request.user.blocked_either_way()
+    back = member if is_blocked else review.film if review else film_list or member
+    draft = Report(reporter=request.user, member=member, review=review, film_list=film_list)
     form = ReportForm(request.POST if request.method == "POST" else None, instance=draft)
     if form.is_valid():
         try:
@@ -36,8 +52,9 @@ def report(request: MemberRequest, username: str) -> HttpResponse:
             form.add_error(None, str(error))
         else:
             messages.success(request, _("Thank you. The admins will look at your report."))
-            return redirect(back)
-    return render(request, "pages/report.html", {"form": form, "report": draft, "back": back, "limit": REPORTS_A_DAY})
+            return redirect("home") if is_blocked else redirect(back)
+    context = {"form": form, "report": draft, "back": back, "limit": REPORTS_A_DAY, "is_blocked": is_blocked}
+    return render(request, "pages/report.html", context)
 
 
 def chosen(rows: QuerySet[M], given_id: str | None) -> M | None:

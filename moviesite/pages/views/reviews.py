@@ -10,7 +10,7 @@ from moviesite.catalog.models import Film
 from moviesite.pages.cards import cards_for
 from moviesite.pages.navigation import film_or_404, page_of, previous_page
 from moviesite.prepared import LARGEST_ID
-from moviesite.ratings.models import Mark
+from moviesite.ratings.models import Review
 from moviesite.ratings.reviews import ReviewOrder, Reviews, vote
 
 REVIEWS_ON_FILM_PAGE = 5
@@ -31,22 +31,22 @@ def reviews(request: SiteRequest, film_id: int) -> HttpResponse:
 
 def first_reviews(request: SiteRequest, film: Film, order: ReviewOrder) -> dict[str, Any]:
     readable = Reviews(request.user)
-    mark_ids = readable.of_film(film, order)
-    shown = readable.read(mark_ids[:REVIEWS_ON_FILM_PAGE])
-    return {"film": film, "order": order, "reviews": shown, "review_count": len(mark_ids), "in_place": True}
+    review_ids = readable.of_film(film, order)
+    shown = readable.read(review_ids[:REVIEWS_ON_FILM_PAGE])
+    return {"film": film, "order": order, "reviews": shown, "review_count": len(review_ids), "in_place": True}
 
 
 @require_POST
 @login_required
-def vote_on(request: MemberRequest, mark_id: int) -> HttpResponse:
-    review = review_or_404(request, mark_id)
+def vote_on(request: MemberRequest, review_id: int) -> HttpResponse:
+    review = review_or_404(request, review_id)
     vote(request.user, review, useful=request.POST.get("useful") == "true")
     if request.htmx:
-        return render(request, "parts/reviews.html#vote", {"review": review_or_404(request, mark_id)})
+        return render(request, "parts/reviews.html#vote", {"review": review_or_404(request, review_id)})
     return HttpResponseRedirect(previous_page(request, review.film.get_absolute_url()))
 
 
-def review_or_404(request: MemberRequest, mark_id: int) -> Mark:
-    if mark_id > LARGEST_ID or not (found := Reviews(request.user).read([mark_id])):
+def review_or_404(request: MemberRequest, review_id: int) -> Review:
+    if review_id > LARGEST_ID or not (found := Reviews(request.user).read([review_id])):
         raise Http404
     return found[0]

@@ -1,3 +1,3 @@
-from moviesite.ratings.admin import lists, marks, reports
+from moviesite.ratings.admin import lists, marks, reports, reviews
 
-__all__ = ["lists", "marks", "reports"]
+__all__ = ["lists", "marks", "reports", "reviews"]

@@ -12,7 +12,7 @@ from moviesite.admin_tools import LongListMixin
 from moviesite.catalog.search import search_films
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark
-from moviesite.ratings.services import save_mark, set_review
+from moviesite.ratings.services import announce, save_dated
 
 
 class MarkAdminForm(forms.ModelForm[Mark]):
@@ -22,6 +22,12 @@ class MarkAdminForm(forms.ModelForm[Mark]):
         if member.private_by_default or member.marks.filter(private=True).exists():
             raise forms.ValidationError(_("This member uses private marks, so only they can add a mark."))
         return member
+
+    def clean_status(self) -> str:
+        status: str = self.cleaned_data["status"]
+        if status == Mark.Status.WISH and self.instance.pk and self.instance.viewings.exists():
+            raise forms.ValidationError(_("A film with viewings stays watched."))
+        return status
 
 
 @admin.register(Mark)
@@ -37,7 +43,7 @@ class MarkAdmin(LongListMixin[Mark]):
     list_select_related = ()
     show_facets = admin.ShowFacets.NEVER
     autocomplete_fields = ["member", "film"]
-    fields = ["member", "film", "status", "score", "date", "review"]
+    fields = ["member", "film", "status", "score", "marked_on"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Mark]:
         return Mark.objects.public().prefetch_related("member", "film").order_by(*self.ordering)
@@ -54,8 +60,16 @@ class MarkAdmin(LongListMixin[Mark]):
         return ["member", "film"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Mark, form: forms.ModelForm[Any], change: bool) -> None:
-        if change:
-            set_review(obj, obj.review, spoiler=obj.spoiler)
-        if not change or "date" in form.changed_data:
-            obj.moment = moment_of(obj.date) if obj.date else int(time.time())
-        save_mark(obj)
+        if not change or "marked_on" in form.changed_data:
+            obj.moment = moment_of(obj.marked_on) if obj.marked_on else int(time.time())
+        if not change:
+            announce(obj)
+        obj.wish_again = obj.wish_again and obj.is_watched
+        save_dated(obj)
+
+    def get_deleted_objects(
+        self, objs: Any, request: HttpRequest
+    ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
+        """The usual confirmation would count private reviews too."""
+        names = [_("%(mark)s, with any reviews, viewings and tags") % {"mark": mark} for mark in objs]
+        return names, {str(self.opts.verbose_name_plural): len(objs)}, set(), []

@@ -48,10 +48,10 @@ def settling(settle: Callable[[QuerySet[Report]], int], description: StrOrPromis
 
 @admin.register(Report)
 class ReportAdmin(admin.ModelAdmin[Report]):
-    fields = list_display = ("subject", "reason", "note", "reporter", "created", "state")
+    fields = list_display = ("what", "reason", "note", "reporter", "created", "state")
     list_display_links = None
     list_filter = [QueueFilter, "reason"]
-    list_select_related = ["member", "reporter", "mark__film", "film_list"]
+    list_select_related = ["member", "reporter", "review"]
     list_per_page = 50
     search_fields = ["member__username", "member__display_name", "reporter__username"]
     show_facets = admin.ShowFacets.NEVER
@@ -68,7 +68,7 @@ class ReportAdmin(admin.ModelAdmin[Report]):
         return Report.objects.for_admins()
 
     @admin.display(description=_("what was reported"), ordering="member__username")
-    def subject(self, report: Report) -> str:
+    def what(self, report: Report) -> str:
         return render_to_string("admin/ratings/report/subject.html", {"report": report})
 
     def has_settle_permission(self, request: HttpRequest) -> bool:

@@ -1,0 +1,63 @@
+"""Cards that show one member's mark of a film, as a viewer may see it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from django.db.models import prefetch_related_objects
+
+from moviesite.pages.cards import Card, Viewer, cards_for
+from moviesite.ratings.diary import DiaryEntry
+from moviesite.ratings.history import History
+from moviesite.ratings.models import Mark, Review
+from moviesite.ratings.records import tags_of
+from moviesite.ratings.reviews import Reviews, by_mark
+
+
+@dataclass(kw_only=True)
+class MarkCard(Card):
+    reviews: Sequence[Review] = ()
+    tags: Sequence[str] = ()
+    viewing: DiaryEntry | None = None
+    votes: Review | None = None  # the card's one review again, with its votes, if it is public
+
+    @classmethod
+    def of(cls, card: Card, mark: Mark | None, **details: Any) -> Self:
+        return cls(**vars(card) | {"shown_mark": mark}, **details)
+
+
+def plain_cards(viewer: Viewer, marks: Sequence[Mark]) -> list[MarkCard]:
+    prefetch_related_objects(marks, "film", "tags")
+    cards = cards_for(viewer, (mark.film for mark in marks))
+    return [MarkCard.of(card, mark, tags=tags_of(mark)) for card, mark in zip(cards, marks, strict=True)]
+
+
+def mark_cards(viewer: Viewer, history: History, marks: Sequence[Mark]) -> list[MarkCard]:
+    """Each with its latest review."""
+    cards, reviews = plain_cards(viewer, marks), by_mark(history.reviews, marks)
+    for card, mark in zip(cards, marks, strict=True):
+        card.reviews = reviews[mark.pk][:1]
+    return cards
+
+
+def diary_cards(viewer: Viewer, history: History, entries: Sequence[DiaryEntry]) -> list[MarkCard]:
+    """Each with the reviews of its viewing. A film's latest viewing also has its tags, and reviews tied to none."""
+    marks = [entry.mark for entry in entries]
+    cards, reviews = plain_cards(viewer, marks), by_mark(history.reviews, marks)
+    for card, entry in zip(cards, entries, strict=True):
+        card.viewing = entry
+        card.tags = card.tags if entry.date == entry.mark.date else ()
+        card.reviews = [one for one in reviews[entry.mark.pk] if (one.viewing or entry.mark.date) == entry.date]
+    return cards
+
+
+def review_cards(viewer: Viewer, history: History, reviews: Iterable[Review]) -> list[MarkCard]:
+    reviews = list(reviews)
+    prefetch_related_objects(reviews, "film")
+    marks = history.marks.in_bulk([review.mark_id for review in reviews])
+    votes = {review.pk: review for review in Reviews(viewer).read([review.pk for review in reviews])}
+    cards = cards_for(viewer, (review.film for review in reviews))
+    return [
+        MarkCard.of(card, marks.get(review.mark_id), reviews=[review], votes=votes.get(review.pk))
+        for card, review in zip(cards, reviews, strict=True)
+    ]

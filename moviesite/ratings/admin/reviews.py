@@ -1,0 +1,33 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from moviesite.admin_tools import DiscreetMixin, LongListMixin
+from moviesite.ratings.models import Review
+
+EXCERPT_LENGTH = 80
+
+
+@admin.register(Review)
+class ReviewAdmin(LongListMixin[Review], DiscreetMixin[Review]):
+    list_display = ["member", "film", "excerpt", "spoiler"]
+    list_display_links = ["excerpt"]
+    list_select_related = ["member", "film"]
+    search_fields = ["=member__username", "text"]
+    search_help_text = _("A username, or words of the review. Private reviews are never listed.")
+    ordering = ["-pk"]
+    sortable_by = ()
+    fields = ["member", "film", "text", "spoiler"]
+    readonly_fields = ["member", "film"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Review]:
+        return Review.objects.public().order_by(*self.ordering)
+
+    @admin.display(description=_("short review"))
+    def excerpt(self, review: Review) -> str:
+        return Truncator(review.text).chars(EXCERPT_LENGTH)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
