@@ -13,7 +13,7 @@ from moviesite.accounts.models import Member
 from moviesite.api.urls import PREFIX, description
 from moviesite.catalog.models import Film
 from moviesite.imports.exporting import FORMATS
-from moviesite.ratings.models import FilmList, FilmScore, Mark
+from moviesite.ratings.models import FilmList, FilmScore
 from recommender.engine.classic import Method
 
 SKIPPED = {
@@ -127,6 +127,7 @@ class PageMap:
                 click, own = address("mark", film), api(f"marks/{film}")
                 yield Request(Interface.CLICK, f"star click, {fame}", click, "POST", {"score": 9, "live": PANELS})
                 yield Request(Interface.API, "save_mark", own, "PATCH", {"stars": 4, "review": "Fine", "tags": ["a"]})
+                yield Request(Interface.API, "add_review", f"{own}/reviews", "POST", {"text": "Finer"})
                 yield Request(Interface.API, "read_mark", own)
                 yield Request(Interface.API, "delete_mark", own, "DELETE")
 
@@ -172,7 +173,7 @@ class PageMap:
         return reading(Interface.PAGE, pages)
 
     def forms(self, popular, other, own_list):
-        review = Mark.objects.public().reviewed().filter(member=other).first() or popular.marks.public().reviewed()[0]
+        review = other.reviews.public().first() or popular.reviews.public()[0]
         posts = {
             "edit_mark": (address("edit_mark", popular.pk), {"review": "Fine", "tags": "a, b"}),
             "vote": (address("vote", review.pk), {"useful": "true"}),

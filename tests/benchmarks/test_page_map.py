@@ -11,7 +11,8 @@ def page_map(club):
         member.username = f"member{member.pk}"
         member.save()
         lists.create_list(member, "Heists", film=club.crime[0])
-    Mark.objects.update(review="Fine")
+    for mark in Mark.objects.all():
+        mark.reviews.create(member_id=mark.member_id, film_id=mark.film_id, text="Fine")
     return PageMap()
 
 

@@ -181,7 +181,7 @@ def test_others_see_the_same_site_with_and_without_a_members_private_things(site
     everywhere = [page.address for page in Walker(site, "owner").explore(site_map(site))]
     everywhere += [f"/films/?{urlencode({'tag': site.text(SECRET)})}", f"/lists/?q={SECRET}", f"/search/?q={SECRET}"]
     report = f"/members/{site.owner.username}/report/"
-    everywhere += [f"{report}?{name}={pk}" for name in ("mark", "list") for pk in site.samples()[f"{name}_id"]]
+    everywhere += [f"{report}?{name}={pk}" for name in ("review", "list") for pk in site.samples()[f"{name}_id"]]
     everywhere = [address for address in everywhere if "format=" not in address]  # a download says when it was made
     walkers = [Walker(site, "visitor"), Walker(site, "friend")]
 
@@ -231,7 +231,7 @@ def what_is_not_theirs(member):
         if (path := path_to_owner(model))
     }
     rows[Follow] = rows[Follow].exclude(other=member_id)  # which a block ends
-    rows[Vote] = rows[Vote].exclude(mark__member=member_id)  # which go with their review
+    rows[Vote] = rows[Vote].exclude(review__member=member_id)  # which go with their review
     rows[Film] = Film.objects.filter(pk__lte=Film.objects.latest("pk").pk)
     queries = {model: found.order_by("pk").query.sql_with_params() for model, found in rows.items()}
 
@@ -350,7 +350,7 @@ def test_more_rows_cost_no_page_more_queries(site):
             follow(member, site.owner)
             rate_film(site.friend, film, score=9)
             for author, subject in ((site.owner, film), (member, site.film)):
-                site.report("", mark=site.review(author, subject, site.text("review"), f"tag {number}"))
+                site.report("", review=site.write_review(author, subject, site.text("review"), f"tag {number}"))
                 site.make_list(author, site.text("list"), "").entries.create(film=film, position=3)
             site.list.entries.create(film=film, position=number)
             site.owner.imports.create(name=site.text("file"))

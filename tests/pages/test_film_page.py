@@ -10,49 +10,17 @@ from pytest_django.asserts import assertContains, assertNotContains
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import block, follow
 from moviesite.ratings.models import Vote
-from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.services import rate_film, set_privacy
+from moviesite.ratings.writing import add_review
 
 
 def reviewed(film, name, text, **fields):
-    return Member.objects.create_user(name).marks.create(film=film, review=text, **fields)
+    member = Member.objects.create_user(name)
+    return rate_film(member, film, score=8).reviews.create(member=member, film=film, text=text, **fields)
 
 
 def reviews_on(client, film, order=""):
     return re.findall(r'class="review">(\w+)', client.get(f"/films/{film.pk}/reviews/", {"order": order}).text)
-
-
-def test_a_member_writes_their_record(mei, mei_client, film):
-    fields = {"review": "Rain\r\nand noodles", "tags": "neon，旗袍, ", "viewings": ["2019-12-31", "", "2001-03-04"]}
-    page = mei_client.post(f"/films/{film.pk}/edit/", fields, follow=True)
-
-    mark = mei.marks.get()
-    assert (mark.review, tags_of(mark), len(viewings_of(mark))) == ("Rain\nand noodles", ["neon", "旗袍"], 2)
-    assertContains(page, "2001-03-04, 2019-12-31")
-
-
-@pytest.mark.parametrize(
-    ("asked", "reached"), [("/members/mei/diary/", "/members/mei/diary/"), ("//example.org", None)]
-)
-def test_saving_leads_back_to_where_the_member_came_from(mei_client, film, asked, reached):
-    assert mei_client.post(f"/films/{film.pk}/edit/", {"next": asked}).url == (reached or film.get_absolute_url())
-
-
-@pytest.mark.parametrize("fields", [{"viewings": "2999-01-01"}, {"viewings": "soon"}, {"tags": "x" * 61}])
-def test_a_bad_record_is_refused_and_the_review_is_not_lost(mei, mei_client, film, fields):
-    page = mei_client.post(f"/films/{film.pk}/edit/", {"review": "Worth keeping"} | fields)
-    assertContains(page, "errorlist")
-    assertContains(page, "Worth keeping")
-    assert not mei.marks.exists()
-
-
-def test_an_editor_left_open_does_not_reveal_a_mark_hidden_since(mei, mei_client, film):
-    rate_film(mei, film, score=8)
-    set_privacy(mei, film, private=True)
-    mei_client.post(f"/films/{film.pk}/edit/", {"review": "Mine", "initial-private": "False"})
-    assert mei.marks.get().private
-    mei_client.post(f"/films/{film.pk}/edit/", {"review": "Mine", "initial-private": "True"})
-    assert not mei.marks.get().private
 
 
 @pytest.mark.parametrize(("zone", "day"), [("Asia/Shanghai", 2), ("America/Los_Angeles", 1)])
@@ -77,12 +45,31 @@ def test_reviews_come_by_votes_by_date_or_from_friends(mei, mei_client, film):
 
 
 def test_a_vote_counts_once_can_be_taken_back_and_is_never_ones_own(mei, mei_client, film):
-    theirs, own = reviewed(film, "a", "Theirs"), mei.marks.create(film=film, review="Mine")
-    for mark in (theirs, theirs, own):
-        mei_client.post(f"/reviews/{mark.pk}/vote/", {"useful": "true"})
-    assert Vote.objects.get().mark == theirs
+    theirs, own = reviewed(film, "a", "Theirs"), add_review(rate_film(mei, film, score=8), "Mine")
+    for review in (theirs, theirs, own):
+        mei_client.post(f"/reviews/{review.pk}/vote/", {"useful": "true"})
+    assert Vote.objects.get().review == theirs
     mei_client.post(f"/reviews/{theirs.pk}/vote/", {"useful": "false"})
     assert not Vote.objects.exists()
+
+
+def test_each_review_of_a_member_has_its_own_votes(mei_client, film):
+    first = reviewed(film, "a", "First", moment=1)
+    add_review(first.mark, "Second")
+    mei_client.post(f"/reviews/{first.pk}/vote/", {"useful": "true"})
+    assert (reviews_on(mei_client, film), reviews_on(mei_client, film, "newest")) == (
+        ["First", "Second"],
+        ["Second", "First"],
+    )
+
+
+def test_a_public_review_shows_nothing_of_a_private_mark(client, film):
+    review = reviewed(film, "a", "Public")
+    set_privacy(review.member, film, private=True)
+    review.save()  # as a merge with a private copy leaves it
+    for address in (f"/films/{film.pk}/reviews/", "/members/a/reviews/", "/members/a/"):
+        assertContains(client.get(address), "Public</p>")
+        assertNotContains(client.get(address), 'class="stars s8"')
 
 
 def test_a_spoiler_is_folded(client, film):

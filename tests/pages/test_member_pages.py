@@ -9,18 +9,22 @@ from django.test.utils import CaptureQueriesContext
 from moviesite.accounts.services import block
 from moviesite.catalog.models import Film, Genre
 from moviesite.ratings import lists
-from moviesite.ratings.records import set_earlier_viewings, set_tags
+from moviesite.ratings.services import change_tags, rate_film
+from moviesite.ratings.writing import add_review
 
 TABS = [f"/members/mei/{tab}" for tab in ("", "watched/", "wishes/", "diary/", "reviews/", "lists/", "charts/")]
 CSRF_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
 
 
-def add_mark(member, title, *, year=2000, genre="Drama", tags=(), earlier=(), **fields):
+def add_mark(member, title, *, year=2000, genre="Drama", tags=(), earlier=(), review="", **fields):
     film = Film.objects.create(title_en=title, year=year)
     film.genres.add(Genre.objects.get_or_create(name_en=genre)[0])
     mark = member.marks.create(film=film, **fields)
-    set_tags(mark, tags)
-    set_earlier_viewings(mark, earlier)
+    change_tags(mark, add=tags)
+    for day in [*earlier, mark.date] if mark.is_watched and mark.date else []:
+        mark.viewings.create(date=day)
+    if review:
+        add_review(mark, review)
     return mark
 
 
@@ -89,7 +93,7 @@ def test_the_diary_has_every_viewing_on_its_own_day_in_any_zone(marks, mei_clien
         ("2024-02", 1, [(29, "B", False)]),
         ("2020-12", 1, [(31, "A", False)]),
     ]
-    assert "1 watched film has no date" in mei_client.get("/members/mei/diary/").text
+    assert "1 watched film has no viewing date" in mei_client.get("/members/mei/diary/").text
 
 
 def test_the_diary_opens_at_a_year_or_a_month(marks, mei_client):
@@ -162,6 +166,21 @@ def test_a_long_history_can_be_filtered_by_the_same_genres_and_decades(marks, me
     assert set(options()) == {*when_short, '<option value="2000">2000s</option>'}
 
 
-def test_a_film_that_is_wished_for_again_keeps_its_viewings_in_the_diary(mei, mei_client):
-    add_mark(mei, "A", status="wish", date=date(2024, 3, 9), earlier=[date(2024, 3, 1), date(2024, 3, 2)])
+def test_a_film_that_is_wished_for_again_is_both_watched_and_a_wish(mei, mei_client):
+    add_mark(mei, "A", wish_again=True, date=date(2024, 3, 2), earlier=[date(2024, 3, 1)])
     assert diary(mei_client) == [("2024-03", 2, [(2, "A", True), (1, "A", False)])]
+    assert titles(mei_client.get("/members/mei/wishes/")) == titles(mei_client.get("/members/mei/watched/")) == "A"
+
+
+def test_a_day_of_rating_is_neither_a_viewing_nor_a_rewatch(mei, mei_client, film):
+    rate_film(mei, film, score=8)
+    rate_film(mei, add_mark(mei, "A", date=date(2024, 3, 2)).film, score=8)
+    assert diary(mei_client) == [("2024-03", 1, [(2, "A", False)])]
+
+
+def test_the_diary_shows_each_review_at_its_viewing(mei, mei_client):
+    mark = add_mark(mei, "A", date=date(2024, 3, 2), earlier=[date(2020, 1, 1)], review="In general")
+    add_review(mark, "The first time", viewing=date(2020, 1, 1))
+    months = mei_client.get("/members/mei/diary/").context["months"]
+    assert [[one.text for one in card.reviews] for _, _, (card,) in months] == [["In general"], ["The first time"]]
+    assert titles(mei_client.get("/members/mei/reviews/")) == "AA"

@@ -7,8 +7,7 @@ from django.test import Client
 
 from moviesite.accounts.services import follow
 from moviesite.catalog.models import Film
-from moviesite.ratings.models import Mark
-from moviesite.ratings.services import mark_film, rate_film
+from moviesite.ratings.services import rate_film, wish_for
 from recommender.engine import storage
 from recommender.models import Precompute
 from recommender.services.trained import current_model
@@ -51,7 +50,7 @@ def test_adding_private_marks_changes_nothing_that_others_see(club, mei, admin_c
     train_afresh()
     before = seen()
     for member in (owner, mei):
-        mark_film(member, films[1], Mark.Status.WISH, private=True)
+        wish_for(member, films[1], private=True)
         for film in (films[0], *films[2:]):
             rate_film(member, film, score=10, private=True)
 

@@ -8,9 +8,9 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import block
+from moviesite.ratings.charts import weekly_chart
 from moviesite.ratings.models import FilmList, FilmScore, Mark, Report, Review
 from moviesite.ratings.moderation import REPORTS_A_DAY
-from moviesite.ratings.charts import weekly_chart
 from moviesite.ratings.scores import recount_if_behind, watched_and_wished
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy
 from moviesite.ratings.undo import undo, undoable
