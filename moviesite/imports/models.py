@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import models, transaction
+from django.db import DatabaseError, models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
@@ -114,6 +114,17 @@ class HistoryImport(FileJob):
 
     def get_absolute_url(self) -> str:
         return reverse("import", args=[self.pk])
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Its row goes with its member, and then nothing more can be saved, not even that it failed."""
+        try:
+            with super().running():
+                yield
+        except DatabaseError as error:
+            if Member.objects.filter(pk=self.member_id).exists():
+                raise
+            raise InputError(_("The account was deleted during the import.")) from error
 
     @property
     def can_be_undone(self) -> bool:

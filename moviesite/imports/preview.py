@@ -13,8 +13,9 @@ from moviesite.imports.data_sets import rater_names
 from moviesite.imports.films import FILMS_PER_BATCH, StoredFilms, title_of
 from moviesite.imports.matching import Matcher
 from moviesite.imports.report import ImportReport
-from moviesite.imports.rows import DataSet, FilmRow, MarkRow, Problem, Sheet
+from moviesite.imports.rows import DataSet, FilmRow, Problem, Sheet
 from moviesite.ratings.dates import DAY, EPOCH
+from moviesite.ratings.incoming import IncomingMark
 from moviesite.ratings.models import Mark
 
 ROWS_SHOWN = 5
@@ -67,7 +68,7 @@ def preview_sheet(sheet: Sheet) -> Preview:
     films, first = look_up(row.film for row in sheet.rows), sheet.rows[:ROWS_SHOWN]
     unmatched = [
         Problem(line, films.why_unmatched(film))
-        for line, film, _mark in sheet.rows
+        for line, film, _member, _mark in sheet.rows
         if film in films.ambiguous or not (film in films.ids or film.names)
     ]
     report = ImportReport(
@@ -76,11 +77,11 @@ def preview_sheet(sheet: Sheet) -> Preview:
     count = {"count": len(sheet.rows) + len(sheet.failed)}
     if first[0].mark is None:
         lines = [_("A table of films. Rows: %(count)d.") % count, films_line(films)]
-        rows = [[title_of(film), ", ".join(map(" ".join, film.ids))] for _line, film, _mark in first]
+        rows = [[title_of(film), ", ".join(map(" ".join, film.ids))] for _line, film, _member, _mark in first]
         return Preview(lines, [_("film"), _("outside ids")], rows, report.remarks())
-    members = members_line(row.mark.member for row in sheet.rows if row.mark)
+    members = members_line(row.member for row in sheet.rows if row.mark)
     lines = [_("A table of members' marks. Rows: %(count)d.") % count, films_line(films), members]
-    rows = [mark_cells(film, mark) for _line, film, mark in first if mark]
+    rows = [mark_cells(member, film, mark) for _line, film, member, mark in first if mark]
     return Preview(lines, mark_header(), rows, report.remarks())
 
 
@@ -107,9 +108,9 @@ def mark_header() -> list[str]:
     return [_("member"), _("film"), _("rating"), _("date")]
 
 
-def mark_cells(film: FilmRow, mark: MarkRow) -> list[str]:
+def mark_cells(member: str, film: FilmRow, mark: IncomingMark) -> list[str]:
     rating = stars(mark.score) if mark.score else str(Mark.Status(mark.status).label)
-    return [mark.member, title_of(film), rating, str(mark.date or "")]
+    return [member, title_of(film), rating, str(mark.date or "")]
 
 
 def stars(score: int) -> str:

@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 from django.utils.translation import gettext as _
 
 from moviesite.imports.rows import Problem
+from moviesite.ratings.bulk import Outcome
 
 PROBLEMS_LISTED = 200
 
@@ -18,6 +19,7 @@ class ImportReport:
     added: int = 0
     updated: int = 0
     unchanged: int = 0
+    untold: int = 0  # marks of members with accounts, where an outcome would show which films they marked in private
     reference_raters: int = 0
     reference_ratings: int = 0
     reference_is_new: bool = False
@@ -27,14 +29,24 @@ class ImportReport:
 
     @property
     def changed_anything(self) -> bool:
-        return bool(self.films_added or self.added or self.updated or self.reference_is_new)
+        return bool(self.films_added or self.added or self.updated or self.untold or self.reference_is_new)
+
+    def count_untold(self, outcome: Outcome) -> None:
+        self.untold = outcome.added + outcome.updated + outcome.unchanged
 
     def lines(self) -> list[str]:
         counts = vars(self)
         lines = [_("Films: %(films)d, of which %(films_added)d new.") % counts]
         if self.members:
             lines.append(_("Members: %(members)d, of whom %(members_added)d new.") % counts)
+        if self.added or self.updated or self.unchanged:
             lines.append(_("Marks: %(added)d added, %(updated)d updated, %(unchanged)d unchanged.") % counts)
+        if self.untold:
+            message = _(
+                "Marks for members who can sign in: %(untold)d. "
+                "Each was stored, unless the member's own mark is private or newer."
+            )
+            lines.append(message % counts)
         if self.reference_is_new:
             lines.append(
                 _("Reference ratings: %(reference_ratings)d added, from %(reference_raters)d raters.") % counts

@@ -1,6 +1,5 @@
 """What readers yield, whatever the format."""
 
-import datetime
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moviesite.catalog.names import is_chinese
+from moviesite.ratings.incoming import IncomingMark
 
 
 class Name(NamedTuple):
@@ -37,20 +37,11 @@ class FilmRow(NamedTuple):
         return [name for name in (*self.title, self.original_title, *self.aliases) if name]
 
 
-class MarkRow(NamedTuple):
-    member: str
-    status: str
-    score: int | None
-    date: datetime.date | None
-    review: str
-    private: bool
-    tags: tuple[str, ...] = ()
-
-
 class TableRow(NamedTuple):
     line: int
     film: FilmRow
-    mark: MarkRow | None  # None in a table of films
+    member: str
+    mark: IncomingMark | None  # None in a table of films
 
 
 class Problem(NamedTuple):

@@ -5,6 +5,7 @@ from pathlib import Path
 from moviesite import locks
 from moviesite.bulk import collector_paused
 from moviesite.imports.data_sets import import_as_members, import_as_reference
+from moviesite.imports.deletions import deletions_explained
 from moviesite.imports.readers.bundle import is_bundle, open_bundle
 from moviesite.imports.readers.cells import DateOrder
 from moviesite.imports.readers.datasets import read_data_set
@@ -33,7 +34,7 @@ def read_path(path: Path, name: str, *, scale: int | None, dates: DateOrder | No
 
 @collector_paused()
 def store(data: Sheet | DataSet, name: str, *, as_members: bool) -> ImportReport:
-    with locks.lock(locks.IMPORT):
+    with locks.lock(locks.IMPORT), deletions_explained():
         if isinstance(data, Sheet):
             return import_sheet(data)
         return import_as_members(data) if as_members else import_as_reference(data, name.removesuffix(".zip"))

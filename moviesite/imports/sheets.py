@@ -2,13 +2,15 @@
 
 from operator import itemgetter
 
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.db.models import Q
+
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
 from moviesite.imports.films import StoredFilms, store_films
 from moviesite.imports.report import ImportReport
 from moviesite.imports.rows import Problem, Sheet
-from moviesite.ratings.bulk import IncomingMark, store_marks
-from moviesite.ratings.dates import moment_of
+from moviesite.ratings.bulk import store_marks
 
 
 def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -> ImportReport:
@@ -17,25 +19,24 @@ def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -
     report.ignored_columns, report.unread_dates = sheet.ignored_columns, sheet.unread_dates
     unmatched = [Problem(row.line, films.why_unmatched(row.film)) for row in sheet.rows if row.film not in films.ids]
     report.problems = sheet.failed + unmatched
-    marks = [(mark, films.ids[film]) for _line, film, mark in sheet.rows if mark and film in films.ids]
-    names = list(dict.fromkeys(mark.member for mark, _film_id in marks))
+    rows = [(name, mark, films.ids[film]) for _line, film, name, mark in sheet.rows if mark and film in films.ids]
+    names = list(dict.fromkeys(map(itemgetter(0), rows)))
     member_ids = dict(zip(names, add_members(names, origin, report), strict=True))
-    incoming = [
-        IncomingMark(
-            member_ids[name],
-            film_id,
-            status,
-            score,
-            date,
-            moment_of(date) if date else None,
-            review,
-            private,
-            tags=tags,
-        )
-        for (name, status, score, date, review, private, tags), film_id in marks
+    marks = [
+        mark._replace(member_id=member_ids[name], film_id=film_id, moment=mark.made_at())
+        for name, mark, film_id in rows
     ]
-    vars(report).update(vars(store_marks(sorted(incoming, key=itemgetter(0)))))
+    marks.sort(key=itemgetter(0))
+    account_holders = members_with_accounts()
+    vars(report).update(vars(store_marks(mark for mark in marks if mark.member_id not in account_holders)))
+    report.count_untold(store_marks(mark for mark in marks if mark.member_id in account_holders))
     return report
+
+
+def members_with_accounts() -> set[int]:
+    """Those who can or could sign in, and so may have private marks that did not come from an operator's file."""
+    names_only = Q(password__startswith=UNUSABLE_PASSWORD_PREFIX, last_login=None) & ~Q(origin=Member.Origin.JOINED)
+    return set(Member.objects.exclude(names_only).values_list("pk", flat=True))
 
 
 def films_report(films: StoredFilms) -> ImportReport:

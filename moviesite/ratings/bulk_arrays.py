@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moviesite.bulk import insert_rows
-from moviesite.ratings.bulk import COLUMNS, WATCHED, Batch, IncomingMark, private_by_default
-from moviesite.ratings.changes import Entry, record
+from moviesite.ratings.bulk import COLUMNS, Batch, private_by_default
+from moviesite.ratings.changes import Entry, marks_changed, record
 from moviesite.ratings.dates import DAY
+from moviesite.ratings.incoming import WATCHED, IncomingMark
 from moviesite.ratings.models import Mark
 
 Numbers = NDArray[np.int64]
@@ -29,9 +30,11 @@ def add_ratings(members: Numbers, films: Numbers, scores: Numbers, moments: Numb
     member_ids, counts = np.unique(members, return_counts=True)
     hiding = private_by_default(member_ids.tolist())
     columns = [*rating_columns(members, films, scores, moments), np.isin(members, list(hiding)).tolist()]
-    insert_rows(Mark, [*COLUMNS[:6], "private"], zip(*columns, strict=True))
+    dates = columns[COLUMNS.index("marked_on")]
+    insert_rows(Mark, [*COLUMNS[:6], "private", "date"], zip(*columns, dates, strict=True))
     added = zip(member_ids.tolist(), counts.tolist(), strict=True)
     record({pk: Entry(count, 0 if pk in hiding else count) for pk, count in added})
+    marks_changed.send(Mark, film_ids=np.unique(films).tolist())
 
 
 def as_batch(members: Numbers, films: Numbers, scores: Numbers, moments: Numbers) -> Batch:

@@ -12,7 +12,7 @@ from moviesite.catalog.names import is_chinese
 from moviesite.imports.demo.catalogue import DemoFilm
 from moviesite.imports.demo.simulation import SimulatedMember
 from moviesite.imports.demo.writings import read_bios, read_lists, read_reviews, read_tags
-from moviesite.ratings.models import EarlierViewing, FilmList, ListEntry, Mark, Tag, Vote
+from moviesite.ratings.models import FilmList, ListEntry, Mark, Review, Tag, Viewing, Vote
 
 LOVED, INDIFFERENT = 9, 7
 TAGGING_MEMBERS, TAGGED_MARKS, MOST_TAGS = 0.4, 0.45, 3
@@ -70,14 +70,22 @@ class Community:
             misfit = np.array([review.scores.index(score) for score in self.scores[rows, column]])
             (author,) = self.draw(rows, eagerness[rows, column] - misfit, 1)
             free[author, column] = False
-            mark_id = int(self.mark_ids[author, column])
-            reviews.append(Mark(pk=mark_id, review=review.text, spoiler=review.spoiler))
+            stored = Review(
+                mark_id=int(self.mark_ids[author, column]),
+                member_id=self.member_ids[author],
+                film_id=self.film_ids[column],
+                text=review.text,
+                spoiler=review.spoiler,
+                viewing=self.when(author, column).date(),
+                moment=int(self.moments[author, column]),
+            )
+            reviews.append(stored)
             readers = np.setdiff1d(np.flatnonzero(self.rated[:, column]), author)
             agreement = -np.abs(self.scores[readers, column] - self.scores[author, column])
             voters = self.draw(readers, agreement, int(len(readers) * self.rng.beta(0.5, 5)))
-            votes += [(mark_id, self.member_ids[voter]) for voter in voters]
-        Mark.objects.bulk_update(reviews, ["review", "spoiler"], batch_size=100)
-        insert_rows(Vote, ["mark_id", "member_id"], votes)
+            votes += [(stored, self.member_ids[voter]) for voter in voters]
+        Review.objects.bulk_create(reviews)
+        insert_rows(Vote, ["review_id", "member_id"], [(stored.pk, voter) for stored, voter in votes])
 
     def add_tags(self) -> None:
         tags, rows = read_tags(), []
@@ -100,8 +108,8 @@ class Community:
             for _ in range(self.rng.geometric(0.7)):
                 day -= timedelta(days=int(self.rng.integers(30, 700)))
                 if day.year > self.films[column].year:
-                    viewings.append(EarlierViewing(mark_id=int(self.mark_ids[row, column]), date=day))
-        EarlierViewing.objects.bulk_create(viewings)
+                    viewings.append(Viewing(mark_id=int(self.mark_ids[row, column]), date=day))
+        Viewing.objects.bulk_create(viewings)
 
     def add_bios(self) -> None:
         bios: dict[int, str] = {}

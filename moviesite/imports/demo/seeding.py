@@ -19,7 +19,8 @@ from moviesite.imports.films import store_films
 from moviesite.imports.readers.sheet import read_sheet
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.imports.sheets import import_sheet
-from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, store_marks
+from moviesite.ratings.bulk import store_marks
+from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark
 from moviesite.ratings.models import Mark
 from moviesite.tables import read_file
 
@@ -64,12 +65,12 @@ def seed_demo() -> None:
             mark.score,
             mark.moment.date(),
             int(mark.moment.timestamp()),
-        )
+        ).viewed()
         for member_id, member in zip(member_ids, simulated, strict=True)
         for mark in member.marks
     )
     # As if made on the site, day by day: a feed folds imported marks into one entry.
-    Mark.objects.filter(member__in=member_ids).update(edited=F("moment"))
+    Mark.objects.filter(member__in=member_ids).update_unrecorded(edited=F("moment"), announced=F("moment"))
     community = Community(simulated, member_ids, films, [film_ids[row] for row in rows])
     community.bring_to_life(newcomer=Member.objects.get(pk=directory.require("rock")))
 

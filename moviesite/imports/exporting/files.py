@@ -59,6 +59,8 @@ def flattened(mark: Record) -> Record:
         "other_titles": join_cell(mark["other_titles"]),
         "ids": join_cell(f"{source}:{value}" for source, values in mark["ids"].items() for value in values),
         VERSION_COLUMN: VERSION,
+        "wish": flag(mark["wish"]),
+        "reviews": encode(mark["reviews"]) if mark["reviews"] else "",
     }
 
 
@@ -69,17 +71,24 @@ def for_letterboxd(member: Member) -> str:
 
 
 def diary_entries(mark: Record) -> Iterator[list[Any]]:
-    """One for each viewing. The last carries the rating, tags and review."""
+    """One for each viewing, with its review, and an undated one for each other review. The last has the rating."""
     tmdb_id, code = (mark["ids"].get(source, [None])[0] for source in (Source.TMDB, Source.LETTERBOXD))
     title = mark["title_en"] or mark["original_title"] or mark["title"]
     film = [title, mark["year"], mark["imdb_id"], tmdb_id, code and f"https://boxd.it/{code}"]
     # Letterboxd parts tags at every comma, and reads a review as HTML.
     tags = ", ".join(" ".join(tag.replace(",", " ").split()) for tag in mark["tags"])
-    review = MARKUP.sub(lambda found: html.escape(found[0]), mark["comment"])
-    dates = mark["viewings"] or [None]
-    for number, date in enumerate(dates, 1):
-        opinion = [mark["rating"], tags, review] if number == len(dates) else [None] * 3
-        yield [*film, date, flag(number > 1), *opinion]
+    by_viewing = dict.fromkeys(mark["viewings"], "")
+    others = []
+    for review in (review for review in mark["reviews"] if not review["private"]):
+        text = MARKUP.sub(lambda found: html.escape(found[0]), review["text"])
+        if by_viewing.get(review["viewing"]) == "":
+            by_viewing[review["viewing"]] = text
+        else:
+            others.append((None, text))
+    entries = [*others, *by_viewing.items()] or [(None, "")]
+    for number, (date, text) in enumerate(entries, 1):
+        opinion = [mark["rating"], tags] if number == len(entries) else [None, None]
+        yield [*film, date, flag(number > len(others) + 1), *opinion, text or None]
 
 
 def flag(value: bool) -> str:

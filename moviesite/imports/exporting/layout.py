@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 FORMAT = "moviesite"
 # Raised when an older site would misread a file. A new key or column needs no new version.
-VERSION = 1
+# In version 2, `date` need not be a viewing, and `comment` may be private under a public mark.
+VERSION = 2
 VERSION_COLUMN = "moviesite_version"
 # The first is one that a script can do without: a reader that expects no byte order mark gets its name wrong.
 COLUMNS = [
@@ -30,6 +31,9 @@ COLUMNS = [
     "original_title",
     "other_titles",
     "ids",
+    "wish",
+    "marked_on",
+    "reviews",
     VERSION_COLUMN,
 ]
 NEEDS_QUOTES = re.compile(r'^ |[,"\r\n]')

@@ -11,7 +11,9 @@ from django.utils import timezone
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Alias, OutsideId, Source
 from moviesite.imports.exporting.layout import FORMAT, VERSION
-from moviesite.ratings.models import EarlierViewing, ListEntry, Mark, Tag
+from moviesite.ratings.bulk import read_marks
+from moviesite.ratings.incoming import IncomingMark, IncomingReview
+from moviesite.ratings.models import ListEntry, Mark, Review
 from recommender.models import Dismissal
 
 Record = dict[str, Any]
@@ -23,7 +25,7 @@ EPOCH = datetime.datetime.fromtimestamp(0, datetime.UTC)
 def everything(member: Member) -> Record:
     films, others = Films(), Member.objects.visible_to(member)
     # A vote says that a review exists, so it is as private as that review.
-    voted = Mark.objects.visible_to(member).filter(votes__member=member, member__is_active=True).order_by("votes")
+    voted = Review.objects.visible_to(member).filter(votes__member=member, member__is_active=True).order_by("votes")
     reports = member.reports.order_by("pk").values_list("member__username", "reason", "note", "created")
     return {
         "format": FORMAT,
@@ -88,29 +90,41 @@ class Films:
 
 def mark_records(marks: QuerySet[Mark], films: Films) -> list[Record]:
     """Oldest first, so that marks of the same moment are imported in their order."""
-    tags = grouped(Tag.objects.filter(mark__in=marks).order_by("pk").values_list("mark", "name"))
-    earlier = grouped(EarlierViewing.objects.filter(mark__in=marks).values_list("mark", "date"))
     ordered = marks.order_by(F("moment").asc(nulls_first=True), "pk")
-    fields = "pk", "status", "score", "date", "private", "review", "spoiler", "moment"
-    return [
-        film
-        | {
-            "status": status,
-            "rating": score and score / 2,
-            "date": date and date.isoformat(),
-            "private": private,
-            "comment": review,
-            "spoiler": spoiler,
-            "tags": tags[pk],
-            "viewings": [day.isoformat() for day in all_viewings(status, date, earlier[pk])],
-            "moment": None if moment is None else timestamp(EPOCH + datetime.timedelta(seconds=moment)),
-        }
-        for film, (pk, status, score, date, private, review, spoiler, moment) in films.of(ordered, *fields)
-    ]
+    whole = {mark.film_id: mark for mark in read_marks(marks)}
+    # A mark made between the two readings is left for the next export.
+    return [film | mark_record(whole[pk]) for film, (pk,) in films.of(ordered, "film_id") if pk in whole]
 
 
-def all_viewings(status: str, date: datetime.date | None, earlier: list[datetime.date]) -> list[datetime.date]:
-    return sorted({*earlier, date} if date and status == Mark.Status.WATCHED else earlier)
+def mark_record(mark: IncomingMark) -> Record:
+    latest = mark.reviews[-1] if mark.reviews else IncomingReview("")
+    return {
+        "status": mark.status,
+        "rating": mark.score and mark.score / 2,
+        "date": mark.date and mark.date.isoformat(),
+        "private": mark.private,
+        "comment": latest.text,
+        "spoiler": latest.spoiler,
+        "tags": list(mark.tags),
+        "viewings": [day.isoformat() for day in mark.viewings],
+        "moment": moment_text(mark.moment),
+        "wish": mark.is_wished,
+        "marked_on": mark.marked_on and mark.marked_on.isoformat(),
+        "reviews": [
+            {
+                "text": review.text,
+                "spoiler": review.spoiler,
+                "private": review.private,
+                "viewing": review.viewing and review.viewing.isoformat(),
+                "moment": moment_text(review.moment),
+            }
+            for review in mark.reviews
+        ],
+    }
+
+
+def moment_text(moment: int | None) -> str | None:
+    return None if moment is None else timestamp(EPOCH + datetime.timedelta(seconds=moment))
 
 
 def list_records(member: Member, films: Films) -> list[Record]:

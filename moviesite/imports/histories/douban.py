@@ -12,7 +12,7 @@ from moviesite.imports.histories.reading import Layout, Part, Reading, Row, Skip
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers.cells import DateOrder, read_date
 from moviesite.imports.rows import FilmRow
-from moviesite.ratings.bulk import WISH
+from moviesite.ratings.incoming import WISH
 from moviesite.ratings.records import split_tags
 
 WATCHED_SHEET, WISH_SHEET, WATCHING_SHEET = "看过", "想看", "在看"

@@ -10,7 +10,7 @@ from moviesite.imports.histories.reading import Layout, Part, Reading, Row, Skip
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers.cells import plain
 from moviesite.imports.rows import FilmRow, Name
-from moviesite.ratings.bulk import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED, WISH
 
 HEADERS = {
     "imdb": ["Const"],

@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 
 from moviesite.errors import InputError
 from moviesite.imports.histories import facts
-from moviesite.imports.histories.reading import Layout, Part, Reading, Row, combined, with_rating
+from moviesite.imports.histories.reading import Layout, Part, Reading, Row, combined, with_rating, with_wishes
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow
 from moviesite.imports.rows import FilmRow
-from moviesite.ratings.bulk import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED, WISH
 from moviesite.ratings.models import MAX_REVIEW_LENGTH
 from moviesite.tables import clean, find_table
 
@@ -58,9 +58,10 @@ class FilmRows:
 
     def mark(self) -> HistoryRow:
         if not (self.entries or self.ratings):
-            return combined(self.watched or self.wishes)
-        mark = with_rating(self.entries, self.ratings)
-        return (mark if mark.date else combined([*self.watched, mark]))._replace(film=self.film)
+            return with_wishes(combined(self.watched), self.wishes) if self.watched else combined(self.wishes)
+        row = with_rating(self.entries, self.ratings)
+        row = row if row.mark.date else combined([*self.watched, row])
+        return with_wishes(row, self.wishes)._replace(film=self.film)
 
 
 def read_parts(reading: Reading, parts: Iterable[Part]) -> None:
@@ -88,7 +89,7 @@ def read_parts(reading: Reading, parts: Iterable[Part]) -> None:
 def film_of(namesakes: list[FilmRows], logged: datetime.date | None) -> FilmRows | None:
     """Logging a film marks it watched that day. An entry that could still be either film is left for the member."""
     seen = [rows for rows in namesakes if rows.watched or rows.ratings]
-    that_day = [rows for rows in seen if logged and any(row.date == logged for row in rows.watched)]
+    that_day = [rows for rows in seen if logged and any(row.mark.date == logged for row in rows.watched)]
     return next((found[0] for found in (namesakes, seen, that_day) if len(found) == 1), None)
 
 
@@ -104,7 +105,8 @@ def read_entry(row: Row) -> tuple[HistoryRow, datetime.date | None]:
     """A diary entry or a review, and the day that it was logged. Its URI names the entry, not the film."""
     cells, dated_by = row.cells, "date" if row.date("date") else "created"
     film, review = facts.film_row(cells["title"], cells["year"]), without_html(cells["review"])
-    mark = row.mark(film, WATCHED, scale=5, dated_by=dated_by, review=review, tags=cells["tags"].split(","))
+    tags = cells["tags"].split(",")
+    mark = row.mark(film, WATCHED, scale=5, dated_by=dated_by, is_viewing=dated_by == "date", review=review, tags=tags)
     return mark, row.date("created")
 
 

@@ -8,7 +8,7 @@ from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers.titles import split_year
 from moviesite.imports.readers.words import read_name
-from moviesite.ratings.bulk import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED, WISH
 
 HEADERS = {
     "movielens": ["movie_id"],

@@ -6,7 +6,7 @@ from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, not_a_film, not_finished
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers.cells import plain
-from moviesite.ratings.bulk import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED, WISH
 
 HEADERS = {
     "title": ["title"],

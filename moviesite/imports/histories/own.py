@@ -1,6 +1,7 @@
 """This site's own JSON and CSV. Unlike another site's text, theirs is kept exactly as it stands."""
 
 import csv
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ from moviesite.imports.readers.cells import DateOrder
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.output import unguarded
-from moviesite.ratings.bulk import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, IncomingReview
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 from moviesite.tables import NOT_TEXT, brief
 
@@ -90,7 +91,8 @@ def read_table(reading: Reading, part: Part) -> None:
         mark = defaultdict(str, {column: unguarded(row[at]) for column, at in table.columns.items()})
         check_version(mark[VERSION_COLUMN], reading.name)
         marks.append((Place(part.label, line), mark))
-    order = cells.date_order({mark["date"] for _place, mark in marks}) or reading.dates
+    dates = {mark.get(column, "") for _place, mark in marks for column in ("date", "marked_on")}
+    order = cells.date_order(dates) or reading.dates
     for place, mark in marks:
         with reading.setting_aside(place, mark["title"]):
             reading.rows.append(read_mark(place, unflattened(mark), order))
@@ -104,7 +106,11 @@ def unflattened(row: dict[str, str]) -> Record:
     ids = defaultdict(list)
     for source, _colon, value in (item.partition(":") for item in lists["ids"]):
         ids[source].append(value)
-    return {**row, **lists, "ids": ids}
+    try:
+        reviews = json.loads(row["reviews"] or "[]")
+    except (ValueError, RecursionError) as error:
+        raise damaged("reviews") from error
+    return {**row, **lists, "ids": ids, "reviews": reviews}
 
 
 def check_version(version: object, name: str) -> None:
@@ -126,21 +132,44 @@ def read_mark(place: Place, mark: Record, order: DateOrder | None) -> HistoryRow
         raise damaged("status")
     date = cells.read_date(text(mark, "date"), order)
     viewings = {day for cell in texts(mark, "viewings") if (day := cells.read_date(cell, order))}
-    if status == WATCHED:
-        viewings.update([date] if date else [])
-        date = max(viewings, default=None)
-    return HistoryRow(
-        place=place,
-        film=read_film(mark),
-        status=status,
+    # Version 1 has no `marked_on`: there, the date of a watched film is always a viewing.
+    if date and status == WATCHED and (viewings or "marked_on" not in mark):
+        viewings.add(date)
+    has_own_day = viewings and "marked_on" in mark
+    is_seen = status == WATCHED or bool(viewings)
+    whole = IncomingMark(
+        member_id=0,
+        film_id=0,
+        status=WATCHED if is_seen else WISH,
         score=cells.read_score(text(mark, "rating"), STARS) if status == WATCHED else None,
-        date=date,
-        viewings=tuple(sorted(viewings)),
+        marked_on=cells.read_date(text(mark, "marked_on"), order) if has_own_day else date,
         moment=read_moment(text(mark, "moment")),
-        review=text(mark, "comment"),
-        spoiler=is_private(text(mark, "spoiler")),
+        private=is_private(text(mark, "private")),
+        wish_again=is_seen and (status == WISH or is_private(text(mark, "wish"))),
+        viewings=tuple(sorted(viewings)),
         tags=tuple(tag[:MAX_TAG_LENGTH] for tag in texts(mark, "tags") if tag.strip())[:MAX_TAGS],
-        private=is_private(text(mark, "private")) or None,
+    )
+    return HistoryRow(place, read_film(mark), with_reviews(whole, mark))
+
+
+def with_reviews(whole: IncomingMark, mark: Record) -> IncomingMark:
+    """The latest review has columns of its own, which is where a person would correct it, or hide them all."""
+    comment, spoiler = text(mark, "comment"), is_private(text(mark, "spoiler"))
+    if not (reviews := [read_review(record(review), whole) for review in listed(mark, "reviews")]):
+        return whole.reviewed(comment, spoiler=spoiler)
+    reviews[-1] = reviews[-1]._replace(text=comment, spoiler=spoiler)
+    whole = whole._replace(reviews=tuple(review for review in reviews if review.text))
+    return whole.hidden() if whole.private and not any(review.private for review in reviews) else whole
+
+
+def read_review(review: Record, mark: IncomingMark) -> IncomingReview:
+    viewing = cells.read_date(text(review, "viewing"), DateOrder.DAY_FIRST)
+    return IncomingReview(
+        text=text(review, "text"),
+        spoiler=is_private(text(review, "spoiler")),
+        private=is_private(text(review, "private")) if "private" in review else mark.private,
+        viewing=viewing if viewing in mark.viewings else None,
+        moment=read_moment(text(review, "moment")),
     )
 
 

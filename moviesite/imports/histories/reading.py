@@ -18,7 +18,7 @@ from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow
-from moviesite.ratings.bulk import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, combine, strength
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 from moviesite.tables import Headers, Table, brief, clean, find_columns
 
@@ -62,25 +62,27 @@ class Row(NamedTuple):
         *,
         scale: int | None,
         dated_by: str = "date",
+        is_viewing: bool = False,
         zone_hours: int = 0,
         review: str = "",
         tags: Iterable[str] = (),
     ) -> HistoryRow:
+        """Its date is only the day on which the film was marked, unless `is_viewing`."""
         score = None if status == WISH else cells.read_score(self.cells["rating"], scale)
         date = self.date(dated_by)
         names = (name for tag in tags if (name := " ".join(tag.split())[:MAX_TAG_LENGTH]))
-        return HistoryRow(
-            place=self.place,
-            film=film,
+        mark = IncomingMark(
+            member_id=0,
+            film_id=0,
             status=status,
             score=score,
-            date=date,
-            viewings=(date,) if date and status == WATCHED else (),
+            marked_on=date,
             moment=cells.read_moment(self.cells[dated_by], date, zone_hours),
-            review=review.replace("\r\n", "\n").strip(),
+            private=is_private(self.cells["private"]),
             tags=tuple(dict.fromkeys(names))[:MAX_TAGS],
-            private=is_private(self.cells["private"]) or None,
         )
+        mark = mark.viewed() if is_viewing else mark
+        return HistoryRow(self.place, film, mark.reviewed(review.replace("\r\n", "\n").strip()))
 
 
 @dataclass
@@ -140,8 +142,9 @@ class Reading:
         if not (self.rows or self.skipped or self.failed or self.lists):
             raise InputError(" ".join([_("%(file)s holds no films.") % {"file": self.name}, *self.notes]))
         for at, row in enumerate(self.rows):
-            if len(row.review) > MAX_REVIEW_LENGTH:
-                self.rows[at] = row._replace(review=row.review[:MAX_REVIEW_LENGTH])
+            if any(len(review.text) > MAX_REVIEW_LENGTH for review in row.mark.reviews):
+                cut = tuple(review._replace(text=review.text[:MAX_REVIEW_LENGTH]) for review in row.mark.reviews)
+                self.rows[at] = row._replace(mark=row.mark._replace(reviews=cut))
                 message = _("The review of “%(title)s” was cut to %(limit)d characters.")
                 self.notes.append(message % {"title": "".join(row.film.names[:1]), "limit": MAX_REVIEW_LENGTH})
         formats = ", ".join(dict.fromkeys(self.formats))
@@ -161,18 +164,12 @@ class Layout(NamedTuple):
         return find_columns(table.header, self.headers).keys() >= set(self.telling)
 
 
-def combined(rows: Iterable[HistoryRow]) -> HistoryRow:
-    """One film's rows as one mark: watched beats wish, and the latest value that is not empty stands."""
-    ordered = sorted(rows, key=lambda row: (row.status == WATCHED, row.date or datetime.date.min, row.moment or 0))
-    if len(ordered) == 1:
-        return ordered[0]
-    return ordered[-1]._replace(
-        score=next((row.score for row in reversed(ordered) if row.score), None),
-        review=next((row.review for row in reversed(ordered) if row.review), ""),
-        viewings=tuple(sorted({date for row in ordered for date in row.viewings})),
-        tags=tuple(dict.fromkeys(tag for row in ordered for tag in row.tags)),
-        private=any(row.private for row in ordered) or None,
-    )
+def combined(rows: Sequence[HistoryRow]) -> HistoryRow:
+    """One film's rows as one, in the place of the strongest."""
+    if len(rows) == 1:
+        return rows[0]
+    strongest = max(reversed(rows), key=lambda row: strength(row.mark))
+    return strongest._replace(mark=combine([row.mark for row in rows]))
 
 
 def with_rating(viewings: Sequence[HistoryRow], ratings: Sequence[HistoryRow]) -> HistoryRow:
@@ -180,5 +177,10 @@ def with_rating(viewings: Sequence[HistoryRow], ratings: Sequence[HistoryRow]) -
     if not viewings or not ratings:
         return combined(viewings or ratings)
     viewed, rated = combined(viewings), combined(ratings)
-    mark = viewed if viewed.date else combined([viewed, rated])
-    return mark._replace(score=rated.score or viewed.score)
+    row = viewed if viewed.mark.date else combined([viewed, rated])
+    return row._replace(mark=row.mark._replace(score=rated.mark.score or viewed.mark.score))
+
+
+def with_wishes(row: HistoryRow, wishes: Sequence[HistoryRow]) -> HistoryRow:
+    """For sites that keep a watchlist apart. A seen film that is still on it is one to see again."""
+    return row._replace(mark=row.mark._replace(wish_again=True)) if wishes else row

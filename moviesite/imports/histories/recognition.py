@@ -11,7 +11,7 @@ from moviesite.imports.histories import douban, files, letterboxd, neodb, own, t
 from moviesite.imports.histories.layouts import EVERY_NAME, layout_of
 from moviesite.imports.histories.reading import Layout, Part, Reading, not_finished
 from moviesite.imports.readers.bundle import Files, outermost_folder
-from moviesite.ratings.bulk import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED, WISH
 from moviesite.tables import NoHeaderError, Rows, Table, find_table, is_workbook, read_sheets
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}

@@ -1,10 +1,10 @@
 """What every reader of a member's history yields."""
 
-import datetime
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from moviesite.imports.rows import FilmRow
+from moviesite.ratings.incoming import IncomingMark
 
 
 class Place(NamedTuple):
@@ -19,15 +19,7 @@ class HistoryRow(NamedTuple):
 
     place: Place
     film: FilmRow
-    status: str  # a value of Mark.Status
-    score: int | None = None  # half stars; a wish has none
-    date: datetime.date | None = None
-    viewings: tuple[datetime.date, ...] = ()  # in order, ending with `date`; a wish has none
-    moment: int | None = None  # Unix seconds, where the file says more than `date` about when the mark was made
-    review: str = ""
-    spoiler: bool = False
-    tags: tuple[str, ...] = ()
-    private: bool | None = None  # True, or None for the member's default
+    mark: IncomingMark
 
 
 class LeftOut(NamedTuple):

@@ -8,10 +8,18 @@ from django.utils.translation import gettext as _
 
 from moviesite.errors import InputError
 from moviesite.imports.histories import facts
-from moviesite.imports.histories.reading import Reading, Row, combined, not_a_film, not_finished, with_rating
+from moviesite.imports.histories.reading import (
+    Reading,
+    Row,
+    combined,
+    not_a_film,
+    not_finished,
+    with_rating,
+    with_wishes,
+)
 from moviesite.imports.histories.rows import HistoryRow, Place
 from moviesite.imports.readers.cells import DateOrder
-from moviesite.ratings.bulk import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED, WISH
 from moviesite.tables import clean
 
 FILES = re.compile(
@@ -39,8 +47,9 @@ def read_documents(reading: Reading, documents: Iterable[tuple[str, object]]) ->
                 kind, mark = read_entry(entry, place, reading.dates)
                 films[dict(mark.film.ids).get("trakt", mark.film)][kind].append(mark)
     for rows in films.values():
-        viewings, ratings = rows["viewing"], rows["rating"]
-        reading.rows.append(with_rating(viewings, ratings) if viewings or ratings else combined(rows["wish"]))
+        viewings, ratings, wishes = rows["viewing"], rows["rating"], rows["wish"]
+        is_seen = viewings or ratings
+        reading.rows.append(with_wishes(with_rating(viewings, ratings), wishes) if is_seen else combined(wishes))
 
 
 def read_entry(entry: dict[str, object], place: Place, dates: DateOrder | None) -> tuple[str, HistoryRow]:
@@ -52,7 +61,8 @@ def read_entry(entry: dict[str, object], place: Place, dates: DateOrder | None) 
     film = facts.film_row(text(movie.get("title")), text(movie.get("year")), **ids)
     kind, date = KINDS[dated_by], text(entry[dated_by])
     cells = defaultdict(str, date="" if date.startswith(UNKNOWN_DATE) else date, rating=text(entry.get("rating")))
-    return kind, Row(place, cells, dates).mark(film, WISH if kind == "wish" else WATCHED, scale=10)
+    status = WISH if kind == "wish" else WATCHED
+    return kind, Row(place, cells, dates).mark(film, status, scale=10, is_viewing=kind == "viewing")
 
 
 def fields(value: object) -> dict[str, object]:

@@ -71,7 +71,8 @@ def rating_header(table: Table) -> str:
 def read_mark(row: Row, part: Part, scale: int | None) -> HistoryRow:
     cells = row.cells
     status = words.read_status(cells["status"]) if cells["status"] else part.status
-    return row.mark(read_film(row), status, scale=scale, review=cells["review"], tags=split_tags(cells["tags"]))
+    tags = split_tags(cells["tags"])
+    return row.mark(read_film(row), status, scale=scale, is_viewing=True, review=cells["review"], tags=tags)
 
 
 def read_film(row: Row) -> FilmRow:

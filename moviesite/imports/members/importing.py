@@ -10,6 +10,7 @@ from django.utils.translation import get_language, gettext_noop
 from moviesite.accounts.models import Member
 from moviesite.bulk import batches, collector_paused
 from moviesite.errors import InputError
+from moviesite.imports.deletions import deletions_explained
 from moviesite.imports.histories import own, read_history
 from moviesite.imports.histories.rows import History, HistoryRow
 from moviesite.imports.members import marks
@@ -48,6 +49,7 @@ def import_upload(job: HistoryImport) -> None:
 
 
 @collector_paused()
+@deletions_explained()
 def store_history(job: HistoryImport, history: History) -> None:
     job.report(gettext_noop("Finding the films"), 0.2)
     if job.result is None:

@@ -9,7 +9,7 @@ from moviesite.catalog.names import fold
 from moviesite.imports.histories.rows import HistoryRow, LeftOut, ListedFilm, Place
 from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
 from moviesite.imports.rows import FilmRow, Name
-from moviesite.ratings.bulk import IncomingMark
+from moviesite.ratings.incoming import IncomingMark, IncomingReview
 
 Row = HistoryRow | ListedFilm
 BY_NAME = "name:"
@@ -24,12 +24,25 @@ def film_key(film: FilmRow) -> str:
 
 
 def row_digest(row: Row) -> str:
-    """Without its place or the film's other facts, which change from one export to the next."""
-    return digest((film_key(row.film), *row[2:]))
+    """Without its place or the film's other facts, which change from one export to the next.
+
+    Digests are stored and rows are not, so a change here makes every row that was ever imported look new.
+    """
+    return digest((film_key(row.film), *(summary(row.mark) if isinstance(row, HistoryRow) else row[2:])))
 
 
-def mark_digest(mark: IncomingMark, edited: int | None) -> str:
-    return digest((*mark[2:], edited))
+def summary(mark: IncomingMark) -> tuple[object, ...]:
+    *earlier, latest = mark.reviews or [IncomingReview("")]
+    dates = mark.viewings or mark.viewed().viewings
+    usual = mark.status, mark.score, mark.date, dates, mark.moment, latest.text, latest.spoiler, mark.tags
+    rare = [review.text for review in earlier] + ["wish"] * mark.wish_again
+    return (*usual, mark.private or None, *rare)
+
+
+def mark_digest(mark: IncomingMark) -> str:
+    """Without the reviews' ids, which a mark does not have until it is stored."""
+    reviews = sorted(repr(review[:-1]) for review in mark.reviews)
+    return digest((*mark[2:-2], reviews, sorted(mark.tags)))
 
 
 def left_out(job: HistoryImport, outcome: Outcome, row: LeftOut, **fields: Any) -> ImportedRow:
@@ -61,14 +74,20 @@ def row_from(record: ImportedRow) -> Row:
     place, film, *rest = record.content or []
     if record.imported_list_id:
         return ListedFilm(Place(*place), film_from(film), *rest)
-    row: Any = HistoryRow(Place(*place), film_from(film), *rest)
-    return HistoryRow._make(
-        row._replace(date=date_from(row.date), viewings=dates_from(row.viewings), tags=(*row.tags,))
+    return HistoryRow(Place(*place), film_from(film), mark_from(*rest))
+
+
+def mark_from(values: list[Any]) -> IncomingMark:
+    mark: Any = IncomingMark(*values)
+    reviews: list[Any] = [IncomingReview(*review) for review in mark.reviews]
+    return IncomingMark(*values)._replace(
+        marked_on=date_from(mark.marked_on),
+        viewings=dates_from(mark.viewings),
+        reviews=tuple(review._replace(viewing=date_from(review.viewing)) for review in reviews),
+        tags=tuple(mark.tags),
     )
 
 
-def mark_from(member_id: int, film_id: int, before: list[Any]) -> tuple[IncomingMark, int | None]:
-    *values, edited = before
-    mark: Any = IncomingMark(member_id, film_id, *values)
-    viewings = dates_from(mark.earlier_viewings)
-    return mark._replace(date=date_from(mark.date), tags=(*mark.tags,), earlier_viewings=viewings), edited
+def mark_before(record: ImportedRow) -> IncomingMark | None:
+    """Of the record's film, which a merge may have changed."""
+    return mark_from(record.before)._replace(film_id=record.film_id or 0) if record.before else None

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_noop
 
 from moviesite.catalog.models import Film
 from moviesite.imports.members.films import unshared_films
-from moviesite.imports.members.records import mark_digest, mark_from
+from moviesite.imports.members.records import mark_before, mark_digest
 from moviesite.imports.members.report import HistoryReport
 from moviesite.imports.models import HistoryImport, ImportedList, ImportedRow, Outcome
 from moviesite.ratings import bulk
@@ -37,15 +37,16 @@ def undo(job: HistoryImport) -> None:
 def undo_marks(job: HistoryImport, records: Sequence[ImportedRow]) -> None:
     by_film = {record.film_id: record for record in records if record.film_id}
     marks = Mark.objects.filter(member=job.member_id, film__in=by_film)
+    removed = bulk.RemovedTexts([job.member_id])
     added, updates, changed = [], [], []
-    for mark, edited in bulk.read_marks(marks):
+    for mark in bulk.read_marks(marks):
         record = by_film[mark.film_id]
-        if mark_digest(mark, edited) != record.after:
+        if mark_digest(mark) != record.after:
             changed.append(mark.film_id)
-        elif record.before is None:
+        elif (before := mark_before(record)) is None:
             added.append(mark.film_id)
         else:
-            updates.append((mark, mark_from(job.member_id, mark.film_id, record.before)[0]))
+            updates.append((mark, removed.taken_from(before, sparing=mark.reviews)))
     bulk.delete_marks(marks.filter(film__in=added))
     bulk.write_marks([], updates)
     recount_scores(sorted(by_film))
@@ -61,9 +62,9 @@ def hand_on(job: HistoryImport, kept: dict[int, ImportedRow]) -> None:
     """Where another import has built on this one, undoing that one too goes back to before both."""
     others = ImportedRow.objects.filter(job__member=job.member_id, film__in=kept, outcome=Outcome.UPDATED)
     for later in others.exclude(job=job):
-        if later.film_id and later.before:
+        if later.film_id and (before := mark_before(later)):
             first = kept[later.film_id]
-            if mark_digest(*mark_from(job.member_id, later.film_id, later.before)) == first.after:
+            if mark_digest(before) == first.after:
                 later.before = first.before
                 later.save(update_fields=["before"])
 

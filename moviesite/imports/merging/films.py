@@ -14,10 +14,10 @@ from moviesite.catalog.posters.storage import hand_over_upload, point
 from moviesite.errors import InputError
 from moviesite.imports.films import FACTS
 from moviesite.imports.labels import LABELS
-from moviesite.imports.merging.marks import merge_marks
+from moviesite.imports.merging.marks import merge_marks, merge_undos
 from moviesite.imports.merging.records import follow_list
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow
-from moviesite.ratings.models import ListEntry, ReferenceScore
+from moviesite.ratings.models import ListEntry, ReferenceScore, Review
 from moviesite.ratings.scores import recount_scores
 from recommender.models import HiddenFilm
 from recommender.services.reference import summarise_reference_sets
@@ -111,9 +111,11 @@ def disown(kept: Film, gone: Film) -> None:
     AddedFilm.objects.filter(film=kept).delete()
 
 
-# By the model that each looks after, in order: marks and entries need the imports' records still on their own films.
+# By the model that each looks after, in order: each step needs the later ones' rows still on their own films.
 STEPS: dict[str, Callable[[Film, Film], None]] = {
+    "ratings.Undo": merge_undos,
     "ratings.Mark": merge_marks,
+    "ratings.Review": partial(move, Review),
     "ratings.ListEntry": merge_entries,
     "recommender.HiddenFilm": merge_hidden,
     "imports.AddedFilm": disown,

@@ -4,18 +4,17 @@ from collections.abc import Callable, Iterable
 
 from django.db.models import F
 
-from moviesite.imports.members.records import mark_digest, mark_from
+from moviesite.imports.members.records import mark_before, mark_digest
 from moviesite.imports.models import ImportedRow, Outcome
-from moviesite.ratings.bulk import IncomingMark
-
-State = tuple[IncomingMark, int | None]
-"""A mark, and when it was last changed on the site."""
+from moviesite.ratings.incoming import IncomingMark
 
 CHANGED_SINCE = "changed"  # the digest of no mark
 
 
 def follow_marks(
-    pairs: dict[int, dict[int, State]], film_ids: list[int], combined: Callable[[Iterable[State]], State]
+    pairs: dict[int, dict[int, IncomingMark]],
+    film_ids: list[int],
+    combined: Callable[[Iterable[IncomingMark]], IncomingMark],
 ) -> None:
     """`pairs` has each member's two marks by film. They are wound back, one record at a time."""
     changes = ImportedRow.objects.filter(film__in=film_ids).exclude(after="").annotate(member=F("job__member"))
@@ -25,17 +24,16 @@ def follow_marks(
             continue
         states = pairs[record.member]
         rewritten.append(record)
-        if record.film_id not in states or mark_digest(*states[record.film_id]) != record.after:
+        if record.film_id not in states or mark_digest(states[record.film_id]) != record.after:
             record.after = CHANGED_SINCE
             continue
-        record.after = mark_digest(*combined(states.values()))
-        if record.before is None:
+        record.after = mark_digest(combined(states.values()))
+        if (before := mark_before(record)) is None:
             del states[record.film_id]
         else:
-            states[record.film_id] = mark_from(record.member, record.film_id, record.before)
+            states[record.film_id] = before
         if states:
-            mark, edited = combined(states.values())
-            record.before = [*mark[2:], edited]
+            record.before = list(combined(states.values()))
             record.outcome = Outcome.UPDATED
     ImportedRow.objects.bulk_update(rewritten, ["before", "after", "outcome"], batch_size=100)
 

@@ -12,8 +12,8 @@ from moviesite.errors import InputError
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.readers.words import is_private, read_genre, read_list, read_name, read_status
-from moviesite.imports.rows import FilmRow, MarkRow, Name, Problem, Sheet, TableRow
-from moviesite.ratings.bulk import WISH
+from moviesite.imports.rows import FilmRow, Name, Problem, Sheet, TableRow
+from moviesite.ratings.incoming import WISH, IncomingMark
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 from moviesite.ratings.records import split_tags
 from moviesite.tables import Table, brief, read_table
@@ -69,7 +69,7 @@ def read_sheet(content: bytes, name: str, *, scale: int | None = None, dates: Da
         try:
             fields = table.cells(row)
             mark = read_mark(fields, scale, dates) if "member" in fields else None
-            sheet.rows.append(TableRow(line, film_of(*map(fields.get, film_fields)), mark))
+            sheet.rows.append(TableRow(line, film_of(*map(fields.get, film_fields)), fields.get("member", ""), mark))
             if mark and not mark.date and cells.plain(fields.get("date", "")):
                 sheet.unread_dates.append(line)
         except UnstatedError as error:
@@ -115,19 +115,21 @@ def read_id(source: Source, cell: str) -> str | None:
     return value
 
 
-def read_mark(fields: dict[str, str], scale: int | None, dates: DateOrder | None) -> MarkRow:
+def read_mark(fields: dict[str, str], scale: int | None, dates: DateOrder | None) -> IncomingMark:
     if not 0 < len(usernames.username_for(fields["member"])) <= usernames.MAX_LENGTH:
         raise InputError(_("It needs a member's name of 1 to %(limit)d characters.") % {"limit": usernames.MAX_LENGTH})
     review = fields.get("review", "")
     if len(review) > MAX_REVIEW_LENGTH:
         raise InputError(_("The review is longer than %(limit)d characters.") % {"limit": MAX_REVIEW_LENGTH})
     status = read_status(fields.get("status", ""))
-    return MarkRow(
-        member=fields["member"],
+    mark = IncomingMark(
+        member_id=0,
+        film_id=0,
         status=status,
         score=None if status == WISH else cells.read_score(fields.get("rating", ""), scale),
-        date=cells.read_date(fields["date"], dates) if fields.get("date") else None,
-        review=review,
+        marked_on=cells.read_date(fields["date"], dates) if fields.get("date") else None,
+        moment=None,
         private=is_private(fields.get("private", "")),
         tags=tuple(tag[:MAX_TAG_LENGTH] for tag in split_tags(fields.get("tags", ""))),
     )
+    return mark.viewed().reviewed(review)

@@ -9,7 +9,7 @@ from moviesite.catalog.names import MAX_NAME_LENGTH
 from moviesite.errors import InputError
 from moviesite.imports.readers.cells import plain
 from moviesite.imports.rows import Name
-from moviesite.ratings.bulk import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED, WISH
 
 WISHES = {"wish", "想看"}
 NOT_PRIVATE = {"", "0", "n", "no", "false", "public", "否", "公开"}
