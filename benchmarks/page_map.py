@@ -19,6 +19,8 @@ from recommender.engine.classic import Method
 SKIPPED = {
     "an image file": "poster tmdb_logo",
     "only on a site with no admin": "first_admin",
+    "needs the id in an earlier reply": """PATCH /api/v1/marks/{film_id}/reviews/{review_id}
+        DELETE /api/v1/marks/{film_id}/reviews/{review_id}""",
     "needs an uploaded file": "import undo_import",
     "a step of changing an address or password": """account_confirm_email account_email_verification_sent
         account_confirm_login_code account_confirm_reauthentication_code account_request_reauthentication_code

@@ -7,7 +7,8 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.services import block, follow
 from moviesite.catalog.models import Film
 from moviesite.ratings.models import Report
-from moviesite.ratings.services import rate_film
+from moviesite.ratings.services import rate_film, set_privacy
+from moviesite.ratings.writing import add_review
 from recommender.services.dismissals import dismiss, hide_film
 
 
@@ -68,10 +69,9 @@ def test_a_blocked_member_is_not_told_that_they_follow(mei, omar, omar_client):
 @pytest.mark.parametrize("path", ["/", "/feed/"])
 def test_a_friends_review_is_shown_as_text_while_it_is_public(mei, omar, omar_client, film, path):
     follow(omar, mei)
-    rate_film(mei, film, score=9)
-    mei.marks.update(review="<i>Slow</i>")
+    add_review(rate_film(mei, film, score=9), "<i>Slow</i>")
     assertContains(omar_client.get(path), "&lt;i&gt;Slow")
-    mei.marks.update(private=True)
+    set_privacy(mei, film, private=True)
     assertNotContains(omar_client.get(path), "Slow")
 
 
