@@ -1,7 +1,9 @@
 """What the apps' admin pages share."""
 
+from collections.abc import Iterator
 from typing import Any, TypeVar, cast
 
+from django import forms
 from django.contrib import admin
 from django.contrib.admin.views.main import PAGE_VAR
 from django.core.paginator import Paginator
@@ -9,6 +11,8 @@ from django.db import models
 from django.http import HttpRequest
 from django.utils.functional import cached_property
 from django_stubs_ext import StrOrPromise
+
+from moviesite.forms import ChangesOnly
 
 M = TypeVar("M", bound=models.Model)
 
@@ -45,6 +49,24 @@ class LongListMixin(admin.ModelAdmin[M]):
         paginator, page = NearsightedPaginator(queryset, per_page, *args, **kwargs), request.GET.get(PAGE_VAR, "")
         paginator.counted += (int(page) - 1) * per_page if page.isdecimal() and len(page) < 10 else 0
         return paginator
+
+
+class ChangesOnlyMixin(admin.ModelAdmin[M]):
+    """Saving an older tab changes only the fields that were changed in that tab, in its inlines too."""
+
+    def get_form(
+        self, request: HttpRequest, obj: M | None = None, change: bool = False, **kwargs: Any
+    ) -> type[forms.ModelForm[M]]:
+        return with_changes_only(super().get_form(request, obj, change=change, **kwargs))
+
+    def get_formsets_with_inlines(self, request: HttpRequest, obj: M | None = None) -> Iterator[Any]:
+        for formset, inline in super().get_formsets_with_inlines(request, obj):
+            formset.form = with_changes_only(formset.form)
+            yield formset, inline
+
+
+def with_changes_only(form: type[forms.ModelForm[M]]) -> type[forms.ModelForm[M]]:
+    return type(form.__name__, (ChangesOnly, form), {})
 
 
 class DiscreetMixin(admin.ModelAdmin[M]):

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.middleware import time_zones
 from moviesite.accounts.models import Member
+from moviesite.forms import ChangesOnly, LinesField
 from moviesite.ratings.models import Report
 
 
@@ -27,7 +28,7 @@ class LongSelect(forms.Select):
         )
 
 
-class SettingsForm(forms.ModelForm[Member]):
+class SettingsForm(ChangesOnly, forms.ModelForm[Member]):
     language = forms.ChoiceField(
         label=_("Language"), choices=[("", _("As in my browser")), *settings.LANGUAGES], required=False
     )
@@ -45,6 +46,7 @@ class SettingsForm(forms.ModelForm[Member]):
     class Meta:
         model = Member
         fields = ["display_name", "bio", "language", "time_zone", "private_by_default", "opted_out"]
+        field_classes = {"bio": LinesField}
         widgets = {"bio": forms.Textarea({"rows": 4})}
         help_texts = {
             "display_name": _("Shown in place of your username."),

@@ -12,10 +12,11 @@ from django.utils.translation import gettext_lazy as _
 from moviesite.accounts.access import INVITATION_PARAMETER, policy_for
 from moviesite.accounts.models import AccessPolicy, Invitation
 from moviesite.accounts.requests import link_to
+from moviesite.admin_tools import ChangesOnlyMixin
 
 
 @admin.register(AccessPolicy)
-class AccessPolicyAdmin(admin.ModelAdmin[AccessPolicy]):
+class AccessPolicyAdmin(ChangesOnlyMixin[AccessPolicy]):
     radio_fields = {"sign_up": admin.VERTICAL}
 
     def has_add_permission(self, request: HttpRequest) -> bool:

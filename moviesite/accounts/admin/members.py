@@ -18,7 +18,7 @@ from moviesite.accounts.deletion import delete_members
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import link_to
 from moviesite.accounts.services import password_reset_path
-from moviesite.admin_tools import DiscreetMixin, LongListMixin, admin_context
+from moviesite.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin, admin_context
 
 POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
 
@@ -35,7 +35,7 @@ class GuardedGroupAdmin(GroupAdmin):
 
 
 @admin.register(Member)
-class MemberAdmin(LongListMixin[Member], DiscreetMixin[Member], UserAdmin[Member]):
+class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], DiscreetMixin[Member], UserAdmin[Member]):
     list_display = ["username", "display_name", "origin", "is_active", "is_staff", "date_joined"]
     list_filter = ["origin", "is_active", "is_staff"]
     search_fields = ["username", "display_name", "email"]

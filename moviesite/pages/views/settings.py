@@ -27,7 +27,7 @@ def settings_page(request: MemberRequest) -> HttpResponse:
     member = Member.objects.get(pk=request.user.pk)  # A copy, which a form with errors may change.
     form = SettingsForm(request.POST if request.method == "POST" else None, instance=member)
     if form.is_valid():
-        member.save(update_fields=form.fields)
+        member.save(update_fields=form.changed_data)
         with translation.override(member.language or translation.get_language_from_request(request)):
             messages.success(request, _("Your settings are saved."))
         return redirect("settings")
