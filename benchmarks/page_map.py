@@ -13,6 +13,7 @@ from moviesite.accounts.models import Member
 from moviesite.api.urls import PREFIX, description
 from moviesite.catalog.models import Film
 from moviesite.imports.exporting import FORMATS
+from moviesite.ratings.deleted_lists import signed_copy
 from moviesite.ratings.models import FilmList, FilmScore, Mark
 from recommender.engine.classic import Method
 
@@ -183,6 +184,7 @@ class PageMap:
             "add to a list": (address("film_lists", popular.pk), {"add": own_list}),
             "add at the top": (address("list", own_list), {"action": "add", "film": popular.pk, "position": 1}),
             "delete_list": (address("delete_list", own_list), {}),
+            "restore_list": (address("restore_list"), {"copy": signed_copy(FilmList.objects.get(pk=own_list))}),
             "add_film": (address("add_film"), {"title_en": "Qzx Vbnq Wrtp", "year": 2001}),
             "settings": (address("settings"), {"display_name": "Someone"}),
             "switch_language": (address("switch_language"), {"language": "none"}),

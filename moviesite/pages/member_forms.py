@@ -1,14 +1,17 @@
 """The forms of a member's pages and of lists."""
 
 import datetime
+from typing import cast
 
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
+from moviesite.forms import ChangesOnly, LinesField, RememberingField
 from moviesite.pages.forms import FilmFilterForm
 from moviesite.ratings.history import UNRATED, Selection
+from moviesite.ratings.lists import both_versions
 from moviesite.ratings.models import MAX_TAG_LENGTH, SCORES, FilmList
 
 ORDER_NAMES = {
@@ -42,22 +45,40 @@ class PeriodForm(forms.Form):
         return self.cleaned_data.get("year"), self.cleaned_data.get("month")
 
 
-class ListForm(forms.ModelForm[FilmList]):
+class ListForm(ChangesOnly, forms.ModelForm[FilmList]):
     class Meta:
         model = FilmList
         fields = ["name", "description", "private"]
         labels = {"private": _("Private: only you see this list")}
         widgets = {"description": forms.Textarea({"rows": 5})}
+        field_classes = {"description": LinesField}
+
+    kept_both_descriptions = False
+
+    def clean_description(self) -> str:
+        """If another tab has changed it too, neither version is lost."""
+        typed: str = self.cleaned_data["description"]
+        field = cast("RememberingField", self["description"])
+        shown = self.data.get(field.html_initial_name)
+        if field.is_untouched or shown in (None, field.digest(field.initial)):
+            return typed
+        both = both_versions(field.initial or "", typed)
+        self.kept_both_descriptions = both != typed
+        return both
 
 
 class ListingForm(forms.Form):
-    """From a film's page: the list to add it to or remove it from. With neither, `name` starts a new list."""
+    """From a film's page: the list to add it to or remove it from. With neither, `name` starts a new list.
+
+    `remove` leaves a film that has a note, and `discard` takes both. Its Undo adds the film with the `note`.
+    """
 
     private = forms.BooleanField(required=False)
+    note = LinesField(required=False)
 
     def __init__(self, member: Member, data: QueryDict) -> None:
         super().__init__(data)
-        for action in ("add", "remove"):
+        for action in ("add", "remove", "discard"):
             self.fields[action] = forms.ModelChoiceField(member.lists.all(), required=False)
 
 
@@ -65,6 +86,8 @@ class EntryForm(forms.Form):
     action = forms.ChoiceField(choices=[(name, name) for name in ("add", "move", "note", "remove")])
     film = forms.IntegerField()
     position = forms.IntegerField(required=False)
+    note = LinesField(required=False)
+    shown = LinesField(required=False, strip=False)  # the note as it was when the page was drawn
 
     def clean_position(self) -> int | None:
         position: int | None = self.cleaned_data["position"]

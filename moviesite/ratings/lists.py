@@ -1,5 +1,6 @@
 """What a member does to their own lists. Whatever cannot be done raises `InputError`."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -9,18 +10,21 @@ from django.core.exceptions import ValidationError
 from django.db import models, transaction
 from django.db.models import Count, Exists, F, Max, OuterRef
 from django.forms import fields_for_model
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member, blocked_around
 from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
 from moviesite.errors import InputError
+from moviesite.forms import with_plain_line_breaks
 from moviesite.prepared import Prepared, by_id
 from moviesite.ratings.models import FilmList, ListEntry
 
 MAX_LISTS = 200
 MAX_FILMS = 2000
 FIRST_FILMS = 5
+REPEATED_WITHIN = datetime.timedelta(seconds=30)
 
 
 class Summary(NamedTuple):
@@ -29,14 +33,32 @@ class Summary(NamedTuple):
     first_films: list[Film]
 
 
+def check_room(member: Member) -> None:
+    if member.lists.count() >= MAX_LISTS:
+        raise InputError(_("You can keep up to %(most)s lists. Delete one to make room.") % {"most": MAX_LISTS})
+
+
 @transaction.atomic
 def create_list(
     member: Member, name: str, *, description: str = "", private: bool | None = None, film: Film | None = None
 ) -> FilmList:
-    if member.lists.count() >= MAX_LISTS:
-        raise InputError(_("You can keep up to %(most)s lists. Delete one to make room.") % {"most": MAX_LISTS})
+    check_room(member)
     private = member.private_by_default if private is None else private
     film_list = member.lists.create(**cleaned(FilmList, name=name, description=description, private=private))
+    if film:
+        add_film(film_list, film)
+    return film_list
+
+
+@transaction.atomic
+def create_list_once(
+    member: Member, name: str, *, description: str = "", private: bool, film: Film | None = None
+) -> FilmList:
+    """For a form, which may arrive twice: a list just like it that was made a moment ago is the same list."""
+    Member.objects.select_for_update(no_key=True).get(pk=member.pk)  # The second request waits for the first.
+    fields = cleaned(FilmList, name=name, description=description, private=private)
+    film_list = member.lists.filter(created__gt=timezone.now() - REPEATED_WITHIN, **fields).first()
+    film_list = film_list or create_list(member, **fields)
     if film:
         add_film(film_list, film)
     return film_list
@@ -64,9 +86,39 @@ def add_film(film_list: FilmList, film: Film, *, note: str = "", position: int |
 
 
 @transaction.atomic
-def set_note(film_list: FilmList, film: Film, note: str) -> None:
+def set_note(film_list: FilmList, film: Film, note: str, *, shown: str = "") -> bool:
+    """Replace the note that the member was `shown`. If it has changed since, keep both versions and return False."""
     touch(film_list)
-    film_list.entries.filter(pk=entry_for(film_list, film).pk).update(**cleaned(ListEntry, note=note))
+    entry = entry_for(film_list, film)
+    is_current = with_plain_line_breaks(entry.note) == with_plain_line_breaks(shown)
+    kept = note if is_current else both_versions(entry.note, note)
+    film_list.entries.filter(pk=entry.pk).update(**cleaned(ListEntry, note=kept))
+    return kept == note
+
+
+def both_versions(stored: str, typed: str) -> str:
+    stored = with_plain_line_breaks(stored)
+    return typed if stored in typed else f"{stored}\n\n{typed}".strip()
+
+
+@transaction.atomic
+def put_back(film_list: FilmList, film: Film, *, note: str, position: int | None) -> None:
+    """Like `add_film`, but a film that is there already gains the note."""
+    add_film(film_list, film, position=position)
+    if note:
+        set_note(film_list, film, note)
+
+
+@transaction.atomic
+def remove_unless_noted(film_list: FilmList, film: Film) -> tuple[str, int] | None:
+    """Return the entry's note and place, or None if the film was not there. A note keeps the film in the list."""
+    touch(film_list)
+    if (entry := film_list.entries.filter(film=film).first()) is None:
+        return None
+    place = place_of(entry)
+    if not entry.note:
+        remove_film(film_list, film)
+    return entry.note, place
 
 
 @transaction.atomic
@@ -102,6 +154,7 @@ def place_of(entry: ListEntry) -> int:
 
 
 def touch(film_list: FilmList) -> None:
+    """Also locks the list's row, so that changes to its entries take turns."""
     film_list.save(update_fields=["updated"])
 
 

@@ -12,6 +12,7 @@ urlpatterns = [
     path("members/<str:username>/charts/", member.charts, name="member_charts"),
     path("lists/", lists.public_lists, name="lists"),
     path("lists/new/", lists.edit_list, name="new_list"),
+    path("lists/restore/", lists.restore_list, name="restore_list"),
     path("lists/<int:list_id>/", list_entries.list_page, name="list"),
     path("lists/<int:list_id>/edit/", lists.edit_list, name="edit_list"),
     path("lists/<int:list_id>/delete/", lists.delete_list, name="delete_list"),

@@ -1,15 +1,14 @@
 """A list's own page. Its changes are posted to the same address, which lets htmx follow the redirect back."""
 
-import json
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRedirect
 
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
@@ -18,6 +17,7 @@ from moviesite.pages.browsing import scored_cards
 from moviesite.pages.cards import Card, cards_by_id
 from moviesite.pages.member_forms import EntryForm
 from moviesite.pages.navigation import ROWS_PER_PAGE, page_of, read_or_post
+from moviesite.pages.undo import say_with_undo
 from moviesite.pages.views.search import found_films, search_query
 from moviesite.ratings import lists
 from moviesite.ratings.models import FilmList
@@ -66,26 +66,48 @@ def change_entry(request: MemberRequest, list_id: int) -> HttpResponse:
     if not form.is_valid():
         return HttpResponseBadRequest()
     film = get_object_or_404(Film, pk=form.cleaned_data["film"])
-    action, position, note = form.cleaned_data["action"], form.cleaned_data["position"], request.POST.get("note", "")
+    action, position = form.cleaned_data["action"], form.cleaned_data["position"]
     query, fragment = request.GET.copy(), ""
     try:
         if action == "add":
-            lists.add_film(film_list, film, note=note, position=position)
+            lists.put_back(film_list, film, note=form.cleaned_data["note"], position=position)
         elif action == "remove":
-            fields = {"action": "add", "film": film.pk} | lists.remove_film(film_list, film)
-            undo = json.dumps({"url": request.get_full_path(), "fields": fields})
-            messages.success(request, _("%(film)s is out of the list.") % {"film": film.title}, extra_tags=undo)
+            remove_entry(request, film_list, film)
         else:
             if action == "move":
                 lists.move_film(film_list, film, position)
             else:
-                lists.set_note(film_list, film, note)
+                save_note(request, film_list, film, form.cleaned_data["note"], form.cleaned_data["shown"])
             # The page follows the film. htmx keeps the focus itself, and the fragment does so without it.
             query["page"] = str((lists.place_of(lists.entry_for(film_list, film)) - 1) // ROWS_PER_PAGE + 1)
             query.pop("unseen", None)
-            fragment = "" if request.htmx else f"#entry-{film.pk}"
+            fragment = f"#entry-{film.pk}"
     except InputError as error:
-        messages.error(request, str(error))
         if request.htmx:
-            return HttpResponseClientRefresh()
-    return HttpResponseRedirect(f"{request.path}?{query.urlencode()}".removesuffix("?") + fragment)
+            return JsonResponse({"message": str(error)}, status=400)
+        messages.error(request, str(error))
+    address = f"{request.path}?{query.urlencode()}".removesuffix("?")
+    # Messages stand at the top of the page, outside the part that htmx replaces.
+    if len(messages.get_messages(request)):  # type: ignore[arg-type]
+        return HttpResponseClientRedirect(address) if request.htmx else HttpResponseRedirect(address)
+    return HttpResponseRedirect(address if request.htmx else address + fragment)
+
+
+def remove_entry(request: MemberRequest, film_list: FilmList, film: Film) -> None:
+    removed = lists.remove_film(film_list, film)
+    message = _("%(film)s and your note are out of the list.") if removed["note"] else _("%(film)s is out of the list.")
+    undo = {"action": "add", "film": film.pk} | removed
+    say_with_undo(request, message % {"film": film.title}, request.get_full_path(), undo)
+
+
+def save_note(request: MemberRequest, film_list: FilmList, film: Film, note: str, shown: str) -> None:
+    names = {"film": film.title}
+    if not lists.set_note(film_list, film, note, shown=shown):
+        if note:
+            message = _("Your note on %(film)s had changed in another tab, so both versions are kept.")
+        else:
+            message = _("Your note on %(film)s had changed in another tab, so it was not removed.")
+        messages.warning(request, message % names)
+    elif shown and not note:
+        undo = {"action": "note", "film": film.pk, "note": shown}
+        say_with_undo(request, _("Your note on %(film)s is removed.") % names, request.get_full_path(), undo)

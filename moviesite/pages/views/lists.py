@@ -1,6 +1,7 @@
 """Lists as wholes: finding, making and deleting them, and the film page's section."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -8,21 +9,35 @@ from django.contrib.auth.views import redirect_to_login
 from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
-from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
 from moviesite.errors import InputError
 from moviesite.pages.cards import Viewer, cards_for
 from moviesite.pages.member_forms import ListForm, ListingForm
 from moviesite.pages.navigation import film_or_404, page_of, read_or_post
+from moviesite.pages.undo import say_with_undo
 from moviesite.pages.views.search import search_query
-from moviesite.ratings import lists
+from moviesite.ratings import deleted_lists, lists
 from moviesite.ratings.models import FilmList
 
 LISTS_ON_FILM_PAGE = 5
+# The session remembers where a film stood in a list, so that taking it out and adding it again keeps its place.
+PLACES, PLACES_REMEMBERED = "places_in_lists", 50
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of a click in the film page's section."""
+
+    message: str
+    failed: bool = False
+    undo: dict[str, Any] | None = None
+    noted_in: FilmList | None = None  # The film stays in this list until the member agrees to lose `note`.
+    note: str = ""
 
 
 @require_safe
@@ -40,14 +55,15 @@ def public_lists(request: SiteRequest) -> HttpResponse:
 def edit_list(request: MemberRequest, list_id: int | None = None) -> HttpResponse:
     member = request.user
     film_list = None if list_id is None else get_object_or_404(member.lists, pk=list_id)
-    initial = {name: getattr(film_list, name) for name in ListForm.base_fields} if film_list else {}
     posted = request.POST if request.method == "POST" else None
-    form = ListForm(posted, initial=initial or {"private": member.private_by_default})
+    form = ListForm(posted, instance=film_list, initial={} if film_list else {"private": member.private_by_default})
     if form.is_valid():
         try:
             if film_list:
-                lists.change_list(film_list, **form.cleaned_data)
-            return redirect(film_list or lists.create_list(member, **form.cleaned_data))
+                lists.change_list(film_list, **{name: form.cleaned_data[name] for name in form.changed_data})
+            if form.kept_both_descriptions:
+                messages.warning(request, _("The description had changed in another tab, so both versions are kept."))
+            return redirect(film_list or lists.create_list_once(member, **form.cleaned_data))
         except InputError as error:
             form.add_error(None, str(error))
     context = {"film_list": film_list, "form": form, "most_lists": lists.MAX_LISTS, "most_films": lists.MAX_FILMS}
@@ -59,10 +75,29 @@ def edit_list(request: MemberRequest, list_id: int | None = None) -> HttpRespons
 def delete_list(request: MemberRequest, list_id: int) -> HttpResponse:
     film_list = get_object_or_404(request.user.lists, pk=list_id)
     if request.method != "POST":
-        return render(request, "pages/list_delete.html", {"film_list": film_list})
-    film_list.delete()
-    messages.success(request, _("“%(name)s” is deleted.") % {"name": film_list})
+        context = {
+            "film_list": film_list,
+            "size": film_list.entries.count(),
+            "notes": film_list.entries.exclude(note="").count(),
+            "can_undo": deleted_lists.signed_copy(film_list) is not None,
+        }
+        return render(request, "pages/list_delete.html", context)
+    message = _("“%(name)s” is deleted.") % {"name": film_list}
+    if copy := deleted_lists.delete_list(film_list):
+        say_with_undo(request, message, reverse("restore_list"), {"copy": copy})
+    else:
+        messages.success(request, message)
     return redirect("member_lists", request.user.username)
+
+
+@require_POST
+@login_required
+def restore_list(request: MemberRequest) -> HttpResponse:
+    try:
+        return redirect(deleted_lists.restore_list(request.user, request.POST.get("copy", "")))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("member_lists", request.user.username)
 
 
 @read_or_post
@@ -79,28 +114,54 @@ def lists_of_film(request: SiteRequest, film_id: int) -> HttpResponse:
     if not form.is_valid():
         return HttpResponseBadRequest(_("That list is not one of yours."))
     try:
-        level, message = messages.SUCCESS, list_film(viewer, film, form)
+        outcome = list_film(cast("MemberRequest", request), film, form)
     except InputError as error:
-        level, message = messages.ERROR, str(error)
+        outcome = Outcome(str(error), failed=True)
     if request.htmx:
-        outcome = {"outcome": message, "failed": level == messages.ERROR}
-        return render(request, "parts/film_lists.html#section", film_section(viewer, film) | outcome)
-    messages.add_message(request, level, message)
+        return render(request, "parts/film_lists.html#section", film_section(viewer, film) | {"outcome": outcome})
+    if outcome.noted_in:
+        return render(request, "pages/list_discard.html", {"film": film, "outcome": outcome})
+    if outcome.undo:
+        say_with_undo(request, outcome.message, request.path, outcome.undo)
+    else:
+        messages.add_message(request, messages.ERROR if outcome.failed else messages.SUCCESS, outcome.message)
     return redirect(film)
 
 
-def list_film(member: Member, film: Film, form: ListingForm) -> str:
-    """Add the film to one of the member's lists or to a new one, or take it out, and say which."""
-    if film_list := form.cleaned_data["remove"]:
-        lists.remove_film(film_list, film)
-        return _("Removed from “%(name)s”.") % {"name": film_list}
-    if film_list := form.cleaned_data["add"]:
-        lists.add_film(film_list, film)
+def list_film(request: MemberRequest, film: Film, form: ListingForm) -> Outcome:
+    """Add the film to one of the member's lists or to a new one, or take it out."""
+    chosen = form.cleaned_data
+    if film_list := chosen["remove"]:
+        if found := lists.remove_unless_noted(film_list, film):
+            note, place = found
+            if note:
+                message = _("Removing it from “%(name)s” also removes your note:") % {"name": film_list}
+                return Outcome(message, noted_in=film_list, note=note)
+            remember_place(request, film_list, film, place)
+        return Outcome(_("Removed from “%(name)s”.") % {"name": film_list})
+    if film_list := chosen["discard"]:
+        removed = lists.remove_film(film_list, film)
+        remember_place(request, film_list, film, removed["position"])
+        message = _("Removed from “%(name)s”, with your note.") % {"name": film_list}
+        return Outcome(message, undo={"add": film_list.pk, "note": removed["note"]})
+    if film_list := chosen["add"]:
+        lists.put_back(film_list, film, note=chosen["note"], position=recall_place(request, film_list, film))
     else:
-        film_list = lists.create_list(
-            member, form.data.get("name", ""), private=form.cleaned_data["private"], film=film
-        )
-    return _("Added to “%(name)s”.") % {"name": film_list}
+        name = form.data.get("name", "")
+        film_list = lists.create_list_once(request.user, name, private=chosen["private"], film=film)
+    return Outcome(_("Added to “%(name)s”.") % {"name": film_list})
+
+
+def remember_place(request: MemberRequest, film_list: FilmList, film: Film, place: int) -> None:
+    places = request.session.get(PLACES, {}) | {f"{film_list.pk} {film.pk}": place}
+    request.session[PLACES] = dict(list(places.items())[-PLACES_REMEMBERED:])
+
+
+def recall_place(request: MemberRequest, film_list: FilmList, film: Film) -> int | None:
+    place: int | None = request.session.get(PLACES, {}).pop(f"{film_list.pk} {film.pk}", None)
+    if place:
+        request.session.modified = True
+    return place
 
 
 def film_section(viewer: Viewer, film: Film) -> dict[str, Any]:

@@ -1,16 +1,27 @@
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.admin_tools import DiscreetMixin, LongListMixin
+from moviesite.forms import ChangesOnly
 from moviesite.ratings.models import FilmList, ListEntry
+
+
+class NoteForm(ChangesOnly, forms.ModelForm[ListEntry]):
+    pass
+
+
+class FilmListForm(ChangesOnly, forms.ModelForm[FilmList]):
+    pass
 
 
 class NoteInline(admin.TabularInline[ListEntry, FilmList]):
     """Only the films with a note, which is all that there is to moderate."""
 
     model = ListEntry
+    form = NoteForm
     fields = ["film", "note"]
     readonly_fields = ["film"]
     can_delete = False
@@ -24,6 +35,7 @@ class NoteInline(admin.TabularInline[ListEntry, FilmList]):
 
 @admin.register(FilmList)
 class FilmListAdmin(LongListMixin[FilmList], DiscreetMixin[FilmList]):
+    form = FilmListForm
     list_display = ["name", "member", "updated"]
     list_filter = ["updated"]
     search_fields = ["name", "description", "member__username"]

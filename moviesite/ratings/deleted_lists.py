@@ -1,0 +1,75 @@
+"""Deleting a list so that it can be put back.
+
+The site keeps no copy. The list's contents go to the member's page, signed, and return with their Undo.
+"""
+
+import datetime
+
+from django.conf import settings
+from django.core import signing
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film, MergedFilm
+from moviesite.errors import InputError
+from moviesite.ratings.lists import both_versions, check_room, touch
+from moviesite.ratings.models import FilmList, ListEntry
+
+UNDO_WITHIN = datetime.timedelta(days=1)
+ROOM_FOR_OTHER_FIELDS = 1000
+
+
+def signer(member_id: int) -> signing.TimestampSigner:
+    return signing.TimestampSigner(salt=f"deleted list of {member_id}")
+
+
+def signed_copy(film_list: FilmList) -> str | None:
+    """None if the copy is more than the site accepts in one request."""
+    fields = {name: getattr(film_list, name) for name in ("id", "name", "description", "private")}
+    entries = list(film_list.entries.values_list("film", "note"))
+    copy = signer(film_list.member_id).sign_object([fields, film_list.created.isoformat(), entries], compress=True)
+    return copy if len(copy) + ROOM_FOR_OTHER_FIELDS <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE else None
+
+
+@transaction.atomic
+def delete_list(film_list: FilmList) -> str | None:
+    """Return what `restore_list` needs."""
+    touch(film_list)
+    copy = signed_copy(film_list)
+    # Otherwise deleting and undoing would erase the reports about it.
+    film_list.reports.update(film_list=None)
+    film_list.delete()
+    return copy
+
+
+@transaction.atomic
+def restore_list(member: Member, copy: str) -> FilmList:
+    """At its old address. Restoring it twice changes nothing."""
+    try:
+        fields, created, entries = signer(member.pk).unsign_object(copy, max_age=UNDO_WITHIN)
+    except signing.BadSignature as error:
+        raise InputError(_("This list can no longer be brought back.")) from error
+    list_id = fields.pop("id")
+    if not member.lists.filter(pk=list_id).exists():
+        check_room(member)
+    film_list, is_new = member.lists.get_or_create(id=list_id, defaults=fields)
+    if is_new:
+        member.lists.filter(pk=film_list.pk).update(created=datetime.datetime.fromisoformat(created))
+        ListEntry.objects.bulk_create(
+            ListEntry(film_list=film_list, film_id=film_id, note=note, position=position)
+            for position, (film_id, note) in enumerate(notes_by_film(entries).items(), 1)
+        )
+    return film_list
+
+
+def notes_by_film(entries: list[tuple[int, str]]) -> dict[int, str]:
+    """For the films as they are now: some may have been merged or deleted in the meantime."""
+    film_ids = [film_id for film_id, _note in entries]
+    current = {pk: pk for pk in Film.objects.filter(pk__in=film_ids).values_list("pk", flat=True)}
+    current.update(MergedFilm.objects.filter(pk__in=film_ids).values_list("pk", "film"))
+    notes: dict[int, str] = {}
+    for old_id, note in entries:
+        if film_id := current.get(old_id):
+            notes[film_id] = both_versions(notes.get(film_id, ""), note)
+    return notes
