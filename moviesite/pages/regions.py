@@ -12,8 +12,9 @@ from django.utils.functional import cached_property
 from django.utils.safestring import SafeString
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Film
+from moviesite.catalog.models import Film, MergedFilm
 from moviesite.pages.cards import cards_by_id, cards_for_picks
+from moviesite.pages.comparison import ComparisonPage
 from moviesite.pages.forms import SuggestionForm
 from moviesite.prepared import by_id
 from moviesite.ratings.charts import progress, top_films
@@ -43,6 +44,7 @@ class Regions:
     def __init__(self, request: HttpRequest) -> None:
         self.request = request
         self.films_asked_for: dict[int, Film | None] = {}
+        self.comparisons: dict[int, ComparisonPage | None] = {}
         self.methods: dict[str, AnyMethod] = {}
         self.builders: dict[str, Callable[[QueryDict], Context]] = {
             "films_panel": self.films,
@@ -56,6 +58,8 @@ class Regions:
             "prediction": self.prediction,
             "record": self.record,
             "seen": self.seen,
+            "in_common": self.in_common,
+            "compared_films": self.compared_films,
         }
 
     @classmethod
@@ -73,8 +77,20 @@ class Regions:
 
     def film_in(self, query: QueryDict) -> Film | None:
         if (film_id := id_in(query, "film")) not in self.films_asked_for:
-            self.films_asked_for[film_id] = by_id(Film, [film_id]).get(film_id)
+            film = by_id(Film, [film_id]).get(film_id)
+            # The page may be older than a merge.
+            if film is None and (merged := MergedFilm.objects.filter(pk=film_id).select_related("film").first()):
+                film = merged.film
+            self.films_asked_for[film_id] = film
         return self.films_asked_for[film_id]
+
+    def comparison_with(self, member_id: int) -> ComparisonPage | None:
+        """None for oneself, and for a member whom the viewer may not see."""
+        if member_id not in self.comparisons:
+            viewer = cast("Member", self.request.user)
+            other = Member.objects.visible_to(viewer).exclude(pk=viewer.pk).filter(pk=member_id).first()
+            self.comparisons[member_id] = ComparisonPage(viewer, self.asker, other) if other else None
+        return self.comparisons[member_id]
 
     def draw(self, address: str) -> SafeString:
         """`address` is a name and perhaps a query, such as `films_page?genre=3`."""
@@ -132,6 +148,14 @@ class Regions:
         else:
             film_ids = top_films()
         return {"progress": progress(member, film_ids)}
+
+    def in_common(self, query: QueryDict) -> Context:
+        compared = self.comparison_with(id_in(query, "member"))
+        return compared.headline() if compared else {}
+
+    def compared_films(self, query: QueryDict) -> Context:
+        compared, name = self.comparison_with(id_in(query, "member")), query.get("section", "")
+        return compared.first_films(name) if compared and name in compared.sections else {}
 
 
 def id_in(query: QueryDict, name: str) -> int:

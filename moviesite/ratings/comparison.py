@@ -1,6 +1,7 @@
 """共同的喜好: two members' ratings side by side, as one of them may see them."""
 
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ class Comparison:
 
     mine: dict[int, int]
     theirs: dict[int, int]
+    not_for_me: Set[int] = frozenset()
 
     @cached_property
     def shared(self) -> list[Pair]:
@@ -39,7 +41,8 @@ class Comparison:
         return sorted(differing, key=lambda pair: -abs(pair.mine - pair.theirs))
 
     def their_unseen_favourites(self) -> list[int]:
-        unseen = [film for film, score in self.theirs.items() if score >= LOVED and film not in self.mine]
+        passed = self.mine.keys() | self.not_for_me
+        unseen = [film for film, score in self.theirs.items() if score >= LOVED and film not in passed]
         return sorted(unseen, key=lambda film: -self.theirs[film])
 
     def counts(self) -> Counter[tuple[int, int]]:
