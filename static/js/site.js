@@ -26,14 +26,12 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   }
 });
 
-// The second half of a double click would undo the first, or fall on whatever has just taken its place.
-const DOUBLE_CLICK = 350;
-let lastClick = 0;
-document.addEventListener("click", (event) => {
-  const isSecond = event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK;
-  if (isSecond && event.target.matches(".mark button, .person button")) event.preventDefault();
-  lastClick = event.timeStamp;
-}, true);
+// The server's word on a change that htmx sent, with the fields that undo it.
+document.addEventListener("announce", ({ target, detail: { message, undo, url } }) => {
+  const region = target.closest("[data-live]");
+  const send = () => window.htmx.ajax("POST", url, { source: region, target: region, values: undo });
+  toast(message, { undo: undo && send });
+});
 
 // The methods' tabs carry the filters, which change without a reload.
 document.addEventListener("htmx:replacedInHistory", () => {

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
+from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect, JsonResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
 from django_stubs_ext import StrOrPromise
 
 from moviesite.accounts import services
@@ -18,6 +20,7 @@ from moviesite.errors import InputError
 from moviesite.pages.cards import Viewer
 from moviesite.pages.navigation import previous_page
 from moviesite.pages.regions import Regions
+from moviesite.pages.undo import say_with_undo
 from recommender.services.dismissals import dismiss, undismiss
 
 ACTIONS: dict[str, tuple[Callable[[Member, Member], None], StrOrPromise]] = {
@@ -28,6 +31,7 @@ ACTIONS: dict[str, tuple[Callable[[Member, Member], None], StrOrPromise]] = {
     "dismiss": (dismiss, _("%(name)s will not be suggested again.")),
     "undismiss": (undismiss, _("%(name)s may be suggested again.")),
 }
+OPPOSITES = {"follow": "unfollow", "dismiss": "undismiss"}
 
 
 @dataclass(frozen=True)
@@ -69,12 +73,22 @@ def relate(request: MemberRequest, username: str) -> HttpResponse:
         change(request.user, other)
     except InputError as error:
         if request.htmx:
-            return HttpResponseBadRequest()
+            return JsonResponse({"message": str(error)}, status=400)
         messages.error(request, str(error))
         return HttpResponseRedirect(previous_page(request, reverse("feed")))
-    if request.htmx and "live" not in request.POST:
-        return render(request, "parts/member_rows.html#follow", {"who": other, "following": action == "follow"})
-    if request.htmx:
-        return HttpResponse(Regions.of(request).draw(request.POST["live"]))
-    messages.success(request, message % {"name": other})
-    return HttpResponseRedirect(previous_page(request, other.get_absolute_url()))
+    said = message % {"name": other}
+    undo = {"action": OPPOSITES[action]} if action in OPPOSITES else None
+    if not request.htmx:
+        if undo:
+            say_with_undo(request, said, request.path, undo)
+        else:
+            messages.success(request, said)
+        return HttpResponseRedirect(previous_page(request, other.get_absolute_url()))
+    if "live" not in request.POST:
+        # The button turns round, and is its own Undo.
+        button = render(request, "parts/member_rows.html#follow", {"who": other, "following": action == "follow"})
+        return trigger_client_event(button, "announce", {"message": said})
+    if undo:
+        undo |= {"live": request.POST["live"], "csrfmiddlewaretoken": get_token(request)}
+    region = HttpResponse(Regions.of(request).draw(request.POST["live"]))
+    return trigger_client_event(region, "announce", {"message": said, "url": request.path, "undo": undo})
