@@ -4,7 +4,7 @@ from django.views.decorators.http import require_safe
 
 from moviesite.pages.browsing import scored_cards, shelf, weekly_cards
 from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
-from moviesite.ratings.charts import progress, top_films
+from moviesite.ratings.charts import RATINGS_FOR_A_WEEK, WEEKLY_CONTENDERS, WEEKLY_FILMS, progress, top_films
 from moviesite.ratings.explore import Order
 
 
@@ -25,4 +25,5 @@ def top_250(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def weekly_chart(request: HttpRequest) -> HttpResponse:
-    return render(request, "pages/weekly_chart.html", {"cards": weekly_cards(request.user)})
+    rule = {"places": WEEKLY_FILMS, "contenders": WEEKLY_CONTENDERS, "least": RATINGS_FOR_A_WEEK}
+    return render(request, "pages/weekly_chart.html", {"cards": weekly_cards(request.user)} | rule)
