@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 
 from django.test import Client
 
-from tests.browser.conftest import PHONE
 from tests.conftest import signed_in
 from tests.pages.sample_site import MARKUP, SampleSite
 from tests.pages.url_map import is_admins, routes
@@ -17,6 +16,32 @@ LOOKS = [
     {"language": "zh-CN", "color_scheme": "dark", "phone": True},
     {"language": "en-GB", "color_scheme": "light", "phone": False},
 ]
+
+# A window's width, and the size of text that the browser is set to.
+SQUEEZES = [(320, "100%"), (390, "100%"), (390, "200%"), (1200, "200%")]
+LAYOUT_FAULTS = """([width, textSize]) => {
+  document.documentElement.style.fontSize = textSize;
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const name = (element) => [element.localName, ...element.classList].join(".");
+  const faults = [];
+  if (document.documentElement.scrollWidth > width) {
+    const outside = all("body *").filter((element) => element.getBoundingClientRect().right > width);
+    faults.push(`runs off the side: ${[...new Set(outside.map(name))].slice(0, 6)}`);
+  }
+  const isCut = (element) => element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
+  if (all(".reason").some(isCut)) faults.push("a reason is cut off");
+  const isCramped = (box) => box.offsetWidth < 6 * parseFloat(getComputedStyle(box).fontSize);
+  if (all(".site-search input").some(isCramped)) faults.push("the search box is too narrow");
+  document.documentElement.style.fontSize = "";
+  return faults;
+}"""
+
+
+def layout_faults(page):
+    for width, text_size in SQUEEZES:
+        page.set_viewport_size({"width": width, "height": 740})
+        for fault in page.evaluate(LAYOUT_FAULTS, [width, text_size]):
+            yield f"at {width} px with text at {text_size}, {fault}"
 
 
 def pages_of(sample):
@@ -34,7 +59,8 @@ def pages_of(sample):
     yield from [("/", None), (sample.owner.get_absolute_url(), sample.owner), ("/members/?q=sleuth", sample.owner)]
 
 
-def test_every_page_fits_a_phone_and_passes_axe(visit, check_page, club):
+def test_every_page_fits_a_phone_and_passes_axe(visit, check_page, club, settings):
+    settings.SITE_NAME = "The Thursday Evening Film Society"
     sample = SampleSite(club, padding="W" * 60)
     sample.add_secrets()
     faults, pages = [], list(pages_of(sample))
@@ -50,11 +76,9 @@ def test_every_page_fits_a_phone_and_passes_axe(visit, check_page, club):
         page.goto(address)
         try:
             check_page(page)
-            # Measuring is quick, so the pages that axe saw at a desktop's width are measured at a phone's too.
-            page.set_viewport_size(PHONE["viewport"])
-            assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
         except AssertionError as fault:
             faults.append(f"{address} {LOOKS[look]}: {fault}")
+        faults += [f"{address} {LOOKS[look]}: {fault}" for fault in layout_faults(page)]
 
     assert not faults, "\n".join(faults)
     assert len(pages) > 40
