@@ -84,7 +84,7 @@ class ListingForm(forms.Form):
 
 class EntryForm(forms.Form):
     action = forms.ChoiceField(choices=[(name, name) for name in ("add", "move", "note", "remove")])
-    film = forms.IntegerField()
+    film = forms.IntegerField(min_value=1)
     position = forms.IntegerField(required=False)
     note = LinesField(required=False)
     shown = LinesField(required=False, strip=False)  # the note as it was when the page was drawn

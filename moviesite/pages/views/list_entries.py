@@ -16,7 +16,7 @@ from moviesite.errors import InputError
 from moviesite.pages.browsing import scored_cards
 from moviesite.pages.cards import Card, cards_by_id
 from moviesite.pages.member_forms import EntryForm
-from moviesite.pages.navigation import ROWS_PER_PAGE, page_of, read_or_post
+from moviesite.pages.navigation import ROWS_PER_PAGE, film_or_404, page_of, read_or_post
 from moviesite.pages.undo import say_with_undo
 from moviesite.pages.views.search import found_films, search_query
 from moviesite.ratings import lists
@@ -65,7 +65,7 @@ def change_entry(request: MemberRequest, list_id: int) -> HttpResponse:
     film_list, form = get_object_or_404(request.user.lists, pk=list_id), EntryForm(request.POST)
     if not form.is_valid():
         return HttpResponseBadRequest()
-    film = get_object_or_404(Film, pk=form.cleaned_data["film"])
+    film = film_or_404(request, form.cleaned_data["film"])
     action, position = form.cleaned_data["action"], form.cleaned_data["position"]
     query, fragment = request.GET.copy(), ""
     try:
@@ -88,7 +88,7 @@ def change_entry(request: MemberRequest, list_id: int) -> HttpResponse:
         messages.error(request, str(error))
     address = f"{request.path}?{query.urlencode()}".removesuffix("?")
     # Messages stand at the top of the page, outside the part that htmx replaces.
-    if len(messages.get_messages(request)):  # type: ignore[arg-type]
+    if len(messages.get_messages(request)):
         return HttpResponseClientRedirect(address) if request.htmx else HttpResponseRedirect(address)
     return HttpResponseRedirect(address if request.htmx else address + fragment)
 
