@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from django.db import OperationalError, transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member, Token
@@ -16,6 +17,7 @@ from moviesite.errors import InputError
 PREFIX = "mvs_"
 MAX_TOKENS = 20
 LAST_USE_PRECISION = datetime.timedelta(minutes=1)
+REPEAT_WINDOW = datetime.timedelta(minutes=1)
 
 
 def digest_of(secret: str) -> str:
@@ -23,15 +25,26 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+def secret_of(token: Token, seed: str) -> str:
+    """The id is part of it, so that sending a form again never brings back a revoked secret."""
+    return PREFIX + salted_hmac(__name__, f"{token.pk}:{seed}", algorithm="sha256").hexdigest()
+
+
 @transaction.atomic
-def make_token(member: Member, name: str, *, read_only: bool = False) -> str:
-    """Return the secret, which cannot be read again."""
-    if member.tokens.filter(name=name).exists():
+def make_token(member: Member, name: str, *, read_only: bool = False, seed: str = "") -> str:
+    """Return the secret, which is not stored. Asked again at once with the same seed, return the same one."""
+    seed = seed or secrets.token_hex(32)
+    if token := member.tokens.filter(name=name).first():
+        is_repeat = token.read_only == read_only and timezone.now() - token.created < REPEAT_WINDOW
+        if is_repeat and token.digest == digest_of(secret := secret_of(token, seed)):
+            return secret
         raise InputError(_("You already have a token with this name."))
     if member.tokens.count() >= MAX_TOKENS:
         raise InputError(_("You can have up to %(limit)d tokens. Revoke one first.") % {"limit": MAX_TOKENS})
-    secret = PREFIX + secrets.token_hex(32)
-    member.tokens.create(name=name, digest=digest_of(secret), read_only=read_only)
+    token = member.tokens.create(name=name, read_only=read_only)
+    secret = secret_of(token, seed)
+    token.digest = digest_of(secret)
+    token.save(update_fields=["digest"])
     return secret
 
 

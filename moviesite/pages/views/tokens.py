@@ -30,8 +30,10 @@ def tokens(request: MemberRequest) -> HttpResponse:
     """A new secret is drawn in the reply itself: a redirect would have to store it somewhere."""
     form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
+        # It is masked anew for each page, and the same in both requests of a double click.
+        seed = request.POST.get("csrfmiddlewaretoken", "")
         try:
-            secret, form = make_token(request.user, **form.cleaned_data), TokenForm()
+            secret, form = make_token(request.user, **form.cleaned_data, seed=seed), TokenForm()
         except InputError as error:
             form.add_error("name", str(error))
     context = {"form": form, "secret": secret, "tokens": request.user.tokens.order_by("-pk")}
