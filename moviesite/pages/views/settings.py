@@ -25,13 +25,23 @@ from recommender.models import Dismissal
 @login_required
 def settings_page(request: MemberRequest) -> HttpResponse:
     member = Member.objects.get(pk=request.user.pk)  # A copy, which a form with errors may change.
-    form = SettingsForm(request.POST if request.method == "POST" else None, instance=member)
+    initial = {"language": member.language or top_bar_language(request)}
+    form = SettingsForm(request.POST if request.method == "POST" else None, instance=member, initial=initial)
     if form.is_valid():
         member.save(update_fields=form.changed_data)
+        response = redirect("settings")
+        if not member.language:
+            request.COOKIES.pop(settings.LANGUAGE_COOKIE_NAME, None)
+            response.delete_cookie(settings.LANGUAGE_COOKIE_NAME)
         with translation.override(member.language or translation.get_language_from_request(request)):
             messages.success(request, _("Your settings are saved."))
-        return redirect("settings")
+        return response
     return render(request, "pages/settings.html", {"form": form})
+
+
+def top_bar_language(request: HttpRequest) -> str:
+    language = request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, "")
+    return language if language in dict(settings.LANGUAGES) else ""
 
 
 @require_safe
