@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.utils.functional import cached_property
+from django.utils.safestring import SafeString
 
 
 def with_plain_line_breaks(text: str) -> str:
@@ -26,7 +27,7 @@ class RememberingField(forms.BoundField):
     many-to-many field when the form comes back with errors.
     """
 
-    def __str__(self) -> str:
+    def __str__(self) -> SafeString:
         if not self.remembers:
             return super().__str__()
         shown = self.form.data.get(self.html_initial_name) or self.digest(self.initial)
@@ -46,7 +47,8 @@ class RememberingField(forms.BoundField):
 
     def digest(self, value: Any) -> str:
         """The same for a stored value and for what a browser sends back after showing it."""
-        widget = getattr(self.field.widget, "widget", self.field.widget)  # The admin wraps related fields' widgets.
+        # The admin wraps the widgets of related fields.
+        widget: forms.Widget = vars(self.field.widget).get("widget", self.field.widget)
         if isinstance(widget, forms.CheckboxInput):
             shown: Any = str(bool(value))
         else:

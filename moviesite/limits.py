@@ -49,14 +49,26 @@ def count_upload(who: int | str) -> None:
 
 def count(key: str, most: int, seconds: int) -> None:
     now = time.time()
+    for so_far, ends in try_to_run(COUNT, key=key, now=now, ends=now + seconds):
+        if so_far > most:
+            raise RateLimitError(math.ceil(ends - now))
+
+
+def refund(key: str) -> None:
+    try_to_run("UPDATE counts SET count = count - 1 WHERE key = :key AND count > 0", key=key)
+
+
+def forget(key: str) -> None:
+    try_to_run("DELETE FROM counts WHERE key = :key", key=key)
+
+
+def try_to_run(sql: str, **values: str | float) -> list[tuple[int, float]]:
     try:
-        [(so_far, ends)] = counts().execute(COUNT, {"key": key, "now": now, "ends": now + seconds})
+        return counts().execute(sql, values).fetchall()
     except sqlite3.Error as error:
         # Better to count nothing than to refuse a rating.
         logger.warning("A request was not counted against its rate limit: %s", error)
-        return
-    if so_far > most:
-        raise RateLimitError(math.ceil(ends - now))
+        return []
 
 
 def counts() -> sqlite3.Connection:

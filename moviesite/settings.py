@@ -91,6 +91,7 @@ MIDDLEWARE = [
     "moviesite.accounts.middleware.use_member_locale",
     "moviesite.operations.guards.Guard",
     "moviesite.accounts.access.require_sign_in_if_closed",
+    "moviesite.accounts.signing_up.sign_up_once",
     "moviesite.pages.middleware.never_cache_members_pages",
     "moviesite.pages.middleware.follow_merged_films",
 ]
@@ -120,13 +121,15 @@ _sqlite = {
     "OPTIONS": {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-65536",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-65536; PRAGMA secure_delete=ON"
+        ),
     },
 }
 DATABASES = {"default": environment.database("DATABASE_URL", _sqlite)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# Sign-in rate limits count here, so it is shared between processes and large enough not to forget.
+# allauth's rate limits count here, so it is shared between processes and large enough not to forget.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
@@ -143,6 +146,9 @@ HUEY = {
     "results": False,
 }
 
+SESSION_ENGINE = "moviesite.accounts.sessions"
+MESSAGE_STORAGE = "moviesite.accounts.sessions.MessageStorage"
+
 AUTH_USER_MODEL = "accounts.Member"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
@@ -153,6 +159,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 ACCOUNT_ADAPTER = "moviesite.accounts.adapter.AccountAdapter"
+ACCOUNT_FORMS = {"reset_password": "moviesite.accounts.emails.ResetPasswordForm"}
 ACCOUNT_SIGNUP_REDIRECT_URL = "first_visit"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*", "password2*"]
 ACCOUNT_LOGIN_METHODS = {"username"}
@@ -161,8 +168,8 @@ ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_SESSION_REMEMBER = None
-# A whole campus may share one address, so it is the limit for each username that stops guessing.
-ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "60/m/ip,5/5m/key", "signup": "100/m/ip"}
+# A whole campus may share one address, so it is accounts/sign_in_lock.py that stops guessing.
+ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "60/m/ip", "signup": "100/m/ip"}
 
 SENDS_EMAIL = bool(environment.text("MOVIESITE_EMAIL_URL"))
 ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_EMAIL else "none"

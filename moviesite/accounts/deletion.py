@@ -1,20 +1,17 @@
 """Deleting members. Their rows go by cascade; this also clears what names them without a foreign key."""
 
-from django.contrib.admin.models import LogEntry
 from django.contrib.auth import SESSION_KEY
-from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import CharField, Model, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from moviesite.accounts import admin_log
 from moviesite.accounts.models import Member
+from moviesite.accounts.scrubbing import request_scrub
 from moviesite.bulk import batches
 from moviesite.errors import InputError
-
-ERASED = "—"
 
 
 def is_last_admin(member: Member) -> bool:
@@ -40,27 +37,12 @@ def delete_members(members: QuerySet[Member]) -> None:
 
 @transaction.atomic
 def delete_rows(members: QuerySet[Member]) -> set[int]:
-    names = {member.pk: str(member) for member in members}
-    erase_from_admin_log(members, set(names.values()))
+    deleted = list(members)
+    admin_log.erase_rows_linked_to(members)
     members.delete()
-    return set(names)
-
-
-def erase_from_admin_log(members: QuerySet[Member], names: set[str]) -> None:
-    """The log keeps what was done, but no longer to whom."""
-    links = [(link.field.model, link.field.name) for link in Member._meta.related_objects]
-    theirs: list[tuple[type[Model], str]] = [(Member, "pk"), *links]
-    for model, field in theirs:
-        entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model))
-        if not entries.exists():
-            continue
-        ids = model._base_manager.filter(**{f"{field}__in": members.values("pk")}).values(id_=Cast("pk", CharField()))
-        entries.filter(object_id__in=ids).update(object_repr=ERASED)
-        # A mark that an admin has deleted is known only by its description, "member: film".
-        described = entries.filter(object_repr__contains=": ").values_list("pk", "object_repr")
-        prefixes = tuple(f"{name}: " for name in names)
-        for batch in batches([pk for pk, description in described if description.startswith(prefixes)]):
-            entries.filter(pk__in=batch).update(object_repr=ERASED)
+    admin_log.erase_vanished_rows({name for member in deleted for name in (member.username, member.display_name)})
+    transaction.on_commit(request_scrub)
+    return {member.pk for member in deleted}
 
 
 def end_sessions(member_ids: set[int]) -> None:

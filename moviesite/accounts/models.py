@@ -1,8 +1,10 @@
 import datetime
 import secrets
+from collections.abc import Collection
 from typing import Any, ClassVar, Self
 
 from django.contrib.auth.models import AbstractUser, AnonymousUser, UserManager
+from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models, transaction
 from django.db.models import F, Q
@@ -11,7 +13,7 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.accounts import usernames
+from moviesite.accounts import sign_in_lock, usernames
 from moviesite.addresses import address_of
 from moviesite.prepared import Prepared
 
@@ -19,7 +21,15 @@ from moviesite.prepared import Prepared
 UNMATCHABLE = Q(is_active=False) | Q(opted_out=True)
 
 
+def validate_one_line(text: str) -> None:
+    if "".join(text.splitlines()) != text:
+        raise ValidationError(_("Write it on one line."))
+
+
 class MemberManager(UserManager["Member"]):
+    def named_like(self, username: str) -> models.QuerySet["Member"]:
+        return self.filter(username_key=usernames.key_of(username))
+
     def matchable(self) -> models.QuerySet["Member"]:
         """Those whose public marks train the model, and who may be suggested to others."""
         return self.filter(is_active=True, opted_out=False)
@@ -50,11 +60,14 @@ class Member(AbstractUser):
         max_length=usernames.MAX_LENGTH,
         unique=True,
         validators=usernames.VALIDATORS,
-        error_messages={"unique": _("That username is taken.")},
+        error_messages={"unique": usernames.TAKEN},
     )
+    username_key = usernames.UsernameKeyField(editable=False)
+    # Above 0 only for members who took a look-alike of another's name before that was refused.
+    namesake_number = models.PositiveIntegerField(default=0, editable=False)
     first_name = None  # type: ignore[assignment]
     last_name = None  # type: ignore[assignment]
-    display_name = models.CharField(_("display name"), max_length=40, blank=True)
+    display_name = models.CharField(_("display name"), max_length=40, blank=True, validators=[validate_one_line])
     bio = models.TextField(_("about you"), max_length=1000, blank=True)
     origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.JOINED)
     language = models.CharField(_("language"), max_length=10, blank=True)
@@ -69,8 +82,9 @@ class Member(AbstractUser):
         verbose_name_plural = _("members")
         constraints = [
             models.UniqueConstraint(
-                Lower("username"), name="one_member_per_name", violation_error_message=_("That username is taken.")
-            )
+                Lower("username"), name="one_member_per_name", violation_error_message=usernames.TAKEN
+            ),
+            models.UniqueConstraint(fields=["username_key", "namesake_number"], name="no_look_alike_names"),
         ]
         indexes = [models.Index(fields=["is_active", "opted_out"], condition=UNMATCHABLE, name="unmatchable_members")]
 
@@ -83,7 +97,22 @@ class Member(AbstractUser):
         # Django sets this in `set_password`, but not when it only hashes the same password again.
         if self.pk and vars(self).get("_password") is not None:
             self.tokens.all().delete()
+            sign_in_lock.lift(self.username)
+        if "username" in (kwargs.get("update_fields") or ()):
+            kwargs["update_fields"] = [*kwargs["update_fields"], "username_key"]
         super().save(*args, **kwargs)
+
+    @classmethod
+    def normalize_username(cls, username: Any) -> Any:
+        """Django would rewrite the name whenever a form is saved, and its owner could no longer sign in with it."""
+        return username
+
+    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
+        super().clean_fields(exclude)
+        if "username" not in (exclude or ()):
+            holders = set(Member.objects.named_like(self.username).values_list("pk", flat=True))
+            if holders and self.pk not in holders:
+                raise ValidationError({"username": usernames.TAKEN})
 
     def get_absolute_url(self) -> str:
         return address_of("member", self.username)

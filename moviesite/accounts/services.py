@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Block, Follow, Member, blocked_around
-from moviesite.accounts.usernames import MAX_LENGTH, username_for
+from moviesite.accounts.usernames import MAX_LENGTH, key_of, username_for
 from moviesite.errors import InputError
 from moviesite.prepared import by_id
 
@@ -91,13 +91,16 @@ def password_reset_path(member: Member) -> str:
 
 
 class Directory:
-    """Members by the names that files and commands use for them, in any letter case."""
+    """Members by the names that files and commands use for them, in any letter case or character width."""
 
     def __init__(self) -> None:
-        self.ids = {name.casefold(): pk for name, pk in Member.objects.values_list("username", "pk")}
+        namesakes = Member.objects.filter(namesake_number__gt=0)
+        self.namesake_ids = dict(namesakes.values_list("username", "pk"))
+        self.ids = dict(namesakes.values_list("username_key", "pk"))
+        self.ids.update(Member.objects.filter(namesake_number=0).values_list("username_key", "pk"))
 
     def get(self, name: str) -> int | None:
-        return self.ids.get(username_for(name).casefold())
+        return self.namesake_ids.get(name) or self.ids.get(key_of(username_for(name)))
 
     def require(self, name: str) -> int:
         member_id = self.get(name)
@@ -111,10 +114,10 @@ class Directory:
         no_password = make_password(None)
         for name in names:
             username = username_for(name)
-            if username.casefold() not in self.ids:
-                display_name = "" if name == username else name
+            if (key := key_of(username)) not in self.ids:
+                display_name = "" if name == username else " ".join(name.splitlines())
                 member = Member(username=username, display_name=display_name, origin=origin, password=no_password)
-                new.setdefault(username.casefold(), member)
+                new.setdefault(key, member)
         Member.objects.bulk_create(new.values())
         self.ids.update((key, member.pk) for key, member in new.items())
         return len(new)

@@ -1,6 +1,8 @@
 """Refuses what is too large or too frequent, and says so when the machine cannot do what is asked."""
 
 import logging
+from contextlib import suppress
+from ipaddress import IPv6Address, IPv6Network
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -57,10 +59,18 @@ def largest_body(request: HttpRequest) -> int:
 
 
 def count_request(request: HttpRequest) -> None:
-    who = request.user.pk or request.META.get("REMOTE_ADDR", "")
+    who = request.user.pk or network_of(request.META.get("REMOTE_ADDR", ""))
     count_write(who)
     if request.content_type == "multipart/form-data" and request.FILES:
         count_upload(who)
+
+
+def network_of(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 of addresses to choose from."""
+    with suppress(ValueError):
+        parsed = IPv6Address(address)
+        return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
+    return address
 
 
 def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:

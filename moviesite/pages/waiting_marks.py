@@ -22,7 +22,9 @@ WAITING_ACTIONS = {"rate", "wish", "watched"}
 
 def keep_until_sign_in(request: HttpRequest, film: Film, fields: dict[str, Any]) -> None:
     if fields["action"] in WAITING_ACTIONS:
-        request.session[KEY] = {"film": film.pk, "fields": fields, "until": time.time() + WAITS_FOR}
+        # A member whose session ran out may have asked for privacy. Nothing can ask to be made public.
+        kept = {"action": fields["action"], "score": fields["score"], "private": fields["private"] or None}
+        request.session[KEY] = {"film": film.pk, "fields": kept, "until": time.time() + WAITS_FOR}
 
 
 @receiver(user_logged_in)
@@ -39,4 +41,4 @@ def save_waiting_mark(request: HttpRequest, user: Member, **kwargs: Any) -> None
     if mark and (mark.score or (waiting["fields"]["action"] == "wish" and mark.status == Mark.Status.WATCHED)):
         messages.info(request, _("You had already marked %(film)s, so your mark is unchanged.") % {"film": film.title})
     else:
-        messages.success(request, perform(request, user, film, waiting["fields"]).message)
+        messages.success(request, perform(request, user, film, waiting["fields"] | {"token": ""}).message)

@@ -60,6 +60,7 @@ def test_with_no_mail_server_an_admin_issues_a_link_that_works_once(client, admi
 def test_with_a_mail_server_a_member_resets_their_own_password(client, mei, settings, mailoutbox):
     settings.SENDS_EMAIL = True
     Member.objects.update(email="mei@example.com")
+    mei.emailaddress_set.create(email="mei@example.com", verified=True, primary=True)
     assertContains(client.get("/accounts/password/reset/"), 'name="email"')
     client.post("/accounts/password/reset/", {"email": "mei@example.com"})
 

@@ -2,9 +2,11 @@ from importlib import import_module
 from typing import Any, cast
 
 from allauth.account.models import EmailAddress
+from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.admin import GroupAdmin, UserAdmin
+from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -15,10 +17,12 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.deletion import delete_members
+from moviesite.accounts.emails import drop_other_addresses
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import link_to
 from moviesite.accounts.services import password_reset_path
 from moviesite.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin, admin_context
+from moviesite.forms import LinesField
 
 POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
 
@@ -34,8 +38,15 @@ class GuardedGroupAdmin(GroupAdmin):
         return request.user.is_superuser
 
 
+class MemberForm(UserChangeForm[Member]):
+    class Meta:
+        # Django's own field for usernames would rewrite one that has full-width letters.
+        field_classes = {"username": forms.CharField, "bio": LinesField}
+
+
 @admin.register(Member)
 class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], DiscreetMixin[Member], UserAdmin[Member]):
+    form = MemberForm
     list_display = ["username", "display_name", "origin", "is_active", "is_staff", "date_joined"]
     list_filter = ["origin", "is_active", "is_staff"]
     search_fields = ["username", "display_name", "email"]
@@ -64,6 +75,11 @@ class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], DiscreetMixin
     ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
         names, counts, _needed, protected = super().get_deleted_objects(objs, request)
         return names, counts, {str(obj) for obj in objs if not self.has_delete_permission(request, obj)}, protected
+
+    def save_model(self, request: HttpRequest, obj: Member, form: forms.ModelForm[Member], change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "email" in form.changed_data:
+            drop_other_addresses(obj)
 
     def delete_model(self, request: HttpRequest, obj: Member) -> None:
         delete_members(Member.objects.filter(pk=obj.pk))

@@ -1,0 +1,37 @@
+"""Sessions and messages, with bounds on what a visitor can have stored."""
+
+import datetime
+from typing import Any
+
+from django.contrib.auth import SESSION_KEY
+from django.contrib.messages.storage.fallback import FallbackStorage
+from django.contrib.sessions.backends import db
+from django.utils import timezone
+
+VISITOR_SECONDS = 3600
+MAX_VISITOR_SESSIONS = 10_000
+MAX_MESSAGES = 20
+
+
+class SessionStore(db.SessionStore):
+    """Django signs sessions with this class's name, so renaming it would sign everyone out."""
+
+    def get_session_cookie_age(self) -> int:
+        return super().get_session_cookie_age() if SESSION_KEY in self else VISITOR_SECONDS
+
+    def create(self) -> None:
+        super().create()
+        # A visitor's session is told by its early end. A member's that is in its last hour may go with them.
+        horizon = timezone.now() + datetime.timedelta(seconds=VISITOR_SECONDS)
+        sessions = self.get_model_class().objects
+        newest_first = sessions.filter(expire_date__lte=horizon).order_by("-expire_date")
+        for end in newest_first.values_list("expire_date", flat=True)[MAX_VISITOR_SESSIONS : MAX_VISITOR_SESSIONS + 1]:
+            sessions.filter(expire_date__lte=end).delete()
+
+
+class MessageStorage(FallbackStorage):
+    """Messages pile up in the session of a visitor who posts forms and never opens a page."""
+
+    def _store(self, messages: list[Any], *args: Any, **kwargs: Any) -> Any:
+        kept = messages if SESSION_KEY in self.request.session else messages[-MAX_MESSAGES:]
+        return super()._store(kept, *args, **kwargs)  # type: ignore[misc]
