@@ -10,7 +10,6 @@ from django.utils.translation import gettext_lazy as _
 from moviesite.accounts.middleware import time_zones
 from moviesite.accounts.models import Member
 from moviesite.forms import ChangesOnly, LinesField
-from moviesite.ratings.models import Report
 
 
 class LongSelect(forms.Select):
@@ -57,17 +56,3 @@ class SettingsForm(ChangesOnly, forms.ModelForm[Member]):
             ),
             "opted_out": _("You are not suggested to anyone and your marks train nothing. You still get suggestions."),
         }
-
-
-class ReportForm(forms.ModelForm[Report]):
-    class Meta:
-        model = Report
-        fields = ["reason", "note"]
-        widgets = {"note": forms.Textarea({"rows": 4})}
-        labels = {"note": _("Anything the admins should know (optional)")}
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        is_review = self.instance.mark is not None
-        reasons = [choice for choice in Report.Reason.choices if is_review or choice[0] != Report.Reason.SPOILER]
-        self.fields["reason"] = forms.ChoiceField(label=_("What is wrong?"), choices=reasons, widget=forms.RadioSelect)

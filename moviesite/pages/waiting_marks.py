@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.ratings.models import Mark
 from moviesite.ratings.services import find_mark
 
 KEY = "waiting_mark"
@@ -38,7 +37,7 @@ def save_waiting_mark(request: HttpRequest, user: Member, **kwargs: Any) -> None
         return
     # They could not see their own mark when they clicked, so the click may add to it but takes nothing away.
     mark = find_mark(user, film)
-    if mark and (mark.score or (waiting["fields"]["action"] == "wish" and mark.status == Mark.Status.WATCHED)):
+    if mark and mark.score and waiting["fields"]["action"] != "wish":
         messages.info(request, _("You had already marked %(film)s, so your mark is unchanged.") % {"film": film.title})
     else:
-        messages.success(request, perform(request, user, film, waiting["fields"] | {"token": ""}).message)
+        messages.success(request, perform(request, user, film, waiting["fields"]).message)

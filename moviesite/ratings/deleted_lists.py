@@ -14,7 +14,7 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, MergedFilm
 from moviesite.errors import InputError
 from moviesite.ratings.lists import both_versions, check_room, touch
-from moviesite.ratings.models import FilmList, ListEntry
+from moviesite.ratings.models import FilmList, ListEntry, Report
 
 UNDO_WITHIN = datetime.timedelta(days=1)
 ROOM_FOR_OTHER_FIELDS = 1000
@@ -28,7 +28,9 @@ def signed_copy(film_list: FilmList) -> str | None:
     """None if the copy is more than the site accepts in one request."""
     fields = {name: getattr(film_list, name) for name in ("id", "name", "description", "private")}
     entries = list(film_list.entries.values_list("film", "note"))
-    copy = signer(film_list.member_id).sign_object([fields, film_list.created.isoformat(), entries], compress=True)
+    report_ids = list(film_list.reports.values_list("pk", flat=True))
+    parts = [fields, film_list.created.isoformat(), entries, report_ids]
+    copy = signer(film_list.member_id).sign_object(parts, compress=True)
     return copy if len(copy) + ROOM_FOR_OTHER_FIELDS <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE else None
 
 
@@ -37,8 +39,6 @@ def delete_list(film_list: FilmList) -> str | None:
     """Return what `restore_list` needs."""
     touch(film_list)
     copy = signed_copy(film_list)
-    # Otherwise deleting and undoing would erase the reports about it.
-    film_list.reports.update(film_list=None)
     film_list.delete()
     return copy
 
@@ -47,14 +47,18 @@ def delete_list(film_list: FilmList) -> str | None:
 def restore_list(member: Member, copy: str) -> FilmList:
     """At its old address. Restoring it twice changes nothing."""
     try:
-        fields, created, entries = signer(member.pk).unsign_object(copy, max_age=UNDO_WITHIN)
+        fields, created, entries, report_ids = signer(member.pk).unsign_object(copy, max_age=UNDO_WITHIN)
     except signing.BadSignature as error:
         raise InputError(_("This list can no longer be brought back.")) from error
+    reports = Report.objects.filter(pk__in=report_ids)
+    if reports.filter(state=Report.State.REMOVED).exists():
+        raise InputError(_("This list can no longer be brought back."))
     list_id = fields.pop("id")
     if not member.lists.filter(pk=list_id).exists():
         check_room(member)
     film_list, is_new = member.lists.get_or_create(id=list_id, defaults=fields)
     if is_new:
+        reports.update(film_list=film_list)
         member.lists.filter(pk=film_list.pk).update(created=datetime.datetime.fromisoformat(created))
         ListEntry.objects.bulk_create(
             ListEntry(film_list=film_list, film_id=film_id, note=note, position=position)

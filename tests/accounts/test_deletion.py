@@ -9,6 +9,8 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.services import block, follow
 from moviesite.ratings.models import FilmScore, Report
 from moviesite.ratings.services import rate_film
+from moviesite.ratings.undo import undoable
+from moviesite.ratings.writing import add_review
 from recommender.services.dismissals import dismiss, hide_film
 from recommender.services.schedule import is_precompute_due
 from recommender.services.trained import models_folder, stored_model
@@ -31,14 +33,16 @@ def test_a_wrong_password_deletes_nothing(mei_client):
 
 @pytest.mark.parametrize("by_admin", [False, True])
 def test_no_row_of_a_deleted_member_is_left(omar, omar_client, film, admin_user, admin_client, by_admin):
-    omars = rate_film(omar, film, score=4)
+    omars = add_review(rate_film(omar, film, score=4), "Slow")
     before = row_counts()
     lin = Member.objects.create_user("lin", password=PASSWORD)
     mark = rate_film(lin, film, score=10)
     mark.tags.create(name="rain", key="rain")
-    mark.earlier_viewings.create(date="2020-01-01")
-    mark.votes.create(member=omar)
+    mark.viewings.create(date="2020-01-01")
+    add_review(mark, "Rain").votes.create(member=omar)
     omars.votes.create(member=lin)
+    with undoable(lin, film):
+        rate_film(lin, film, score=9)
     film_list = lin.lists.create(name="Lin's best")
     film_list.entries.create(film=film, position=1)
     follow(lin, omar)
@@ -46,7 +50,7 @@ def test_no_row_of_a_deleted_member_is_left(omar, omar_client, film, admin_user,
     block(lin, admin_user)
     dismiss(omar, lin)
     hide_film(lin, film)
-    Report.objects.create(reporter=lin, member=omar, mark=omars)
+    Report.objects.create(reporter=lin, member=omar, review=omars)
     Report.objects.create(reporter=omar, member=lin, film_list=film_list)
     EmailAddress.objects.create(user=lin, email="lin@example.com")
     signed_in(lin)

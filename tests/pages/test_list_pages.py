@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from moviesite.accounts.services import block
 from moviesite.catalog.models import Film
 from moviesite.ratings import lists
-from moviesite.ratings.services import mark_film, rate_film
+from moviesite.ratings.services import rate_film, wish_for
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_undoing_a_removal_brings_back_the_place_and_the_note(film_list, address
 def test_progress_counts_what_the_viewer_has_watched(film_list, address, omar, omar_client, film):
     wished, _other = fill(film_list, 2)
     rate_film(omar, film, score=8, private=True)
-    mark_film(omar, wished, "wish")
+    wish_for(omar, wished)
     response = omar_client.get(f"{address}?unseen=1")
     assert "You have seen 1 of 3" in response.text
     assert [card.rank for card in response.context["cards"]] == [2, 3]

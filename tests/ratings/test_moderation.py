@@ -8,7 +8,9 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import block
+from moviesite.errors import InputError
 from moviesite.ratings.charts import weekly_chart
+from moviesite.ratings.deleted_lists import delete_list, restore_list
 from moviesite.ratings.models import FilmList, FilmScore, Mark, Report, Review
 from moviesite.ratings.moderation import REPORTS_A_DAY
 from moviesite.ratings.scores import recount_if_behind, watched_and_wished
@@ -200,3 +202,14 @@ def test_a_deactivated_member_counts_in_no_score_until_they_are_back(omar, omar_
 
     mei.save()
     assert FilmScore.objects.get().mean == 9
+
+
+def test_a_list_that_is_deleted_and_put_back_can_still_be_removed_for_good(omar_client, admin_client, mei, film_list):
+    report(omar_client, f"list={film_list.pk}")
+    restore_list(mei, copy := delete_list(film_list))
+
+    act(admin_client, "remove_content", Report.objects.get())
+
+    with pytest.raises(InputError):
+        restore_list(mei, copy)
+    assert not mei.lists.exists()

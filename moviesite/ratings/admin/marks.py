@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
-from moviesite.admin_tools import LongListMixin
+from moviesite.admin_tools import ChangesOnlyMixin, LongListMixin
 from moviesite.catalog.search import search_films
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark
@@ -31,7 +31,7 @@ class MarkAdminForm(forms.ModelForm[Mark]):
 
 
 @admin.register(Mark)
-class MarkAdmin(LongListMixin[Mark]):
+class MarkAdmin(ChangesOnlyMixin[Mark], LongListMixin[Mark]):
     form = MarkAdminForm
     list_display = ["member", "film", "status", "score", "date"]
     list_filter = ["status", "score"]

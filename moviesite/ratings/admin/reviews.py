@@ -4,14 +4,14 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.admin_tools import DiscreetMixin, LongListMixin
+from moviesite.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin
 from moviesite.ratings.models import Review
 
 EXCERPT_LENGTH = 80
 
 
 @admin.register(Review)
-class ReviewAdmin(LongListMixin[Review], DiscreetMixin[Review]):
+class ReviewAdmin(ChangesOnlyMixin[Review], LongListMixin[Review], DiscreetMixin[Review]):
     list_display = ["member", "film", "excerpt", "spoiler"]
     list_display_links = ["excerpt"]
     list_select_related = ["member", "film"]
