@@ -1,20 +1,24 @@
 // The star widget. Without this file it is a plain form.
 
-import { hold, liveAddresses, redraw, release } from "./regions.js";
+import { liveAddresses, redraw, release } from "./regions.js";
 import { toast, words } from "./toast.js";
 
 // Arrow keys pass through the values on the way; only the one they rest on is saved.
 const KEYS_REST_FOR = 450;
 const GIVE_UP_AFTER = 25000;
-const STATUS_AFTER = { rate: "watched", clear: "watched", watched: "watched", wish: "wish", remove: "" };
+const STEPS = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1 };
+const CHANGES_REVIEWS = ["delete_review", "lock_review", "unlock_review", "undo"];
 
 const unsaved = []; // the first is on its way to the server
 let typed = null;
-let byArrow = false;
+let whenSaved = null;
 
 const widgetOf = (event) => event.target.closest?.("form.mark");
 const copiesOf = (film) => document.querySelectorAll(`form.mark[data-film="${film}"]`);
-const privateBox = (form) => form.querySelector("[type=checkbox]");
+// The review form's box is one more lock.
+const locksOf = (film) => [...document.querySelectorAll(`form[data-film="${film}"] [type=checkbox][name=private]`)];
+const isLocked = (film) => locksOf(film).some((lock) => lock.checked);
+const toggleOf = (form, name) => form.querySelector(`[data-toggle=${name}]`);
 const isVisitors = (form) => "visitor" in form.dataset;
 const isUnsaved = (film) => typed?.form.dataset.film === film || unsaved.some((change) => change.film === film);
 
@@ -22,34 +26,49 @@ function showVerdict(form, button = form.querySelector("[name=score]:checked")) 
   form.querySelector(".verdict").textContent = button?.dataset.verdict ?? "";
 }
 
-function show(form, status, score) {
+function show(form, { wish, watched, score }) {
   for (const button of form.elements.score) button.checked = button.value === score;
   showVerdict(form);
-  for (const button of form.querySelectorAll("button[data-status]")) {
-    const pressed = button.dataset.status === status;
-    button.setAttribute("aria-pressed", pressed);
-    button.value = pressed ? "remove" : button.dataset.status;
+  for (const [name, pressed] of Object.entries({ wish, watched })) {
+    toggleOf(form, name).setAttribute("aria-pressed", pressed);
+    toggleOf(form, name).value = pressed ? `drop_${name}` : name;
   }
+}
+
+function showLock(film, locked) {
+  for (const lock of locksOf(film)) lock.checked = locked;
 }
 
 // The data attributes hold what the server has stored, which is what a failed save goes back to.
 function showStored(form) {
-  const { status, score } = form.dataset;
-  show(form, status, score);
-  const box = privateBox(form);
-  // A tick that waits for a mark outlives a failed save, or the second try would be public.
-  if (box) box.checked = form.dataset.private === "true" || (!status && box.checked);
+  const { film, status, wished, score } = form.dataset;
+  show(form, { wish: wished === "true", watched: status === "watched", score });
+  // A lit lock outlives a failed save, or the second try would be public.
+  showLock(film, form.dataset.private === "true" || isLocked(film));
+}
+
+// What the server is likely to make of an action, shown until it answers.
+function showExpected(form, { action, score }) {
+  const [wish, watched] = ["wish", "watched"].map((name) => toggleOf(form, name).value !== name);
+  const now = { wish, watched, score: form.elements.score.value };
+  const seen = { watched: true, wish: wish && watched };
+  const changes = {
+    rate: { ...seen, score },
+    clear: { score: "" },
+    watched: seen,
+    drop_watched: { watched: Boolean(now.score) },
+    wish: { wish: true },
+    drop_wish: { wish: false },
+  };
+  show(form, { ...now, ...changes[action] });
 }
 
 function act(form, fields) {
   const { film } = form.dataset;
-  const box = privateBox(form);
-  // An untouched, empty box leaves it to the member's default, which may have changed since the page was drawn.
-  if (box?.checked || form.dataset.private === "true") fields.private ??= box.checked;
-  if (fields.action in STATUS_AFTER) {
-    const score = fields.score ?? (fields.action === "watched" ? form.elements.score.value : "");
-    for (const copy of copiesOf(film)) show(copy, STATUS_AFTER[fields.action], score);
-  }
+  if (isLocked(film)) fields.private = true;
+  for (const copy of copiesOf(film)) showExpected(copy, fields);
+  // Its Undo is for the action before this one.
+  toast("");
   const last = unsaved.slice(1).at(-1);
   if (last?.film === film && last.fields.action === "rate" && fields.action === "rate") unsaved.pop();
   // `form.action` is the buttons of that name.
@@ -74,17 +93,32 @@ async function saveNext() {
   const reply = await response?.json().catch(() => null);
   unsaved.shift();
   if (unsaved.length) saveNext();
+  const send = (fields) => () => enqueue({ ...change, fields });
+  const offer = reply?.offer && {
+    label: reply.offer.label,
+    act: reply.offer.link ? () => location.assign(reply.offer.link) : send(reply.offer.fields),
+  };
   if (response?.ok && reply) {
-    redraw(reply.regions);
-    const stored = { status: reply.status, score: reply.score ?? "", private: reply.private };
-    for (const form of copiesOf(change.film)) Object.assign(form.dataset, stored);
-    toast(reply.message, { undo: reply.undo && (() => enqueue({ ...change, fields: reply.undo })) });
+    noteStored(change, reply);
+    toast(reply.message, { undo: reply.undo && send(reply.undo), offer });
   } else {
-    const known = { 401: words.signedOut, 403: words.stale }[response?.status];
+    const known = { 401: words.signedOut, 403: words.stale, 404: words.gone }[response?.status];
     const message = response ? (known ?? reply?.message ?? words.failed) : words.offline;
-    toast(message, { failed: true, signIn: response?.status === 401 });
+    toast(message, { failed: true, offer, signIn: response?.status === 401 });
+    // A stored mark that could not be hidden must not look hidden.
+    if (change.fields.action === "lock" && copiesOf(change.film)[0]?.dataset.status) showLock(change.film, false);
   }
   if (!isUnsaved(change.film)) copiesOf(change.film).forEach(showStored);
+  if (!unsaved.length) whenSaved?.();
+}
+
+function noteStored({ film, fields }, reply) {
+  redraw(reply.regions);
+  const stored = { status: reply.status, wished: reply.wished, score: reply.score ?? "", private: reply.private };
+  for (const form of copiesOf(film)) Object.assign(form.dataset, stored);
+  const editor = document.querySelector(`form.record[data-film="${film}"]`);
+  if (editor) editor.elements.shown_private.value = reply.private;
+  if (CHANGES_REVIEWS.includes(fields.action)) document.body.dispatchEvent(new Event("reviews-changed"));
 }
 
 function saveTyped() {
@@ -109,26 +143,40 @@ function rate(star) {
   else act(form, { action: "rate", score });
 }
 
-function changePrivacy(box) {
-  const { film, status } = box.form.dataset;
-  for (const copy of copiesOf(film)) privateBox(copy).checked = box.checked;
+function changeLock({ form, checked }) {
+  const { film } = form.dataset;
+  // Stars that were chosen under a lit lock are saved under it.
+  showLock(film, true);
   saveTyped();
-  // With no mark yet, the choice is sent along with the first one.
-  if (status || isUnsaved(film)) act(box.form, { action: "privacy", private: box.checked });
+  showLock(film, checked);
+  act(copiesOf(film)[0], { action: checked ? "lock" : "unlock" });
+}
+
+// Browsers wrap from five stars to half a star, and take Up to mean fewer.
+function stepStars(form, step) {
+  const stars = form.elements.score;
+  const star = stars[Number(stars.value || 1) + step - 1];
+  if (!star) return;
+  dropTyped(form);
+  toast("");
+  star.focus();
+  for (const copy of copiesOf(form.dataset.film)) showExpected(copy, { action: "rate", score: star.value });
+  typed = { form, score: star.value, timer: setTimeout(saveTyped, KEYS_REST_FOR) };
 }
 
 document.addEventListener("keydown", (event) => {
-  byArrow = event.key.startsWith("Arrow");
   const form = widgetOf(event);
   if (!form || event.target.tagName !== "INPUT") return;
   // The browser would press the form's first button, which clears the rating.
   if (event.key === "Enter") event.preventDefault();
-  if (event.target.name !== "score") return;
-  if (event.key === "Enter") {
+  if (event.target.name !== "score" || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.key in STEPS) {
+    event.preventDefault();
+    stepStars(form, STEPS[event.key]);
+  } else if (event.key === "Enter") {
     // Saving the same stars twice would leave nothing to undo.
     const isSaved = event.target.checked && typed?.form !== form && !isVisitors(form);
     if (!isSaved) rate(event.target);
-    release();
   } else if (["Delete", "Backspace"].includes(event.key) && form.elements.score.value) {
     dropTyped(form);
     if (form.dataset.score || isUnsaved(form.dataset.film)) act(form, { action: "clear" });
@@ -136,35 +184,48 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-for (const type of ["keyup", "pointerdown"]) document.addEventListener(type, () => (byArrow = false));
-
-document.addEventListener("focusin", (event) => {
-  if (widgetOf(event) && event.target.matches("input:focus-visible")) hold(event.target, { untilLeft: true });
+// After a click on a star, the arrow keys go on scrolling the page.
+document.addEventListener("click", (event) => {
+  if (event.detail && widgetOf(event) && event.target.name === "score") event.target.blur();
 });
 
 document.addEventListener("change", (event) => {
-  const [form, input] = [widgetOf(event), event.target];
-  if (!form) return;
-  hold(input, { untilLeft: true });
-  if (input.name === "private") return changePrivacy(input);
-  if (!byArrow) return rate(input);
-  dropTyped(form);
-  for (const copy of copiesOf(form.dataset.film)) show(copy, "watched", input.value);
-  typed = { form, score: input.value, timer: setTimeout(saveTyped, KEYS_REST_FOR) };
+  const input = event.target;
+  if (input.matches("form:is(.mark, .record) [name=private]")) changeLock(input);
+  else if (widgetOf(event)) rate(input);
 });
 
 document.addEventListener("submit", (event) => {
-  const [form, button] = [widgetOf(event), event.submitter];
-  if (!form || isVisitors(form)) return;
+  const { target: form, submitter: button } = event;
+  if (form.matches(".record")) return saveMarksFirst(event);
+  if (!form.matches(".mark, .mark-action") || isVisitors(form)) return;
   event.preventDefault();
   const action = button.value;
   saveTyped();
-  if (button.matches(".pass")) release();
-  else hold(button);
+  if (button.matches(".pass")) release(button.closest(".card"));
   // The button is about to be hidden, and would take the focus with it.
-  if (action === "clear") form.elements.score[0].focus({ preventScroll: true });
-  act(form, { action });
+  if (action === "clear" && button.matches(":focus-visible")) form.elements.score[0].focus({ preventScroll: true });
+  act(form, { ...(form.matches(".mark-action") && Object.fromEntries(new FormData(form))), action });
 });
+
+// The review form waits for the clicks that were made before it.
+function saveMarksFirst(event) {
+  saveTyped();
+  if (!unsaved.length) return;
+  event.preventDefault();
+  whenSaved = () => {
+    whenSaved = null;
+    event.target.requestSubmit(event.submitter);
+  };
+}
+
+// A review form and the widget may have been drawn at different times. If either lock is lit, both are.
+function matchLocks() {
+  const film = document.querySelector("form.record")?.dataset.film;
+  if (film) showLock(film, isLocked(film));
+}
+matchLocks();
+document.addEventListener("htmx:afterSwap", matchLocks);
 
 document.addEventListener("pointerover", (event) => {
   if (event.pointerType !== "touch" && event.target.name === "score") showVerdict(event.target.form, event.target);

@@ -1,53 +1,67 @@
-// Redraws the parts of a page that follow a member's marks. Films that stay keep their places.
+// Redraws the parts of a page that follow a member's marks. Films that stay keep their places, unless they are ranked.
 
-// A card stays this long after a click, so that a quick correction cannot land on the film that replaces it.
-const HELD_FOR = 1200;
+// A pointer that slips off a card has this long to come back.
+const GRACE = 400;
 
-const putOff = new WeakMap(); // a region's latest HTML, while it holds a card
-let held = null;
+const putOff = new Map(); // a region's latest HTML, while it holds a card
+// These cards are held where they are, so that a second click cannot land on another film.
+const holders = { pointer: null, focus: null };
 let timer;
 
 const regions = () => [...document.querySelectorAll("[data-live]")];
 const controlsOf = (region) => [...region.querySelectorAll("a:not([tabindex]), button")];
+const heldIn = (region) => Object.values(holders).filter((card) => region.contains(card));
+// The classic methods show their figures, which must read in order.
+const isRanked = (region) => /[?&]method=/.test(region.dataset.live);
 
 export const liveAddresses = () => [...new Set(regions().map((region) => region.dataset.live))];
 
 export function redraw(htmlByAddress) {
   for (const region of regions()) {
-    if (region.dataset.live in htmlByAddress) draw(region, htmlByAddress[region.dataset.live]);
+    if (region.dataset.live in htmlByAddress) draw(region, htmlByAddress[region.dataset.live], heldIn(region));
   }
 }
 
-// Keep a control's card where it is: for a moment, or until the keyboard leaves it.
-export function hold(control, { untilLeft = false } = {}) {
-  const card = control.closest(".card");
-  if (card !== held) release(card);
+// For a card that the member has sent away. It is held again only once they have left it and come back.
+let sentAway = null;
+export function release(card) {
+  sentAway = card;
+  for (const holder in holders) if (holders[holder] === card) holders[holder] = null;
+}
+
+function hold(holder, target) {
+  const card = target?.closest?.(".card") ?? null;
+  if (card === holders[holder] || (card && card === sentAway)) return;
+  [holders[holder], sentAway] = [card, null];
   clearTimeout(timer);
   timer = setTimeout(() => {
-    if (untilLeft && card?.querySelector(":focus-visible")) hold(control, { untilLeft });
-    else release();
-  }, HELD_FOR);
+    for (const [region, html] of [...putOff]) draw(region, html, heldIn(region));
+  }, GRACE);
 }
 
-export function release(next = null) {
-  const region = held?.closest("[data-live]");
-  clearTimeout(timer);
-  held = next;
-  if (putOff.has(region)) draw(region, putOff.get(region));
+// A finger never hovers, so its card is held until it touches something else.
+for (const type of ["pointerover", "pointermove"]) document.addEventListener(type, ({ target }) => hold("pointer", target));
+document.addEventListener("pointerout", ({ pointerType, relatedTarget }) => {
+  if (pointerType === "mouse" && !relatedTarget) hold("pointer", null);
+});
+document.addEventListener("pointerdown", () => hold("focus", null));
+for (const type of ["focusin", "keyup"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (!target.closest?.("#toast")) hold("focus", target.matches?.(":focus-visible") ? target : null);
+  });
 }
 
-export function draw(region, html) {
+export function draw(region, html, held = []) {
   const fresh = document.createElement("template");
   fresh.innerHTML = html;
   const list = region.querySelector("[data-slots]");
   const freshList = fresh.content.querySelector("[data-slots]");
-  const isHolding = region.contains(held);
-  if (isHolding) putOff.set(region, html);
+  if (held.length) putOff.set(region, html);
   else putOff.delete(region);
 
   const hadFocus = region.contains(document.activeElement);
-  if (list && freshList) refill(list, [...freshList.children]);
-  else if (!isHolding) replace(region, fresh.content);
+  if (list && freshList) refill(list, [...freshList.children], held, isRanked(region));
+  else if (!held.length) replace(region, fresh.content);
   if (hadFocus && !region.contains(document.activeElement)) {
     region.tabIndex = -1;
     region.focus({ preventScroll: true });
@@ -61,25 +75,33 @@ function replace(region, content) {
   controlsOf(region)[focused]?.focus({ preventScroll: true });
 }
 
-function refill(list, cards) {
+function refill(list, freshCards, held, ranked) {
   const slots = [...list.children];
-  const byKey = new Map(cards.map((card) => [card.dataset.key, card]));
-  const shown = new Set(slots.map((slot) => slot.dataset.key));
-  const arrivals = cards.filter((card) => !shown.has(card.dataset.key));
-  for (const card of arrivals) card.classList.add("arrived");
-  for (const slot of slots) {
-    const same = byKey.get(slot.dataset.key);
-    if (same) refresh(slot, same);
-    else if (slot !== held) {
-      const [next, hadFocus] = [arrivals.shift(), slot.contains(document.activeElement)];
-      if (next) slot.replaceWith(openedLike(slot, next));
-      else slot.remove();
-      if (hadFocus) next?.querySelector(".title a").focus({ preventScroll: true });
-    }
+  const shown = new Map(slots.map((slot) => [slot.dataset.key, slot]));
+  const cards = freshCards.map((fresh) => {
+    const same = shown.get(fresh.dataset.key);
+    if (same) refresh(same, fresh);
+    return same ?? fresh;
+  });
+  const fixed = slots.filter((slot) => held.includes(slot) || (!ranked && cards.includes(slot)));
+  const loose = cards.filter((card) => !fixed.includes(card));
+  const places = slots.map((slot) => (fixed.includes(slot) ? slot : loose.shift()));
+  // A card waits for the place of each held one that is to go.
+  const waiting = fixed.filter((slot) => !cards.includes(slot)).length;
+  const order = [...places.filter(Boolean), ...loose.slice(0, Math.max(0, loose.length - waiting))];
+
+  const focused = document.activeElement;
+  const focusedAt = slots.findIndex((slot) => slot.contains(focused));
+  const leaving = slots.filter((slot) => !order.includes(slot));
+  order.filter((card) => !slots.includes(card)).forEach((card, at) => {
+    card.classList.add("arrived");
+    if (leaving[at]) openedLike(leaving[at], card);
+  });
+  for (const slot of leaving) slot.remove();
+  order.reduceRight((next, card) => (fixed.includes(card) ? card : list.insertBefore(card, next)), null);
+  if (focusedAt >= 0) {
+    (focused.isConnected ? focused : places[focusedAt]?.querySelector(".title a"))?.focus({ preventScroll: true });
   }
-  // One arrival waits for the held card's place.
-  if (list.contains(held) && !byKey.has(held.dataset.key)) arrivals.pop();
-  list.append(...arrivals);
 }
 
 // The widget stays as it is, since it may hold a half-made click or a tick of "private".

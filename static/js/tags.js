@@ -5,4 +5,5 @@ document.addEventListener("click", ({ target }) => {
   const field = target.form.elements.tags;
   const tags = field.value.split(/[,，]/).map((tag) => tag.trim());
   field.value = [...new Set([...tags, target.textContent])].filter(Boolean).join(", ");
+  field.dispatchEvent(new Event("input", { bubbles: true }));
 });

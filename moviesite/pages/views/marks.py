@@ -3,7 +3,9 @@ import logging
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import ValidationError
 from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -12,9 +14,10 @@ from moviesite.errors import InputError
 from moviesite.pages.forms import MarkForm
 from moviesite.pages.mark_actions import perform
 from moviesite.pages.navigation import film_or_404, previous_page
+from moviesite.pages.privacy import is_locked
 from moviesite.pages.regions import Regions
 from moviesite.pages.waiting_marks import keep_until_sign_in
-from moviesite.ratings.services import find_mark
+from moviesite.ratings.services import MarkNotEmptyError
 
 logger = logging.getLogger(__name__)
 
@@ -23,30 +26,40 @@ MAX_REGIONS = 6
 
 @require_POST
 def mark(request: SiteRequest, film_id: int) -> HttpResponse:
-    """Every button of the star widget. Without JavaScript it redirects; with it, it answers in JSON."""
+    """Every button of the widget and the record. Without JavaScript it redirects; with it, it answers in JSON."""
     film, form, member = film_or_404(request, film_id), MarkForm(request.POST), request.user
     back = previous_page(request, film.get_absolute_url())
     if not form.is_valid():
-        return refuse(request, _("Choose from half a star to five stars."), back)
+        no_stars, stale = _("Choose from half a star to five stars."), _("Not saved: reload the page and try again.")
+        return refuse(request, no_stars if "score" in form.errors else stale, back)
     if not member.is_authenticated:
-        keep_until_sign_in(request, film, form.cleaned_data)
+        # A waiting click does not carry the lock, so it could be saved in public.
+        if not form.cleaned_data["private"]:
+            keep_until_sign_in(request, film, {name: form.cleaned_data[name] for name in ("action", "score")})
         return HttpResponse(status=401) if request.htmx else redirect_to_login(back)
     try:
         done = perform(request, member, film, form.cleaned_data)
+    except MarkNotEmptyError as error:
+        link = reverse("remove_mark", args=[film.pk], query={"next": back})
+        return refuse(request, str(error), back, offer={"label": _("Remove mark…"), "link": link})
     except InputError as error:
         return refuse(request, str(error), back)
+    except ValidationError as error:
+        return refuse(request, " ".join(error.messages), back)
     if not request.htmx:
-        undo = json.dumps({"url": request.path, "fields": done.undo}) if done.undo else ""
-        messages.success(request, done.message, extra_tags=undo)
+        buttons = notice_data(url=request.path, fields=done.undo, offer=done.offer) if done.undo or done.offer else ""
+        messages.success(request, done.message, extra_tags=buttons)
         return HttpResponseRedirect(back)
-    stored = find_mark(member, film)
+    stored = done.mark
     return JsonResponse(
         {
             "status": stored.status if stored else "",
+            "wished": bool(stored and stored.is_wished),
             "score": stored and stored.score,
-            "private": stored.private if stored else member.private_by_default,
+            "private": is_locked(request, done.film, stored),
             "message": done.message,
             "undo": done.undo,
+            "offer": done.offer,
             "regions": live_regions(request),
         }
     )
@@ -63,8 +76,13 @@ def live_regions(request: SiteRequest) -> dict[str, str]:
     return drawn
 
 
-def refuse(request: SiteRequest, message: str, back: str) -> HttpResponse:
+def refuse(request: SiteRequest, message: str, back: str, offer: dict[str, str] | None = None) -> HttpResponse:
     if request.htmx:
-        return JsonResponse({"message": message}, status=400)
-    messages.error(request, message)
+        return JsonResponse({"message": message} | ({"offer": offer} if offer else {}), status=400)
+    messages.error(request, message, extra_tags=notice_data(offer=offer) if offer else "")
     return HttpResponseRedirect(back)
+
+
+def notice_data(**data: object) -> str:
+    """A message's `extra_tags`, which parts/notice.html reads."""
+    return json.dumps(data)
