@@ -10,6 +10,7 @@ from moviesite.accounts.models import AccessPolicy, Invitation, InvitationQueryS
 
 INVITATION_PARAMETER = "invitation"
 OPEN_TO_VISITORS = {
+    "edit_mark",  # It keeps a signed-out member's text, and then asks for the sign-in itself.
     "account_login",
     "account_logout",
     "account_inactive",

@@ -7,4 +7,5 @@ class PagesConfig(AppConfig):
     name = "moviesite.pages"
 
     def ready(self) -> None:
+        import_module("moviesite.pages.drafts")
         import_module("moviesite.pages.waiting_marks")

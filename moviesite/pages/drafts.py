@@ -1,6 +1,6 @@
 """A review form that is sent after its member was signed out waits on the server until they sign in again.
 
-The form carries its author's signed id. So a visitor can store nothing, and whoever uses the browser next reads nothing.
+The form carries its author's signed id. So a visitor can store nothing, and the browser's next user reads nothing.
 """
 
 from typing import Any

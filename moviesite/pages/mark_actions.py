@@ -12,7 +12,7 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.errors import InputError
 from moviesite.pages.forms import MarkAction
-from moviesite.pages.privacy import privacy_to_save, remember_choice, set_lock
+from moviesite.pages.privacy import is_locked, privacy_to_save, remember_choice, set_lock
 from moviesite.pages.regions import SKIPPED_FILMS
 from moviesite.pages.stars import stars_text
 from moviesite.prepared import by_id
@@ -58,6 +58,10 @@ def perform(request: HttpRequest, member: Member, film: Film, fields: dict[str, 
             message = change_mark(member, film, before, fields | {"private": private})
         done = Done(film, message, undo={"action": MarkAction.UNDO.value, "undo_id": str(step.pk)} if step.pk else None)
     mark = services.find_mark(member, film)
+    if fields.get("private") and action != MarkAction.UNLOCK and not is_locked(request, film, mark):
+        # The page shows a lit lock, though the mark was made public in another tab.
+        set_lock(request, member, film, private=True)
+        mark = services.find_mark(member, film)
     if mark or (before and before.private):
         # The lock stays lit when its mark goes.
         remember_choice(request, film, None if mark else True)

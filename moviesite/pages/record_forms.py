@@ -1,4 +1,4 @@
-"""The form for a review, dates and tags. Its `shown_` fields hold what it opened with, to tell what was changed in it."""
+"""The form for a review, dates and tags. Its `shown_` fields hold the values that it opened with."""
 
 import datetime
 import hashlib
@@ -8,22 +8,12 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from moviesite.forms import LinesField, with_plain_line_breaks
 from moviesite.prepared import LARGEST_ID
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, Mark, Review
 from moviesite.ratings.records import MAX_VIEWINGS, split_tags, tags_of, viewings_of
 
 ADDED_VIEWING = "added"
-
-
-def with_plain_line_breaks(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-class LinesField(forms.CharField):
-    """Browsers send a line break as two characters, but count it as one."""
-
-    def to_python(self, value: Any) -> str:
-        return with_plain_line_breaks(super().to_python(value) or "")
 
 
 class DatesField(forms.Field):

@@ -16,13 +16,12 @@ from moviesite.catalog.models import Film, MergedFilm
 from moviesite.pages.cards import cards_by_id, cards_for_picks
 from moviesite.pages.comparison import ComparisonPage
 from moviesite.pages.forms import SuggestionForm
+from moviesite.pages.record import record_context
 from moviesite.prepared import by_id
 from moviesite.ratings.charts import progress, top_films
 from moviesite.ratings.explore import films_of
 from moviesite.ratings.models import FilmList, ListEntry
-from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.scores import score_box
-from moviesite.ratings.services import find_mark
 from recommender.services.askers import Asker, asker_for
 from recommender.services.browsing import first_visit_films
 from recommender.services.choices import Filters
@@ -133,9 +132,7 @@ class Regions:
 
     def record(self, query: QueryDict) -> Context:
         film = self.film_in(query)
-        mark = film and find_mark(cast("Member", self.request.user), film)
-        details = {"viewings": viewings_of(mark), "tags": tags_of(mark)} if mark else {}
-        return {"film": film, "mark": mark} | details
+        return record_context(cast("Member", self.request.user), film) if film else {}
 
     def seen(self, query: QueryDict) -> Context:
         """How many films the member has seen of a person, of a list, or else of the Top 250."""

@@ -41,4 +41,4 @@ def save_waiting_mark(request: HttpRequest, user: Member, **kwargs: Any) -> None
     if mark and (mark.score or (waiting["fields"]["action"] == "wish" and mark.status == Mark.Status.WATCHED)):
         messages.info(request, _("You had already marked %(film)s, so your mark is unchanged.") % {"film": film.title})
     else:
-        messages.success(request, perform(request, user, film, waiting["fields"] | {"token": ""}).message)
+        messages.success(request, perform(request, user, film, waiting["fields"]).message)

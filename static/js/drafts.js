@@ -1,11 +1,10 @@
 // What is typed into the review form stays in this tab until it is saved or cancelled, or its member is signed out.
 
-const PREFIX = "draft:";
 // The lock is saved on its own, and the rest are not the member's work.
 const NOT_KEPT = ["csrfmiddlewaretoken", "author", "next", "private", "shown_private", "shown_viewings", "cancel"];
 
 const { member } = document.getElementById("toast").dataset;
-const keyFor = (name) => `${PREFIX}${member}:${name}`;
+const keyFor = (name) => `review ${name}`;
 const controlsOf = (form) => [...form.elements].filter(({ name }) => name && !NOT_KEPT.includes(name));
 const nameOf = (control) => control.name + (control.dataset.shown ?? "");
 const propertyOf = (control) => (control.type === "checkbox" ? "checked" : "value");
@@ -24,8 +23,10 @@ function restore(form) {
   form.querySelector(".draft-note").hidden = false;
 }
 
-for (const key of Object.keys(sessionStorage)) {
-  if (key.startsWith(PREFIX) && !key.startsWith(keyFor(""))) sessionStorage.removeItem(key);
+// This also clears the drafts of list notes, so that the browser's next user finds nothing.
+if (sessionStorage.getItem("member") !== member) {
+  sessionStorage.clear();
+  sessionStorage.setItem("member", member);
 }
 for (const notice of document.querySelectorAll("[data-saved-draft]")) {
   sessionStorage.removeItem(keyFor(notice.dataset.savedDraft));

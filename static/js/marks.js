@@ -15,6 +15,7 @@ let whenSaved = null;
 
 const widgetOf = (event) => event.target.closest?.("form.mark");
 const copiesOf = (film) => document.querySelectorAll(`form.mark[data-film="${film}"]`);
+const editorOf = (film) => document.querySelector(`form.record[data-film="${film}"]`);
 // The review form's box is one more lock.
 const locksOf = (film) => [...document.querySelectorAll(`form[data-film="${film}"] [type=checkbox][name=private]`)];
 const isLocked = (film) => locksOf(film).some((lock) => lock.checked);
@@ -93,7 +94,7 @@ async function saveNext() {
   const reply = await response?.json().catch(() => null);
   unsaved.shift();
   if (unsaved.length) saveNext();
-  const send = (fields) => () => enqueue({ ...change, fields });
+  const send = (fields) => () => enqueue({ ...change, fields: { ...fields, ...(isLocked(change.film) && { private: true }) } });
   const offer = reply?.offer && {
     label: reply.offer.label,
     act: reply.offer.link ? () => location.assign(reply.offer.link) : send(reply.offer.fields),
@@ -105,8 +106,9 @@ async function saveNext() {
     const known = { 401: words.signedOut, 403: words.stale, 404: words.gone }[response?.status];
     const message = response ? (known ?? reply?.message ?? words.failed) : words.offline;
     toast(message, { failed: true, offer, signIn: response?.status === 401 });
-    // A stored mark that could not be hidden must not look hidden.
-    if (change.fields.action === "lock" && copiesOf(change.film)[0]?.dataset.status) showLock(change.film, false);
+    // A mark that could not be hidden must not look hidden, unless an open form is going to hide it.
+    const isStillPublic = change.fields.action === "lock" && copiesOf(change.film)[0]?.dataset.status;
+    if (isStillPublic && !editorOf(change.film)) showLock(change.film, false);
   }
   if (!isUnsaved(change.film)) copiesOf(change.film).forEach(showStored);
   if (!unsaved.length) whenSaved?.();
@@ -116,8 +118,7 @@ function noteStored({ film, fields }, reply) {
   redraw(reply.regions);
   const stored = { status: reply.status, wished: reply.wished, score: reply.score ?? "", private: reply.private };
   for (const form of copiesOf(film)) Object.assign(form.dataset, stored);
-  const editor = document.querySelector(`form.record[data-film="${film}"]`);
-  if (editor) editor.elements.shown_private.value = reply.private;
+  if (editorOf(film)) editorOf(film).elements.shown_private.value = reply.private;
   if (CHANGES_REVIEWS.includes(fields.action)) document.body.dispatchEvent(new Event("reviews-changed"));
 }
 

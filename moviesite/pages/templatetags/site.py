@@ -1,6 +1,6 @@
 import json
 import zlib
-from typing import Any, cast
+from typing import Any
 
 from django import template
 from django.conf import settings
@@ -17,7 +17,6 @@ from moviesite.catalog.names import is_chinese
 from moviesite.catalog.posters.markup import picture_tag
 from moviesite.catalog.posters.storage import seconds_left
 from moviesite.pages import stars as star_words
-from moviesite.pages.record import record_context
 from moviesite.pages.regions import Regions
 from moviesite.ratings.models import Mark
 
@@ -49,11 +48,6 @@ def live(context: RequestContext, name: str, **query: Any) -> SafeString:
 @register.simple_tag(takes_context=True)
 def star_widget(context: RequestContext, film: Film, mark: Mark | None, extra: str = "") -> SafeString:
     return star_words.star_widget(context.request, film, mark or None, extra, str(context["csrf_token"]))
-
-
-@register.inclusion_tag("parts/record.html", takes_context=True)
-def own_record(context: RequestContext, film: Film) -> dict[str, Any]:
-    return record_context(cast("Member", context.request.user), film)
 
 
 register.filter(star_words.verdict)

@@ -33,9 +33,7 @@ def mark(request: SiteRequest, film_id: int) -> HttpResponse:
         no_stars, stale = _("Choose from half a star to five stars."), _("Not saved: reload the page and try again.")
         return refuse(request, no_stars if "score" in form.errors else stale, back)
     if not member.is_authenticated:
-        # A waiting click does not carry the lock, so it could be saved in public.
-        if not form.cleaned_data["private"]:
-            keep_until_sign_in(request, film, {name: form.cleaned_data[name] for name in ("action", "score")})
+        keep_until_sign_in(request, film, form.cleaned_data)
         return HttpResponse(status=401) if request.htmx else redirect_to_login(back)
     try:
         done = perform(request, member, film, form.cleaned_data)
