@@ -47,7 +47,7 @@ def live(context: RequestContext, name: str, **query: Any) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def star_widget(context: RequestContext, film: Film, mark: Mark | None, extra: str = "") -> SafeString:
-    return star_words.star_widget(context.request.user, film, mark or None, extra, str(context["csrf_token"]))
+    return star_words.star_widget(context.request, film, mark or None, extra, str(context["csrf_token"]))
 
 
 register.filter(star_words.verdict)
@@ -111,7 +111,7 @@ def avatar(member: Member) -> SafeString:
 
 @register.filter
 def from_json(text: str) -> Any:
-    return json.loads(text)
+    return json.loads(text or "{}")
 
 
 @register.simple_tag
