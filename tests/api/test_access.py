@@ -15,7 +15,7 @@ def answered(client, film):
         operation["operationId"]
         for path, methods in description()["paths"].items()
         for method, operation in methods.items()
-        if getattr(client, method)(path.format(film_id=film.pk)).status_code != 401
+        if getattr(client, method)(path.format(film_id=film.pk, review_id=1)).status_code != 401
     }
 
 
