@@ -13,7 +13,7 @@ from moviesite.accounts.models import Block, Follow, Member
 from moviesite.bulk import collector_paused, insert_rows
 from moviesite.catalog.models import Country, Film, Genre
 from moviesite.ratings.changes import Entry, record
-from moviesite.ratings.models import EarlierViewing, FilmList, ListEntry, Mark, Renown, Report, Tag, Vote
+from moviesite.ratings.models import FilmList, ListEntry, Mark, Renown, Report, Review, Tag, Viewing, Vote
 from moviesite.ratings.scores import recount_scores
 from recommender.engine.data import DAY
 
@@ -40,7 +40,7 @@ def build(film_count, mark_count):
         Member.objects.bulk_create(Member(pk=pk, username=name) for pk, name in enumerate(names, 1))
         Member.objects.create_superuser("operator")
         members, films, scores, moments = with_long_histories(rng, data.marks, marked_films)
-        with indexed_afterwards(Mark, Tag, Vote):
+        with indexed_afterwards(Mark, Review, Tag, Viewing, Vote):
             add_marks(rng, members, films, scores, up_to(now, moments))
         record({pk: Entry(count, count) for pk, count in enumerate(np.bincount(members).tolist()) if count})
         recount_scores(range(1, marked_films + 1))
@@ -115,10 +115,11 @@ def add_marks(rng, members, films, scores, moments):
         "status": np.where(wished, "wish", "watched"),
         "score": np.where(wished, None, scores),
         "date": dates.astype("U10"),
-        "review": np.where(reviewed, rng.choice(texts, count), ""),
+        "marked_on": dates.astype("U10"),
         "private": private,
         "moment": moments,
         "edited": np.where(imported, None, moments),
+        "announced": np.where(imported, None, moments),
     }
     for start in range(0, count, ROWS_AT_ONCE):
         part = (column[start : start + ROWS_AT_ONCE].tolist() for column in columns.values())
@@ -128,13 +129,23 @@ def add_marks(rng, members, films, scores, moments):
     carriers = np.repeat(ids[tagged], rng.integers(1, 5, tagged.sum()))
     tags = sorted(set(zip(carriers.tolist(), skewed(rng, len(TAGS), len(carriers)).tolist(), strict=True)))
     insert_rows(Tag, ["mark_id", "key", "name"], ((pk, TAGS[tag], TAGS[tag]) for pk, tag in tags))
-    earlier = (dates[rewatched] - 400).astype(str)
-    insert_rows(EarlierViewing, ["mark_id", "date"], zip(ids[rewatched].tolist(), earlier.tolist(), strict=True))
+    # Films that were imported are mostly just rated. The others have a viewing, and some an earlier one too.
+    for viewed, days_before in ((~imported | rewatched, 0), (rewatched, 400)):
+        days = (dates[viewed & ~wished] - days_before).astype(str)
+        insert_rows(Viewing, ["mark_id", "date"], zip(ids[viewed & ~wished].tolist(), days.tolist(), strict=True))
+    written = {
+        **{name: columns[name][reviewed] for name in ("id", "member_id", "film_id", "private", "moment")},
+        "mark_id": ids[reviewed],
+        "text": rng.choice(texts, reviewed.sum()),
+        "spoiler": np.zeros(reviewed.sum(), bool),
+    }
+    insert_rows(Review, list(written), zip(*(column.tolist() for column in written.values()), strict=True))
     reviews = rng.permutation(ids[reviewed & ~private])
     voted = reviews[(len(reviews) * rng.random(len(reviews)) ** 3).astype(int)]
-    insert_rows(Vote, ["mark_id", "member_id"], sorted(pairs(voted, rng.choice(members, len(voted)))))
+    insert_rows(Vote, ["review_id", "member_id"], sorted(pairs(voted, rng.choice(members, len(voted)))))
     Report.objects.bulk_create(
-        Report(reporter_id=1, member_id=members[pk - 1], mark_id=pk, reason="spam") for pk in reviews[:200].tolist()
+        Report(reporter_id=1, member_id=members[pk - 1], subject="review", review_id=pk, reason="spam")
+        for pk in reviews[:200].tolist()
     )
 
 

@@ -13,7 +13,7 @@ from moviesite.imports.films import store_films
 from moviesite.imports.raters import store_ratings
 from moviesite.imports.report import ImportReport
 from moviesite.imports.rows import DataSet
-from moviesite.imports.sheets import add_members, films_report
+from moviesite.imports.sheets import add_members, films_report, members_with_accounts
 from recommender.engine.data import Marks, starts_of
 from recommender.services.reference import add_reference_set, without_repeats
 
@@ -31,7 +31,11 @@ def import_as_members(data_set: DataSet) -> ImportReport:
     names = rater_names(data_set)
     ratings, report = store_its_films(data_set)
     member_ids = np.array(add_members(names, Member.Origin.IMPORTED, report), np.int64)
-    vars(report).update(vars(store_ratings(ratings.take(np.argsort(member_ids)), np.sort(member_ids))))
+    outcome = store_ratings(ratings.take(np.argsort(member_ids)), np.sort(member_ids))
+    if members_with_accounts().isdisjoint(member_ids.tolist()):
+        vars(report).update(vars(outcome))
+    else:
+        report.count_untold(outcome)
     return report
 
 

@@ -62,7 +62,7 @@ class IncomingMark(NamedTuple):
         """For a file that has one review in a row, which is of that row's viewing."""
         if not text:
             return self
-        viewing = self.date if self.viewings else None
+        viewing = self.marked_on if self.marked_on in self.viewings else None
         return self._replace(reviews=(IncomingReview(text, spoiler, self.private, viewing, self.made_at()),))
 
 

@@ -11,7 +11,7 @@ from moviesite.imports.demo.catalogue import read_demo_films
 from moviesite.imports.demo.seeding import seed_demo
 from moviesite.imports.demo.writings import read_bios, read_lists, read_reviews, read_tags
 from moviesite.ratings.feed import feed_of
-from moviesite.ratings.models import EarlierViewing, FilmList, Mark, Tag, Vote
+from moviesite.ratings.models import FilmList, Mark, Review, Tag, Viewing, Vote
 
 FILMS, REVIEWS = read_demo_films(), read_reviews()
 
@@ -43,21 +43,20 @@ def test_every_well_known_film_has_three_reviews_and_most_others_have_one():
 
 
 def test_every_review_is_by_a_member_whose_stars_and_language_fit():
-    marks = {mark.review: mark for mark in Mark.objects.reviewed().select_related("member")}
+    stored = {one.text: one for one in Review.objects.select_related("mark__member")}
 
     for review in REVIEWS:
-        mark = marks[review.text]
+        mark = stored[review.text].mark
         assert mark.score in review.scores
-        assert mark.spoiler == review.spoiler
+        assert (stored[review.text].spoiler, stored[review.text].viewing) == (review.spoiler, mark.date)
         assert is_chinese(mark.member.display_name) == is_chinese(review.text)
 
 
 def test_votes_have_a_long_tail_and_nobody_votes_for_themselves():
-    votes = Mark.objects.reviewed().annotate(useful=Count("votes")).values_list("useful", flat=True)
+    votes = Review.objects.annotate(useful=Count("votes")).values_list("useful", flat=True)
 
     assert max(votes) > 10 * np.median(votes) > 0
-    assert not Vote.objects.filter(member=F("mark__member")).exists()
-    assert not Vote.objects.filter(mark__review="").exists()
+    assert not Vote.objects.filter(member=F("review__member")).exists()
 
 
 def test_tags_name_real_things_and_are_in_their_members_language():
@@ -69,7 +68,8 @@ def test_tags_name_real_things_and_are_in_their_members_language():
 
 
 def test_rewatches_come_before_the_latest_viewing():
-    assert EarlierViewing.objects.filter(date__lt=F("mark__date")).count() == EarlierViewing.objects.count() > 100
+    assert Viewing.objects.filter(date__lt=F("mark__date")).count() > 100
+    assert Viewing.objects.filter(date=F("mark__date")).count() == Mark.objects.watched().exclude(date=None).count()
 
 
 def test_each_list_is_by_a_different_member_who_liked_at_least_half_of_it():

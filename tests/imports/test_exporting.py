@@ -13,9 +13,11 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Film
 from moviesite.imports.exporting import FORMATS
 from moviesite.imports.exporting.layout import COLUMNS, VERSION_COLUMN
+from moviesite.ratings.incoming import IncomingReview
 from moviesite.ratings.models import Vote
-from moviesite.ratings.records import set_earlier_viewings, set_tags
+from moviesite.ratings.services import set_privacy
 from recommender.models import Dismissal
+from tests.imports.marks import add_mark, add_review
 
 FIRST, SECOND, THIRD = (datetime.date(year, 3, 4) for year in (2001, 2012, 2023))
 
@@ -36,10 +38,12 @@ def mark(mei, film):
     film.aliases.create(name="Fa yeung nin wa")
     for source, value in [("imdb", "tt0118694"), ("douban", "1291557"), ("tmdb", "843"), ("letterboxd", "2a1m")]:
         film.outside_ids.create(source=source, value=value)
-    mark = mei.marks.create(film=film, score=9, date=THIRD, moment=1_677_924_000, review='雨，\n"面"', spoiler=True)
-    set_earlier_viewings(mark, [SECOND, FIRST])
-    set_tags(mark, ["重看", "Paris, Texas"])
-    return mark
+    reviews = (
+        IncomingReview("Slow", viewing=FIRST, moment=0),
+        IncomingReview('雨，\n"面"', spoiler=True, viewing=THIRD, moment=1_677_924_000),
+    )
+    details = {"viewings": (FIRST, SECOND, THIRD), "reviews": reviews, "tags": ("重看", "Paris, Texas")}
+    return add_mark(mei, film, score=9, marked_on=SECOND, moment=1_677_924_000, wish_again=True, **details)
 
 
 def new_film(title="Heat"):
@@ -68,14 +72,32 @@ def test_json_holds_every_field_of_a_mark_and_its_film(export, mark):
             "tags": ["重看", "Paris, Texas"],
             "viewings": ["2001-03-04", "2012-03-04", "2023-03-04"],
             "moment": "2023-03-04T10:00:00Z",
+            "wish": True,
+            "marked_on": "2012-03-04",
+            "reviews": [
+                {
+                    "text": "Slow",
+                    "spoiler": False,
+                    "private": False,
+                    "viewing": "2001-03-04",
+                    "moment": "1970-01-01T00:00:00Z",
+                },
+                {
+                    "text": '雨，\n"面"',
+                    "spoiler": True,
+                    "private": False,
+                    "viewing": "2023-03-04",
+                    "moment": "2023-03-04T10:00:00Z",
+                },
+            ],
         }
     ]
 
 
 def test_the_day_of_a_wish_is_no_viewing(export, mei, film):
-    set_earlier_viewings(mei.marks.create(film=film, status="wish", date=THIRD), [FIRST])
+    add_mark(mei, film, status="wish", marked_on=THIRD)
 
-    assert [(mark["date"], mark["viewings"]) for mark in export()["marks"]] == [("2023-03-04", ["2001-03-04"])]
+    assert [(mark["date"], mark["viewings"]) for mark in export()["marks"]] == [("2023-03-04", [])]
 
 
 def test_marks_go_from_the_oldest_to_the_newest(export, mei):
@@ -97,11 +119,11 @@ def test_json_holds_all_else_that_a_member_has_made(export, mei, omar, film):
     mei.blocks.create(other=troll)
     mei.reports.create(member=troll, reason="spam", note="Sells watches")
     Dismissal.objects.create(member=mei, other=omar)
-    Vote.objects.create(member=mei, mark=omar.marks.create(film=heat, review="Loud"))
+    Vote.objects.create(member=mei, review=add_review(omar, heat, "Loud"))
 
     data = export()
 
-    assert (data["format"], data["version"]) == ("moviesite", 1)
+    assert (data["format"], data["version"]) == ("moviesite", 2)
     assert data["profile"].items() >= {"username": "mei", "display_name": "梅", "email": "mei@example.org"}.items()
     assert data["settings"] == {"language": "", "time_zone": "", "private_by_default": False, "opted_out": True}
     (rain,) = data["lists"]
@@ -116,9 +138,9 @@ def test_json_holds_all_else_that_a_member_has_made(export, mei, omar, film):
 
 
 def test_a_review_that_others_also_voted_for_is_listed_once(export, mei, omar, film):
-    review = omar.marks.create(film=film, review="Slow")
+    review = add_review(omar, film, "Slow")
     for voter in (mei, Member.objects.create_user("ana")):
-        Vote.objects.create(member=voter, mark=review)
+        Vote.objects.create(member=voter, review=review)
 
     assert len(export()["votes"]) == 1
 
@@ -126,14 +148,14 @@ def test_a_review_that_others_also_voted_for_is_listed_once(export, mei, omar, f
 @pytest.mark.parametrize(
     "withdraw",
     [
-        lambda omar, mei: omar.marks.update(private=True),
+        lambda omar, mei: set_privacy(omar, omar.marks.get().film, private=True),
         lambda omar, mei: omar.blocks.create(other=mei),
         lambda omar, mei: Member.objects.filter(pk=omar.pk).update(is_active=False),
     ],
     ids=["private", "blocked", "deactivated"],
 )
 def test_an_export_says_nothing_of_what_others_keep_to_themselves(run, mei, omar, film, withdraw):
-    Vote.objects.create(member=mei, mark=omar.marks.create(film=film, review="Slow"))
+    Vote.objects.create(member=mei, review=add_review(omar, film, "Slow"))
     omar.reports.create(member=mei, reason="spam")
     Dismissal.objects.create(member=omar, other=mei)
     withdraw(omar, mei)
@@ -158,7 +180,7 @@ def test_csv_has_one_row_for_each_mark(export, mark):
 def test_no_cell_runs_as_a_formula(run, mei, kind, formula):
     film = Film.objects.create(title_en=formula, title_zh=formula, original_title=formula)
     film.aliases.create(name=formula)
-    set_tags(mei.marks.create(film=film, review=formula), [formula])
+    add_mark(mei, film, review=formula, tags=(formula,))
 
     text = run("export_data", "--member", "mei", "--format", kind).out
 
@@ -167,11 +189,11 @@ def test_no_cell_runs_as_a_formula(run, mei, kind, formula):
     assert not re.search("[;\t=]", re.sub('"[^"]*"', "", text))
 
 
-def test_letterboxd_gets_a_row_for_each_viewing_and_the_review_once(export, mark):
+def test_letterboxd_gets_a_row_for_each_viewing_with_its_own_review(export, mark):
     rows = export("letterboxd")
 
     assert [(row["WatchedDate"], row["Rewatch"], row["Rating"], row["Tags"], row["Review"]) for row in rows] == [
-        ("2001-03-04", "false", "", "", ""),
+        ("2001-03-04", "false", "", "", "Slow"),
         ("2012-03-04", "true", "", "", ""),
         ("2023-03-04", "true", "4.5", "重看, Paris Texas", '雨，\n"面"'),
     ]
@@ -180,16 +202,16 @@ def test_letterboxd_gets_a_row_for_each_viewing_and_the_review_once(export, mark
     }
 
 
-def test_letterboxd_gets_no_private_mark_and_no_wish(export, mei):
+def test_letterboxd_gets_nothing_private_no_wish_and_no_day_of_rating(export, mei):
     mei.marks.create(film=new_film("Private"), score=8, private=True)
-    set_earlier_viewings(mei.marks.create(film=new_film("Wished"), status="wish"), [FIRST])
-    mei.marks.create(film=new_film("Undated"))
+    add_mark(mei, new_film("Wished"), status="wish")
+    add_mark(mei, new_film("Rated"), marked_on=FIRST, reviews=(IncomingReview("Secret", private=True),))
 
-    assert [(row["Title"], row["WatchedDate"]) for row in export("letterboxd")] == [("Undated", "")]
+    assert [(row["Title"], row["WatchedDate"], row["Review"]) for row in export("letterboxd")] == [("Rated", "", "")]
 
 
 def test_a_review_stays_text_where_letterboxd_reads_html(export, mei, film):
-    mei.marks.create(film=film, review="<3 the <b> & the &amp;")
+    add_mark(mei, film, review="<3 the <b> & the &amp;")
 
     assert export("letterboxd")[0]["Review"] == "<3 the &lt;b> & the &amp;amp;"
 
@@ -202,11 +224,11 @@ def test_more_marks_and_lists_cost_no_more_queries(mei, omar, mark, kind, django
     for number in range(9):
         film, other = new_film("Sequel"), Member.objects.create_user(f"other{number}")
         film.aliases.create(name=f"Part {number}")
-        set_tags(mei.marks.create(film=film), ["again"])
+        add_mark(mei, film, tags=("again",))
         mei.lists.create(name="Sequels").entries.create(film=film, position=1)
         mei.hidden_films.create(film=film)
         mei.follows.create(other=other)
-        Vote.objects.create(member=mei, mark=other.marks.create(film=film, review="Worse"))
+        Vote.objects.create(member=mei, review=add_review(other, film, "Worse"))
     with django_assert_num_queries(len(with_one)):
         assert FORMATS[kind].write(mei).count("again") == 9
 

@@ -15,8 +15,10 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.indexing import index_names
 from moviesite.catalog.models import Film, Source
 from moviesite.ratings.dates import moment_of
+from moviesite.ratings.incoming import IncomingReview
 from moviesite.ratings.lists import create_list
-from moviesite.ratings.records import set_earlier_viewings, set_tags, tags_of, viewings_of
+from moviesite.ratings.records import reviews_of, tags_of, viewings_of
+from tests.imports.marks import add_mark as store_mark
 
 # Shrinking a failure would take minutes.
 seeded = settings(
@@ -49,8 +51,9 @@ marks = st.fixed_dictionaries(
         "score": st.none() | st.integers(1, 10),
         "days": st.lists(days, max_size=3, unique=True).map(sorted),
         "second": st.sampled_from([0, 1, 80_000]),
-        "review": paragraphs,
-        "spoiler": st.booleans(),
+        "reviews": st.lists(st.tuples(paragraphs.filter(bool), st.booleans(), st.booleans()), max_size=3),
+        "only_rated": st.booleans(),
+        "wish_again": st.booleans(),
         "private": st.booleans(),
         "tags": st.lists(words, max_size=3),
     }
@@ -83,13 +86,28 @@ def add_film(number, titles, year, sources, has_alias):
     return film
 
 
-def add_mark(member, film, status, score, days, second, tags, **fields):
-    date = days[-1] if days else None
-    moment = date and moment_of(date) + second
-    score = score if status == "watched" else None
-    mark = member.marks.create(film=film, status=status, score=score, date=date, moment=moment, **fields)
-    set_earlier_viewings(mark, days[:-1])
-    set_tags(mark, tags)
+def add_mark(
+    member, film, status, score, days, second, tags, reviews, only_rated=False, wish_again=False, private=False
+):
+    date, is_seen = days[-1] if days else None, status == "watched"
+    viewings = tuple(days) if is_seen and not only_rated else ()
+    written = [
+        IncomingReview(text, spoiler, hidden or private, day, day and moment_of(day))
+        for (text, spoiler, hidden), day in zip(reviews, [*viewings, None, None, None], strict=False)
+    ]
+    store_mark(
+        member,
+        film,
+        status=status,
+        score=score if is_seen else None,
+        marked_on=date,
+        moment=date and moment_of(date) + second,
+        private=private,
+        wish_again=wish_again and is_seen,
+        viewings=viewings,
+        reviews=tuple(written),
+        tags=tuple(tags),
+    )
 
 
 def film_facts(film):
@@ -103,7 +121,8 @@ def stored_marks(member):
     return [
         (
             *(film_facts(mark.film), mark.status, mark.score, mark.date, mark.moment),
-            *(mark.review, mark.spoiler, mark.private, tags_of(mark), viewings_of(mark)),
+            *(mark.marked_on, mark.wish_again, mark.private, tags_of(mark), viewings_of(mark)),
+            [(one.text, one.spoiler, one.private, one.viewing, one.moment) for one in reviews_of(mark)],
         )
         for mark in member.marks.newest_first()
     ]
@@ -175,7 +194,16 @@ def test_the_file_for_letterboxd_reads_as_its_import_format(run):
     viewings = [datetime.date(2001, 3, 4), datetime.date(2012, 3, 4)]
     with empty_site() as mei:
         film = add_film(0, ("Heat", "", ""), 1995, ["imdb", "tmdb", "letterboxd"], has_alias=False)
-        add_mark(mei, film, "watched", 9, viewings, 0, ["crime", "洛杉矶"], review='"Loud", <b> &\nlong <3')
+        add_mark(
+            mei,
+            film,
+            "watched",
+            9,
+            viewings,
+            0,
+            ["crime", "洛杉矶"],
+            [("First", False, False), ('"Loud", <b> &\nlong <3', False, False)],
+        )
         before = stored_marks(mei)
         text = run("export_data", "--member", "mei", "--format", "letterboxd").out
 

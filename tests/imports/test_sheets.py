@@ -8,6 +8,7 @@ from moviesite.catalog.models import Film
 from moviesite.ratings.models import Mark
 from tests.conftest import EXAMPLES
 from tests.imports.files import MARKS, whole_database, workbook_parts, zipped
+from tests.imports.marks import latest_text
 
 
 @pytest.fixture
@@ -20,7 +21,9 @@ def import_table(run, tmp_path):
 
 
 def marks():
-    return {(mark.member.username, mark.film.title, mark.score, mark.date, mark.review) for mark in Mark.objects.all()}
+    return {
+        (mark.member.username, mark.film.title, mark.score, mark.date, latest_text(mark)) for mark in Mark.objects.all()
+    }
 
 
 def test_a_table_of_marks_joins_members_and_films_and_adds_the_new(import_table, mei, film):

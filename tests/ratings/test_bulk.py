@@ -9,15 +9,18 @@ from django.test.utils import CaptureQueriesContext
 from moviesite.catalog.models import Film
 from moviesite.ratings import bulk
 from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, Outcome, store_marks
+from moviesite.ratings.changes import marks_changed
 from moviesite.ratings.dates import DAY, moment_of
-from moviesite.ratings.models import FilmScore, Ledger, Mark
+from moviesite.ratings.models import FilmScore, Ledger, Mark, Review
 from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.services import rate_film
+from tests.imports.marks import texts_of
 
 
-def incoming(member, film, score=None, year=None, **fields):
+def incoming(member, film, score=None, year=None, review="", spoiler=False, **fields):
     date = year and datetime.date(year, 1, 2)
-    return IncomingMark(member.pk, film.pk, WATCHED, score, date, date and moment_of(date))._replace(**fields)
+    mark = IncomingMark(member.pk, film.pk, WATCHED, score, date, date and moment_of(date))._replace(**fields)
+    return mark.viewed().reviewed(review, spoiler=spoiler)
 
 
 def ledger(member):
@@ -36,7 +39,7 @@ def test_repeats_in_any_order_keep_the_latest_of_everything_and_stay_private(mei
 
         assert store_marks(order) == Outcome(added=1)
         assert store_marks(order) == Outcome(unchanged=1)
-        stored = Mark.objects.values_list("status", "score", "date__year", "review", "private").get()
+        stored = Mark.objects.values_list("status", "score", "date__year", "reviews__text", "private").get()
         assert stored == (WATCHED, 8, 2022, "First time", True)
 
 
@@ -54,13 +57,13 @@ def test_a_newer_mark_made_on_the_site_is_never_overwritten(mei, film, year):
     rate_film(mei, film, score=3)
 
     assert store_marks([incoming(mei, film, 9, year, review="From a file")]) == Outcome(unchanged=1)
-    assert mei.marks.values_list("score", "review").get() == (3, "")
+    assert mei.marks.values_list("score", "reviews").get() == (3, None)
 
 
 def test_a_file_newer_than_a_mark_made_on_the_site_updates_it(mei, film):
     now = int(time.time())
     mark = rate_film(mei, film, score=3)
-    mei.marks.update(moment=now - 9 * DAY, edited=now - 9 * DAY)
+    mei.marks.update_unrecorded(moment=now - 9 * DAY, edited=now - 9 * DAY)
 
     assert store_marks([incoming(mei, film, 9, moment=now - DAY)]) == Outcome(updated=1)
     assert mei.marks.values_list("pk", "score").get() == (mark.pk, 9)
@@ -88,13 +91,13 @@ def test_updates_reach_the_ledgers_and_the_score(mei, omar, film):
     assert FilmScore.objects.values_list("count", "mean").get() == (1, 10)
 
 
-def test_changing_a_private_mark_is_no_public_change(mei, film):
+def test_a_private_mark_is_left_as_it_is(mei, film):
     store_marks([incoming(mei, film, 2, private=True)])
 
     store_marks([incoming(mei, film, 9)])
 
-    assert mei.marks.values_list("score", "private").get() == (9, True)
-    assert ledger(mei) == (2, 0, 0, 0)
+    assert mei.marks.values_list("score", "private").get() == (2, True)
+    assert ledger(mei) == (1, 0, 0, 0)
 
 
 def test_updating_more_marks_costs_no_more_queries(mei, django_assert_num_queries):
@@ -128,9 +131,25 @@ def test_every_viewing_and_tag_is_kept_within_a_file_and_between_files(mei, film
     assert sorted(tags_of(mark)) == ["Rain", "old", "stairs"]
 
 
-def test_a_spoiler_flag_goes_with_its_review(mei, film):
+def test_every_review_is_kept_once_with_its_own_flag_and_viewing(mei, film):
     store_marks([incoming(mei, film, 6, 2020, review="He whispers it", spoiler=True), incoming(mei, film, 8, 2021)])
-    assert mei.marks.get().spoiler
+    first = Review.objects.get()
 
-    store_marks([incoming(mei, film, 8, 2022, review="Lovely")])
-    assert not mei.marks.get().spoiler
+    store_marks([incoming(mei, film, 8, 2022, review="Lovely"), incoming(mei, film, 8, 2023, review="He whispers it")])
+
+    assert texts_of(mei.marks.get()) == ["He whispers it", "Lovely"]
+    assert Review.objects.values_list("spoiler", "viewing__year").get(pk=first.pk) == (True, 2020)
+
+
+def test_a_mark_that_turns_private_takes_its_reviews_along_and_says_so(mei, film):
+    store_marks([incoming(mei, film, 6, 2020, review="Stairs")])
+    heard = []
+
+    def listen(film_ids, **kwargs):
+        heard.extend(film_ids)
+
+    marks_changed.connect(listen)
+    store_marks([incoming(mei, film, private=True)])
+    marks_changed.disconnect(listen)
+
+    assert (Review.objects.get().private, heard) == (True, [film.pk])

@@ -153,13 +153,14 @@ def read_mark(place: Place, mark: Record, order: DateOrder | None) -> HistoryRow
 
 
 def with_reviews(whole: IncomingMark, mark: Record) -> IncomingMark:
-    """The latest review has columns of its own, which is where a person would correct it, or hide them all."""
+    """The latest review has columns of its own, which is where a person would correct it."""
     comment, spoiler = text(mark, "comment"), is_private(text(mark, "spoiler"))
     if not (reviews := [read_review(record(review), whole) for review in listed(mark, "reviews")]):
         return whole.reviewed(comment, spoiler=spoiler)
     reviews[-1] = reviews[-1]._replace(text=comment, spoiler=spoiler)
     whole = whole._replace(reviews=tuple(review for review in reviews if review.text))
-    return whole.hidden() if whole.private and not any(review.private for review in reviews) else whole
+    # Only a merge leaves a public review under a private mark. In a file it may as well be a hand's edit.
+    return whole.hidden() if whole.private else whole
 
 
 def read_review(review: Record, mark: IncomingMark) -> IncomingReview:

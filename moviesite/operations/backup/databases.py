@@ -92,3 +92,14 @@ def continue_ids(tables: dict[str, Model], given_out: dict[str, int]) -> None:
             run("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", table, last)
         elif last:
             run("SELECT setval(%s::regclass, %s)", by_table[table], last)
+
+
+@contextmanager
+def ids_kept() -> Iterator[None]:
+    """SQLite forgets the count of a table that a migration rebuilds, and would give a merged film's id out again."""
+    given_out = last_ids() if is_sqlite() else {}
+    try:
+        yield
+    finally:
+        for table, last in given_out.items():
+            run("UPDATE sqlite_sequence SET seq = %s WHERE name = %s AND seq < %s", last, table, last)

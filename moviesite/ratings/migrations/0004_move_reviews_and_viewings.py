@@ -14,7 +14,11 @@ MOVES = [
     """,
     "UPDATE ratings_vote SET review_id = mark_id WHERE mark_id IN (SELECT id FROM ratings_review)",
     "DELETE FROM ratings_vote WHERE review_id IS NULL",
-    "UPDATE ratings_report SET review_id = mark_id WHERE mark_id IN (SELECT id FROM ratings_review)",
+    # The text that an admin removed is gone, and a review that its mark has now was written since.
+    """
+    UPDATE ratings_report SET review_id = mark_id
+    WHERE state <> 'removed' AND mark_id IN (SELECT id FROM ratings_review)
+    """,
     # Nothing tells a day of viewing from a day of rating here, and diaries showed both, so every one is kept.
     """
     INSERT INTO ratings_viewing (mark_id, date)
@@ -53,7 +57,7 @@ def copy_reported_text(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> N
             report.subject = "review"
             if not mark.private:
                 report.title = mark.film.title_en or mark.film.title_zh or mark.film.original_title
-                report.text = mark.review
+                report.text = mark.review if report.review_id else ""
         elif film_list := report.film_list:
             report.subject = "list"
             if not film_list.private:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from moviesite.imports.histories.reading import combined
 from tests.imports.files import workbook_parts, zipped
+from tests.imports.marks import latest_text
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
@@ -61,12 +62,12 @@ def result(history):
             "year": row.film.year,
             "imdb_id": dict(row.film.ids).get("imdb"),
             "douban_id": dict(row.film.ids).get("douban"),
-            "status": row.status,
-            "rating": row.score and row.score / 2,
-            "date": row.date and row.date.isoformat(),
-            "private": bool(row.private),
-            "comment": row.review,
-            "tags": row.tags,
+            "status": row.mark.status,
+            "rating": row.mark.score and row.mark.score / 2,
+            "date": row.mark.date and row.mark.date.isoformat(),
+            "private": bool(row.mark.private),
+            "comment": latest_text(row.mark),
+            "tags": row.mark.tags,
         }
         for row in map(combined, repeats.values())
     ]

@@ -11,6 +11,7 @@ from moviesite.imports.histories import files
 from moviesite.ratings.models import SCORES
 from tests.imports.files import DATA_SETS, workbook_parts, zipped
 from tests.imports.histories.samples import EXPECTED, READ, sample, unzipped
+from tests.imports.marks import latest_text
 from tests.imports.test_damaged_files import damaged, one_damaged
 
 ROUNDS = 40
@@ -102,11 +103,11 @@ def assert_valid_or_refused(read, name, damage):
             continue
         assert history.rows or history.skipped or history.failed or history.lists, seed
         for row in history.rows:
-            assert row.score in ([None] if row.status == "wish" else [None, *SCORES]), seed
+            assert row.mark.score in ([None] if row.mark.status == "wish" else [None, *SCORES]), seed
             assert row.film.names or row.film.ids, seed
             assert FIRST_YEAR <= (row.film.year or FIRST_YEAR) <= LAST_YEAR, seed
-            assert row.viewings[-1:] == ((row.date,) if row.date and row.status == "watched" else ()), seed
-            assert b"\0" not in "".join([*row.film.names, row.review, *row.tags]).encode(), seed
+            assert row.mark.status == "watched" or not row.mark.viewings, seed
+            assert b"\0" not in "".join([*row.film.names, latest_text(row.mark), *row.mark.tags]).encode(), seed
 
 
 @pytest.mark.parametrize("name", EXPECTED)

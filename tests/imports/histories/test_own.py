@@ -13,6 +13,7 @@ from moviesite.errors import InputError
 from moviesite.imports.readers.cells import DateOrder
 from moviesite.imports.rows import FilmRow, Name
 from tests.imports.files import workbook_parts, zipped
+from tests.imports.marks import latest_text
 
 # Members keep such files for years, so these are never written again.
 JSON, CSV = ((Path(__file__).parents[1] / f"exports/version-1.{kind}").read_bytes() for kind in ("json", "csv"))
@@ -51,11 +52,16 @@ def test_a_file_of_version_1_opens(read, content):
         "花樣年華",
         ("Fa yeung nin wa",),
     )
-    assert (mood.score, mood.moment, mood.review, mood.spoiler) == (9, 1_678_788_000, '=楼梯，雨。\n"Noodles"', True)
-    assert (mood.tags, mood.private) == (("重看", "Paris, Texas"), None)
-    assert mood.viewings == (datetime.date(2001, 3, 4), datetime.date(2023, 3, 14))
-    assert (seen.score, seen.date, seen.moment, seen.private) == (4, None, None, True)
-    assert (wished.status, wished.date, wished.viewings) == ("wish", datetime.date(2024, 1, 2), ())
+    assert (mood.mark.score, mood.mark.moment, latest_text(mood.mark), mood.mark.reviews[0].spoiler) == (
+        9,
+        1_678_788_000,
+        '=楼梯，雨。\n"Noodles"',
+        True,
+    )
+    assert (mood.mark.tags, mood.mark.private) == (("重看", "Paris, Texas"), False)
+    assert mood.mark.viewings == (datetime.date(2001, 3, 4), datetime.date(2023, 3, 14))
+    assert (seen.mark.score, seen.mark.date, seen.mark.moment, seen.mark.private) == (4, None, None, True)
+    assert (wished.mark.status, wished.mark.date, wished.mark.viewings) == ("wish", datetime.date(2024, 1, 2), ())
     assert seen.film.names == wished.film.names
     assert seen.film != wished.film
 
@@ -70,10 +76,10 @@ def test_a_list_of_version_1_names_the_right_one_of_two_namesakes(read):
 
 
 @pytest.mark.parametrize(
-    "content", [JSON.replace(b'"version": 1', b'"version": 2'), CSV.replace(b",1\r\n", b",2\r\n")], ids=["json", "csv"]
+    "content", [JSON.replace(b'"version": 1', b'"version": 3'), CSV.replace(b",1\r\n", b",3\r\n")], ids=["json", "csv"]
 )
 def test_a_newer_version_is_refused(read, content):
-    with pytest.raises(InputError, match="export format 2, and this site reads up to 1"):
+    with pytest.raises(InputError, match="export format 3, and this site reads up to 2"):
         read(content)
 
 
@@ -104,14 +110,14 @@ def test_a_date_that_a_spreadsheet_made_ambiguous_is_asked_about(read):
 
     with pytest.raises(InputError, match="reads both ways"):
         read(text)
-    assert read(text, dates=DateOrder.MONTH_FIRST).rows[0].date == datetime.date(2024, 1, 2)
+    assert read(text, dates=DateOrder.MONTH_FIRST).rows[0].mark.date == datetime.date(2024, 1, 2)
 
 
 def test_a_backslash_before_a_quote_is_no_escape(read):
     header, seen, *_ = csv_rows()
     seen[header.index("comment")] = review = 'a\\", b\\'
 
-    assert read(csv_text([header, seen])).rows[0].review == review
+    assert latest_text(read(csv_text([header, seen])).rows[0].mark) == review
 
 
 def test_an_id_corrected_by_hand_is_the_one_that_counts(read):
@@ -123,7 +129,12 @@ def test_an_id_corrected_by_hand_is_the_one_that_counts(read):
 def test_a_script_may_write_only_the_main_keys(read):
     (row,) = read('{"marks": [{"title": "一一", "year": 2000, "rating": 5, "date": "2020-01-02"}]}').rows
 
-    assert (row.film.title, row.status, row.score, row.viewings) == (Name("", "一一"), "watched", 10, (row.date,))
+    assert (row.film.title, row.mark.status, row.mark.score, row.mark.viewings) == (
+        Name("", "一一"),
+        "watched",
+        10,
+        (row.mark.date,),
+    )
 
 
 @pytest.mark.parametrize(
@@ -145,7 +156,7 @@ def test_a_file_that_is_cut_off_is_refused(read, content):
 
 
 def test_text_that_no_database_stores_is_dropped(read):
-    assert read(with_mark(comment="a\x00b\ud800")).rows[1].review == "ab"
+    assert latest_text(read(with_mark(comment="a\x00b\ud800")).rows[1].mark) == "ab"
 
 
 values = st.recursive(

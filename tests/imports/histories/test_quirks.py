@@ -8,6 +8,7 @@ from moviesite.imports.readers.cells import DateOrder, Question, UnstatedError
 from moviesite.imports.rows import Name
 from tests.imports.files import zipped
 from tests.imports.histories.samples import sample, unzipped, workbook
+from tests.imports.marks import latest_text
 
 DOUFEN = ["标题", "简介", "豆瓣评分", "链接", "创建时间", "我的评分", "标签", "评论"]
 LINK = "https://movie.douban.com/subject/1291546/"
@@ -30,7 +31,7 @@ def test_a_douban_row_keeps_the_facts_of_its_film_and_its_time_in_beijing(read):
     assert row.film.countries == (Name("", "中国大陆"), Name("", "中国香港"))
     assert row.film.genres == (Name("Drama", "剧情"), Name("Romance", "爱情"), Name("", "同性"))
     assert (row.film.directors, len(row.film.cast)) == ((Name("", "陈凯歌"),), 2)
-    assert row.moment == datetime.datetime.fromisoformat("2021-03-14T00:30:05+08:00").timestamp()
+    assert row.mark.moment == datetime.datetime.fromisoformat("2021-03-14T00:30:05+08:00").timestamp()
     assert row.place == ("看过", 2)
 
 
@@ -79,7 +80,7 @@ def test_neodbs_workbook_has_half_stars_and_other_sites_ids(read):
 
     history = read(workbook({"看过": [[*DOUFEN, "NeoDB链接", "其它ID"], film, show]}))
 
-    assert [(row.score, row.film.ids) for row in history.rows] == [(7, (("imdb", "tt0106332"), ("tmdb", "10997")))]
+    assert [(row.mark.score, row.film.ids) for row in history.rows] == [(7, (("imdb", "tt0106332"), ("tmdb", "10997")))]
     assert [row.title for row in history.skipped] == ["Dark"]
 
 
@@ -92,7 +93,7 @@ def test_a_douban_title_gives_other_names_and_its_place_of_release_is_no_country
 def test_a_douban_wish_list_whose_header_fits_its_cells_reads_too(read):
     (row,) = read(f"标题,上映日期,制片国家,条目链接\n霸王别姬,7/26/1993,中国大陆,{LINK}\n").rows
 
-    assert (row.status, row.film.year, row.film.ids) == ("wish", 1993, (("douban", "1291546"),))
+    assert (row.mark.status, row.film.year, row.film.ids) == ("wish", 1993, (("douban", "1291546"),))
 
 
 @pytest.mark.parametrize("first", ["书名", "单曲/专辑", "游戏名称", "舞台剧名称"])
@@ -105,7 +106,10 @@ def test_a_letterboxd_export_gives_every_viewing_and_its_lists(read):
     history = read(sample("letterboxd-export.zip"))
 
     heat, (rainy,) = history.rows[0], history.lists
-    assert {row.film.names[0]: row.viewings for row in history.rows}["Heat"] == (day("2021-02-01"), day("2024-03-08"))
+    assert {row.film.names[0]: row.mark.viewings for row in history.rows}["Heat"] == (
+        day("2021-02-01"),
+        day("2024-03-08"),
+    )
     assert (rainy.name, rainy.description, rainy.private) == (
         "Rainy days",
         "For wet weekends.\nOrder does not matter.",
@@ -120,7 +124,7 @@ def test_a_diary_entry_goes_to_a_namesake_only_when_the_file_shows_which(read):
 
     rows = read(zipped({"watched.csv": watched, "diary.csv": diary})).rows
 
-    assert [(dict(row.film.ids).get("letterboxd"), row.score, row.date) for row in rows] == [
+    assert [(dict(row.film.ids).get("letterboxd"), row.mark.score, row.mark.date) for row in rows] == [
         ("a", None, day("2022-01-02")),
         ("A", 6, day("2022-01-08")),
         (None, 10, day("2023-05-05")),
@@ -132,13 +136,13 @@ def test_a_letterboxd_review_loses_its_tags_and_nothing_else(read):
 
     (row,) = read(f'{DIARY}2024-03-10,Heat,1995,,,,"{review}",,\n').rows
 
-    assert row.review == "I <3 it, R&notes & 1 <b and c> 2\nok"
+    assert latest_text(row.mark) == "I <3 it, R&notes & 1 <b and c> 2\nok"
 
 
 def test_a_review_that_is_too_long_is_cut_and_the_member_is_told(read):
     history = read(f"{DIARY}2024-03-10,Heat,1995,,4,,{'a' * 10_001},,\n")
 
-    assert (len(history.rows[0].review), history.rows[0].score) == (10_000, 8)
+    assert (len(latest_text(history.rows[0].mark)), history.rows[0].mark.score) == (10_000, 8)
     assert "Heat" in history.notes[0]
 
 
@@ -146,11 +150,11 @@ def test_a_review_that_is_too_long_is_cut_and_the_member_is_told(read):
 def test_the_import_format_may_escape_quotes_either_way(read, written):
     (row,) = read(f"imdbID,Review,Rating\ntt0113277,{written},4\n").rows
 
-    assert (row.review, row.score, row.film.ids) == ('Say "hi", "Al"', 8, (("imdb", "tt0113277"),))
+    assert (latest_text(row.mark), row.mark.score, row.film.ids) == ('Say "hi", "Al"', 8, (("imdb", "tt0113277"),))
 
 
 def test_the_import_format_may_have_both_rating_columns(read):
-    assert [row.score for row in read("Title,Rating,Rating10\nHeat,4,\nRan,,4\n").rows] == [8, 4]
+    assert [row.mark.score for row in read("Title,Rating,Rating10\nHeat,4,\nRan,,4\n").rows] == [8, 4]
 
 
 def test_imdb_keeps_other_names_and_directors_but_no_translated_genre(read):
@@ -171,7 +175,7 @@ def test_imdb_skips_by_type_in_any_language(read):
 
 @pytest.mark.parametrize(("released", "rated"), [("15/12/1995", "2024-04-03"), ("12/15/1995", "2024-03-04")])
 def test_a_release_date_settles_the_order_of_a_files_dates(read, released, rated):
-    assert read(f"{IMDB}tt0113277,8,3/4/2024,Heat,Movie,{released}\n").rows[0].date == day(rated)
+    assert read(f"{IMDB}tt0113277,8,3/4/2024,Heat,Movie,{released}\n").rows[0].mark.date == day(rated)
 
 
 def test_a_date_that_reads_both_ways_is_asked_about(read):
@@ -181,7 +185,7 @@ def test_a_date_that_reads_both_ways_is_asked_about(read):
         read(content)
 
     assert (raised.value.question, raised.value.cell) == (Question.DATES, "3/4/2024")
-    assert read(content, dates=DateOrder.DAY_FIRST).rows[0].date == day("2024-04-03")
+    assert read(content, dates=DateOrder.DAY_FIRST).rows[0].mark.date == day("2024-04-03")
 
 
 def test_an_unstated_scale_is_asked_about(read):
@@ -189,7 +193,7 @@ def test_an_unstated_scale_is_asked_about(read):
         read(sample("sheet-no-scale.csv"))
 
     assert raised.value.question == Question.SCALE
-    assert [row.score for row in read(sample("sheet-no-scale.csv"), scale=10).rows] == [5, 4, 3]
+    assert [row.mark.score for row in read(sample("sheet-no-scale.csv"), scale=10).rows] == [5, 4, 3]
 
 
 @pytest.mark.parametrize(
@@ -203,17 +207,17 @@ def test_an_unstated_scale_is_asked_about(read):
 def test_a_time_of_day_gives_the_moment_and_never_shifts_the_date(read, written, moment):
     (row,) = read(f"Title;Date\nHeat;{written}\n").rows
 
-    assert (row.date, row.moment) == (day("2021-03-14"), datetime.datetime.fromisoformat(moment).timestamp())
+    assert (row.mark.date, row.mark.moment) == (day("2021-03-14"), datetime.datetime.fromisoformat(moment).timestamp())
 
 
 def test_a_given_scale_does_not_change_a_format_that_has_its_own(read):
-    assert read(sample("imdb-german.csv"), scale=5).rows[0].score == 9
+    assert read(sample("imdb-german.csv"), scale=5).rows[0].mark.score == 9
 
 
 def test_a_movielens_export_without_ratings_is_the_wish_list(read):
     (row,) = read("movie_id,imdb_id,tmdb_id,average_rating,title\n7,12,160,3.1,L'arrivée d'un train (1896)\n").rows
 
-    assert (row.status, row.film.year, row.film.ids[0]) == ("wish", 1896, ("imdb", "tt0000012"))
+    assert (row.mark.status, row.film.year, row.film.ids[0]) == ("wish", 1896, ("imdb", "tt0000012"))
 
 
 def test_trakt_joins_its_files_by_its_own_id_in_any_folders(read):
@@ -231,7 +235,7 @@ def test_trakt_joins_its_files_by_its_own_id_in_any_folders(read):
 
     history = read(zipped({path: json.dumps(entries) for path, entries in files.items()}))
 
-    assert [(row.status, row.score, row.date) for row in history.rows] == [
+    assert [(row.mark.status, row.mark.score, row.mark.date) for row in history.rows] == [
         ("watched", 7, day("2024-05-01")),
         ("wish", None, day("2024-06-01")),
     ]
@@ -258,21 +262,21 @@ def test_neodb_keeps_the_date_as_written_and_skips_what_is_unfinished(read):
 
     history = read("title,info,links,timestamp,status,rating,comment,tags\n" + "".join(rows))
 
-    assert [(row.date, row.moment) for row in history.rows] == [(day("2023-04-01"), 1_680_282_000)]
+    assert [(row.mark.date, row.mark.moment) for row in history.rows] == [(day("2023-04-01"), 1_680_282_000)]
     assert len(history.skipped) == 2
 
 
 def test_a_member_column_is_not_used_and_the_member_is_told(read):
     history = read('User,Title,Rating (/10),Tags\nomar,Heat (1995),7.5,"crime, long"\n')
 
-    assert [(row.film.year, row.score, row.tags) for row in history.rows] == [(1995, 8, ("crime", "long"))]
+    assert [(row.film.year, row.mark.score, row.mark.tags) for row in history.rows] == [(1995, 8, ("crime", "long"))]
     assert "User" in history.notes[0]
 
 
 def test_an_unreadable_year_date_or_id_does_not_lose_the_mark(read):
     (row,) = read("Title,Year,IMDb,Date,Rating\nHeat,nineties,8.3,last summer,★★★\n").rows
 
-    assert (row.film.year, row.film.ids, row.date, row.score) == (None, (), None, 6)
+    assert (row.film.year, row.film.ids, row.mark.date, row.mark.score) == (None, (), None, 6)
 
 
 def test_a_workbook_is_read_from_its_fullest_sheet_and_the_others_are_named(read):
@@ -280,5 +284,5 @@ def test_a_workbook_is_read_from_its_fullest_sheet_and_the_others_are_named(read
 
     history = read(workbook(sheets | {"想看": [["片名"], ["一一"]]}))
 
-    assert [(row.film.names, row.status) for row in history.rows] == [(["Heat"], "watched"), (["一一"], "wish")]
+    assert [(row.film.names, row.mark.status) for row in history.rows] == [(["Heat"], "watched"), (["一一"], "wish")]
     assert "Ideas" in history.notes[0]

@@ -5,6 +5,7 @@ from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.records import tags_of, viewings_of
 from tests.imports.files import whole_database, zipped
 from tests.imports.histories.samples import comparable
+from tests.imports.marks import latest_text, texts_of
 
 
 def counts(job):
@@ -28,7 +29,7 @@ def tables(*prefixes):
 def whole_marks(member):
     return {
         mark.film.title: (
-            *(mark.status, mark.score, mark.date, mark.moment, mark.review, mark.private),
+            *(mark.status, mark.score, mark.date, mark.moment, texts_of(mark), mark.wish_again, mark.private),
             *(tags_of(mark), viewings_of(mark)),
         )
         for mark in member.marks.all()
@@ -46,7 +47,7 @@ def marks_as_in_samples(member):
             "rating": mark.score and mark.score / 2,
             "date": mark.date and mark.date.isoformat(),
             "private": mark.private,
-            "comment": mark.review,
+            "comment": latest_text(mark),
             "tags": tags_of(mark),
         }
         for mark in member.marks.all()

@@ -117,7 +117,7 @@ def test_rows_of_one_name_are_settled_one_by_one_and_remembered(bring, mei):
         settling.choose_film(job, record_id, film_id)
 
     assert scores(mei) == dict(zip(emmas, (6, 9), strict=True))
-    assert mei.marks.values_list("date__day", "review", "tags__name").get(score=6) == (2, "Fine", "austen")
+    assert mei.marks.values_list("date__day", "reviews__text", "tags__name").get(score=6) == (2, "Fine", "austen")
     assert (counts(job), counts(bring(*lines))) == ({"added": 2}, {"unchanged": 2})
 
 

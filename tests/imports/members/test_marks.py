@@ -4,11 +4,14 @@ import random
 import pytest
 
 from moviesite.catalog.models import Film
-from moviesite.imports.members import settling
-from moviesite.ratings import lists, services
-from moviesite.ratings.models import FilmScore, Ledger, Mark
+from moviesite.errors import InputError
+from moviesite.imports.members import marks, settling
+from moviesite.ratings import lists, services, writing
+from moviesite.ratings.models import FilmScore, Ledger, Mark, Report, Review
 from moviesite.ratings.records import tags_of, viewings_of
 from recommender.services.askers import asker_for
+from tests.imports.files import zipped
+from tests.imports.marks import texts_of
 from tests.imports.members.results import catalogued, counts, letterboxd_list, two_emmas, whole_marks
 
 MOOD = "In the Mood for Love,2000"
@@ -24,7 +27,7 @@ def test_repeats_in_one_file_or_two_keep_every_viewing_and_tag(bring, mei):
 
     mark = mei.marks.get()
     assert counts(job) == {"added": 1, "unchanged": 2}
-    assert (mark.status, mark.score, mark.review, mark.date.year) == ("watched", 6, "First", 2021)
+    assert (mark.status, mark.score, texts_of(mark), mark.date.year) == ("watched", 6, ["Oldest", "First"], 2021)
     assert (years(mark), set(tags_of(mark))) == ([2010, 2019, 2021], {"Crime", "LA", "old"})
 
 
@@ -42,22 +45,99 @@ def test_a_mark_made_on_the_site_keeps_what_it_has_and_gains_what_it_lacks(bring
     bring(f"{MOOD},9,2020-01-01,Stairs,rain")
 
     mark = mei.marks.get()
-    assert (mark.score, mark.date, mark.moment) == (3, made.date, made.moment)
-    assert (mark.review, tags_of(mark), years(mark)) == ("Stairs", ["rain"], [2020, made.date.year])
+    assert (mark.score, mark.date, mark.moment) == (3, datetime.date(2020, 1, 1), made.moment)
+    assert (texts_of(mark), tags_of(mark), years(mark)) == (["Stairs"], ["rain"], [2020])
 
 
-def test_a_newer_wish_stays_a_wish(bring, mei, film):
-    services.mark_film(mei, film, Mark.Status.WISH)
+def test_a_wish_made_on_the_site_does_not_swallow_an_imported_rating(bring, mei, film):
+    services.wish_for(mei, film)
 
     bring(f"{MOOD},9,2020-01-01")
 
-    assert (mei.marks.values_list("status", "score").get(), years(mei.marks.get())) == (("wish", None), [2020])
+    assert mei.marks.values_list("status", "score", "wish_again").get() == ("watched", 9, True)
+    assert years(mei.marks.get()) == [2020]
+
+
+def test_seeing_a_film_fulfils_an_earlier_wish(bring, mei):
+    bring("Heat,1995,,2019-01-01,,,,wish")
+    bring("Heat,1995,8,2020-01-01")
+
+    assert not mei.marks.get().is_wished
+
+
+def test_a_day_of_rating_is_no_viewing(bring, mei):
+    bring("tt0113277,8,2021-06-07,Heat,Movie,1995", header="Const,Your Rating,Date Rated,Title,Title Type,Year")
+    bring("2022-01-01,Heat,1995,https://boxd.it/a,4", header="Date,Name,Year,Letterboxd URI,Rating")
+    assert (years(mei.marks.get()), mei.marks.get().date.year) == ([], 2022)
+
+    bring("Heat,1995,,2018-01-01")
+    assert (years(mei.marks.get()), mei.marks.get().date.year) == ([2018], 2018)
+
+
+def test_each_letterboxd_review_keeps_its_viewing_and_the_watchlist_its_seen_films(bring, mei):
+    listed = "Date,Name,Year,Letterboxd URI\n2024-01-01,Heat,1995,https://boxd.it/a\n"
+    reviews = "Date,Name,Year,Letterboxd URI,Rating,Rewatch,Review,Tags,Watched Date\n" + "".join(
+        f"2024-01-01,Heat,1995,,4,,{text},,{day}\n"
+        for text, day in [("Long", "2019-01-01"), ("Better", "2021-01-01"), ("Still", "")]
+    )
+
+    bring(zipped({"watched.csv": listed, "watchlist.csv": listed, "reviews.csv": reviews}))
+
+    assert dict(Review.objects.values_list("text", "viewing__year")) == {"Long": 2019, "Better": 2021, "Still": None}
+    assert (years(mei.marks.get()), mei.marks.get().wish_again) == ([2019, 2021], True)
+
+
+def test_a_review_keeps_its_row_and_votes_through_an_import_and_its_undoing(bring, undo, mei, omar, film):
+    own = writing.add_review(services.rate_film(mei, film, score=3), "Mine")
+    own.votes.create(member=omar)
+
+    job = bring(f"{MOOD},9,2020-01-01,Older", private=True)
+    assert dict(Review.objects.values_list("text", "private")) == {"Mine": True, "Older": True}
+
+    undo(job)
+    assert Review.objects.values_list("pk", "private", "votes__member").get() == (own.pk, False, omar.pk)
+
+
+def test_undoing_leaves_an_imported_review_that_was_edited_here(bring, undo, mei, film):
+    job = bring(f"{MOOD},9,2020-01-01,Stairs")
+    writing.edit_review(mei.marks.get(), Review.objects.get(), text="Stairs, and rain")
+
+    undo(job)
+
+    assert Review.objects.get().text == "Stairs, and rain"
+
+
+def test_text_that_an_admin_removed_does_not_come_back(bring, mei, omar):
+    Report.objects.create(reporter=omar, member=mei, subject="review", state="removed", text="Buy watches")
+
+    bring("Heat,1995,6,2020-01-01,Buy watches", "Heat,1995,6,2021-01-01,Good")
+
+    assert texts_of(mei.marks.get()) == ["Good"]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("deleted", ["film", "mei"])
+def test_a_deletion_during_an_import_ends_in_a_plain_message(bring, film, monkeypatch, request, deleted):
+    store_rows = marks.store_rows
+
+    def delete_then_store(job, rows):
+        doomed = request.getfixturevalue(deleted)
+        type(doomed).objects.filter(pk=doomed.pk).delete()
+        store_rows(job, rows)
+
+    monkeypatch.setattr(marks, "store_rows", delete_then_store)
+    with pytest.raises(InputError, match="was deleted during the import"):
+        bring(f"{MOOD},9")
+    assert not Mark.objects.exists()
 
 
 @pytest.mark.parametrize("again", ["9,2020-01-01,Stairs,rain", "8,2021-01-01,Stairs again,rain"])
 def test_what_a_member_took_out_of_an_imported_mark_stays_out(bring, mei, film, again):
     bring(f"{MOOD},9,2020-01-01,Stairs,rain")
-    services.write_record(mei, film, viewings=[], review="", spoiler=False, tags=[])
+    mark = mei.marks.get()
+    writing.remove_review(mark, mark.reviews.get())
+    services.remove_viewings(mark, viewings_of(mark))
+    services.change_tags(mark, remove=["rain"])
     before = whole_marks(mei)
 
     assert counts(bring(f"{MOOD},{again}")) == {"unchanged": 1}

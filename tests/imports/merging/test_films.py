@@ -19,12 +19,13 @@ from moviesite.imports.films import FACTS
 from moviesite.imports.labels import LABELS
 from moviesite.imports.merging.films import STEPS, merge_films
 from moviesite.pages.urls import urlpatterns
-from moviesite.ratings import bulk, lists
+from moviesite.ratings import bulk, lists, undo
 from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, store_marks
-from moviesite.ratings.models import Ledger, Mark, Report, SiteTotal
-from moviesite.ratings.services import rate_film
+from moviesite.ratings.models import Ledger, Mark, Report, Review, SiteTotal
+from moviesite.ratings.services import rate_film, remove_mark
 from recommender.models import HiddenFilm
 from tests.imports.files import DATA_SETS
+from tests.imports.marks import add_mark, add_review
 
 
 def pointing_at(model):
@@ -38,8 +39,8 @@ def test_everything_that_a_film_or_a_mark_has_is_looked_after():
 
     assert pointing_at(Film) == set(STEPS) | facts | derived
     assert {field.name for field in Film._meta.fields} == {"id", "poster", *FACTS}
-    assert pointing_at(Mark) == {"ratings.EarlierViewing", "ratings.Tag", "ratings.Vote", "ratings.Report"}
-    assert {field.attname for field in Mark._meta.fields} == {"id", "edited", *bulk.COLUMNS}
+    assert pointing_at(Mark) == {"ratings.Viewing", "ratings.Tag", "ratings.Review"}
+    assert {field.attname for field in Mark._meta.fields} == {"id", "date", *bulk.COLUMNS}
 
 
 def test_the_film_that_stays_gains_what_it_lacks_and_answers_to_every_name(kept, gone, mei):
@@ -82,23 +83,23 @@ def test_marks_move_and_the_scores_and_ledgers_follow(kept, gone, mei, omar):
 def test_two_marks_of_one_member_combine_by_the_repeats_rule(kept, gone, mei, order):
     first, second = order([kept, gone])
     days = [date(year, 1, 1) for year in (2018, 2019, 2023)]
-    older = IncomingMark(mei.pk, first.pk, WATCHED, 6, days[1], 10, "Soot!", True, True, ("a",), (days[0],))
+    older = IncomingMark(mei.pk, first.pk, WATCHED, 6, days[1], 10, True, viewings=(*days[:2],), tags=("a",))
     store_marks([older, IncomingMark(mei.pk, second.pk, WATCHED, 9, days[2], 20, tags=("b", "A"))])
 
     merge_films(kept, gone)
 
-    [(mark, _edited)] = bulk.read_marks(Mark.objects.all())
-    assert mark == (mei.pk, kept.pk, WATCHED, 9, days[2], 20, "Soot!", True, True, ("a", "b"), (days[0], days[1]))
+    [mark] = bulk.read_marks(Mark.objects.all())
+    assert mark == older._replace(film_id=kept.pk, score=9, marked_on=days[2], moment=20, tags=("a", "b"))
     assert Ledger.objects.get().withdrawals == 1
     assert SiteTotal.objects.get().count == 0
 
 
-def test_watched_beats_a_later_wish(kept, gone, mei):
+def test_a_wish_for_one_copy_and_a_rating_of_the_other_both_stay(kept, gone, mei):
     store_marks(
         [IncomingMark(mei.pk, kept.pk, WISH, None, None, 20), IncomingMark(mei.pk, gone.pk, WATCHED, 7, None, 1)]
     )
     merge_films(kept, gone)
-    assert Mark.objects.values_list("status", "score").get() == (WATCHED, 7)
+    assert Mark.objects.values_list("status", "score", "wish_again").get() == (WATCHED, 7, True)
 
 
 def test_a_rating_changed_on_the_site_is_the_latest_and_still_stands_against_files(kept, gone, mei):
@@ -108,18 +109,49 @@ def test_a_rating_changed_on_the_site_is_the_latest_and_still_stands_against_fil
     assert Mark.objects.values_list("score", "edited").get() == (9, 30)
 
 
-def test_votes_and_reports_follow_their_review(kept, gone, mei, omar):
-    other = Member.objects.create_user("other")
-    marks = [member.marks.create(film=film, review="Good") for member in (mei, omar) for film in (kept, gone)]
-    for mark, voter in ((marks[0], omar), (marks[1], omar), (marks[1], other), (marks[3], other)):
-        mark.votes.create(member=voter)
-    Report.objects.create(reporter=omar, member=mei, mark=marks[1], reason="spam")
+@pytest.mark.parametrize("order", [list, reversed])
+@pytest.mark.parametrize("second_text", ["Open", "Secret"])
+def test_both_reviews_stay_each_with_its_own_votes_reports_and_privacy(kept, gone, mei, omar, order, second_text):
+    first, second = order([kept, gone])
+    public, private = add_review(mei, first, "Open"), add_review(mei, second, second_text, private=True)
+    alone = add_review(omar, gone, "Only one")
+    public.votes.create(member=omar)
+    Report.objects.create(reporter=omar, member=mei, review=public, reason="spam")
 
     merge_films(kept, gone)
 
-    assert sorted(vote.member.username for vote in marks[0].votes.all()) == ["omar", "other"]
-    assert marks[2].votes.get().member == other
-    assert Report.objects.get().mark == marks[0]
+    assert list(Review.objects.order_by("pk").values_list("pk", "text", "private", "votes__member")) == [
+        (public.pk, "Open", False, omar.pk),
+        (private.pk, second_text, True, None),
+        (alone.pk, "Only one", False, None),
+    ]
+    assert set(Review.objects.values_list("film", "mark__film")) == {(kept.pk, kept.pk)}
+    assert (mei.marks.get().private, Report.objects.get().review) == (True, public)
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_an_undo_from_before_the_merge_never_deletes_the_other_copys_mark(kept, gone, mei, order):
+    first, second = order([kept, gone])
+    add_mark(mei, first, score=8)
+    with undo.undoable(mei, second) as step:
+        rate_film(mei, second, score=8)
+
+    merge_films(kept, gone)
+
+    with pytest.raises(InputError, match="no longer"):
+        undo.undo(mei, step.pk)
+    assert mei.marks.get().score == 8
+
+
+def test_a_mark_removed_before_the_merge_comes_back_on_the_film_that_stays(kept, gone, mei):
+    add_review(mei, gone, "Soot")
+    with undo.undoable(mei, gone) as step:
+        remove_mark(mei, gone)
+
+    merge_films(kept, gone)
+    undo.undo(mei, step.pk)
+
+    assert Review.objects.values_list("text", "film").get() == ("Soot", kept.pk)
 
 
 def test_lists_keep_the_higher_place_and_every_note(kept, gone, film, mei):

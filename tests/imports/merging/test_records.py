@@ -27,12 +27,12 @@ def test_undoing_an_import_leaves_the_mark_that_it_was_combined_with(kept, gone,
     bring(ENGLISH)
     job = bring(CHINESE)
     merge_films(kept, gone)
-    assert Mark.objects.values_list("score", "review").get() == (9, "Soot")
+    assert Mark.objects.values_list("score", "reviews__text").get() == (9, "Soot")
 
     undo(job)
 
     mark = Mark.objects.get()
-    assert (mark.score, mark.date.year, mark.tags.get().name, mark.earlier_viewings.count()) == (6, 2019, "a", 0)
+    assert (mark.score, mark.date.year, mark.tags.get().name, mark.viewings.count()) == (6, 2019, "a", 1)
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))

@@ -79,10 +79,10 @@ def test_what_only_sqlite_can_hold_is_mended_or_named(backup, run, tmp_path):
         run("restore", backup, "--force")
 
     on_sqlite(tmp_path / "other", "restore", backup)
-    move_up("UPDATE ratings_mark SET review = ?", "a\0b")
+    move_up("UPDATE accounts_member SET bio = ?", "a\0b")
     with pytest.raises(CommandError, match=r"(?s)accounts_member.*display_name"):
         move_up("UPDATE accounts_member SET display_name = ?", "x" * 41)
-    assert Mark.objects.get().review == "a\ufffdb"
+    assert Mark.objects.get().member.bio == "a\ufffdb"
 
 
 def test_only_a_nul_is_replaced_in_json():
