@@ -166,6 +166,7 @@ class ImportedRow(models.Model):
     film = models.ForeignKey(Film, models.CASCADE, null=True, related_name="+")
     key = models.TextField(db_default="")  # how the row names its film
     digest = models.CharField(max_length=32, db_default="")  # of all that the row says
+    reviews = models.JSONField(null=True)  # a digest of each review's text, or None if that was not recorded
 
     # For a row that changed a mark: that mark as it was, if there was one, and a digest of it as it was left.
     before = models.JSONField(null=True, encoder=DjangoJSONEncoder)

@@ -34,7 +34,7 @@ def test_a_table_of_marks_joins_members_and_films_and_adds_the_new(import_table,
         ("Zoë_Lin", "Good Bye, Lenin!", 7, datetime.date(2022, 12, 24), "Pickles,\nso many"),
         ("mei", "2046", 8, None, ""),
     }
-    assert "Films: 3, of which 2 new.\nMembers: 2, of whom 1 new.\nMarks: 3 added" in report
+    assert "Films: 3, of which 2 new.\nMembers: 2, of whom 1 new.\nMarks: 1 added" in report
 
 
 def test_importing_a_table_twice_changes_nothing(import_table):

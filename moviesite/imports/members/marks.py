@@ -10,14 +10,15 @@ from django.db import transaction
 
 from moviesite.bulk import insert_rows
 from moviesite.imports.histories.rows import HistoryRow
-from moviesite.imports.members.records import film_key, mark_digest, row_digest
+from moviesite.imports.members.records import digest, film_key, mark_digest, row_digest
 from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
 from moviesite.ratings import bulk
-from moviesite.ratings.incoming import IncomingMark, combine, is_same, stands_against
+from moviesite.ratings.incoming import WISH, IncomingMark, combine, is_same, stands_against
 from moviesite.ratings.models import Mark, Tag
 from moviesite.ratings.scores import recount_scores
 
-RECORDED = ["job_id", "film_id", "number", "key", "digest", "outcome", "before", "after"]
+RECORDED = ["job_id", "film_id", "number", "key", "digest", "reviews", "outcome", "before", "after"]
+ReviewDigests = list[str] | None
 
 
 class Numbered(NamedTuple):
@@ -36,13 +37,21 @@ def incoming(job: HistoryImport, film_id: int, mark: IncomingMark) -> IncomingMa
     return mark.hidden() if job.private else mark
 
 
-def updated(old: IncomingMark, new: IncomingMark, *, was_imported: bool) -> IncomingMark:
+def updated(old: IncomingMark, new: IncomingMark, *, earlier: list[ReviewDigests]) -> IncomingMark:
+    """`earlier` has an entry for each row of this film that was imported before."""
     if not stands_against(old, new):
         return combine([old, new])
-    # What the member took out of an imported mark stays out. A mark made here gains only what it lacks.
-    if was_imported:
-        return old.hidden() if new.private else old
-    return combine([new, old])
+    # A mark made here gains what it lacks. From one that was imported, the member may have taken things out.
+    return combine([only_new_reviews(new, earlier) if earlier else new, old])
+
+
+def only_new_reviews(mark: IncomingMark, earlier: list[ReviewDigests]) -> IncomingMark:
+    """Those that no import has brought before, with their viewings, in a mark too weak to change anything else."""
+    known = {one for digests in earlier for one in digests or ()}
+    reviews = () if None in earlier else tuple(one for one in mark.reviews if digest(one.text) not in known)
+    viewings = tuple(sorted({review.viewing for review in reviews if review.viewing}))
+    bare = IncomingMark(mark.member_id, mark.film_id, WISH, None, None, None, private=mark.private)
+    return bare._replace(reviews=reviews, viewings=viewings)
 
 
 @transaction.atomic
@@ -61,12 +70,13 @@ def store_rows(job: HistoryImport, rows_by_film: dict[int, Sequence[Numbered]]) 
             added.append(new.hidden() if job.member.private_by_default else new)
             change = (Outcome.ADDED.value, None, mark_digest(added[-1]))
         else:
-            new = updated(old, new, was_imported=film_id in imported)
+            new = updated(old, new, earlier=imported.get(film_id, []))
             if not is_same(new := new.hidden() if job.private else new, old):
                 updates.append((old, new))
                 change = (Outcome.UPDATED.value, json.dumps(old, cls=DjangoJSONEncoder), mark_digest(new))
-        for number, row, digest in fresh:
-            records.append((job.pk, film_id, number, film_key(row.film), digest, *change))
+        for one in fresh:
+            texts = json.dumps([digest(review.text) for review in one.row.mark.reviews])
+            records.append((job.pk, film_id, one.number, film_key(one.row.film), one.digest, texts, *change))
             change = (Outcome.UNCHANGED.value, None, "")  # A film's further rows are already in its first.
     bulk.write_marks(added, updates)
     insert_rows(ImportedRow, RECORDED, records)
@@ -74,12 +84,12 @@ def store_rows(job: HistoryImport, rows_by_film: dict[int, Sequence[Numbered]]) 
     recount_scores(sorted({mark.film_id for mark in shown if not mark.private}))
 
 
-def seen_before(job: HistoryImport, film_ids: list[int]) -> tuple[dict[int, set[str]], set[int]]:
-    """The rows that have nothing new to say of each of these films, and the films that any row has marked."""
+def seen_before(job: HistoryImport, film_ids: list[int]) -> tuple[dict[int, set[str]], dict[int, list[ReviewDigests]]]:
+    """The rows that have nothing new to say of each of these films, and the reviews of every row that named it."""
     earlier = ImportedRow.objects.filter(job__member=job.member_id, film__in=film_ids, imported_list=None)
-    seen, imported = defaultdict(set), set()
-    for film_id, digest, was_private in earlier.values_list("film", "digest", "job__private"):
-        imported.add(film_id)
+    seen, imported = defaultdict(set), defaultdict(list)
+    for film_id, row, reviews, was_private in earlier.values_list("film", "digest", "reviews", "job__private"):
+        imported[film_id].append(reviews)
         if was_private or not job.private:
-            seen[film_id].add(digest)
+            seen[film_id].add(row)
     return seen, imported

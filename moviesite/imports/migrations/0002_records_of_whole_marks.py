@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django.apps.registry import Apps
-from django.db import migrations
+from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 Date = datetime.date
@@ -120,4 +120,8 @@ def reshape_open_rows(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> No
 class Migration(migrations.Migration):
     dependencies = [("imports", "0001_initial"), ("ratings", "0005_marks_without_reviews")]
 
-    operations = [migrations.RunPython(reshape_changes), migrations.RunPython(reshape_open_rows)]
+    operations = [
+        migrations.AddField("importedrow", "reviews", models.JSONField(null=True)),
+        migrations.RunPython(reshape_changes),
+        migrations.RunPython(reshape_open_rows),
+    ]

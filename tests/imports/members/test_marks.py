@@ -131,7 +131,7 @@ def test_a_deletion_during_an_import_ends_in_a_plain_message(bring, film, monkey
     assert not Mark.objects.exists()
 
 
-@pytest.mark.parametrize("again", ["9,2020-01-01,Stairs,rain", "8,2021-01-01,Stairs again,rain"])
+@pytest.mark.parametrize("again", ["9,2020-01-01,Stairs,rain", "8,2021-01-01,Stairs,rain"])
 def test_what_a_member_took_out_of_an_imported_mark_stays_out(bring, mei, film, again):
     bring(f"{MOOD},9,2020-01-01,Stairs,rain")
     mark = mei.marks.get()
@@ -142,6 +142,16 @@ def test_what_a_member_took_out_of_an_imported_mark_stays_out(bring, mei, film, 
 
     assert counts(bring(f"{MOOD},{again}")) == {"unchanged": 1}
     assert whole_marks(mei) == before
+
+
+def test_a_mark_changed_since_its_import_still_gains_a_second_review(bring, mei, film):
+    bring(f"{MOOD},9,2020-01-01,Stairs")
+    services.rate_film(mei, film, score=5)
+
+    bring(f"{MOOD},8,2021-01-01,Noodles")
+
+    mark = mei.marks.get()
+    assert (mark.score, texts_of(mark), years(mark)) == (5, ["Stairs", "Noodles"], [2020, 2021])
 
 
 def test_private_wins_but_does_not_hide_again_what_its_member_revealed(bring, mei, film):
