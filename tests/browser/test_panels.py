@@ -14,6 +14,7 @@ from tests.browser.widget import (
     first_item,
     item,
     keys_in,
+    leave_cards,
     page_loads,
     press,
     star,
@@ -60,6 +61,7 @@ def test_a_newcomer_signs_up_rates_and_sees_both_panels_change(visit, club, chec
         key = keys_in(page, TO_RATE)[0]
         star(item(page, TO_RATE, key), 5 if key in ids(club.cartoons) else 1).click()
         expect(page.locator(".live-progress")).to_contain_text(f"{count} of 10")
+        leave_cards(page)
         expect(item(page, TO_RATE, key)).to_have_count(0)
 
     assert films != keys_in(page, ".live-films_aside")
@@ -81,6 +83,8 @@ def test_a_marked_film_gives_up_its_place_and_nothing_moves(visit, fan, phone):
         films, card = keys_in(page, FILMS_PANEL), first_item(page, FILMS_PANEL)
         target = card.locator(f".mark {control}")
         target.tap() if phone else target.click()
+        if control != "[value=hide]":
+            leave_cards(page, phone=phone)
         expect(card).to_have_count(0)
         now = keys_in(page, FILMS_PANEL)
         assert len(set(now)) == 10
@@ -108,18 +112,47 @@ def test_a_card_stays_while_the_keyboard_walks_its_stars(visit, fan):
         expect_stars(card.locator(".mark"), stars)
         page.clock.run_for(LONG_AFTER)
         expect(star(card, stars)).to_be_focused()
-    press(page, "Enter")
-    expect(card).to_have_count(0)
-    expect(first_item(page, FILMS_PANEL).locator(".title a")).to_be_focused()
-
-    card = first_item(page, FILMS_PANEL)
     press(page, "Tab")
-    press(page, "Space")
-    expect_stars(card.locator(".mark"), 0.5)
+    page.clock.run_for(LONG_AFTER)
+    press(page, "Escape")
+    expect(star(card, 4)).to_be_focused()
     page.mouse.click(5, 300)
     page.clock.run_for(LONG_AFTER)
     expect(card).to_have_count(0)
-    assert stored(fan)[-2:] == [("watched", 4, False), ("watched", 0.5, False)]
+    assert stored(fan)[-1] == ("watched", 4, False)
+
+
+@pytest.mark.parametrize("phone", [False, True])
+def test_a_card_stays_under_the_pointer_for_a_second_click(visit, fan, phone):
+    page = visit("/", fan, phone=phone)
+    stop_clock(page)
+    card = first_item(page, FILMS_PANEL)
+
+    for stars in (4, 5):
+        star(card, stars).tap() if phone else star(card, stars).click()
+        expect_stars(card.locator(".mark"), stars)
+        page.clock.run_for(LONG_AFTER)
+    card.get_by_label("Private").check()
+    expect(toast(page)).to_contain_text("Only you")
+    assert stored(fan)[-1] == ("watched", 5, True)
+
+    leave_cards(page, phone=phone)
+    page.clock.run_for(LONG_AFTER)
+    expect(card).to_have_count(0)
+
+
+@pytest.mark.parametrize("method", ["pearson", "item"])
+def test_a_classic_tab_stays_in_order_after_a_rating(visit, fan, method):
+    page = visit(f"/for-you/?method={method}", fan)
+    card = first_item(page, FILMS_PAGE)
+
+    star(card, 0.5).click()
+    leave_cards(page)
+    expect(card).to_have_count(0)
+
+    shown = keys_in(page, FILMS_PAGE), keys_in(page, PEOPLE_PANEL)
+    page.reload()
+    assert shown == (keys_in(page, FILMS_PAGE), keys_in(page, PEOPLE_PANEL))
 
 
 def test_every_copy_of_a_widget_follows_and_a_tick_outlives_a_redraw(visit, fan, club):
@@ -177,6 +210,7 @@ def test_filters_apply_in_place_and_outlast_marks_and_tabs(visit, fan, club, che
     expect(button(page, "Save")).to_have_count(0)
     wished = first_item(page, FILMS_PAGE)
     button(wished, "Wish").click()
+    leave_cards(page)
     expect(wished).to_have_count(0)
     assert len(ids(club.cartoons).intersection(keys_in(page, FILMS_PAGE))) == 10
 

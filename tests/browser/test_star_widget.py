@@ -140,8 +140,8 @@ def test_wish_and_watched_are_toggles_and_a_mark_can_be_hidden(open_film, mei):
 def test_private_ticked_first_is_never_public_even_after_a_failed_save(open_film, mei, saved_privacy, expect_error):
     expect_error("ERR_INTERNET_DISCONNECTED")
     page, widget = open_film(mei)
-    widget.get_by_label("Private").check()
     page.context.set_offline(True)
+    widget.get_by_label("Private").check()
     star(widget, 2).click()
     expect(toast(page)).to_contain_text("cannot be reached")
     expect_stars(widget, None)
@@ -157,10 +157,11 @@ def test_private_ticked_first_is_never_public_even_after_a_failed_save(open_film
 def test_a_member_who_is_private_by_default_can_rate_in_public(open_film, mei, scripts):
     mei.private_by_default = True
     mei.save()
-    _, widget = open_film(mei, java_script_enabled=scripts)
+    page, widget = open_film(mei, java_script_enabled=scripts)
 
     expect(widget.get_by_label("Private")).to_be_checked()
-    widget.get_by_label("Private").uncheck()
+    (widget.get_by_label("Private") if scripts else button(widget, "Private")).click()
+    expect(page.get_by_text("will be public")).to_be_visible()
     star(widget, 3).click()
     star(widget, 3).press("Enter")
 
@@ -268,9 +269,54 @@ def test_without_javascript_the_widget_is_a_form_with_undo(open_film, mei):
     button(page.locator(".notice"), "Undo").click()
     expect_stars(widget, 3)
 
-    widget.get_by_label("Private").check()
-    button(widget, "Save privacy").click()
+    expect(widget.get_by_label("Private")).to_be_hidden()
+    button(widget, "Private").click()
     expect(page.locator(".notice")).to_contain_text("Only you")
     button(widget, "Clear rating").click()
     expect_stars(widget, None)
     assert stored(mei) == [("watched", None, True)]
+
+
+def test_down_scrolls_the_page_after_a_click_on_a_star(open_film, mei):
+    page, widget = open_film(mei, viewport={"width": 1200, "height": 500})
+    star(widget, 5).click()
+    expect_stars(widget, 5)
+    top = page.evaluate("scrollY")
+
+    press(page, "ArrowDown")
+
+    page.wait_for_function("(top) => scrollY > top", arg=top)
+    expect_stars(widget, 5)
+
+
+def test_keys_never_wrap_and_up_raises(open_film, mei, film):
+    rate_film(mei, film, score=8)
+    page, widget = open_film(mei)
+    star(widget, 4).focus()
+
+    for key, stars in (("ArrowUp", 5), ("ArrowDown", 0.5), ("ArrowRight", 5), ("ArrowLeft", 0.5)):
+        press(page, key, 12)
+        expect_stars(widget, stars)
+
+
+def test_undo_lasts_and_is_one_key_or_one_tab_away(open_film, mei, film):
+    rate_film(mei, film, score=8)
+    page, widget = open_film(mei)
+    stop_clock(page)
+
+    star(widget, 1).click()
+    expect(toast(page).get_by_text("Ctrl+Z")).to_be_visible()
+    page.clock.run_for(600_000)
+    page.get_by_label("Search films").press("Control+z")
+    expect(button(toast(page), "Undo")).to_be_visible()
+    button(widget, "Wish").press("Control+z")
+    expect_stars(widget, 4)
+
+    button(widget, "Wish").press("Enter")
+    expect(button(toast(page), "Undo")).to_be_visible()
+    press(page, "Tab")
+    expect(button(toast(page), "Undo")).to_be_focused()
+    press(page, "Tab")
+    expect(button(widget, "Watched")).to_be_focused()
+    press(page, "Escape")
+    expect(button(toast(page), "Undo")).to_be_hidden()

@@ -45,6 +45,11 @@ def first_item(page, region):
     return item(page, region, keys_in(page, region)[0])
 
 
+def leave_cards(page, *, phone=False):
+    """A card stays for as long as it is under the pointer, or was the last thing touched."""
+    page.touchscreen.tap(2, 300) if phone else page.mouse.move(2, 300)
+
+
 def press(page, key, times=1):
     for _ in range(times):
         page.keyboard.press(key)
