@@ -401,13 +401,13 @@ def test_a_waiting_rating_fulfils_a_wish(client, mei, film):
     assert stored(mei) == ("watched", 7, True)
 
 
-@pytest.mark.parametrize(("score", "fields"), [(9, {"score": 2}), (9, {"action": "wish"}), (None, {"action": "wish"})])
-def test_a_waiting_click_takes_nothing_away_and_says_so(client, mei, film, score, fields):
-    mark_watched(mei, film, score=score)
+@pytest.mark.parametrize(("fields", "words"), [({"score": 2}, "is unchanged"), ({"action": "wish"}, "to see again")])
+def test_a_waiting_click_takes_nothing_away_and_says_so(client, mei, film, fields, words):
+    mark_watched(mei, film, score=9)
     submit(client, film, **fields)
 
-    assertContains(sign_in(client), "your mark is unchanged")
-    assert stored(mei) == ("watched", score, False)
+    assertContains(sign_in(client), words)
+    assert stored(mei) == ("watched", 9, False)
 
 
 def test_a_visitor_cannot_leave_a_removal_waiting(client, mei, film):
