@@ -185,7 +185,7 @@ def write_details(updates: Sequence[Update]) -> None:
 
 def write_reviews(updates: Sequence[Update], mark_ids: dict[tuple[int, int], int]) -> None:
     """A review that is there keeps its row, and so its votes and reports."""
-    added, changed, gone = [], [], list[int | None]()
+    added, changed, gone = [], [], list[int]()
     for old, new in updates:
         stored = {review.id: review for review in old.reviews}
         for review in new.reviews:
@@ -194,7 +194,7 @@ def write_reviews(updates: Sequence[Update], mark_ids: dict[tuple[int, int], int
                 added.append(row)
             elif stored.pop(review.id) != review:
                 changed.append((*row, review.id))
-        gone += stored
+        gone += filter(None, stored)
     for batch in batches(gone):
         Review.objects.filter(pk__in=batch).delete()
     columns = ["mark_id", "member_id", "film_id", *REVIEW_COLUMNS]

@@ -1,4 +1,5 @@
 from moviesite.ratings.records import tags_of, viewings_of
+from tests.imports.files import whole_database
 
 
 def test_a_tables_repeated_rows_keep_their_tags_and_viewings(run, mei, tmp_path):
@@ -9,4 +10,6 @@ def test_a_tables_repeated_rows_keep_their_tags_and_viewings(run, mei, tmp_path)
 
     mark = mei.marks.get()
     assert (tags_of(mark), [date.year for date in viewings_of(mark)]) == (["crime", "LA"], [2020, 2021])
-    assert "0 updated, 1 unchanged" in run("import_data", path).err
+    before = whole_database()
+    run("import_data", path)
+    assert whole_database() == before

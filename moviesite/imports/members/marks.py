@@ -50,7 +50,7 @@ def only_new_reviews(mark: IncomingMark, earlier: list[ReviewDigests]) -> Incomi
     known = {one for digests in earlier for one in digests or ()}
     reviews = () if None in earlier else tuple(one for one in mark.reviews if digest(one.text) not in known)
     viewings = tuple(sorted({review.viewing for review in reviews if review.viewing}))
-    bare = IncomingMark(mark.member_id, mark.film_id, WISH, None, None, None, private=mark.private)
+    bare = IncomingMark(mark.member_id, mark.film_id, WISH, None, None, mark.moment, private=mark.private)
     return bare._replace(reviews=reviews, viewings=viewings)
 
 

@@ -87,7 +87,7 @@ def stored_marks(apps: Apps, member_id: int) -> Iterator[tuple[int, int, OldMark
 
 
 def reshape_changes(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    changes = apps.get_model("imports", "ImportedRow").objects.exclude(after="")
+    changes: Any = apps.get_model("imports", "ImportedRow").objects.exclude(after="")
     for member_id in set(changes.values_list("job__member", flat=True)):
         own = changes.filter(job__member=member_id)
         mark_ids, digests = {}, {}
@@ -106,7 +106,7 @@ def reshape_changes(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None
 
 
 def reshape_open_rows(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    records = apps.get_model("imports", "ImportedRow").objects.filter(imported_list=None, content__isnull=False)
+    records: Any = apps.get_model("imports", "ImportedRow").objects.filter(imported_list=None, content__isnull=False)
     for record in list(records):
         place, film, status, score, date, viewings, moment, text, spoiler, tags, private = record.content
         written = moment or (date and (Date.fromisoformat(date) - EPOCH).days * DAY)

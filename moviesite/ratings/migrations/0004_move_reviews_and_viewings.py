@@ -1,11 +1,13 @@
 """A mark's review and its latest viewing move to rows of their own."""
 
+from typing import Any
+
 from django.apps.registry import Apps
 from django.core.management.color import no_style
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-MOVES = [
+MOVES: list[Any] = [
     # A review takes its mark's id, so that a vote from a page that is still open reaches the same review.
     """
     INSERT INTO ratings_review (id, mark_id, member_id, film_id, text, spoiler, private, viewing, moment)
@@ -52,7 +54,8 @@ def count_on_from_last_review(apps: Apps, schema_editor: BaseDatabaseSchemaEdito
 
 def copy_reported_text(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """What is private now was not written for an admin, and is not copied."""
-    for report in apps.get_model("ratings", "Report").objects.select_related("member", "mark__film", "film_list"):
+    model: Any = apps.get_model("ratings", "Report")
+    for report in model.objects.select_related("member", "mark__film", "film_list"):
         if mark := report.mark:
             report.subject = "review"
             if not mark.private:
