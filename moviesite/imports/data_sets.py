@@ -41,8 +41,8 @@ def import_as_members(data_set: DataSet) -> ImportReport:
 
 def rater_names(data_set: DataSet) -> list[str]:
     names = [f"ml{number}" for number in np.unique(data_set.raters).tolist()]
-    joined = Member.objects.filter(origin=Member.Origin.JOINED, username__istartswith="ml")
-    if taken := {member.username.casefold() for member in joined}.intersection(names):
+    joined = Member.objects.filter(origin=Member.Origin.JOINED, username_key__startswith="ml")
+    if taken := set(joined.values_list("username_key", flat=True)).intersection(names):
         message = _("“%(name)s” is a member who signed up, and would get a stranger's ratings. Rename them first.")
         raise InputError(message % {"name": min(taken)})
     return names

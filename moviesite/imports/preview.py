@@ -8,6 +8,7 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.services import Directory
+from moviesite.accounts.usernames import key_of
 from moviesite.bulk import batches, collector_paused
 from moviesite.imports.data_sets import rater_names
 from moviesite.imports.films import FILMS_PER_BATCH, StoredFilms, title_of
@@ -59,7 +60,7 @@ def films_line(films: StoredFilms) -> str:
 
 def members_line(names: Iterable[str]) -> str:
     directory = Directory()
-    ids = [directory.get(name) for name in {name.casefold() for name in names}]
+    ids = [directory.get(name) for name in {key_of(name) for name in names}]
     counts = {"members": len(ids), "members_added": ids.count(None)}
     return _("Members: %(members)d, of whom %(members_added)d new.") % counts
 

@@ -65,8 +65,8 @@ def test_a_table_is_previewed_and_nothing_is_stored_until_it_is_confirmed(previe
     assert (Film.objects.count(), Mark.objects.count()) == (1, 0)
     assert not Member.objects.filter(username="zoe").exists()
 
-    assertContains(answer(), "Marks: 2 added")
-    assertContains(answer(), "Marks: 2 added")
+    assertContains(answer(), "Marks: 1 added")
+    assertContains(answer(), "Marks: 1 added")
     assert Upload.objects.get().preview is None
 
 

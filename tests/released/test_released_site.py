@@ -15,7 +15,7 @@ from moviesite.imports.members import settling
 from moviesite.imports.members.importing import import_now
 from moviesite.imports.members.undoing import undo
 from moviesite.imports.models import ImportedRow
-from moviesite.operations.backup import restoring, schema
+from moviesite.operations.backup import schema
 from moviesite.ratings import writing
 from moviesite.ratings.models import Mark, Report, Review
 from moviesite.ratings.records import tags_of, viewings_of
@@ -23,7 +23,7 @@ from recommender.models import ReferenceSet
 from recommender.services.reference import read_reference_set
 from tests.imports.marks import texts_of
 from tests.imports.members.results import counts
-from tests.operations.backup.sites import on_sqlite
+from tests.operations.backup.sites import on_sqlite, restore_without_migrating
 
 HERE = Path(__file__).parent
 MOOD = "In the Mood for Love"
@@ -98,11 +98,8 @@ def test_the_backup_restores_whole(transactional_db, run):
     check_site()
 
 
-def test_a_database_at_the_released_migrations_migrates_whole(transactional_db, run, monkeypatch):
-    with monkeypatch.context() as behind:
-        behind.setattr(schema, "migrate_onward", lambda state: state)
-        behind.setattr(restoring, "emit_post_migrate_signal", lambda **options: None)
-        restoring.restore(HERE / "backup.zip")
+def test_a_database_at_the_released_migrations_migrates_whole(transactional_db):
+    restore_without_migrating(HERE / "backup.zip")
     assert ("ratings", "0003_reviews_and_viewings") not in schema.applied_migrations()
 
     call_command("migrate", verbosity=0)

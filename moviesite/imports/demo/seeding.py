@@ -97,7 +97,8 @@ def film_row(film: DemoFilm) -> FilmRow:
 def issue_passwords(member_name: str) -> dict[str, str]:
     """New passwords for one simulated member and the demo's admin. A real account is never touched."""
     Member.objects.get_or_create(
-        username__iexact=ADMIN,
+        username_key=ADMIN,
+        namesake_number=0,
         defaults={"username": ADMIN, "origin": SIMULATED, "is_staff": True, "is_superuser": True},
     )
     passwords = {}

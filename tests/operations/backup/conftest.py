@@ -41,7 +41,7 @@ def full_site(club, folder):
     """Rows in every table, and every kind of file."""
     site = SampleSite(club)
     site.add_secrets()
-    site.review(site.friend, site.wished, AWKWARD, "标签")
+    site.write_review(site.friend, site.wished, AWKWARD, "标签")
     site.owner.imports.update(result={AWKWARD: [1.5, None, AWKWARD]})
     site.admin.user_permissions.add(Permission.objects.first())
     add_reference_set(AWKWARD, Marks.from_columns([0, 1], [site.film.pk] * 2, [8, 6], [1, 2], row_count=2))

@@ -7,7 +7,10 @@ import sys
 import zipfile
 from hashlib import sha256
 
+import pytest
 from django.apps import apps
+
+from moviesite.operations.backup import restoring, schema
 
 AWKWARD = "花樣年華 🎬 'single' \"double\" \\N \\. \\u0000 %s 100% \t tab\r\nline\u2028 \x1b\x7f NULL é"
 REBUILT = ("models", "backups", "numba", "queue", "limits", "site.sqlite3")
@@ -40,6 +43,14 @@ def on_sqlite(folder, *arguments, prelude=""):
         text=True,
         timeout=300,
     )
+
+
+def restore_without_migrating(backup):
+    """Leaves the database as the version that made the backup had it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(schema, "migrate_onward", lambda state: state)
+        patch.setattr(restoring, "emit_post_migrate_signal", lambda **options: None)
+        restoring.restore(backup, force=True)
 
 
 def entries_of(backup):

@@ -3,12 +3,12 @@ import decimal
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from django.contrib.sessions.models import Session
 from django.core.management import CommandError
 from django.db import connection, models
-from django.db.migrations.loader import MigrationLoader
 from django.test.utils import isolate_apps
 
 from moviesite.accounts.models import Member
@@ -18,7 +18,7 @@ from moviesite.operations.backup import archive, back_up_before_migrating, datab
 from moviesite.ratings.models import Mark
 from recommender.services.schedule import is_precompute_due
 from recommender.services.training import precompute
-from tests.operations.backup.sites import every_file, every_row, on_sqlite, rows_in
+from tests.operations.backup.sites import every_file, every_row, on_sqlite, restore_without_migrating, rows_in
 
 only_postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="needs DATABASE_URL")
 only_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL is not backed up unasked")
@@ -105,22 +105,19 @@ def test_a_forced_restore_drops_later_rows_and_files_but_never_reuses_an_id(back
 def go_back(run):
     """Leaves the site as an older version had it."""
 
-    def migrate_backwards():
-        graph = MigrationLoader(None).graph
-        for app in ("ratings", "admin", "auth"):
-            first = graph.root_nodes(app)[0]
-            needed = [node for node in graph.forwards_plan(graph.root_nodes("ratings")[0]) if node[0] == app]
-            run("migrate", *(needed or [first])[-1])
+    def restore_older_site():
+        restore_without_migrating(Path(__file__).with_name("version-1.zip"))
         run("migrate", "sessions", "zero")
         assert has_pending_migrations()
 
-    yield migrate_backwards
+    yield restore_older_site
     run("migrate")
 
 
 def test_a_backup_from_an_older_version_is_restored_and_migrated(backup, go_back, run, folder):
-    marks = list(Mark.objects.values("pk", "member", "film", "score", "moment"))
     go_back()
+    stored = schema.stored_apps().get_model("ratings", "Mark").objects
+    marks = list(stored.order_by("pk").values("pk", "member", "film", "score", "moment"))
     deleted = schema.stored_apps().get_model("catalog", "Film").objects.create(title_en="Gone").pk
     databases.run("DELETE FROM catalog_film WHERE id = %s", deleted)
     run("backup", backup)
@@ -129,7 +126,7 @@ def test_a_backup_from_an_older_version_is_restored_and_migrated(backup, go_back
     run("restore", backup)
 
     assert not has_pending_migrations()
-    assert list(Mark.objects.values(*marks[0])) == marks
+    assert list(Mark.objects.order_by("pk").values(*marks[0])) == marks
     assert not Session.objects.exists()
     assert Film.objects.create(title_en="Next").pk > deleted
 
@@ -147,9 +144,9 @@ def test_a_site_that_is_behind_is_backed_up_before_migrating(backup, go_back, ru
     made = back_up_before_migrating()
 
     assert sorted((folder / "backups").iterdir()) == [*earlier[1:], made]
-    assert [mark["score"] for mark in rows_in(made, "ratings_mark")] == [9]
+    assert len(rows_in(made, "ratings_mark")) == 40
     run("restore", made, "--force")
-    assert Mark.objects.get().score == 9
+    assert Mark.objects.count() == 40
 
 
 @isolate_apps("moviesite.operations")
