@@ -67,8 +67,8 @@ function undoByKey(event) {
 
 dismissButton.onclick = closeAnd();
 
-if (/Mac|iPad/.test(navigator.userAgent)) {
-  for (const hint of document.querySelectorAll(".undo-key")) hint.textContent = "⌘Z";
+for (const hint of document.querySelectorAll(".undo-key")) {
+  hint.textContent = /Mac|iPad/.test(navigator.userAgent) ? "⌘Z" : "Ctrl+Z";
 }
 
 document.addEventListener("keydown", (event) => {
