@@ -1,7 +1,7 @@
 """Cards that show one member's mark of a film, as a viewer may see it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from django.db.models import prefetch_related_objects
@@ -23,7 +23,7 @@ class MarkCard(Card):
 
     @classmethod
     def of(cls, card: Card, mark: Mark | None, **details: Any) -> Self:
-        return cls(**vars(card) | {"shown_mark": mark}, **details)
+        return cls(**vars(replace(card, shown_mark=mark)), **details)
 
 
 def plain_cards(viewer: Viewer, marks: Sequence[Mark]) -> list[MarkCard]:
