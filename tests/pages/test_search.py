@@ -16,6 +16,7 @@ PAGES = ["/search/", "/search/suggestions/"]
 def test_the_better_known_of_two_namesakes_goes_first_unless_its_ratings_are_private(mei, omar):
     first, second = (Film.objects.create(title_en="Emma", year=1996) for _ in range(2))
     omar.private_by_default = True
+    omar.save()
     rate_film(omar, second, score=8)
     assert found_films(AnonymousUser(), "emma") == [first.pk, second.pk]
 

@@ -8,8 +8,8 @@ from moviesite.accounts.models import Block, Member
 from moviesite.catalog.models import Country, Film, Genre, Person
 from moviesite.ratings import explore
 from moviesite.ratings.explore import Order, Selection, common_tags, decades_in_use
-from moviesite.ratings.models import FilmScore, Mark, ReferenceScore, Renown, Tag, best_known_first
-from moviesite.ratings.services import mark_film, rate_film
+from moviesite.ratings.models import FilmScore, ReferenceScore, Renown, Tag, best_known_first
+from moviesite.ratings.services import mark_watched, rate_film, wish_for
 from recommender.services.reference import remove_reference_set
 from tests.ratings.crowd import add_reference, rate, rated_film
 
@@ -57,8 +57,8 @@ def test_filters_combine_by_either_plan(monkeypatch, few):
 
 
 def test_hiding_what_i_have_seen_keeps_my_wishes(mei):
-    mark_film(mei, rated_film("Seen"), Mark.Status.WATCHED, private=True)
-    mark_film(mei, rated_film("Wished"), Mark.Status.WISH)
+    mark_watched(mei, rated_film("Seen"), private=True)
+    wish_for(mei, rated_film("Wished"))
     assert titles(viewer=mei, unseen=True) == ["Wished"]
 
 

@@ -7,8 +7,7 @@ from django.db.models import F
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.errors import InputError
-from moviesite.ratings.models import Mark
-from moviesite.ratings.services import mark_film, rate_film, remove_mark, set_privacy
+from moviesite.ratings.services import rate_film, remove_mark, set_privacy, wish_for
 from recommender import tasks
 from recommender.engine import storage
 from recommender.models import Precompute
@@ -89,7 +88,7 @@ def test_a_snapshot_brought_up_to_date_equals_a_fresh_one(club, mei, film, seed)
     rng, members, films = np.random.default_rng(seed), [mei, *club.crime_fans[:4]], [film, *club.crime[:6]]
     changes = [
         lambda member, film: rate_film(member, film, score=int(rng.integers(1, 11))),
-        lambda member, film: mark_film(member, film, Mark.Status.WISH),
+        lambda member, film: wish_for(member, film),
         lambda member, film: set_privacy(member, film, private=bool(rng.integers(2))),
         remove_mark,
     ]

@@ -4,8 +4,7 @@ import numpy as np
 from django.db.models import F
 
 from moviesite.catalog.models import Film
-from moviesite.ratings.models import Mark
-from moviesite.ratings.services import mark_film
+from moviesite.ratings.services import wish_for
 from recommender.engine.ranking import Reason
 from recommender.services.askers import asker_for
 from recommender.services.choices import Filters
@@ -17,7 +16,7 @@ from tests.conftest import add_films
 def test_well_liked_films_are_the_best_of_the_catalogue_that_the_filters_allow(club):
     member, unrated = club.crime_fans[0], add_films("Caper", "Crime", 2010, first_id=300, count=6)
     for film in club.crime[0], club.cartoons[0], club.cartoons[1], unrated[0], unrated[1]:
-        mark_film(member, film, Mark.Status.WISH)
+        wish_for(member, film)
     for film in club.cartoons[1], club.cartoons[2], unrated[2]:
         hide_film(member, film)
     asker, listed = asker_for(member), {club.cartoons[3].pk, unrated[3].pk}
