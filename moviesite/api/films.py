@@ -74,7 +74,9 @@ def list_films(request: HttpRequest, asked: Query[Exploration]) -> Page[FilmBrie
 def read_film(request: HttpRequest, film_id: Path[Id]) -> FilmDetails:
     """The id of a merged film gives the film that stayed."""
     [film] = find_films(request, [film_id])
-    itself, *similar = briefs(request, [film.pk, *similar_films(current_model(), film, limit=SIMILAR_LISTED)])
+    itself, *similar = briefs(
+        request, [film.pk, *similar_films(current_model(), film, request.user, limit=SIMILAR_LISTED)]
+    )
     return FilmDetails(
         **dict(itself),
         directors=Name.list_of(in_given_order(film, "directors")),

@@ -59,7 +59,7 @@ def score_of(film: Film, relation: str) -> Score:
 
 def briefs_by_id(request: HttpRequest, film_ids: Collection[int]) -> dict[int, FilmBrief]:
     """In the order given, without any film that has been deleted since."""
-    films = Film.objects.select_related("site_score").in_bulk(film_ids)
+    films = Film.objects.visible_to(request.user).select_related("site_score").in_bulk(film_ids)
     ids: dict[int, dict[str, list[str]]] = {film_id: {} for film_id in films}
     outside_ids = OutsideId.objects.filter(film__in=films).order_by("pk")
     for film_id, source, value in outside_ids.values_list("film", "source", "value"):
@@ -90,7 +90,7 @@ def find_films(request: HttpRequest, film_ids: Sequence[int]) -> list[Film]:
     """The id of a merged film stands for the film that stayed."""
     stayed = dict(MergedFilm.objects.filter(pk__in=film_ids).values_list("pk", "film"))
     current = [stayed.get(film_id, film_id) for film_id in film_ids]
-    films = Film.objects.in_bulk(current)
+    films = Film.objects.visible_to(request.user).in_bulk(current)
     if unknown := [film_id for film_id in current if film_id not in films]:
         raise ApiError(Code.NOT_FOUND, _("There is no film with the id %(id)d.") % {"id": unknown[0]})
     return [films[film_id] for film_id in current]

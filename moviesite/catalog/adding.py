@@ -1,4 +1,4 @@
-"""A member adds a film that the catalogue lacks. No film that is already there is ever changed."""
+"""A member adds a film that the catalogue lacks. No listed film is ever changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from moviesite.catalog.genres import genre_names
-from moviesite.catalog.models import Addition, Country, Film, Genre, Named, OutsideId, Person
+from moviesite.catalog.models import FILMS_PER_MEMBER, Addition, Alias, Country, Film, Genre, Named, OutsideId, Person
 from moviesite.catalog.names import fold, is_chinese
 from moviesite.catalog.search.query import A_YEAR_OUT, ANOTHER_YEAR, films_with_ids, find
 from moviesite.catalog.search.shelf import MISTYPED, WRITTEN
@@ -38,8 +38,17 @@ class NewFilm:
 
 
 def known_film(new: NewFilm) -> Film | None:
-    """The film that already has one of its outside ids."""
-    return Film.objects.filter(pk__in=films_with_ids(list(new.ids))[:1]).first()
+    """The listed film that already has one of its outside ids."""
+    return Film.objects.filter(pk__in=films_with_ids(list(new.ids), Film.objects.listed())[:1]).first()
+
+
+def unlisted_twin(new: NewFilm) -> Film | None:
+    """An unlisted film with one of its ids, or else with its name and year and no id that tells the two apart."""
+    unlisted = Film.objects.unlisted()
+    if with_an_id := films_with_ids(list(new.ids), unlisted):
+        return unlisted.get(pk=with_an_id[0])
+    namesakes = unlisted.filter(name_keys__key__in=list(map(fold, new.titles)), year=new.year)
+    return namesakes.exclude(outside_ids__source__in=[source for source, _value in new.ids]).order_by("pk").first()
 
 
 def likely_duplicates(new: NewFilm) -> list[int]:
@@ -72,18 +81,34 @@ def add_film(member_id: int, new: NewFilm) -> Film:
             _("You have added %(limit)d films in the last 24 hours, which is the limit. Please come back tomorrow.")
             % {"limit": FILMS_PER_DAY}
         )
+    if not Film.objects.room_for(member_id):
+        raise InputError(
+            _("You have added %(limit)d films to the catalogue, which is the limit. An admin can add this one.")
+            % {"limit": FILMS_PER_MEMBER}
+        )
     namesakes = {name: list(Person.objects.filter(pk__in=find(name).people)) for name in new.directors}
-    film = Film.objects.create(
-        title_zh=new.title_zh, title_en=new.title_en, original_title=new.original_title, year=new.year
-    )
+    film = save_as_typed(unlisted_twin(new) or Film(), new, member_id)
     for name, people in namesakes.items():
         film.directors.add(named(Person, people, *by_script(name)))
     for name in new.countries:
         film.countries.add(named(Country, list(Country.objects.all()), *by_script(name)))
     for name in new.genres:
         film.genres.add(named(Genre, list(Genre.objects.all()), *genre_names(name)))
-    OutsideId.objects.bulk_create(OutsideId(film=film, source=source, value=value) for source, value in new.ids)
+    ids = [OutsideId(film=film, source=source, value=value) for source, value in new.ids]
+    OutsideId.objects.bulk_create(ids, ignore_conflicts=True)  # an unlisted film may have had them
     Addition.objects.create(film=film, member_id=member_id)
+    return film
+
+
+def save_as_typed(film: Film, new: NewFilm, member_id: int) -> Film:
+    """A film that was unlisted keeps its old titles as other names, so that its members still find it."""
+    earlier = {film.title_zh, film.title_en, film.original_title}
+    for fact in ("title_zh", "title_en", "original_title", "year"):
+        setattr(film, fact, getattr(new, fact) or getattr(film, fact))
+    film.origin, film.listed, film.added_by_id = Film.Origin.HAND, True, member_id
+    film.save()
+    for name in sorted(earlier - {"", film.title_zh, film.title_en, film.original_title}):
+        Alias.objects.create(film=film, name=name)
     return film
 
 
@@ -94,4 +119,4 @@ def by_script(name: str) -> tuple[str, str]:
 def named(model: type[N], known: Sequence[N], english: str, chinese: str) -> N:
     keys = {fold(english), fold(chinese)} - {""}
     same = (one for one in known if keys & {fold(one.name_en), fold(one.name_zh)})
-    return next(same, None) or model._default_manager.create(name_en=english, name_zh=chinese)
+    return next(same, None) or model.objects.create(name_en=english, name_zh=chinese)

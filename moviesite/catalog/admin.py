@@ -7,13 +7,14 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.admin_tools import DiscreetMixin, LongListMixin
+from moviesite.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Addition, Alias, Country, Film, Genre, OutsideId, Person, Source
 from moviesite.catalog.posters.forms import FilmWithPosterForm
 from moviesite.catalog.posters.markup import picture_tag
 from moviesite.catalog.posters.storage import UPLOADED, seconds_left
 from moviesite.catalog.search import search_films
+from moviesite.catalog.search.query import VISITOR
 
 
 class AliasInline(admin.TabularInline[Alias, Film]):
@@ -38,16 +39,24 @@ class OutsideIdInline(admin.TabularInline[OutsideId, Film]):
     extra = 1
 
 
+class GenreFilter(admin.RelatedFieldListFilter):
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return [(genre.pk, str(genre)) for genre in Genre.objects.visible_to(VISITOR).order_by("name_en", "pk")]
+
+
 @admin.register(Film)
-class FilmAdmin(LongListMixin[Film], DiscreetMixin[Film]):
+class FilmAdmin(ChangesOnlyMixin[Film], LongListMixin[Film], DiscreetMixin[Film]):
     list_display = ["__str__", "title_zh", "title_en", "year"]
-    list_filter = ["genres"]
+    list_filter = [("genres", GenreFilter)]
     search_fields = ["name_keys__key"]
     ordering = ["-pk"]
     autocomplete_fields = ["genres", "countries", "directors", "cast"]
     inlines = [AliasInline, OutsideIdInline]
     form = FilmWithPosterForm
     readonly_fields = ["current_poster"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Film]:
+        return Film.objects.listed().order_by(*self.ordering)
 
     def get_fields(self, request: HttpRequest, obj: Film | None = None) -> list[Any]:
         offered = {
@@ -74,10 +83,14 @@ class FilmAdmin(LongListMixin[Film], DiscreetMixin[Film]):
 
 
 @admin.register(Genre, Country, Person)
-class NamedAdmin(LongListMixin[Any], DiscreetMixin[Any]):
+class NamedAdmin(ChangesOnlyMixin[Any], LongListMixin[Any], DiscreetMixin[Any]):
     list_display = ["__str__", "name_en", "name_zh"]
     search_fields = ["name_en", "name_zh"]
     ordering = ["name_en", "pk"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        named: QuerySet[Any] = self.model.objects.visible_to(VISITOR).order_by(*self.ordering)
+        return named
 
 
 @admin.register(Addition)

@@ -13,7 +13,8 @@ from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from moviesite.imports.merging import admin as merging_admin  # noqa: F401 (Django looks only here)
+from moviesite.imports.contributions import admin as contributions_admin  # noqa: F401 (Django looks only here)
+from moviesite.imports.merging import admin as merging_admin  # noqa: F401
 from moviesite.imports.models import Upload
 from moviesite.imports.report import ImportReport
 from moviesite.imports.tasks import run_upload

@@ -10,9 +10,9 @@ from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.indexing import index_names
 from moviesite.catalog.models import Alias, Film, OutsideId
 from moviesite.catalog.names import fold
+from moviesite.imports.contributions.listing import adopt
 from moviesite.imports.labels import LABELS, Labeller
 from moviesite.imports.matching import Candidate, Found, Matcher
-from moviesite.imports.models import AddedFilm
 from moviesite.imports.rows import FilmRow
 
 FILMS_PER_BATCH = 2500
@@ -36,12 +36,15 @@ class StoredFilms:
 
     def store(self, rows: Iterable[FilmRow]) -> None:
         """A row is left out if it is ambiguous, or has only an id that the catalogue does not know."""
-        # Rows that say most go first, so that a bare title cannot claim a film before its namesake is known.
-        ordered = sorted(dict.fromkeys(rows), key=lambda row: (not row.names, not row.ids, not row.year))
+        ordered = sorted(dict.fromkeys(rows), key=self.precedence)
         # Loose matches wait, or a row that is a year out could take a film from the row that names it exactly.
         loose = [row for batch in batches(ordered, FILMS_PER_BATCH) for row in self.store_batch(batch)]
         for batch in batches(loose, FILMS_PER_BATCH):
             self.store_batch(batch, take_loose=True)
+
+    def precedence(self, row: FilmRow) -> tuple[int, ...]:
+        """Rows that say most go first, so that a bare title cannot claim a film before its namesake is known."""
+        return not row.names, not row.ids, not row.year
 
     @transaction.atomic
     def store_batch(self, rows: Sequence[FilmRow], *, take_loose: bool = False) -> list[FilmRow]:
@@ -55,7 +58,7 @@ class StoredFilms:
             elif len(found) > 1 or is_contested:
                 self.ambiguous[row] = [candidate.film for candidate in found]
             elif found or row.names:
-                candidate = found[0] if found else Candidate(Film())
+                candidate = found[0] if found else self.new_candidate(row, matcher)
                 self.take(candidate, row, matcher, additions)
                 matched[row] = candidate.film
         new = additions.save()
@@ -78,13 +81,24 @@ class StoredFilms:
             return Found(sorted(bare, key=lambda one: one.film.pk or 0)[-1:], found.is_loose)
         return found
 
+    def new_candidate(self, row: FilmRow, matcher: Matcher) -> Candidate:
+        """An unlisted film counts as added, so that the report gives no sign of it."""
+        if (twin := matcher.unlisted_twin(row)) is None:
+            return Candidate(self.new_film())
+        matcher.hidden.remove(twin.film.pk)
+        self.added += 1
+        return twin
+
+    def new_film(self) -> Film:
+        return Film()
+
     def take(self, candidate: Candidate, row: FilmRow, matcher: Matcher, additions: "Additions") -> None:
         additions.fill_in(candidate, row, matcher)
 
     def record(self, matched: dict[FilmRow, Film], new: list[Film]) -> None:
         # From now on they are the site's, whoever added them.
         known = {film.pk for film in matched.values()}.difference(film.pk for film in new)
-        AddedFilm.objects.filter(film__in=known).delete()
+        adopt(known)
 
     def why_unmatched(self, row: FilmRow) -> str:
         if row not in self.ambiguous:

@@ -39,12 +39,17 @@ ids_of = Prepared(lambda film_ids: OutsideId.objects.filter(film__in=film_ids).v
 class Matcher:
     """Holds only the part of the catalogue that the given rows could mean."""
 
-    def __init__(self, rows: Sequence[FilmRow]) -> None:
+    def __init__(self, rows: Sequence[FilmRow], member_id: int | None = None) -> None:
+        """Unlisted films are hidden, except this member's own."""
+        self.hidden: set[int] = set()
         self.by_pk: dict[int, Candidate] = {}
         self.by_id: dict[tuple[str, str], Candidate] = {}
         self.by_key: defaultdict[str, set[Candidate]] = defaultdict(set)
         for batch in batches(sorted(related_films(rows))):
             self.by_pk.update((pk, Candidate(film)) for pk, film in by_id(Film, batch).items())
+            if unlisted := [pk for pk in batch if not self.by_pk[pk].film.listed]:
+                own = Film.objects.open_to(member_id).filter(pk__in=unlisted).values_list("pk", flat=True)
+                self.hidden.update(set(unlisted).difference(own))
             for film_id, key in keys_of.rows(batch):
                 self.add_key(self.by_pk[film_id], key)
             for film_id, source, value in ids_of.rows(batch):
@@ -59,15 +64,25 @@ class Matcher:
         self.by_id[outside_id] = candidate
 
     def find(self, row: FilmRow) -> Found:
+        """Among the films that are not hidden."""
+        return self.find_among(row, hidden=False)
+
+    def unlisted_twin(self, row: FilmRow) -> Candidate | None:
+        """The hidden film that a row with no other film surely means. Nobody can be asked about it."""
+        found, is_loose, _is_contested = self.find_among(row, hidden=True) if self.hidden else Found([])
+        return min(found, key=lambda one: one.film.pk) if found and not is_loose else None
+
+    def find_among(self, row: FilmRow, *, hidden: bool) -> Found:
         keys = set(map(fold, row.names))
         for trust, outside_id in enumerate(row.ids):
             found = self.by_id.get(outside_id)
-            if found is None or found.conflicts_with(row.ids[:trust]):
+            if found is None or (found.film.pk in self.hidden) != hidden or found.conflicts_with(row.ids[:trust]):
                 continue
             # Each MovieLens set numbers its films afresh, so that id alone proves nothing.
             if outside_id[0] != Source.MOVIELENS or keys & found.keys:
                 return Found([found])
         named = [one for one in set().union(*(self.by_key[key] for key in keys)) if not one.conflicts_with(row.ids)]
+        named = [one for one in named if (one.film.pk in self.hidden) == hidden]
         if exact := [one for one in named if one.film.year == row.year]:
             return Found(exact)
         near = [one for one in named if not (row.year and one.film.year) or abs(row.year - one.film.year) == 1]

@@ -7,6 +7,7 @@ from django.utils import timezone
 from huey import crontab
 from huey.contrib.djhuey import db_periodic_task, db_task, on_startup
 
+from moviesite.imports.contributions.dropping import drop_all_unused
 from moviesite.imports.members.importing import import_upload
 from moviesite.imports.members.undoing import undo
 from moviesite.imports.models import HistoryImport, Upload
@@ -54,6 +55,9 @@ def forget_unanswered() -> None:
     for model in (HistoryImport, Upload):
         old = model.objects.filter(created__lt=timezone.now() - LONGEST_WAIT_FOR_AN_ANSWER)
         old.exclude(question="").exclude(state__in=model.UNFINISHED).delete()
+
+
+drop_unused_films = db_periodic_task(crontab(minute="*/10"), expires=600)(drop_all_unused)
 
 
 @on_startup()

@@ -8,6 +8,7 @@ from django.contrib.auth.models import AnonymousUser
 from moviesite.accounts.models import Member
 from moviesite.catalog.facts import fact_lines
 from moviesite.catalog.models import Film
+from moviesite.catalog.visibility import visible_films
 from moviesite.prepared import by_id
 from moviesite.ratings.models import FilmScore, Mark, ReferenceScore
 from moviesite.ratings.services import marks_of_films
@@ -44,7 +45,7 @@ def cards_for(viewer: Viewer, films: Iterable[Film]) -> list[Card]:
 
 
 def cards_by_id(viewer: Viewer, film_ids: Sequence[int]) -> list[Card]:
-    films = by_id(Film, film_ids)
+    films = visible_films(viewer, film_ids)
     return cards_for(viewer, (films[film_id] for film_id in film_ids if film_id in films))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -73,7 +74,7 @@ class FilmForm(forms.Form):
         return NewFilm(**facts, ids=ids)
 
     def known_countries(self) -> list[str]:
-        return sorted(map(str, Country.objects.all()))
+        return sorted(map(str, Country.objects.visible_to(AnonymousUser())))
 
 
 def guessed_from(query: str) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods
 
 from moviesite.catalog.models import Film
-from moviesite.prepared import LARGEST_ID, by_id
+from moviesite.catalog.visibility import visible_films
+from moviesite.prepared import LARGEST_ID
 
 ROWS_PER_PAGE = 20
 
@@ -25,7 +26,7 @@ def on_this_site(request: HttpRequest, address: str, otherwise: str) -> str:
 
 
 def film_or_404(request: HttpRequest, film_id: int) -> Film:
-    if film_id > LARGEST_ID or not (found := by_id(Film, [film_id])):
+    if film_id > LARGEST_ID or not (found := visible_films(request.user, [film_id])):
         raise Http404
     return found[film_id]
 

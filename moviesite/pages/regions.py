@@ -13,11 +13,11 @@ from django.utils.safestring import SafeString
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, MergedFilm
+from moviesite.catalog.visibility import visible_films
 from moviesite.pages.cards import cards_by_id, cards_for_picks
 from moviesite.pages.comparison import ComparisonPage
 from moviesite.pages.forms import SuggestionForm
 from moviesite.pages.record import record_context
-from moviesite.prepared import by_id
 from moviesite.ratings.charts import progress, top_films
 from moviesite.ratings.explore import films_of
 from moviesite.ratings.models import FilmList, ListEntry
@@ -76,7 +76,7 @@ class Regions:
 
     def film_in(self, query: QueryDict) -> Film | None:
         if (film_id := id_in(query, "film")) not in self.films_asked_for:
-            film = by_id(Film, [film_id]).get(film_id)
+            film = visible_films(self.request.user, [film_id]).get(film_id)
             # The page may be older than a merge.
             if film is None and (merged := MergedFilm.objects.filter(pk=film_id).select_related("film").first()):
                 film = merged.film
@@ -138,10 +138,11 @@ class Regions:
         """How many films the member has seen of a person, of a list, or else of the Top 250."""
         member = cast("Member", self.request.user)
         if person_id := id_in(query, "person"):
-            film_ids = list(films_of(person_id).values_list("pk", flat=True))
+            film_ids = list(films_of(person_id).visible_to(member).values_list("pk", flat=True))
         elif list_id := id_in(query, "list"):
             entries = ListEntry.objects.filter(film_list__in=FilmList.objects.visible_to(member).filter(pk=list_id))
-            film_ids = list(entries.values_list("film", flat=True))
+            films = Film.objects.visible_to(member).filter(pk__in=entries.values("film"))
+            film_ids = list(films.values_list("pk", flat=True))
         else:
             film_ids = top_films()
         return {"progress": progress(member, film_ids)}

@@ -48,7 +48,7 @@ class WeeklyPlace(NamedTuple):
 @Prepared
 def most_rated_between(start: Any, end: Any, least_recent: Any, least_mean: Any) -> QuerySet[Mark, Any]:
     films = FilmScore.objects.filter(recent__gte=least_recent).values("film")
-    recent = Mark.objects.public().rated().filter(film__in=films, moment__range=(start, end))
+    recent = Mark.objects.counted().rated().filter(film__in=films, moment__range=(start, end))
     sums = recent.values_list("film").annotate(count=Count("*"), mean=Cast(Avg("score"), FloatField()))
     liked = sums.filter(count__gte=RATINGS_FOR_A_WEEK, mean__gte=least_mean)
     # In a busy week, only the most rated films compete: among hundreds, some always have two perfect votes.

@@ -64,6 +64,7 @@ def restore_list(member: Member, copy: str) -> FilmList:
             ListEntry(film_list=film_list, film_id=film_id, note=note, position=position)
             for position, (film_id, note) in enumerate(notes_by_film(entries).items(), 1)
         )
+        touch(film_list)  # A bulk insert sends no signal, and the catalogue must learn of these films.
     return film_list
 
 

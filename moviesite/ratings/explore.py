@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, Genre
+from moviesite.catalog.models.films import FilmQuerySet
 from moviesite.prepared import Prepared
 from moviesite.ratings.models import Mark, Renown, Tag, best_known_first
 from moviesite.ratings.models.marks import MarkQuerySet
@@ -51,7 +52,7 @@ class Selection:
 
     def condition(self) -> Q:
         """Holds for the rows of any table whose primary key is the film."""
-        fits = Q()
+        fits = Q(Exists(Film.objects.visible_to(self.viewer).filter(pk=OuterRef("pk"))))
         if self.genre:
             fits &= among(Film.genres.through.objects.filter(genre=self.genre), "film")
         if self.country:
@@ -108,7 +109,7 @@ def hidden_gems(scored: QuerySet[Renown]) -> QuerySet[Renown]:
     return scored.filter(popularity__lt=least_famous, merit__gte=known["merit"])
 
 
-def films_of(person_id: int, roles: tuple[str, ...] = ("directors", "cast")) -> QuerySet[Film]:
+def films_of(person_id: int, roles: tuple[str, ...] = ("directors", "cast")) -> FilmQuerySet:
     first, *rest = (getattr(Film, role).through.objects.filter(person=person_id).values("film") for role in roles)
     return Film.objects.filter(pk__in=first.union(*rest) if rest else first)
 
@@ -127,7 +128,7 @@ def common_tags(viewer: Member | AnonymousUser, limit: int) -> list[str]:
 
 @Prepared
 def used_genres() -> QuerySet[Genre]:
-    return Genre.objects.filter(Exists(Film.genres.through.objects.filter(genre=OuterRef("pk"))))
+    return Genre.objects.filter(Exists(Film.genres.through.objects.filter(genre=OuterRef("pk"), film__listed=True)))
 
 
 def genres_in_use() -> list[Genre]:
@@ -136,7 +137,7 @@ def genres_in_use() -> list[Genre]:
 
 @Prepared
 def used_countries() -> QuerySet[Country]:
-    in_use = Film.countries.through.objects.filter(country=OuterRef("pk"))
+    in_use = Film.countries.through.objects.filter(country=OuterRef("pk"), film__listed=True)
     return Country.objects.filter(Exists(in_use)).order_by("name_en", "name_zh")
 
 
@@ -147,7 +148,7 @@ def countries_in_use() -> list[Country]:
 @Prepared
 def used_decades() -> QuerySet[Film, Any]:
     """One row, with a flag for each of DECADES. Asking for distinct years would read every film's."""
-    flags = (Exists(Film.objects.filter(year__range=(decade, decade + 9))) for decade in DECADES)
+    flags = (Exists(Film.objects.listed().filter(year__range=(decade, decade + 9))) for decade in DECADES)
     return Film.objects.order_by().values_list(*flags)[:1]
 
 

@@ -28,8 +28,8 @@ def results_for(viewer: Member | AnonymousUser, query: str) -> Results:
     """Films by their names and by their people. Among equally close ones, the better known goes first."""
     if not query:
         return Results([], [], people_first=False)
-    matches = find(query, dict(best_known.rows()))
-    films = films_of(matches.people)
+    matches = find(query, dict(best_known.rows()), viewer=viewer)
+    films = films_of(matches.people, viewer)
     films |= {film: min(closeness, films.get(film, closeness)) for film, closeness in matches.films.items()}
     ordered = best_first(films, dict(row for batch in batches(films) for row in popularity_of.rows(batch)))
     # A name search leads with the person; a title search, with the film.

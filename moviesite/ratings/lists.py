@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
-from django.db.models import Count, Exists, F, Max, OuterRef
+from django.db.models import Count, Exists, F, Max, OuterRef, Q
 from django.forms import fields_for_model
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -170,7 +170,8 @@ def cleaned(model: type[models.Model], **values: Any) -> dict[str, Any]:
 
 def summaries(lists: Iterable[FilmList]) -> list[Summary]:
     lists = list(lists)
-    entries = ListEntry.objects.filter(film_list__in=lists)
+    # A private list is shown only to its member. A public one may hold films that are unlisted.
+    entries = ListEntry.objects.filter(Q(film__listed=True) | Q(film_list__private=True), film_list__in=lists)
     sizes = dict(entries.order_by().values_list("film_list").annotate(Count("pk")))
     first_films = defaultdict(list)
     for entry in entries.filter(position__lte=FIRST_FILMS).select_related("film").defer("note"):

@@ -38,15 +38,16 @@ class FetcherAdmin(admin.ModelAdmin[Fetcher]):
             retry_failures()
             self.message_user(request, _("The worker will try again within a minute."))
             return redirect(request.path)
-        problems = Lookup.objects.exclude(problem="")
+        lookups = Lookup.objects.filter(film__listed=True)
+        problems = lookups.exclude(problem="")
         context = admin_context(self, request, _("Posters from TMDB")) | {
             "has_key": bool(settings.TMDB_KEY),
             "has_logo": bool(logo_file()),
             "may_retry": may_retry,
             "fetcher": Fetcher.current(),
             "due": due_films().count(),
-            "posters": Film.objects.filter(poster__startswith=FROM_TMDB).count(),
-            "summaries": Lookup.objects.exclude(summary_en="", summary_zh="").count(),
+            "posters": Film.objects.listed().filter(poster__startswith=FROM_TMDB).count(),
+            "summaries": lookups.exclude(summary_en="", summary_zh="").count(),
             "counts": [(Problem(name).label, n) for name, n in problems.values_list("problem").annotate(Count("pk"))],
             "problems": problems.select_related("film").order_by(best_known_first("film__"))[:PROBLEMS_SHOWN],
         }

@@ -27,7 +27,8 @@ def due_films() -> QuerySet[Film]:
     """Besides those whose time has come, a film whose upload was removed gets TMDB's poster back."""
     settled = Lookup.objects.filter(due__gt=timezone.now()).exclude(has_poster=True, problem="", film__poster="")
     return (
-        Film.objects.filter(pk__in=OutsideId.objects.filter(source__in=ID_SOURCES).values("film"))
+        Film.objects.listed()
+        .filter(pk__in=OutsideId.objects.filter(source__in=ID_SOURCES).values("film"))
         .filter(~Q(poster__startswith=UPLOADED) | Q(summary_en="", summary_zh=""))
         .exclude(pk__in=settled.values("film"))
     )

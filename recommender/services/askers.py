@@ -14,7 +14,8 @@ from moviesite.accounts.models import Follow, Member, blocks_around
 from moviesite.prepared import Prepared
 from recommender.engine.data import UNSCORED, WISH, Marks
 from recommender.engine.stars import Tastes
-from recommender.models import Dismissal, HiddenFilm
+from recommender.models import Dismissal
+from recommender.services.dismissals import hidden_by
 from recommender.services.marks import ABSENT, in_columns, positions
 from recommender.services.own_marks import OwnMarks, own_marks, read_counts
 from recommender.services.trained import Trained, current_model
@@ -70,11 +71,6 @@ class Asker:
 def followed_or_dismissed(member_ids: Any) -> QuerySet[Follow, Any]:
     followed = Follow.objects.filter(member__in=member_ids).values_list("member", "other")
     return followed.union(Dismissal.objects.filter(member__in=member_ids).values_list("member", "other"))
-
-
-@Prepared
-def hidden_by(member_ids: Any) -> QuerySet[HiddenFilm, Any]:
-    return HiddenFilm.objects.filter(member__in=member_ids).values_list("member", "film")
 
 
 def asker_for(member: Member) -> Asker:

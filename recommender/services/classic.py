@@ -21,6 +21,7 @@ from recommender.services.ledgers import current_standing
 from recommender.services.marks import ABSENT, Ids, positions, read_marks
 from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import Trained, kept_with
+from recommender.services.well_liked import to_see_again
 
 TERMS_SHOWN = 8
 
@@ -95,14 +96,16 @@ class Classic:
     def films(
         self, asker: Asker, method: Method, *, limit: int, filters: Filters = NO_FILTERS, neighbours: int = NEIGHBOURS
     ) -> list[FilmPick]:
-        return self.picks(asker, method, self.predictions(asker, method, neighbours), limit, filters)
+        picks = self.picks(asker, method, self.predictions(asker, method, neighbours), limit, filters)
+        return picks + to_see_again(asker, filters, limit - len(picks))
 
     def films_with_workings(
         self, asker: Asker, method: Method, *, limit: int, filters: Filters = NO_FILTERS, neighbours: int = NEIGHBOURS
     ) -> tuple[list[FilmPick], list[Working]]:
         predictions = self.predictions(asker, method, neighbours)
         picks = self.picks(asker, method, predictions, limit, filters)
-        return picks, self.workings(method, predictions, [pick.film.pk for pick in picks])
+        workings = self.workings(method, predictions, [pick.film.pk for pick in picks])
+        return picks + to_see_again(asker, filters, limit - len(picks)), workings
 
     def picks(
         self, asker: Asker, method: Method, predictions: classic.Predictions, limit: int, filters: Filters
@@ -113,7 +116,7 @@ class Classic:
         return [
             FilmPick(films[film_id], predicted, reason(method, int(predictions.evidence[film_id])))
             for film_id, predicted in zip(film_ids.tolist(), stars.tolist(), strict=True)
-            if film_id in films
+            if film_id in films and films[film_id].listed
         ]
 
     def workings(self, method: Method, predictions: classic.Predictions, film_ids: Sequence[int]) -> list[Working]:

@@ -12,9 +12,9 @@ from recommender.services.marks import ABSENT, Ids, positions
 
 
 def read_facts() -> tuple[Ids, FilmFacts]:
-    """Every film's id, in the order of the engine's columns, and its facts."""
+    """Every listed film's id, in the order of the engine's columns, and its facts."""
     title = Coalesce(NullIf("title_en", Value("")), NullIf("title_zh", Value("")), "original_title")
-    films = Film.objects.order_by("pk").values_list("pk", Coalesce("year", UNKNOWN_YEAR), title)
+    films = Film.objects.listed().order_by("pk").values_list("pk", Coalesce("year", UNKNOWN_YEAR), title)
     pks, years, titles = fetch_columns(films)
     film_ids = np.array(pks, np.int64)
     return film_ids, FilmFacts(

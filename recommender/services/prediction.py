@@ -14,7 +14,7 @@ from recommender.services.choices import NO_FILTERS, FilmPick, Filters
 from recommender.services.marks import ABSENT, positions
 from recommender.services.reasons import reason_text, with_reasons
 from recommender.services.trained import Trained
-from recommender.services.well_liked import well_liked
+from recommender.services.well_liked import to_see_again, well_liked
 
 Listed = dict[int, float]  # predicted stars by film id, the best first
 
@@ -29,15 +29,16 @@ def choose_films(askers: Sequence[Asker], *, limit: int, filters: Filters, worke
     The model's picks have no reason yet.
     """
     lists = list_each(askers, limit, filters, workers)
-    films = by_id(Film, {film_id for listed in lists for film_id in listed})
+    # The model may still know a film that has been unlisted since.
+    films = {pk: film for pk, film in by_id(Film, set().union(*lists)).items() if film.listed}
     chosen = []
     for asker, listed in zip(askers, lists, strict=True):
         picks = [FilmPick(films[film_id], stars) for film_id, stars in listed.items() if film_id in films]
         if len(picks) < limit:
-            extra = well_liked(asker, filters, limit - len(picks), set(listed))
-            films |= by_id(Film, extra)
-            picks += [FilmPick(films[pk], None, reason_text(reason)) for pk, reason in extra.items() if pk in films]
-        chosen.append(picks)
+            extra = well_liked(asker, filters, limit - len(picks), {pick.film.pk for pick in picks})
+            more = by_id(Film, extra)
+            picks += [FilmPick(more[pk], None, reason_text(reason)) for pk, reason in extra.items() if pk in more]
+        chosen.append(picks + to_see_again(asker, filters, limit - len(picks)))
     return chosen
 
 

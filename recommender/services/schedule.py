@@ -53,5 +53,8 @@ def references_changed(trained: Trained) -> bool:
 
 def changes_since(trained: Trained, standing: Standing) -> int:
     """Public marks changed and films added. Private marks do not count: even the timing would tell of them."""
-    new_films = Film.objects.filter(pk__gt=trained.film_ids.max(initial=0)).count()
+    listed = Film.objects.listed()
+    newer = listed.filter(pk__gt=trained.film_ids.max(initial=0)).count()
+    # An older film may have been listed or unlisted since.
+    new_films = newer + abs(listed.count() - newer - len(trained.film_ids))
     return abs(int(standing.public_changes.sum() - trained.snapshot.standing.public_changes.sum())) + new_films

@@ -1,23 +1,24 @@
 """What stands in for a model that is missing, or that does not know the newest films."""
 
-from django.contrib.auth.models import AnonymousUser
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
+from django.utils.translation import gettext as _
 
+from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.ratings.explore import Selection
 from moviesite.ratings.models import FilmScore, Mark
 from recommender.engine.data import LIKED_SCORE
 from recommender.engine.ranking import Reason
 from recommender.services.askers import Asker
-from recommender.services.choices import Filters
+from recommender.services.choices import FilmPick, Filters
 
 
 def well_liked(asker: Asker, filters: Filters, limit: int, listed: set[int]) -> dict[int, Reason]:
     """By film id, the best first. It reads no further down the catalogue than it must."""
     own, left_out = Mark.objects.filter(member=asker.member_id), asker.hidden_films | listed
-    fits = Selection(AnonymousUser(), genre=filters.genre_id, decade=filters.decade).condition()
+    fits = matching(asker, filters)
     if filters.wished_only:
-        fits &= Q(pk__in=own.wished().values("film"))
+        fits &= Q(pk__in=own.filter(status=Mark.Status.WISH).values("film"))
     else:
         fits &= ~Q(Exists(own.filter(film=OuterRef("pk"))))
     enough = limit + len(left_out)
@@ -26,3 +27,18 @@ def well_liked(asker: Asker, filters: Filters, limit: int, listed: set[int]) -> 
     unrated = Film.objects.filter(fits, site_score=None).order_by("pk").values_list("pk", flat=True)
     found |= dict.fromkeys(unrated[: enough - len(found)], Reason.NEW)
     return dict([entry for entry in found.items() if entry[0] not in left_out][:limit])
+
+
+def to_see_again(asker: Asker, filters: Filters, limit: int) -> list[FilmPick]:
+    """Wishes that have been seen before, which no method ranks. They follow the others, the best rated first."""
+    if not filters.wished_only or limit <= 0:
+        return []
+    films = Film.objects.filter(matching(asker, filters), pk=OuterRef("film"))
+    marks = Mark.objects.filter(Exists(films), member=asker.member_id).wished().watched().select_related("film")
+    best_first = marks.order_by(F("score").desc(nulls_last=True), "film")[: limit + len(asker.hidden_films)]
+    shown = [mark.film for mark in best_first if mark.film_id not in asker.hidden_films][:limit]
+    return [FilmPick(film, None, _("You want to see it again")) for film in shown]
+
+
+def matching(asker: Asker, filters: Filters) -> Q:
+    return Selection(Member(pk=asker.member_id), genre=filters.genre_id, decade=filters.decade).condition()

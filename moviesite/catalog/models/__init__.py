@@ -1,4 +1,5 @@
 from moviesite.catalog.models.films import (
+    FILMS_PER_MEMBER,
     FIRST_YEAR,
     LAST_YEAR,
     Addition,
@@ -13,9 +14,11 @@ from moviesite.catalog.models.films import (
     OutsideId,
     Person,
     Source,
+    Viewer,
 )
 
 __all__ = [
+    "FILMS_PER_MEMBER",
     "FIRST_YEAR",
     "LAST_YEAR",
     "Addition",
@@ -30,4 +33,5 @@ __all__ = [
     "OutsideId",
     "Person",
     "Source",
+    "Viewer",
 ]

@@ -1,18 +1,82 @@
+from typing import Any, Self, TypeVar
+
 from django.conf import settings
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.addresses import address_of
 from moviesite.catalog.names import MAX_NAME_LENGTH, in_readers_language
 
 FIRST_YEAR, LAST_YEAR = 1870, 2100
+# How many listed films may owe their place in the shared catalogue to one member.
+FILMS_PER_MEMBER = 3000
+
+Viewer = AbstractBaseUser | AnonymousUser
+N = TypeVar("N", bound="Named")
+
+
+class FilmQuerySet(models.QuerySet["Film"]):
+    def listed(self) -> Self:
+        return self.filter(listed=True)
+
+    def unlisted(self) -> Self:
+        return self.filter(listed=False)
+
+    def visible_to(self, viewer: Viewer) -> Self:
+        """An unlisted film exists only for the members who use it, or whose import added it."""
+        return self.open_to(viewer.pk)
+
+    def open_to(self, member_id: int | None) -> Self:
+        if member_id is None:
+            return self.listed()
+        uses = (
+            Exists(Film._meta.get_field(rows).related_model.objects.filter(film=OuterRef("pk"), **{owner: member_id}))  # type: ignore[union-attr]
+            for rows, owner in (("marks", "member"), ("list_entries", "film_list__member"), ("undos", "member"))
+        )
+        return self.filter(Q(Q(listed=True), Q(added_by=member_id), *uses, _connector=Q.OR))
+
+    def room_for(self, member_id: int) -> int:
+        """How many more films this member may add to the shared catalogue."""
+        return max(FILMS_PER_MEMBER - self.listed().filter(added_by=member_id).count(), 0)
+
+
+class NamedQuerySet(models.QuerySet[N]):
+    def visible_to(self, viewer: Viewer) -> Self:
+        """A name that only unlisted films carry is as hidden as they are."""
+        shown = Film.objects.visible_to(viewer).filter(pk=OuterRef("film"))
+        return self.filter(self._has_link(Exists(shown)) | ~self._has_link())
+
+    def of_films(self, films: models.QuerySet["Film", Any]) -> Self:
+        either = (Q(pk__in=links.filter(film__in=films).values(self._column)) for links in self._links)
+        return self.filter(Q(*either, _connector=Q.OR))
+
+    def without_films(self) -> Self:
+        return self.filter(~self._has_link())
+
+    def _has_link(self, *conditions: Exists) -> Q:
+        either = (Exists(links.filter(*conditions, **{self._column: OuterRef("pk")})) for links in self._links)
+        return Q(*either, _connector=Q.OR)
+
+    @property
+    def _column(self) -> str:
+        return str(self.model._meta.model_name)
+
+    @property
+    def _links(self) -> list[models.QuerySet[Any]]:
+        relations = (field for field in Film._meta.many_to_many if field.related_model is self.model)
+        return [getattr(Film, field.name).through.objects.all() for field in relations]
 
 
 class Named(models.Model):
     name_en = models.CharField(_("English name"), max_length=MAX_NAME_LENGTH, blank=True)
     name_zh = models.CharField(_("Chinese name"), max_length=MAX_NAME_LENGTH, blank=True)
+
+    objects = NamedQuerySet.as_manager()
 
     class Meta:
         abstract = True
@@ -57,6 +121,11 @@ class Person(Named):
 
 
 class Film(models.Model):
+    class Origin(models.TextChoices):
+        SITE = "site"  # an admin or an operator's file has named it
+        HAND = "hand"  # a member typed it in, for everyone
+        IMPORT = "import"  # it came with a member's history, and lasts as long as someone uses it
+
     title_zh = models.CharField(_("Chinese title"), max_length=MAX_NAME_LENGTH, blank=True)
     title_en = models.CharField(_("English title"), max_length=MAX_NAME_LENGTH, blank=True)
     original_title = models.CharField(_("original title"), max_length=MAX_NAME_LENGTH, blank=True)
@@ -77,8 +146,23 @@ class Film(models.Model):
     )
     directors = models.ManyToManyField(Person, related_name="directed", blank=True, verbose_name=_("directors"))
     cast = models.ManyToManyField(Person, related_name="acted_in", blank=True, verbose_name=_("cast"))
+    origin = models.CharField(max_length=6, choices=Origin, default=Origin.SITE, db_default="site", editable=False)
+    # Whether everyone can see it. Only an imported film is ever unlisted, by `imports.contributions.listing`.
+    listed = models.BooleanField(default=True, db_default=True, editable=False)
+    # It was taken out of a list, and must be there for as long as that can be undone.
+    kept_until = models.DateTimeField(null=True, editable=False)
+    # The member whose allowance it counts toward. Only the admin shows that.
+    added_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", editable=False, db_index=False
+    )
+
+    objects = FilmQuerySet.as_manager()
 
     class Meta:
+        indexes = [
+            models.Index(fields=["id"], condition=Q(listed=False), name="unlisted_films"),
+            models.Index(fields=["added_by", "listed"], condition=Q(added_by__isnull=False), name="films_by_member"),
+        ]
         verbose_name = _("film")
         verbose_name_plural = _("films")
 

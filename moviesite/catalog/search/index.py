@@ -1,15 +1,18 @@
 """Each process keeps the names in memory, and checks `NameChange` before every search."""
 
+import copy
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from django.db.models import Count, Max, Sum
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Count, Max, QuerySet, Sum
+from numpy.typing import NDArray
 
-from moviesite.bulk import collector_paused
-from moviesite.catalog.models import NameChange
+from moviesite.bulk import collector_paused, integer_columns
+from moviesite.catalog.models import Film, NameChange, Person, Viewer
 from moviesite.catalog.search.shelf import NO_MATCH, Closeness, Shelf
 
 MOST_RECENT_ENTRIES = 2000
@@ -35,11 +38,32 @@ class Index:
         self.entries = np.concatenate([shelf.entries for shelf in shelves])
         self.years = np.concatenate([shelf.years for shelf in shelves])
         self.credits = np.concatenate([shelf.credits for shelf in shelves])
+        self.hidden = np.flatnonzero(np.isin(self.entries, unlisted_entries()))
+
+    def seen_by(self, viewer: Viewer) -> Self:
+        """With the viewer's own unlisted films, and their people."""
+        if not (len(self.hidden) and viewer.is_authenticated):
+            return self
+        own, index = Film.objects.unlisted().visible_to(viewer), copy.copy(self)
+        shown = entries_of(own, Person.objects.of_films(own))
+        index.hidden = self.hidden[~np.isin(self.entries[self.hidden], shown)]
+        return index
 
     def closeness(self, way: Callable[[Shelf, str], Closeness], query: str) -> Closeness:
         closeness = np.concatenate([way(shelf, query) for shelf in self.shelves])
-        closeness[self.outdated] = NO_MATCH
+        closeness[self.outdated] = closeness[self.hidden] = NO_MATCH
         return closeness
+
+
+def unlisted_entries() -> NDArray[np.int64]:
+    films = Film.objects.unlisted()
+    credited = Person.objects.of_films(films)
+    return entries_of(films, credited.exclude(pk__in=credited.visible_to(AnonymousUser())))
+
+
+def entries_of(films: QuerySet[Film], people: QuerySet[Person]) -> NDArray[np.int64]:
+    [film_ids], [person_ids] = (integer_columns(rows.values_list("pk")) for rows in (films, people))
+    return np.concatenate([film_ids, -person_ids])
 
 
 _lock = threading.Lock()

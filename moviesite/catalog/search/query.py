@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from django.db.models import Q
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from numpy.typing import NDArray
 
-from moviesite.catalog.models import Film, OutsideId
+from moviesite.catalog.models import Film, OutsideId, Viewer
 from moviesite.catalog.search.index import Index, current_index
 from moviesite.catalog.search.reading import outside_ids_in, split_year
 from moviesite.catalog.search.shelf import MISTYPED, NO_MATCH, PINYIN, WRITTEN, Closeness, Shelf
@@ -20,6 +21,7 @@ A_YEAR_OUT, ANOTHER_YEAR = 18, 40
 BY_A_PERSON = 2  # a person's films follow films that are called the same
 PEOPLE_WITHIN = 10  # of the closest match
 MOST_WORDS_WITH_A_PERSON = 4
+VISITOR = AnonymousUser()
 
 
 @dataclass
@@ -34,19 +36,21 @@ def search_films(query: str) -> dict[int, int]:
     return find(query).films
 
 
-def find(query: str, popularity: Mapping[int, float] | None = None, *, with_typos: bool = False) -> Matches:
+def find(
+    query: str, popularity: Mapping[int, float] | None = None, *, viewer: Viewer = VISITOR, with_typos: bool = False
+) -> Matches:
     """Of more matches than are returned, the popular are kept. Typos are a last resort, unless `with_typos`."""
     query = unicodedata.normalize("NFKC", query).strip()[:MAX_QUERY_LENGTH]
     if not query:
         return Matches()
     if ids := outside_ids_in(query):
-        linked = films_with_ids(ids)
+        linked = films_with_ids(ids, Film.objects.visible_to(viewer))
         if linked or not query.isdigit():
             return Matches(dict.fromkeys(linked, WRITTEN.whole))
-    index = current_index()
+    index = current_index().seen_by(viewer)
     closeness = closeness_to(index, query, with_typos)
     if closeness.min(initial=NO_MATCH) == NO_MATCH:
-        return by_title_and_person(index, query)
+        return by_title_and_person(index, query, viewer)
     found = np.flatnonzero((closeness < NO_MATCH) & (index.entries > 0))
     films = index.entries[found]
     return Matches(
@@ -63,7 +67,7 @@ def closest_people(index: Index, closeness: Closeness) -> dict[int, int]:
     return best(-index.entries[found], closeness[found], index.credits[found], MAX_PEOPLE)
 
 
-def by_title_and_person(index: Index, query: str) -> Matches:
+def by_title_and_person(index: Index, query: str, viewer: Viewer) -> Matches:
     """`nolan inception`, or `功夫 周星驰`."""
     words = query.split()
     for cut in range(1, len(words)) if len(words) <= MOST_WORDS_WITH_A_PERSON else ():
@@ -73,29 +77,31 @@ def by_title_and_person(index: Index, query: str) -> Matches:
         for person, title in (halves, halves[::-1]):
             people = closest_people(index, np.where(index.entries < 0, person, np.uint8(NO_MATCH)))
             found = np.flatnonzero(title < NO_MATCH)
-            found = found[np.isin(index.entries[found], list(films_of(people)))]
+            found = found[np.isin(index.entries[found], list(films_of(people, viewer)))]
             if len(found):
                 return Matches(best(index.entries[found], title[found], index.credits[found], MAX_RESULTS))
     return Matches()
 
 
-def films_of(people: Mapping[int, int]) -> dict[int, int]:
+def films_of(people: Mapping[int, int], viewer: Viewer) -> dict[int, int]:
     """Closeness by film id, for the films that these people directed or acted in."""
     if not people:
         return {}
+    shown = Exists(Film.objects.visible_to(viewer).filter(pk=OuterRef("film")))
     directed, acted = (
-        relation.through.objects.filter(person__in=people).values_list("film", "person")
+        relation.through.objects.filter(shown, person__in=people).values_list("film", "person")
         for relation in (Film.directors, Film.cast)
     )
     credits = sorted(directed.union(acted, all=True), key=lambda credit: -people[credit[1]])
     return {film: people[person] + BY_A_PERSON for film, person in credits}
 
 
-def films_with_ids(ids: list[tuple[str, str]]) -> list[int]:
+def films_with_ids(ids: list[tuple[str, str]], among: QuerySet[Film]) -> list[int]:
     if not ids:
         return []
     wanted = Q(*(Q(source=source, value=value) for source, value in ids), _connector=Q.OR)
-    return list(OutsideId.objects.filter(wanted).order_by("source").values_list("film", flat=True))
+    found = OutsideId.objects.filter(wanted, Exists(among.filter(pk=OuterRef("film"))))
+    return list(found.order_by("source").values_list("film", flat=True))
 
 
 def closeness_to(index: Index, query: str, with_typos: bool) -> Closeness:

@@ -10,7 +10,7 @@ from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import fold
 from moviesite.imports.films import Additions, StoredFilms, title_of
-from moviesite.imports.histories.rows import LeftOut
+from moviesite.imports.histories.rows import History, LeftOut
 from moviesite.imports.matching import Candidate, Found, Matcher
 from moviesite.imports.members.records import BY_NAME, Row, film_key, left_out, row_digest
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow, Outcome
@@ -37,6 +37,7 @@ class MemberFilms(StoredFilms):
         self.claimed_years: dict[int, int | None] = {}  # of each film that this file has named
         self.contested: set[FilmRow] = set()
         self.unshared: set[int] = set()
+        self.public: set[FilmRow] = set()
         self.films_by_key: Counter[str] = Counter()  # in this file, where it tells namesakes apart
         earlier = ImportedRow.objects.filter(job__member=job.member_id).exclude(key="")
         for film_id, key, digest in earlier.values_list("film", "key", "digest"):
@@ -48,7 +49,10 @@ class MemberFilms(StoredFilms):
                 source, _colon, value = key.partition(":")
                 self.claimed_ids[film_id].add((source, value))
 
-    def store_rows(self, rows: Sequence[Row]) -> None:
+    def store_history(self, history: History) -> None:
+        rows: list[Row] = [*history.rows, *(entry for film_list in history.lists for entry in film_list.films)]
+        self.public = {row.film for row in history.rows if not row.mark.private}
+        self.public |= {entry.film for one in history.lists if not one.private for entry in one.films}
         if self.distinct:
             self.films_by_key.update(map(film_key, {row.film for row in rows}))
         new = []
@@ -59,6 +63,13 @@ class MemberFilms(StoredFilms):
                 self.claim(film_id, row.film)
         self.contested = contested(new)
         self.store(new)
+
+    def precedence(self, row: FilmRow) -> tuple[int, ...]:
+        """Public films get their ids first, or the gaps between them would show where the private ones are."""
+        return row not in self.public, *super().precedence(row)
+
+    def new_film(self) -> Film:
+        return Film(origin=Film.Origin.IMPORT, listed=False, added_by_id=self.job.member_id)
 
     def film_of(self, row: Row) -> int | None:
         return self.recall(row) or self.ids.get(row.film)
@@ -76,7 +87,7 @@ class MemberFilms(StoredFilms):
         self.claimed_years[film_id] = row.year or self.claimed_years.get(film_id)
 
     def matcher_for(self, rows: Sequence[FilmRow]) -> Matcher:
-        matcher = Matcher(rows)
+        matcher = Matcher(rows, self.job.member_id)
         for film_id, candidate in matcher.by_pk.items():
             candidate.ids.update(self.claimed_ids.get(film_id, ()))
         own = unshared_films(self.job.member_id).values_list("film", flat=True)
@@ -125,6 +136,9 @@ class NewFilms(MemberFilms):
 
     def find(self, row: FilmRow, matcher: Matcher) -> Found:
         return Found([])
+
+    def new_candidate(self, row: FilmRow, matcher: Matcher) -> Candidate:
+        return Candidate(self.new_film())
 
 
 def contested(rows: Sequence[FilmRow]) -> set[FilmRow]:

@@ -57,7 +57,7 @@ def store_history(job: HistoryImport, history: History) -> None:
     finished = set(job.rows.filter(imported_list=None).values_list("number", flat=True))
     remaining = [(number, row) for number, row in enumerate(history.rows) if number not in finished]
     films, notes = MemberFilms(job, distinct=history.format == str(own.NAME)), list(history.notes)
-    films.store_rows([*history.rows, *(entry for film_list in history.lists for entry in film_list.films)])
+    films.store_history(history)
     store_marks(job, remaining, films)
     for film_list in history.lists:
         try:

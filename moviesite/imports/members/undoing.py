@@ -7,12 +7,13 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_noop
 
 from moviesite.catalog.models import Film
+from moviesite.imports.contributions.dropping import delete_with_names
 from moviesite.imports.members.films import unshared_films
 from moviesite.imports.members.records import mark_before, mark_digest
 from moviesite.imports.members.report import HistoryReport
 from moviesite.imports.models import HistoryImport, ImportedList, ImportedRow, Outcome
 from moviesite.ratings import bulk
-from moviesite.ratings.models import FilmList, ListEntry, Mark
+from moviesite.ratings.models import FilmList, ListEntry, Mark, Undo
 from moviesite.ratings.scores import recount_scores
 
 MARKS_PER_BATCH, FILMS_PER_BATCH = 1000, 100
@@ -90,6 +91,8 @@ def count_kept(job: HistoryImport, count: int) -> None:
 @transaction.atomic
 def remove_some_films(member_id: int) -> bool:
     """Those that the member's undone imports added, and that nothing uses."""
-    uses = [~Exists(model.objects.filter(film=OuterRef("film"))) for model in (Mark, ListEntry)]
+    uses = [~Exists(model.objects.filter(film=OuterRef("film"))) for model in (Mark, ListEntry, Undo)]
     unused = unshared_films(member_id).filter(*uses, job__undone=True).values_list("film", flat=True)
-    return bool(Film.objects.filter(pk__in=list(unused[:FILMS_PER_BATCH])).delete()[0])
+    film_ids = list(unused[:FILMS_PER_BATCH])
+    delete_with_names(Film.objects.filter(pk__in=film_ids))
+    return bool(film_ids)

@@ -27,7 +27,7 @@ PAIRS_PER_PAGE = 50
 def film_field(label: Any) -> "forms.ModelChoiceField[Film]":
     search = AutocompleteSelect(MergedFilm._meta.get_field("film"), admin.site)
     errors = {"invalid_choice": _("One of these films has already been merged or deleted.")}
-    return forms.ModelChoiceField(Film.objects.all(), label=label, widget=search, error_messages=errors)
+    return forms.ModelChoiceField(Film.objects.listed(), label=label, widget=search, error_messages=errors)
 
 
 class PairForm(forms.Form):
@@ -61,13 +61,13 @@ class MergedFilmAdmin(admin.ModelAdmin[MergedFilm]):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        form = PairForm(request.GET if "first" in request.GET else None)
+        form = PairForm(request.GET if "second" in request.GET else None)
         context = admin_context(self, request, _("Merge two films"))
         if not form.is_valid():
             for error in {str(error) for errors in form.errors.values() for error in errors}:
                 self.message_user(request, error, messages.ERROR)
             # A new form, because the search widget cannot draw a choice that is no id.
-            form = PairForm(initial=getattr(form, "cleaned_data", None))
+            form = PairForm(initial=valid_choices(request))
             context |= {"form": form, "media": self.media + form.media} | duplicates_page(request.GET.get("page"))
             return render(request, "admin/catalog/mergedfilm/choose.html", context)
         films = best_first(film.pk for film in form.cleaned_data.values())
@@ -91,6 +91,12 @@ class MergedFilmAdmin(admin.ModelAdmin[MergedFilm]):
         self.admin_site.get_model_admin(Film).log_change(request, kept, done)
         self.message_user(request, done)
         return redirect("admin:catalog_mergedfilm_add")
+
+
+def valid_choices(request: HttpRequest) -> dict[str, Any]:
+    form = PairForm(request.GET)
+    form.full_clean()
+    return form.cleaned_data
 
 
 def duplicates_page(number: str | None) -> dict[str, Any]:

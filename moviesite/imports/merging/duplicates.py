@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from itertools import combinations, groupby
 from operator import itemgetter
 
-from django.db.models import Case, Count, Exists, F, OuterRef, When
+from django.db.models import Case, Count, F, When
 
 from moviesite.bulk import batches
-from moviesite.catalog.models import Addition, Film, NameKey, OutsideId, Source
-from moviesite.imports.models import AddedFilm
+from moviesite.catalog.models import Film, NameKey, OutsideId, Source
 
 Ids = set[tuple[str, str]]
 # More films than this share only a name like “Untitled”.
@@ -18,8 +17,9 @@ MOST_NAMESAKES = 50
 
 def likely_duplicates() -> list[tuple[int, int]]:
     """Films that share a name, are at most a year apart, and have no ids that tell them apart. Newest first."""
-    shared = NameKey.objects.values("key").annotate(films=Count("*")).filter(films__gt=1, films__lte=MOST_NAMESAKES)
-    named = NameKey.objects.filter(key__in=shared.values("key")).order_by("key", "film")
+    keys = NameKey.objects.filter(film__listed=True)
+    shared = keys.values("key").annotate(films=Count("*")).filter(films__gt=1, films__lte=MOST_NAMESAKES)
+    named = keys.filter(key__in=shared.values("key")).order_by("key", "film")
     pairs = {
         (first, second)
         for _key, namesakes in groupby(named.values_list("key", "film", "film__year"), itemgetter(0))
@@ -48,6 +48,5 @@ def conflicts(first: Ids, second: Ids) -> set[str]:
 def best_first(film_ids: Iterable[int]) -> list[Film]:
     """The film with most reference ratings should stay, or else the oldest that no member added."""
     most_rated = F("reference_score__count").desc(nulls_last=True)
-    imported, added = (model.objects.filter(film=OuterRef("pk")) for model in (AddedFilm, Addition))
-    by_a_member = Case(When(Exists(imported) | Exists(added), then=1), default=0)
+    by_a_member = Case(When(origin=Film.Origin.SITE, then=0), default=1)
     return list(Film.objects.filter(pk__in=film_ids).order_by(most_rated, by_a_member, "pk"))

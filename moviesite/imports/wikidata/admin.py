@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path, reverse
@@ -18,6 +18,11 @@ from moviesite.imports.wikidata.backlog import films_waiting
 from moviesite.imports.wikidata.enriching import checked_contact
 from moviesite.imports.wikidata.models import Answer, Enrichment, Lookup
 from moviesite.imports.wikidata.tasks import enrich_some
+
+
+def shown_answers() -> QuerySet[Lookup]:
+    """A film may have been unlisted since it was asked about."""
+    return Lookup.objects.filter(outside_id__film__listed=True)
 
 
 def switch_context(request: HttpRequest) -> dict[str, Any]:
@@ -47,7 +52,7 @@ class EnrichmentAdmin(admin.ModelAdmin[Enrichment]):
                 raise PermissionDenied
             self.switch(request)
             return redirect("admin:imports_enrichment_changelist")
-        counts = dict(Lookup.objects.values_list("answer").annotate(Count("outside_id__film", distinct=True)))
+        counts = dict(shown_answers().values_list("answer").annotate(Count("outside_id__film", distinct=True)))
         context |= {
             "is_barred": not settings.WIKIDATA_URL,
             "error": context["state"].error and gettext(context["state"].error),
@@ -80,6 +85,9 @@ class LookupAdmin(admin.ModelAdmin[Lookup]):
     list_select_related = ["outside_id__film"]
     search_fields = ["=outside_id__value"]
     ordering = ["-pk"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Lookup]:
+        return shown_answers()
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -18,7 +18,7 @@ DAYS_UNTIL_ASKED_AGAIN = dict.fromkeys(Answer, 90) | {Answer.FOUND: 365, Answer.
 
 def waiting_ids() -> QuerySet[OutsideId]:
     answered = Lookup.objects.filter(outside_id=OuterRef("pk"), due__gt=timezone.now())
-    return OutsideId.objects.filter(~Exists(answered), source__in=ID_PROPERTIES)
+    return OutsideId.objects.filter(~Exists(answered), source__in=ID_PROPERTIES, film__listed=True)
 
 
 def films_waiting() -> int:
@@ -26,8 +26,8 @@ def films_waiting() -> int:
 
 
 def next_films(count: int) -> list[int]:
-    """Marked films go first. Then come Douban's, which gain most, and the best known."""
-    unmarked = ~Exists(Mark.objects.filter(film=OuterRef("film")))
+    """Publicly marked films go first. Then come Douban's, which gain most, and the best known."""
+    unmarked = ~Exists(Mark.objects.public().filter(film=OuterRef("film")))
     ordered = waiting_ids().order_by(
         unmarked, Case(When(source=Source.DOUBAN, then=0), default=1), best_known_first("film__"), "film"
     )
@@ -36,7 +36,9 @@ def next_films(count: int) -> list[int]:
 
 def remember(answers: Iterable[tuple[Ids, Answer]]) -> None:
     by_id, now = {outside_id: answer for ids, answer in answers for outside_id in ids}, timezone.now()
-    stored = OutsideId.objects.filter(source__in=ID_PROPERTIES, value__in={value for _source, value in by_id})
+    stored = OutsideId.objects.filter(
+        source__in=ID_PROPERTIES, value__in={value for _source, value in by_id}, film__listed=True
+    )
     lookups = [
         Lookup(outside_id_id=pk, answer=answer, due=now + timedelta(DAYS_UNTIL_ASKED_AGAIN[answer]))
         for pk, source, value in stored.values_list("pk", "source", "value")

@@ -49,9 +49,9 @@ def identify(client: Client, film_ids: list[int]) -> list[Finding]:
 
 
 def holders_of(items: dict[str, Item]) -> dict[str, set[int]]:
-    """The films that have any of each item's ids."""
+    """The listed films that have any of each item's ids."""
     values = {value for item in items.values() for _source, value in item.ids}
-    stored = OutsideId.objects.filter(source__in=Source.values, value__in=values)
+    stored = OutsideId.objects.filter(source__in=Source.values, value__in=values, film__listed=True)
     films = {(source, value): film_id for source, value, film_id in stored.values_list("source", "value", "film")}
     return {number: {films[one] for one in item.ids if one in films} for number, item in items.items()}
 

@@ -33,7 +33,7 @@ def film(request: SiteRequest, film_id: int) -> HttpResponse:
         "links": [outside for outside in related(OutsideId, film=film) if outside.url],
         "tags": public_tags(film, limit=TAGS_SHOWN),
         "counts": watched_and_wished(film),
-        "similar": cards_by_id(viewer, similar_films(trained, film, limit=SIMILAR_SHOWN)),
+        "similar": cards_by_id(viewer, similar_films(trained, film, viewer, limit=SIMILAR_SHOWN)),
         "reference": by_id(ReferenceScore, [film.pk]).get(film.pk),
     }
     if viewer.is_authenticated:

@@ -45,11 +45,13 @@ def film_list(request: HttpRequest) -> HttpResponse:
         "order": order,
         "page": page,
         "cards": scored_cards(viewer, list(page)),
-        "person": Person.objects.filter(pk=filters["person"]).first() if "person" in filters else None,
+        "person": Person.objects.visible_to(viewer).filter(pk=filters["person"]).first()
+        if "person" in filters
+        else None,
         "people": people_in(list(page)),
         "tags": common_tags(viewer, TAGS_SHOWN),
         "has_reference": ReferenceScore.objects.exists(),
-        "has_films": Film.objects.exists(),
+        "has_films": Film.objects.visible_to(viewer).exists(),
     }
     return render(request, "pages/film_list.html", context)
 

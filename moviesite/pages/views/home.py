@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from moviesite.catalog.models import Film
-from moviesite.pages.browsing import shelf, weekly_cards
+from moviesite.pages.browsing import shelf, weekly_shelf
 from moviesite.ratings.explore import Order
 
 SHELF = 5
@@ -13,8 +13,8 @@ SHELF = 5
 def home(request: HttpRequest) -> HttpResponse:
     viewer = request.user
     context: dict[str, object] = {
-        "has_films": Film.objects.exists(),
-        "weekly": weekly_cards(viewer, SHELF),
+        "has_films": Film.objects.visible_to(viewer).exists(),
+        "weekly": weekly_shelf(viewer, SHELF),
         "orders": list(Order),
     }
     if not viewer.is_authenticated:

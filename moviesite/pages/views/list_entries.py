@@ -38,7 +38,8 @@ def list_page(request: SiteRequest, list_id: int) -> HttpResponse:
     viewer = request.user
     film_list = get_object_or_404(FilmList.objects.visible_to(viewer).select_related("member"), pk=list_id)
     is_own = film_list.member == viewer
-    ranks = {film_id: rank for rank, film_id in enumerate(film_list.entries.values_list("film", flat=True), 1)}
+    entries = film_list.entries if is_own else film_list.entries.filter(film__listed=True)
+    ranks = {film_id: rank for rank, film_id in enumerate(entries.values_list("film", flat=True), 1)}
     context: dict[str, Any] = {"film_list": film_list, "is_own": is_own, "size": len(ranks), "most": lists.MAX_FILMS}
     if is_own and (query := search_query(request)):
         found = cards_by_id(viewer, found_films(request.user, query)[:RESULTS_SHOWN])

@@ -19,11 +19,18 @@ FILMS_FOR_A_PARTNER = 2
 
 @require_safe
 def person(request: HttpRequest, person_id: int) -> HttpResponse:
-    person, viewer = get_object_or_404(Person, pk=person_id), request.user
+    viewer = request.user
+    person = get_object_or_404(Person.objects.visible_to(viewer), pk=person_id)
     order = request.GET["order"] if request.GET.get("order") in ORDERS else Order.NEWEST
     role = request.GET["role"] if request.GET.get("role") in ROLES else ""
-    by_role = {name: set(films_of(person.pk, (name,)).values_list("pk", flat=True)) for name in ROLES}
-    films = films_of(person.pk).order_by(F(ORDERS[order]).desc(nulls_last=True), best_known_first(), "pk")
+    by_role = {
+        name: set(films_of(person.pk, (name,)).visible_to(viewer).values_list("pk", flat=True)) for name in ROLES
+    }
+    films = (
+        films_of(person.pk)
+        .visible_to(viewer)
+        .order_by(F(ORDERS[order]).desc(nulls_last=True), best_known_first(), "pk")
+    )
     film_ids = list(films.values_list("pk", flat=True))
     page = page_of(request, [film_id for film_id in film_ids if not role or film_id in by_role[role]])
     context = {

@@ -14,6 +14,7 @@ from django.views.i18n import set_language
 from moviesite.accounts.deletion import delete_own_account, is_last_admin
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
+from moviesite.catalog.models import Film
 from moviesite.errors import InputError
 from moviesite.pages.account_forms import SettingsForm
 from moviesite.pages.cards import cards_for
@@ -63,8 +64,9 @@ def dismissed_people(request: MemberRequest) -> HttpResponse:
 @require_safe
 @login_required
 def hidden_films(request: MemberRequest) -> HttpResponse:
-    page = page_of(request, request.user.hidden_films.select_related("film").order_by("-pk"))
-    cards = cards_for(request.user, (hidden.film for hidden in page))
+    hidden = request.user.hidden_films.filter(film__in=Film.objects.visible_to(request.user))
+    page = page_of(request, hidden.select_related("film").order_by("-pk"))
+    cards = cards_for(request.user, (one.film for one in page))
     return render(request, "pages/settings_hidden.html", {"page": page, "cards": cards})
 
 

@@ -56,7 +56,7 @@ def read_pairs(path: Path) -> tuple[str, list[Pair]]:
     column = "title" if "title" in table.columns and "imdb_id" not in table.columns else "imdb_id"
     table.require("member", column)
     directory = Directory()
-    by_imdb_id = OutsideId.objects.filter(source=Source.IMDB).values_list("value", "film")
+    by_imdb_id = OutsideId.objects.filter(source=Source.IMDB, film__listed=True).values_list("value", "film")
     film_ids = dict(by_imdb_id) if column == "imdb_id" else {}
 
     def read_pair(cells: dict[str, str]) -> Pair:
@@ -69,7 +69,8 @@ def read_pairs(path: Path) -> tuple[str, list[Pair]]:
 
 
 def film_called(name: str, column: str) -> int:
-    found = list(NameKey.objects.filter(key=fold(name)).values_list("film", flat=True)) if column == "title" else []
+    named = NameKey.objects.filter(key=fold(name), film__listed=True)
+    found = list(named.values_list("film", flat=True)) if column == "title" else []
     if len(found) != 1:
         raise InputError(f"{'Several films have' if found else 'No film has'} the {column} “{name}”.")
     return found[0]

@@ -38,7 +38,8 @@ def test_everything_that_a_film_or_a_mark_has_is_looked_after():
     derived = {"catalog.NameKey", "ratings.FilmScore", "ratings.GenreScore", "ratings.Renown", "tmdb.Lookup"}
 
     assert pointing_at(Film) == set(STEPS) | facts | derived
-    assert {field.name for field in Film._meta.fields} == {"id", "poster", *FACTS}
+    adopted = {"origin", "listed", "added_by", "kept_until"}
+    assert {field.name for field in Film._meta.fields} == {"id", "poster", *FACTS, *adopted}
     assert pointing_at(Mark) == {"ratings.Viewing", "ratings.Tag", "ratings.Review"}
     assert {field.attname for field in Mark._meta.fields} == {"id", "date", *bulk.COLUMNS}
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from django.db.models import F
 
+from moviesite.catalog.models import Film
 from moviesite.ratings.models import ListEntry, Mark, Tag, Viewing
 
 
@@ -12,6 +13,7 @@ def test_a_backup_of_format_version_1_restores_whole_and_trains(run):
 
     assert [model.objects.count() for model in (Mark, Tag, ListEntry)] == [40, 2, 2]
     assert Viewing.objects.exclude(date=F("mark__marked_on")).count() == 1
+    assert (Film.objects.count(), Film.objects.unlisted().get().marks.filter(private=False).count()) == (20, 0)
     assert (
-        "7 members, from 40 public marks and 8 reference ratings of 20 films" in run("precompute_recommendations").err
+        "7 members, from 40 public marks and 8 reference ratings of 19 films" in run("precompute_recommendations").err
     )

@@ -5,7 +5,7 @@ from django.utils import translation
 
 from moviesite.catalog.models import Film, Genre
 from moviesite.ratings.models import Mark
-from moviesite.ratings.services import mark_film, rate_film, remove_mark
+from moviesite.ratings.services import rate_film, remove_mark, wish_for
 from recommender.models import Precompute
 from recommender.services import prediction
 from recommender.services.askers import asker_for
@@ -60,7 +60,7 @@ def test_rated_hidden_and_wished_films_leave_a_list_that_stays_full(club):
     hide_film(member, hidden)
     assert hidden not in suggested(member)
     rate_film(member, rated, score=9)
-    mark_film(member, wished, Mark.Status.WISH)
+    wish_for(member, wished)
 
     assert len(suggested(member)) == 10
     assert not {hidden, rated, wished} & set(suggested(member, 100))
@@ -107,7 +107,9 @@ def test_facts_stand_in_for_a_film_with_no_ratings(club):
     unrated = Film.objects.create(title_en="A New Cartoon", year=2015)
     unrated.genres.set(club.cartoons[0].genres.all())
     precompute()
-    assert set(similar_films(current_model(), unrated, limit=5)) <= {film.pk for film in club.cartoons}
+    assert set(similar_films(current_model(), unrated, club.crime_fans[0], limit=5)) <= {
+        film.pk for film in club.cartoons
+    }
 
 
 def test_a_group_gets_films_that_none_has_seen_with_each_ones_stars(club, mei):
