@@ -58,7 +58,7 @@ def is_reviewed() -> Exists:
 @cache
 def imported_until(limit: int) -> Prepared[Mark]:
     def newest(member_id: Any, latest: Any) -> QuerySet[Mark, Any]:
-        marks = Mark.objects.public().filter(member=member_id, announced=None, moment__range=(0, latest))
+        marks = Mark.objects.shown().filter(member=member_id, announced=None, moment__range=(0, latest))
         return marks.order_by("-moment", "-pk").values("pk")[:limit]
 
     return Prepared(newest)
@@ -67,7 +67,7 @@ def imported_until(limit: int) -> Prepared[Mark]:
 @cache
 def made_between(limit: int) -> Prepared[Mark]:
     def reviews_first(member_id: Any, earliest: Any, latest: Any) -> QuerySet[Mark, Any]:
-        marks = Mark.objects.public().filter(member=member_id, announced__range=(earliest, latest))
+        marks = Mark.objects.shown().filter(member=member_id, announced__range=(earliest, latest))
         return marks.order_by(is_reviewed().desc(), "-announced", "-pk").values("pk")[:limit]
 
     return Prepared(reviews_first)
@@ -78,7 +78,7 @@ def feed_of(member: Member, length: int) -> list[Entry]:
     # These can only come from the friends who were last active, so nobody else's marks are read.
     heads = heapq.nlargest(length, last_activity(member))
     since = heads[-1].moment - DAY if heads and len(heads) == length else 0
-    on_site = Mark.objects.public().filter(
+    on_site = Mark.objects.shown().filter(
         member__in=[head.member_id for head in heads if not head.imported], announced__gte=since
     )
     offset = int((timezone.localtime().utcoffset() or datetime.timedelta()).total_seconds())
@@ -88,9 +88,7 @@ def feed_of(member: Member, length: int) -> list[Entry]:
         .values_list("member", "count", "latest", "earliest")
     )
     imports = {head.member_id: head.moment for head in heads if head.imported}
-    counts = (
-        Mark.objects.public().filter(member__in=imports, announced=None).values_list("member").annotate(Count("pk"))
-    )
+    counts = Mark.objects.shown().filter(member__in=imports, announced=None).values_list("member").annotate(Count("pk"))
     entries = [
         *(Entry(*row) for row in days.order_by("-latest", "-member")[:length]),
         *(Entry(member_id, count, imports[member_id]) for member_id, count in counts),
@@ -106,7 +104,7 @@ class Head(NamedTuple):
 
 @Prepared
 def latest_marks(member_ids: Any, now: Any) -> QuerySet[Member, Any]:
-    theirs = Mark.objects.public().filter(member=OuterRef("pk"))
+    theirs = Mark.objects.shown().filter(member=OuterRef("pk"))
     on_site = theirs.filter(announced__isnull=False).order_by("-announced").values("announced")[:1]
     # A file's date that is still to come would hold the top of the feed until then.
     imported = theirs.filter(announced=None, moment__range=(0, now)).order_by("-moment").values("moment")[:1]

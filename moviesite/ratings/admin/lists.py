@@ -30,7 +30,9 @@ class NoteInline(admin.TabularInline[ListEntry, FilmList]):
     verbose_name_plural = _("notes")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ListEntry]:
-        return super().get_queryset(request).exclude(note="").select_related("film", "film_list")
+        return (
+            super().get_queryset(request).filter(film__listed=True).exclude(note="").select_related("film", "film_list")
+        )
 
 
 @admin.register(FilmList)

@@ -46,7 +46,7 @@ class MarkAdmin(ChangesOnlyMixin[Mark], LongListMixin[Mark]):
     fields = ["member", "film", "status", "score", "marked_on"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Mark]:
-        return Mark.objects.public().prefetch_related("member", "film").order_by(*self.ordering)
+        return Mark.objects.shown().prefetch_related("member", "film").order_by(*self.ordering)
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Mark], search_term: str

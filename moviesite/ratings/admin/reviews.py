@@ -23,7 +23,7 @@ class ReviewAdmin(ChangesOnlyMixin[Review], LongListMixin[Review], DiscreetMixin
     readonly_fields = ["member", "film"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Review]:
-        return Review.objects.public().order_by(*self.ordering)
+        return Review.objects.shown().order_by(*self.ordering)
 
     @admin.display(description=_("short review"))
     def excerpt(self, review: Review) -> str:

@@ -81,6 +81,21 @@ def test_others_see_the_same_site_with_and_without_a_private_film(site, secret, 
     assert_none(names_it, with_it)
 
 
+def test_public_marks_and_lists_do_not_show_a_film_past_the_allowance(site, secret, mei, monkeypatch):
+    monkeypatch.setattr("moviesite.catalog.models.films.FILMS_PER_MEMBER", 0)
+    set_privacy(mei, secret, private=False)
+    mark = rate_film(mei, secret, score=10)
+    mark.reviews.create(member=mei, film=secret, text="Hushed Up is good", moment=int(time.time()))
+    film_list = lists.create_list(mei, "Public", private=False, film=secret)
+    methods = [f"/for-you/?method={method}" for method in ("pearson", "cosine", "item")]
+
+    pages = walk(site, secret, film_list.get_absolute_url(), *methods)()
+
+    assert_none(faults_of_a_page, pages)
+    assert_none(names_it, pages)
+    assert "Hushed Up" in signed_in(mei).get(film_list.get_absolute_url()).text
+
+
 def test_its_owner_finds_it(mei, mei_client, secret):
     person = secret.directors.get()
     for address in (secret.get_absolute_url(), person.get_absolute_url(), *SEARCHES[:6], *LISTS[:2]):
