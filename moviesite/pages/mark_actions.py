@@ -19,7 +19,7 @@ from moviesite.prepared import by_id
 from moviesite.ratings import services, writing
 from moviesite.ratings.models import Mark, Review
 from moviesite.ratings.records import contents_of
-from moviesite.ratings.undo import undo, undoable
+from moviesite.ratings.undo import restore_fulfilled_wish, undo, undoable
 from recommender.services.dismissals import hide_film, unhide_film
 
 SKIPS_REMEMBERED = 500
@@ -97,7 +97,8 @@ def change_mark(member: Member, film: Film, mark: Mark | None, fields: dict[str,
             services.mark_watched(member, film, private=private)
             return _("%(film)s is marked as watched.") % words
         case MarkAction.DROP_WATCHED:
-            services.drop_watched(member, film)
+            if not restore_fulfilled_wish(member, film):
+                services.drop_watched(member, film)
             return _("%(film)s is no longer marked as watched.") % words
         case MarkAction.SEEN_TODAY:
             services.log_viewings(member, film, [timezone.localdate()], private=private)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -94,7 +94,7 @@ def outline(state: State) -> list[Any] | None:
 def undo(member: Member, undo_id: int) -> Film:
     """Each step works once, and never makes anything public."""
     too_late = InputError(_("That can no longer be undone."))
-    step = member.undos.filter(pk=undo_id, created__gt=timezone.now() - UNDO_LASTS).first()
+    step = recent_steps(member).filter(pk=undo_id).first()
     if step is None:
         raise too_late
     film, change = step.film, step.change
@@ -111,6 +111,23 @@ def undo(member: Member, undo_id: int) -> Film:
     else:
         raise too_late
     return film
+
+
+@transaction.atomic
+def restore_fulfilled_wish(member: Member, film: Film) -> bool:
+    """Pressing Watched fulfils a wish, so pressing it again brings that wish back. Returns whether it did."""
+    step = recent_steps(member).filter(film=film).order_by("pk").last()
+    if step is None or (step.change["before"] or {}).get("status") != Mark.Status.WISH:
+        return False
+    only_watched = [Mark.Status.WATCHED, False, None, []]
+    if not outline(state_of(services.find_mark(member, film))) == step.change["after"] == only_watched:
+        return False
+    undo(member, step.pk)
+    return True
+
+
+def recent_steps(member: Member) -> QuerySet[Undo]:
+    return member.undos.filter(created__gt=timezone.now() - UNDO_LASTS)
 
 
 def put_back(mark: Mark, change: State, *, is_as_left: bool) -> None:

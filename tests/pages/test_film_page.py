@@ -16,7 +16,7 @@ from moviesite.ratings.writing import add_review
 
 def reviewed(film, name, text, **fields):
     member = Member.objects.create_user(name)
-    return rate_film(member, film, score=8).reviews.create(member=member, film=film, text=text, **fields)
+    return member.marks.create(film=film).reviews.create(member=member, film=film, text=text, **fields)
 
 
 def reviews_on(client, film, order=""):
@@ -65,6 +65,7 @@ def test_each_review_of_a_member_has_its_own_votes(mei_client, film):
 
 def test_a_public_review_shows_nothing_of_a_private_mark(client, film):
     review = reviewed(film, "a", "Public")
+    rate_film(review.member, film, score=8)
     set_privacy(review.member, film, private=True)
     review.save()  # as a merge with a private copy leaves it
     for address in (f"/films/{film.pk}/reviews/", "/members/a/reviews/", "/members/a/"):

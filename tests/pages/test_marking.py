@@ -432,3 +432,11 @@ def test_signing_in_works_when_the_waiting_film_is_gone(client, mei, film):
     film.delete()
 
     assertContains(sign_in(client), "Sign out")
+
+
+def test_pressing_watched_twice_on_a_wish_leaves_the_wish_as_it_was(mei, mei_client, film):
+    mei.marks.create(film=film, status="wish", marked_on="2020-02-02", date="2020-02-02", moment=5)
+    for action in ("watched", "drop_watched"):
+        mei_client.post(f"/films/{film.pk}/mark/", {"action": action})
+    mark = mei.marks.get()
+    assert (mark.status, mark.date.year, mark.moment) == ("wish", 2020, 5)
