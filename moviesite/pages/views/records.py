@@ -53,7 +53,7 @@ def edit_mark(request: MemberRequest, film_id: int) -> HttpResponse:
 
 @login_required
 def open_form(request: MemberRequest, film_id: int) -> HttpResponse:
-    """`?review=` is a review's id, or `new`. Without it, the latest review is opened."""
+    """`?review=` is a review's id, or `new`. Without it, the latest is opened. A new one is about `?viewing=`."""
     film = film_or_404(request, film_id)
     mark = find_mark(request.user, film)
     reviews = {str(review.pk): review for review in reviews_of(mark)} if mark else {}
@@ -61,6 +61,7 @@ def open_form(request: MemberRequest, film_id: int) -> HttpResponse:
     if draft := drafts.find_draft(request.user, draft_name(film.pk, wanted)):
         return show_form(request, film, RecordForm(draft), is_draft=True)
     form = RecordForm.showing(mark, reviews.get(wanted), private=is_locked(request, film, mark))
+    form.initial.setdefault("viewing", request.GET.get("viewing"))
     return show_form(request, film, form)
 
 
