@@ -48,6 +48,8 @@ class Selection:
         fits, found = self.condition(), list[int]()
         for part in parts_in_order(order):
             found += part.filter(fits).values_list("pk", flat=True)[: limit - len(found)]
+            if len(found) == limit:
+                break
         return found
 
     def condition(self) -> Q:

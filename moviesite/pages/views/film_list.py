@@ -51,7 +51,7 @@ def film_list(request: HttpRequest) -> HttpResponse:
         "people": people_in(list(page)),
         "tags": common_tags(viewer, TAGS_SHOWN),
         "has_reference": ReferenceScore.objects.exists(),
-        "has_films": Film.objects.visible_to(viewer).exists(),
+        "has_films": bool(page) or Film.objects.visible_to(viewer).exists(),
     }
     return render(request, "pages/film_list.html", context)
 
