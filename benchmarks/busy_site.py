@@ -10,8 +10,8 @@ from django.utils import timezone
 from benchmarks.generate import GENRES, generate
 from benchmarks.search import Names, fill_catalogue
 from moviesite.accounts.models import Block, Follow, Member
-from moviesite.bulk import collector_paused, insert_rows
 from moviesite.catalog.models import Country, Film, Genre
+from moviesite.db.bulk import collector_paused, insert_rows
 from moviesite.ratings.changes import Entry, record
 from moviesite.ratings.models import FilmList, ListEntry, Mark, Renown, Report, Review, Tag, Viewing, Vote
 from moviesite.ratings.scores import recount_scores

@@ -16,7 +16,7 @@ from benchmarks.generate import add_size_arguments, generate_from
 from recommender.engine.classic.index import Index
 from recommender.engine.classic.neighbours import Measure, nearest
 from recommender.engine.data import starts_of
-from recommender.engine.lanes import LANES, TURNS, aligned, load, total, zeros
+from recommender.engine.kernels.simd import LANES, TURNS, aligned, load, total, zeros
 from recommender.engine.model import train
 from recommender.engine.people.agreement import Outlooks
 from recommender.engine.ranking.audiences import count_pairs, index_audiences

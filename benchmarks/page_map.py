@@ -12,7 +12,7 @@ from benchmarks.busy_site import TAGS
 from moviesite.accounts.models import Member
 from moviesite.api.urls import PREFIX, description
 from moviesite.catalog.models import Film
-from moviesite.imports.exporting import FORMATS
+from moviesite.exports.formats import FORMATS
 from moviesite.ratings.deleted_lists import signed_copy
 from moviesite.ratings.models import FilmList, FilmScore
 from recommender.engine.classic import Method

@@ -58,9 +58,9 @@ class Names:
 def fill_catalogue(count):
     from django.db import transaction
 
-    from moviesite.bulk import insert_rows
     from moviesite.catalog.indexing import index_names
     from moviesite.catalog.models import Alias, Film, OutsideId, Person
+    from moviesite.db.bulk import insert_rows
     from moviesite.ratings.models.derived import Renown
 
     names, ids = Names(), range(1, count + 1)

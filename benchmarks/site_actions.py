@@ -19,7 +19,7 @@ def fill_small_site():
 def prepare(folder):
     """Writes the files that are imported and asked about, leaves a model and its kernels, and describes the site."""
     from benchmarks.imports import write_table
-    from moviesite.imports.exporting import FORMATS
+    from moviesite.exports.formats import FORMATS
     from recommender.services.trained import current_model
     from recommender.services.training import precompute
     from recommender.services.warmup import warm_up_classic, warm_up_model
@@ -81,7 +81,7 @@ def delete_account(username):
 
 
 def merge(which):
-    from moviesite.imports.merging.films import merge_films
+    from moviesite.merging.films import merge_films
 
     scores = FilmScore.objects.order_by("-count", "pk")
     start = 0 if which == "popular" else scores.count() // 2

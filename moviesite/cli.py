@@ -21,7 +21,7 @@ def run_command() -> None:
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
-    from moviesite.outages import describe_outage
+    from moviesite.core.outages import describe_outage
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "moviesite.settings")
     try:

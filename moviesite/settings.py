@@ -7,7 +7,7 @@ from pathlib import Path
 import django_stubs_ext
 from csp.constants import NONE, SELF
 
-from moviesite import data_folder, environment
+from moviesite.config import data_folder, environment
 
 django_stubs_ext.monkeypatch()
 
@@ -53,8 +53,11 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "moviesite.operations",
     "moviesite.pages",
+    "moviesite.sources.tmdb",
+    "moviesite.sources.wikidata",
+    "moviesite.merging",
     "moviesite.imports",
-    "moviesite.tmdb",
+    "moviesite.exports",
     "recommender",
     "moviesite.ratings",
     "moviesite.catalog",
@@ -63,7 +66,7 @@ INSTALLED_APPS = [
     "allauth.account",
     "django_htmx",
     "template_partials",
-    "moviesite.admin_site.LateAdminConfig",
+    "moviesite.web.admin_site.LateAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -207,7 +210,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "moviesite.logs.SecretHidingFormatter",
+            "class": "moviesite.config.logs.SecretHidingFormatter",
             "format": "{asctime} {levelname} {name}: {message}",
             "style": "{",
         }

@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from recommender.jobs import Job
+from moviesite.core.jobs import Job
 from recommender.models import Evaluation, Precompute, ReferenceSet
 from recommender.services.evaluation import stored_scores
 from recommender.services.ledgers import current_standing

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member, Relation
 from moviesite.catalog.models import Film
-from recommender.jobs import Job
+from moviesite.core.jobs import Job
 
 
 class Precompute(Job):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from huey import crontab
 from huey.contrib.djhuey import close_db
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from recommender.models import Evaluation, Precompute
 from recommender.queues import trainer
 from recommender.services.evaluation import evaluate_site

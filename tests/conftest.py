@@ -19,7 +19,7 @@ from recommender.services.training import precompute
 from tests.fake_server import FakeServer, keep_to_loopback
 
 PASSWORD = "a long enough password"
-EXAMPLES = Path(__file__).parent.parent / "moviesite/imports/demo"
+EXAMPLES = Path(__file__).parent.parent / "moviesite/demo"
 DAY = 86_400
 
 

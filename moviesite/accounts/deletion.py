@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from moviesite.accounts import admin_log
 from moviesite.accounts.models import Member
 from moviesite.accounts.scrubbing import request_scrub
-from moviesite.bulk import batches
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.db.bulk import batches
 
 
 def is_last_admin(member: Member) -> bool:

@@ -14,8 +14,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts import sign_in_lock, usernames
-from moviesite.addresses import address_of
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
+from moviesite.web.reversing import address_of
 
 # The same condition as the partial index's, which a database uses only for a query that repeats it.
 UNMATCHABLE = Q(is_active=False) | Q(opted_out=True)

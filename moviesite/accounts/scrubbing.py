@@ -12,8 +12,8 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection
 
-from moviesite import locks
-from moviesite.sql import is_sqlite
+from moviesite.core import locks
+from moviesite.db.sql import is_sqlite
 
 logger = logging.getLogger(__name__)
 

@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Block, Follow, Member, blocked_around
 from moviesite.accounts.usernames import MAX_LENGTH, key_of, username_for
-from moviesite.errors import InputError
-from moviesite.prepared import by_id
+from moviesite.core.errors import InputError
+from moviesite.db.prepared import by_id
 
 Owned = TypeVar("Owned", bound=Model)
 

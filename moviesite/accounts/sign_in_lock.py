@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.utils.crypto import salted_hmac
 from django.utils.translation import ngettext
 
-from moviesite import limits
+from moviesite.web import limits
 
 MAX_FAILURES = 5
 WINDOW_SECONDS = 300

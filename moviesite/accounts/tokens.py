@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member, Token
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 
 # Lets a person or a scanner tell what a leaked string is.
 PREFIX = "mvs_"

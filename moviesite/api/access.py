@@ -12,7 +12,7 @@ from moviesite.accounts.models import Member, Token
 from moviesite.accounts.requests import is_production
 from moviesite.accounts.tokens import use_token
 from moviesite.api.errors import ApiError, Code
-from moviesite.limits import count_write
+from moviesite.web.limits import count_write
 
 READS = ("GET", "HEAD", "OPTIONS")
 

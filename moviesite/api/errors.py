@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from ninja.errors import HttpError, ValidationError
 from pydantic import BaseModel, Field
 
-from moviesite.limits import RateLimitError
-from moviesite.outages import describe_outage
+from moviesite.core.outages import describe_outage
+from moviesite.web.limits import RateLimitError
 
 logger = logging.getLogger(__name__)
 

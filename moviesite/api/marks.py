@@ -18,7 +18,7 @@ from moviesite.api.errors import ApiError, Code, Failure, FieldProblem, replies
 from moviesite.api.fields import Absent, Decade, Id, Stars, text
 from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, briefs_by_id, find_films
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.ratings.amending import amend_mark
 from moviesite.ratings.history import ORDERS, History, Selection, marks_by_id
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH, Mark, Review

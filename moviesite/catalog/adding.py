@@ -14,7 +14,7 @@ from moviesite.catalog.models import FILMS_PER_MEMBER, Addition, Alias, Country,
 from moviesite.catalog.names import fold, is_chinese
 from moviesite.catalog.search.query import A_YEAR_OUT, ANOTHER_YEAR, films_with_ids, find
 from moviesite.catalog.search.shelf import MISTYPED, WRITTEN
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 
 N = TypeVar("N", bound=Named)
 FILMS_PER_DAY = 20

@@ -7,7 +7,6 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Addition, Alias, Country, Film, Genre, OutsideId, Person, Source
 from moviesite.catalog.posters.forms import FilmWithPosterForm
@@ -15,6 +14,7 @@ from moviesite.catalog.posters.markup import picture_tag
 from moviesite.catalog.posters.storage import UPLOADED, seconds_left
 from moviesite.catalog.search import search_films
 from moviesite.catalog.search.query import VISITOR
+from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin
 
 
 class AliasInline(admin.TabularInline[Alias, Film]):

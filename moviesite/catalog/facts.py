@@ -10,7 +10,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from moviesite.catalog.models import Alias, Film
 from moviesite.catalog.names import in_readers_language
-from moviesite.prepared import Prepared, related
+from moviesite.db.prepared import Prepared, related
 
 # Each relation, the name of its far side, and how many of it a line has room for.
 SHOWN = [("countries", "country", 1), ("genres", "genre", 3), ("directors", "person", 2)]

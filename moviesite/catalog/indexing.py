@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
-from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.models import Alias, Film, NameChange, NameKey, Person
 from moviesite.catalog.names import fold
+from moviesite.db.bulk import batches, insert_rows
 
 LONGEST_LOG = 4000
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from moviesite.bulk import batches
 from moviesite.catalog.models import Film, Viewer
-from moviesite.prepared import by_id
+from moviesite.db.bulk import batches
+from moviesite.db.prepared import by_id
 
 
 def visible_films(viewer: Viewer, film_ids: Iterable[int]) -> dict[int, Film]:

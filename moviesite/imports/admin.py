@@ -14,11 +14,9 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from moviesite.imports.contributions import admin as contributions_admin  # noqa: F401 (Django looks only here)
-from moviesite.imports.merging import admin as merging_admin  # noqa: F401
 from moviesite.imports.models import Upload
 from moviesite.imports.report import ImportReport
 from moviesite.imports.tasks import run_upload
-from moviesite.imports.wikidata import admin as wikidata_admin  # noqa: F401
 from recommender.admin import JobAdmin
 
 WHAT_TO_GIVE = _("A MovieLens or MovieTweetings zip, or a table (CSV or xlsx) of films or of members' marks.")

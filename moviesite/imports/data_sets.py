@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.films import store_films
 from moviesite.imports.raters import store_ratings
 from moviesite.imports.report import ImportReport

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 
 FOREIGN_KEY_VIOLATIONS = {"SQLITE_CONSTRAINT_FOREIGNKEY", "23503"}
 

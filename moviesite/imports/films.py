@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.indexing import index_names
 from moviesite.catalog.models import Alias, Film, OutsideId
 from moviesite.catalog.names import fold
+from moviesite.db.bulk import batches, insert_rows
 from moviesite.imports.contributions.listing import adopt
 from moviesite.imports.labels import LABELS, Labeller
 from moviesite.imports.matching import Candidate, Found, Matcher

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from moviesite.bulk import insert_rows
 from moviesite.catalog.indexing import log
 from moviesite.catalog.models import Country, Film, Genre, Person
 from moviesite.catalog.names import fold
+from moviesite.db.bulk import insert_rows
 from moviesite.imports.rows import Name
 from moviesite.ratings.models import FilmScore
 from moviesite.ratings.renown import rank_films

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from moviesite.bulk import batches
 from moviesite.catalog.models import Film, NameKey, OutsideId, Source
 from moviesite.catalog.names import fold
+from moviesite.db.bulk import batches
+from moviesite.db.prepared import Prepared, by_id
 from moviesite.imports.rows import FilmRow
-from moviesite.prepared import Prepared, by_id
 
 
 @dataclass(eq=False)

@@ -15,11 +15,10 @@ from django.utils.translation import pgettext_lazy
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.core.jobs import Job
 from moviesite.imports.readers.cells import DateOrder
-from moviesite.imports.wikidata import models as wikidata_models  # noqa: F401 (Django looks only here)
 from moviesite.ratings.models import FilmList
-from recommender.jobs import Job
 
 
 def stored_name(job: models.Model, name: str) -> str:

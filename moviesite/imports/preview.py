@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.services import Directory
 from moviesite.accounts.usernames import key_of
-from moviesite.bulk import batches, collector_paused
+from moviesite.db.bulk import batches, collector_paused
 from moviesite.imports.data_sets import rater_names
 from moviesite.imports.films import FILMS_PER_BATCH, StoredFilms, title_of
 from moviesite.imports.matching import Matcher

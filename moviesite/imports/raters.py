@@ -7,12 +7,12 @@ from itertools import repeat
 import numpy as np
 from django.db import transaction
 
-from moviesite import locks
+from moviesite.core import locks
+from moviesite.db.sql import indexed_afterwards
 from moviesite.ratings import bulk
 from moviesite.ratings.bulk_arrays import add_ratings, as_batch
 from moviesite.ratings.models import Mark
 from moviesite.ratings.scores import recount_scores
-from moviesite.sql import indexed_afterwards
 from recommender.engine.data import Marks
 from recommender.services.marks import ABSENT, Ids, positions, read_marks
 

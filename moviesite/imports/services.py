@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from moviesite import locks
-from moviesite.bulk import collector_paused
+from moviesite.core import locks
+from moviesite.db.bulk import collector_paused
+from moviesite.files.tables import read_file
 from moviesite.imports.data_sets import import_as_members, import_as_reference
 from moviesite.imports.deletions import deletions_explained
 from moviesite.imports.readers.bundle import is_bundle, open_bundle
@@ -13,7 +14,6 @@ from moviesite.imports.readers.sheet import read_sheet
 from moviesite.imports.report import ImportReport
 from moviesite.imports.rows import DataSet, Sheet
 from moviesite.imports.sheets import import_sheet
-from moviesite.tables import read_file
 
 
 def import_path(

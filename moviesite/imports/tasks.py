@@ -13,7 +13,6 @@ from moviesite.imports.members.undoing import undo
 from moviesite.imports.models import HistoryImport, Upload
 from moviesite.imports.preview import preview
 from moviesite.imports.services import read_path, store
-from moviesite.imports.wikidata import tasks as wikidata_tasks  # noqa: F401 (huey looks only here)
 from recommender.services.schedule import is_precompute_due
 from recommender.tasks import queue_precompute
 

@@ -7,4 +7,4 @@ class OperationsConfig(AppConfig):
     name = "moviesite.operations"
 
     def ready(self) -> None:
-        import_module("moviesite.postgresql")
+        import_module("moviesite.db.postgresql")

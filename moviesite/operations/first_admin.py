@@ -13,8 +13,8 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from moviesite import locks
 from moviesite.accounts.models import Member
+from moviesite.core import locks
 
 
 class AdminForm(UserCreationForm[Member]):

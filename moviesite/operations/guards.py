@@ -10,9 +10,9 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.middleware import Handler
+from moviesite.core.outages import describe_outage
 from moviesite.imports.histories.files import MAX_FILE_BYTES
-from moviesite.limits import RateLimitError, count_upload, count_write
-from moviesite.outages import describe_outage
+from moviesite.web.limits import RateLimitError, count_upload, count_write
 
 logger = logging.getLogger(__name__)
 

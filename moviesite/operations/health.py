@@ -8,10 +8,10 @@ from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.cache import add_never_cache_headers
 
-from moviesite import locks
 from moviesite.accounts.middleware import Handler
+from moviesite.core import locks
+from moviesite.core.outages import describe_outage
 from moviesite.operations import workers
-from moviesite.outages import describe_outage
 from recommender.services.trained import current_model
 
 logger = logging.getLogger(__name__)

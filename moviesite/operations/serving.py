@@ -10,12 +10,12 @@ from django.core.management import call_command
 from django.db import connections
 from django.utils.module_loading import autodiscover_modules
 
-from moviesite import locks
-from moviesite.commands import has_pending_migrations
-from moviesite.limits import reset_counts
+from moviesite.core import locks
+from moviesite.core.commands import has_pending_migrations
 from moviesite.operations import web, workers
 from moviesite.operations.backup import back_up_before_migrating, keep_restores_out
 from moviesite.operations.supervisor import Supervisor
+from moviesite.web.limits import reset_counts
 from recommender.services.trained import forget_model
 
 logger = logging.getLogger(__name__)

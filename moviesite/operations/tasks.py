@@ -8,9 +8,9 @@ from huey import crontab
 from huey.contrib.djhuey import db_periodic_task, on_startup
 
 from moviesite.accounts.scrubbing import scrub_if_due
-from moviesite.limits import forget_old_counts
+from moviesite.db.sql import run
 from moviesite.ratings.scores import recount_if_behind
-from moviesite.sql import run
+from moviesite.web.limits import forget_old_counts
 
 
 @db_periodic_task(crontab(minute="30"), expires=3600)

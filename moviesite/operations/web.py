@@ -15,7 +15,7 @@ from gunicorn.glogging import Logger
 from threadpoolctl import threadpool_limits
 
 from moviesite.catalog.search.index import current_index
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from recommender.services.pools import default_workers
 from recommender.services.trained import current_model
 from recommender.services.warmup import warm_up_classic, warm_up_model

@@ -5,7 +5,7 @@ import os
 
 from huey.contrib.djhuey import HUEY
 
-from moviesite import locks
+from moviesite.core import locks
 from recommender.queues import trainer
 
 QUEUES = {"worker": HUEY, "trainer": trainer}

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.middleware import time_zones
 from moviesite.accounts.models import Member
-from moviesite.forms import ChangesOnly, LinesField
+from moviesite.web.forms import ChangesOnly, LinesField
 
 
 class LongSelect(forms.Select):

@@ -9,7 +9,7 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.facts import fact_lines
 from moviesite.catalog.models import Film
 from moviesite.catalog.visibility import visible_films
-from moviesite.prepared import by_id
+from moviesite.db.prepared import by_id
 from moviesite.ratings.models import FilmScore, Mark, ReferenceScore
 from moviesite.ratings.services import marks_of_films
 from recommender.services.choices import FilmPick

@@ -4,7 +4,7 @@ from django import forms
 from django.db import models
 
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Genre
-from moviesite.prepared import LARGEST_ID
+from moviesite.db.prepared import LARGEST_ID
 from moviesite.ratings.explore import decades_in_use, genres_in_use
 from moviesite.ratings.models import SCORES
 from recommender.engine.classic import Method

@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.db.prepared import by_id
 from moviesite.pages.forms import MarkAction
 from moviesite.pages.privacy import is_locked, privacy_to_save, remember_choice, set_lock
 from moviesite.pages.regions import SKIPPED_FILMS
 from moviesite.pages.stars import stars_text
-from moviesite.prepared import by_id
 from moviesite.ratings import services, writing
 from moviesite.ratings.models import Mark, Review
 from moviesite.ratings.records import contents_of

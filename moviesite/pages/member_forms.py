@@ -8,11 +8,11 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
-from moviesite.forms import ChangesOnly, LinesField, RememberingField
 from moviesite.pages.forms import FilmFilterForm
 from moviesite.ratings.history import UNRATED, Selection
 from moviesite.ratings.lists import both_versions
 from moviesite.ratings.models import MAX_TAG_LENGTH, SCORES, FilmList
+from moviesite.web.forms import ChangesOnly, LinesField, RememberingField
 
 ORDER_NAMES = {
     "latest": _("Latest first"),

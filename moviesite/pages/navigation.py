@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from moviesite.catalog.models import Film
 from moviesite.catalog.visibility import visible_films
-from moviesite.prepared import LARGEST_ID
+from moviesite.db.prepared import LARGEST_ID
 
 ROWS_PER_PAGE = 20
 

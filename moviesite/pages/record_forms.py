@@ -8,10 +8,10 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.forms import LinesField, with_plain_line_breaks
-from moviesite.prepared import LARGEST_ID
+from moviesite.db.prepared import LARGEST_ID
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, Mark, Review
 from moviesite.ratings.records import MAX_VIEWINGS, split_tags, tags_of, viewings_of
+from moviesite.web.forms import LinesField, with_plain_line_breaks
 
 ADDED_VIEWING = "added"
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages.mark_actions import film_to_write_to
 from moviesite.pages.privacy import privacy_to_save, remember_choice, set_lock
 from moviesite.pages.record_forms import ADDED_VIEWING, digest

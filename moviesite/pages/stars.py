@@ -10,10 +10,10 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
-from moviesite.addresses import address_of
 from moviesite.catalog.models import Film
 from moviesite.pages.privacy import is_locked
 from moviesite.ratings.models import SCORES, Mark
+from moviesite.web.reversing import address_of
 
 VERDICTS = [
     gettext_lazy("Awful"),

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.db.models.deletion import Collector
 
 from moviesite.accounts.models import Member
-from moviesite.bulk import batches, insert_rows
+from moviesite.db.bulk import batches, insert_rows
 from moviesite.ratings.changes import Entry, marks_changed, record
 from moviesite.ratings.incoming import (
     WATCHED,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from moviesite.bulk import insert_rows
+from moviesite.db.bulk import insert_rows
 from moviesite.ratings.bulk import COLUMNS, Batch, private_by_default
 from moviesite.ratings.changes import Entry, marks_changed, record
 from moviesite.ratings.dates import DAY

@@ -9,8 +9,8 @@ from django.db.models import Avg, Count, FloatField, QuerySet
 from django.db.models.functions import Cast
 
 from moviesite.accounts.models import Member
-from moviesite.bulk import batches
-from moviesite.prepared import Prepared, by_id
+from moviesite.db.bulk import batches
+from moviesite.db.prepared import Prepared, by_id
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteTotal
 from moviesite.ratings.renown import bayesian_mean

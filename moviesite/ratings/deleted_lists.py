@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, MergedFilm
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.ratings.lists import both_versions, check_room, touch
 from moviesite.ratings.models import FilmList, ListEntry, Report
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, Genre
 from moviesite.catalog.models.films import FilmQuerySet
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark, Renown, Tag, best_known_first
 from moviesite.ratings.models.marks import MarkQuerySet
 

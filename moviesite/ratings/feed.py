@@ -19,8 +19,8 @@ from django.utils import timezone
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import follows_of
-from moviesite.bulk import batches
-from moviesite.prepared import Prepared
+from moviesite.db.bulk import batches
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.dates import DAY
 from moviesite.ratings.models import Mark, Review
 

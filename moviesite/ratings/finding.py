@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from django.contrib.auth.models import AnonymousUser
 
 from moviesite.accounts.models import Member
-from moviesite.bulk import batches
 from moviesite.catalog.search.query import best_first, films_of, find
-from moviesite.prepared import Prepared
+from moviesite.db.bulk import batches
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Renown
 
 BEST_KNOWN = 2000  # films that keep their place among thousands of matches

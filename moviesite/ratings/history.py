@@ -12,7 +12,7 @@ from django.utils.functional import cached_property
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, Genre
-from moviesite.prepared import by_id
+from moviesite.db.prepared import by_id
 from moviesite.ratings.models import SCORES, Mark, Tag
 from moviesite.ratings.models.marks import MarkQuerySet
 from moviesite.ratings.records import commonest

@@ -16,10 +16,10 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member, blocked_around
 from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
-from moviesite.forms import with_plain_line_breaks
-from moviesite.prepared import Prepared, by_id
+from moviesite.core.errors import InputError
+from moviesite.db.prepared import Prepared, by_id
 from moviesite.ratings.models import FilmList, ListEntry
+from moviesite.web.forms import with_plain_line_breaks
 
 MAX_LISTS = 200
 MAX_FILMS = 2000

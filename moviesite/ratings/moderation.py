@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.ratings.models import FilmList, Report, Review
 
 REPORTS_A_DAY = 10

@@ -14,7 +14,7 @@ from django.utils.translation import ngettext
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import FIRST_YEAR, Film
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import MAX_TAG_LENGTH, Mark, Review, Tag
 
 MAX_TAGS, MAX_VIEWINGS = 50, 500

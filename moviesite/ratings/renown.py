@@ -6,9 +6,9 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.models import Film
-from moviesite.prepared import Prepared
+from moviesite.db.bulk import batches, insert_rows
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, GenreScore, Renown
 from moviesite.ratings.models.derived import REFERENCE_RATINGS_FOR_A_SCORE
 

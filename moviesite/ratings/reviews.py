@@ -13,7 +13,7 @@ from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Sub
 from moviesite.accounts.models import Follow, Member, blocked_around
 from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark, Review, Vote
 from moviesite.ratings.models.reviews import ReviewQuerySet
 

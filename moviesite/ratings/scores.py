@@ -11,10 +11,10 @@ from django.db.models import Count, F, Q, QuerySet, Sum, Value
 from django.db.models.signals import m2m_changed, pre_delete
 from django.dispatch import receiver
 
-from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.facts import in_given_order
 from moviesite.catalog.models import Film, Genre
-from moviesite.prepared import Prepared, by_id
+from moviesite.db.bulk import batches, insert_rows
+from moviesite.db.prepared import Prepared, by_id
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, GenreScore, Mark, SiteTotal
 from moviesite.ratings.models.marks import MarkQuerySet

@@ -15,8 +15,8 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, MergedFilm
-from moviesite.errors import InputError
-from moviesite.prepared import Prepared, by_id
+from moviesite.core.errors import InputError
+from moviesite.db.prepared import Prepared, by_id
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark, Tag, Viewing
 from moviesite.ratings.records import check_tags, check_viewings, contents_of, tags_of, viewings_of

@@ -16,8 +16,8 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
-from moviesite.prepared import related
+from moviesite.core.errors import InputError
+from moviesite.db.prepared import related
 from moviesite.ratings import services
 from moviesite.ratings.changes import marks_changed
 from moviesite.ratings.models import Mark, Report, Review, Tag, Undo, Viewing, Vote

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.lanes import Floats, as_vectors
+from recommender.engine.kernels.simd import Floats, as_vectors
 from recommender.engine.pools import Held, Pool
 from recommender.engine.rows import sum_rows
 from recommender.engine.viewings import Viewings

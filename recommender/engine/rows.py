@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import starts_of
-from recommender.engine.lanes import LANES, Floats, add_scaled, aligned, load, store, zeros
+from recommender.engine.kernels.simd import LANES, Floats, add_scaled, aligned, load, store, zeros
 from recommender.engine.threads import kernel, map_blocks
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.lanes import LANES, Floats, choose, full, larger, load, store, total
+from recommender.engine.kernels.simd import LANES, Floats, choose, full, larger, load, store, total
 from recommender.engine.threads import kernel
 
 BUCKETS_PER_PICK, CHUNK = 4, 64

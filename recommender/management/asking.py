@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from collections.abc import Iterable
 
-from moviesite.commands import SiteCommand, whole_number
+from moviesite.core.commands import SiteCommand, whole_number
 from recommender.engine.classic import NEIGHBOURS, Method
 from recommender.services.marks import ABSENT, positions
 from recommender.services.methods import AUTO, AnyMethod, method_named

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from moviesite.accounts.models import Follow, Member, blocks_around
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
 from recommender.engine.data import UNSCORED, WISH, Marks
 from recommender.engine.stars import Tastes
 from recommender.models import Dismissal

@@ -7,8 +7,8 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 from numpy.typing import NDArray
 
-from moviesite.bulk import Joined, split_integers
 from moviesite.catalog.models import Film
+from moviesite.db.bulk import Joined, split_integers
 from recommender.services.askers import Asker
 from recommender.services.marks import Ids
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.prepared import by_id
+from moviesite.db.prepared import by_id
 from moviesite.ratings.models import Mark
 from recommender.engine import classic
 from recommender.engine.classic import NEIGHBOURS, Community, Method

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, Viewer
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
 from recommender.models import Dismissal, HiddenFilm
 
 

@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 from threadpoolctl import threadpool_limits
 
-from moviesite.commands import Report
-from moviesite.errors import InputError
+from moviesite.core.commands import Report
+from moviesite.core.errors import InputError
 from recommender.engine import evaluation
 from recommender.engine.evaluation import MethodResult
 from recommender.models import Evaluation

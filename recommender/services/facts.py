@@ -4,8 +4,8 @@ import numpy as np
 from django.db.models import Value
 from django.db.models.functions import Coalesce, NullIf
 
-from moviesite.bulk import Joined, fetch_columns, split_integers
 from moviesite.catalog.models import Film
+from moviesite.db.bulk import Joined, fetch_columns, split_integers
 from recommender.engine.data import UNKNOWN_YEAR, FilmFacts, Labels
 from recommender.engine.series import series_numbers
 from recommender.services.marks import ABSENT, Ids, positions

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from moviesite.accounts.models import Member
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Ledger
 from recommender.services.marks import ABSENT, positions
 from recommender.services.snapshots import Standing

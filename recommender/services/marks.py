@@ -9,8 +9,8 @@ from django.db.models import Case, Count, F, IntegerField, QuerySet, When
 from django.db.models.functions import Coalesce
 from numpy.typing import ArrayLike, NDArray
 
-from moviesite.bulk import Joined, batches, split_integers
-from moviesite.prepared import Prepared
+from moviesite.db.bulk import Joined, batches, split_integers
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark
 from recommender.engine.data import UNDATED, UNSCORED, WISH, Marks, order_within_rows
 

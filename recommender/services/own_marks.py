@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.functional import cached_property
 
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Ledger, Mark
 from recommender.engine.data import Marks
 from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes

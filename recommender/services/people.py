@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.prepared import by_id
+from moviesite.db.prepared import by_id
 from recommender.engine.people import match_percent
 from recommender.services.askers import Asker
 from recommender.services.choices import Match

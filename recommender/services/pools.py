@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from django.conf import settings
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from recommender.engine.pools import Pool
 
 

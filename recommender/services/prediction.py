@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film
-from moviesite.prepared import by_id
+from moviesite.db.prepared import by_id
 from recommender.engine.ranking import NO_FILM, Suggestions, rank_films
 from recommender.engine.stars import predict_stars, stars_for_pairs
 from recommender.services.askers import Asker, by_recency, histories_of

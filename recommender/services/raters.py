@@ -7,9 +7,9 @@ from django.db.models import F, QuerySet
 
 from moviesite.accounts.models import Follow, Member
 from moviesite.accounts.services import with_members
-from moviesite.bulk import Joined, split_integers
 from moviesite.catalog.models import Film
-from moviesite.prepared import Prepared
+from moviesite.db.bulk import Joined, split_integers
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark
 from recommender.engine.people import match_percent
 from recommender.services.askers import Asker

@@ -8,7 +8,7 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from moviesite.catalog.models import Film
-from moviesite.prepared import by_id
+from moviesite.db.prepared import by_id
 from recommender.engine.data import UNSCORED, WISH
 from recommender.engine.ranking import NO_FILM, Reason, explain
 from recommender.services.askers import Asker, by_recency, histories_of

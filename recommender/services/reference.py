@@ -10,9 +10,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from moviesite.bulk import insert_rows, integer_columns
 from moviesite.catalog.models import Film, MergedFilm
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.db.bulk import insert_rows, integer_columns
 from moviesite.ratings.models import ReferenceScore
 from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
 from recommender.engine import storage

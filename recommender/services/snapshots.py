@@ -8,8 +8,8 @@ import numpy as np
 from django.db.models import QuerySet
 
 from moviesite.accounts.models import Member
-from moviesite.bulk import batches, integer_columns
-from moviesite.prepared import Prepared
+from moviesite.db.bulk import batches, integer_columns
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark
 from recommender.engine.data import Marks
 from recommender.services.marks import ABSENT, Ids, positions, read_marks, replace_rows

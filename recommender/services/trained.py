@@ -14,7 +14,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import QuerySet
 
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
 from recommender.engine import storage
 from recommender.engine.model import Model
 from recommender.engine.people import Matches

@@ -9,12 +9,12 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from moviesite import locks
 from moviesite.accounts.models import Member
-from moviesite.bulk import integer_columns
-from moviesite.commands import Report
-from moviesite.errors import InputError
-from moviesite.outages import describe_outage
+from moviesite.core import locks
+from moviesite.core.commands import Report
+from moviesite.core.errors import InputError
+from moviesite.core.outages import describe_outage
+from moviesite.db.bulk import integer_columns
 from moviesite.ratings.models import Mark
 from recommender.engine import storage
 from recommender.engine.data import Marks, TrainingSet

@@ -10,9 +10,9 @@ from django.db import connection
 
 from moviesite.accounts import scrubbing
 from moviesite.accounts.models import Member
+from moviesite.db.sql import is_sqlite, run
 from moviesite.operations import tasks
 from moviesite.ratings.services import rate_film
-from moviesite.sql import is_sqlite, run
 from tests.accounts.test_deletion import leave
 from tests.accounts.test_signing_in import signs_in
 from tests.conftest import PASSWORD

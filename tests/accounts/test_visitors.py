@@ -8,9 +8,9 @@ from django.test import Client
 from django.utils import timezone
 
 from moviesite.accounts import sessions
+from moviesite.db.sql import run
 from moviesite.operations import tasks
 from moviesite.ratings.models import Mark
-from moviesite.sql import run
 from tests.accounts.test_signing_in import NEW_PASSWORD
 
 

@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 from moviesite.catalog.ids import douban_id, imdb_id
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.readers.cells import read_date, read_score, read_year, stated_scale
 
 

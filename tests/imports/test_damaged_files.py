@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.readers.bundle import is_bundle, open_bundle
 from moviesite.imports.readers.datasets import read_data_set
 from moviesite.imports.readers.sheet import read_sheet

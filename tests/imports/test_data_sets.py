@@ -8,9 +8,9 @@ from django.core.management import CommandError
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from moviesite import locks
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.core import locks
 from moviesite.imports import data_sets, raters
 from moviesite.imports.readers import bundle, ratings
 from moviesite.imports.rows import DataSet

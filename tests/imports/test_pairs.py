@@ -1,6 +1,6 @@
 import pytest
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from recommender.management.commands.predict import Pair, read_pairs
 
 

@@ -9,8 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 from pytest_django.asserts import assertContains
 
-from moviesite import limits
 from moviesite.pages.views import marks
+from moviesite.web import limits
 
 FORM = "application/x-www-form-urlencoded"
 MEGABYTE = 2**20

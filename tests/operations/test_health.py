@@ -3,8 +3,8 @@ from contextlib import ExitStack
 
 from django.db import OperationalError
 
-from moviesite import locks
 from moviesite.accounts.models import AccessPolicy
+from moviesite.core import locks
 from moviesite.operations import health, workers
 
 

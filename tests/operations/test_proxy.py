@@ -1,7 +1,7 @@
 import pytest
 from django.test import RequestFactory
 
-from moviesite.environment import PublicAddress
+from moviesite.config.environment import PublicAddress
 from moviesite.operations.proxy import settle_addresses
 
 FORWARDED = {"X-Forwarded-For": "192.0.2.1, 192.0.2.2", "X-Forwarded-Proto": "https", "X-Forwarded-Host": "other.test"}

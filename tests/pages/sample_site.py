@@ -21,13 +21,13 @@ from moviesite.imports.members.requests import start_import
 from moviesite.imports.models import HistoryImport, Upload
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.imports.tasks import run_import, run_upload
-from moviesite.imports.wikidata.models import Answer, Lookup
 from moviesite.ratings import lists
 from moviesite.ratings.models import FilmList, Mark, Report, Review
 from moviesite.ratings.moderation import copy_subject
 from moviesite.ratings.reviews import vote
 from moviesite.ratings.services import change_tags, log_viewings, rate_film, wish_for
 from moviesite.ratings.writing import add_review
+from moviesite.sources.wikidata.models import Answer, Lookup
 from recommender.models import Evaluation, ReferenceSet
 from recommender.services.dismissals import dismiss, hide_film
 from recommender.services.training import precompute

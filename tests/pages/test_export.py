@@ -7,7 +7,7 @@ from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.accounts.models import Member
-from moviesite.imports.exporting import FORMATS
+from moviesite.exports.formats import FORMATS
 
 
 def download(client, kind):

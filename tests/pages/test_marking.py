@@ -11,7 +11,7 @@ from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.catalog.models import Film
-from moviesite.imports.merging.films import merge_films
+from moviesite.merging.films import merge_films
 from moviesite.pages.regions import SKIPPED_FILMS, Regions
 from moviesite.pages.views import marks as views
 from moviesite.pages.waiting_marks import WAITS_FOR

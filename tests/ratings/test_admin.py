@@ -4,10 +4,10 @@ import pytest
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
-from moviesite.admin_tools import NearsightedPaginator
 from moviesite.catalog.models import Film
 from moviesite.ratings.services import rate_film
 from moviesite.ratings.writing import add_review
+from moviesite.web.admin_tools import NearsightedPaginator
 from tests.ratings.crowd import rated_film
 
 

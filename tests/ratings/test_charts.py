@@ -6,7 +6,7 @@ from django.db.models import Avg, Count, Sum
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Genre
-from moviesite.prepared import Prepared
+from moviesite.db.prepared import Prepared
 from moviesite.ratings import charts
 from moviesite.ratings.charts import top_films, weekly_chart
 from moviesite.ratings.dates import DAY, WEEK

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.ratings import lists
 
 

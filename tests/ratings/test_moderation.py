@@ -8,7 +8,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import block
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.ratings.charts import weekly_chart
 from moviesite.ratings.deleted_lists import delete_list, restore_list
 from moviesite.ratings.models import FilmList, FilmScore, Mark, Report, Review

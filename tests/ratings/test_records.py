@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from moviesite.accounts.models import Member
-from moviesite.errors import InputError
-from moviesite.prepared import Prepared
+from moviesite.core.errors import InputError
+from moviesite.db.prepared import Prepared
 from moviesite.ratings import records, services
 from moviesite.ratings.records import public_tags, reviews_of, tags_of, viewings_of
 from moviesite.ratings.services import MarkNotEmptyError

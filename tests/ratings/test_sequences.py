@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
-from moviesite.imports.merging.films import merge_films
+from moviesite.core.errors import InputError
+from moviesite.merging.films import merge_films
 from moviesite.ratings import services, writing
 from moviesite.ratings.models import Review, Viewing
 from moviesite.ratings.undo import undo, undoable

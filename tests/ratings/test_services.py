@@ -5,7 +5,7 @@ from django.db import IntegrityError
 
 from moviesite.accounts.services import block
 from moviesite.catalog.models import Film, MergedFilm
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.ratings.models import Mark
 from moviesite.ratings.services import clear_rating, rate_film, set_privacy
 from moviesite.ratings.undo import undo, undoable

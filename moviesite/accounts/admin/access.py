@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from moviesite.accounts.access import INVITATION_PARAMETER, policy_for
 from moviesite.accounts.models import AccessPolicy, Invitation
 from moviesite.accounts.requests import link_to
-from moviesite.admin_tools import ChangesOnlyMixin
+from moviesite.web.admin_tools import ChangesOnlyMixin
 
 
 @admin.register(AccessPolicy)

@@ -21,8 +21,8 @@ from moviesite.accounts.emails import drop_other_addresses
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import link_to
 from moviesite.accounts.services import password_reset_path
-from moviesite.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin, admin_context
-from moviesite.forms import LinesField
+from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin, admin_context
+from moviesite.web.forms import LinesField
 
 POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
 

@@ -9,8 +9,8 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.addresses import address_of
 from moviesite.catalog.names import MAX_NAME_LENGTH, in_readers_language
+from moviesite.web.reversing import address_of
 
 FIRST_YEAR, LAST_YEAR = 1870, 2100
 # How many listed films may owe their place in the shared catalogue to one member.

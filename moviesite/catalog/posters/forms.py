@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from moviesite.catalog.models import Film
 from moviesite.catalog.posters.pictures import LIMITS, Picture, make_picture
 from moviesite.catalog.posters.storage import set_poster
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 
 ADVICE = _(
     "JPEG, PNG, WebP, AVIF, GIF, BMP or TIFF, up to {megabytes} MB and {megapixels} million pixels. "

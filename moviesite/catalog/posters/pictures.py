@@ -7,7 +7,7 @@ from typing import IO
 from django.utils.translation import gettext as _
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 
 # Pages draw a poster up to 135 px wide, on screens of up to three times the density.
 WIDTHS = (90, 180, 270, 420)

@@ -11,9 +11,9 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Count, Max, QuerySet, Sum
 from numpy.typing import NDArray
 
-from moviesite.bulk import collector_paused, integer_columns
 from moviesite.catalog.models import Film, NameChange, Person, Viewer
 from moviesite.catalog.search.shelf import NO_MATCH, Closeness, Shelf
+from moviesite.db.bulk import collector_paused, integer_columns
 
 MOST_RECENT_ENTRIES = 2000
 

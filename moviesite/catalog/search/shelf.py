@@ -7,12 +7,12 @@ import numpy as np
 from django.db.models import Count, QuerySet
 from numpy.typing import NDArray
 
-from moviesite.bulk import fetch_columns
 from moviesite.catalog.models import Alias, Film, Person
 from moviesite.catalog.names import fold_words, is_chinese, letters_of
 from moviesite.catalog.search.pinyin import Sounds, sound_of
 from moviesite.catalog.search.text import NameText, Spans
 from moviesite.catalog.search.typos import near_spans
+from moviesite.db.bulk import fetch_columns
 
 Closeness = NDArray[np.uint8]  # for each entry of a shelf
 

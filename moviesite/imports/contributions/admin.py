@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.admin.members import MemberAdmin
 from moviesite.accounts.models import Member
-from moviesite.admin_tools import admin_context
 from moviesite.imports.contributions.removal import removable_films, remove_films_of
+from moviesite.web.admin_tools import admin_context
 
 admin.site.unregister(Member)
 

@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from moviesite import locks
-from moviesite.bulk import batches
 from moviesite.catalog.models import Country, Film, Genre, Person
+from moviesite.core import locks
+from moviesite.db.bulk import batches
 from moviesite.imports.models import HistoryImport
 from moviesite.ratings.deleted_lists import UNDO_WITHIN
 from moviesite.ratings.models import ListEntry, Mark, Undo

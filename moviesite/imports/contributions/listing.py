@@ -12,11 +12,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from moviesite.bulk import batches
 from moviesite.catalog.indexing import log_films
 from moviesite.catalog.models import Film
+from moviesite.db.bulk import batches
+from moviesite.db.prepared import Prepared
 from moviesite.imports.models import AddedFilm
-from moviesite.prepared import Prepared
 from moviesite.ratings.models import ListEntry, Mark
 
 

@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from moviesite.accounts.models import Member
-from moviesite.bulk import batches
 from moviesite.catalog.models import Addition, Film
+from moviesite.db.bulk import batches
 from moviesite.imports.contributions.listing import change
 from moviesite.imports.contributions.receivers import follow_uses
 from moviesite.ratings import bulk

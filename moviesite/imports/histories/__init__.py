@@ -4,15 +4,15 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from moviesite.bulk import collector_paused
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.db.bulk import collector_paused
+from moviesite.files.tables import NoHeaderError, read_file
 from moviesite.imports.histories import files
 from moviesite.imports.histories.reading import Reading
 from moviesite.imports.histories.recognition import read_bundle, read_content
 from moviesite.imports.histories.rows import History
 from moviesite.imports.readers.bundle import is_bundle, open_files
 from moviesite.imports.readers.cells import DateOrder
-from moviesite.tables import NoHeaderError, read_file
 
 
 @collector_paused()

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.catalog.genres import ENGLISH_NAMES
 from moviesite.catalog.models import Source
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, SkippedError
 from moviesite.imports.histories.rows import HistoryRow

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Source
 from moviesite.catalog.names import MAX_NAME_LENGTH
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.histories.reading import not_a_film
 from moviesite.imports.readers.cells import plain, read_year
 from moviesite.imports.readers.words import read_genre, read_name

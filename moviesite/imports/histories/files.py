@@ -9,8 +9,8 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
-from moviesite.errors import InputError
-from moviesite.tables import Headers, Rows, Table, empty_error, line_error, read_csv, read_whole, text_lines
+from moviesite.core.errors import InputError
+from moviesite.files.tables import Headers, Rows, Table, empty_error, line_error, read_csv, read_whole, text_lines
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_UNPACKED_BYTES = 128 * 2**20

@@ -1,8 +1,8 @@
 """Which kind of table a header belongs to."""
 
+from moviesite.files.tables import NoHeaderError, Table, find_columns
 from moviesite.imports.histories import douban, imdb, letterboxd, movielens, neodb, own, typed
 from moviesite.imports.histories.reading import Layout
-from moviesite.tables import NoHeaderError, Table, find_columns
 
 EXPORTED = [own.LAYOUT, *douban.LAYOUTS, imdb.LAYOUT, letterboxd.LAYOUT, neodb.LAYOUT, *movielens.LAYOUTS]
 EVERY_NAME = {

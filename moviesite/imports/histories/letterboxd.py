@@ -10,14 +10,14 @@ from functools import partial
 
 from django.utils.translation import gettext as _
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.files.tables import clean, find_table
 from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, combined, with_rating, with_wishes
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow
 from moviesite.imports.rows import FilmRow
 from moviesite.ratings.incoming import WATCHED, WISH
 from moviesite.ratings.models import MAX_REVIEW_LENGTH
-from moviesite.tables import clean, find_table
 
 HEADERS = {
     "created": ["Date"],

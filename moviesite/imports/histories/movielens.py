@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow

@@ -12,8 +12,10 @@ from django.utils.translation import gettext_lazy
 
 from moviesite.catalog.models import Source
 from moviesite.catalog.names import MAX_NAME_LENGTH
-from moviesite.errors import InputError
-from moviesite.imports.exporting.layout import COLUMNS, FORMAT, VERSION, VERSION_COLUMN, split_cell
+from moviesite.core.errors import InputError
+from moviesite.exports.layout import COLUMNS, FORMAT, VERSION, VERSION_COLUMN, split_cell
+from moviesite.files.output import unguarded
+from moviesite.files.tables import NOT_TEXT, brief
 from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow, Place
@@ -21,10 +23,8 @@ from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow, Name
-from moviesite.output import unguarded
 from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, IncomingReview
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
-from moviesite.tables import NOT_TEXT, brief
 
 Record = dict[str, Any]
 NAME = gettext_lazy("This site's export")

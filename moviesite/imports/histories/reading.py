@@ -11,7 +11,8 @@ from typing import NamedTuple, TypeVar
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.files.tables import Headers, Table, brief, clean, find_columns
 from moviesite.imports.histories import files
 from moviesite.imports.histories.rows import History, HistoryRow, LeftOut, ListRow, Place
 from moviesite.imports.readers import cells
@@ -20,7 +21,6 @@ from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow
 from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, combine, strength
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
-from moviesite.tables import Headers, Table, brief, clean, find_columns
 
 T = TypeVar("T")
 DATE_FIELDS = ["date", "created", "modified", "released"]

@@ -6,13 +6,13 @@ from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.files.tables import NoHeaderError, Rows, Table, find_table, is_workbook, read_sheets
 from moviesite.imports.histories import douban, files, letterboxd, neodb, own, trakt, typed
 from moviesite.imports.histories.layouts import EVERY_NAME, layout_of
 from moviesite.imports.histories.reading import Layout, Part, Reading, not_finished
 from moviesite.imports.readers.bundle import Files, outermost_folder
 from moviesite.ratings.incoming import WATCHED, WISH
-from moviesite.tables import NoHeaderError, Rows, Table, find_table, is_workbook, read_sheets
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 MAX_FILES = 2000

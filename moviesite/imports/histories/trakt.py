@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.files.tables import clean
 from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import (
     Reading,
@@ -20,7 +21,6 @@ from moviesite.imports.histories.reading import (
 from moviesite.imports.histories.rows import HistoryRow, Place
 from moviesite.imports.readers.cells import DateOrder
 from moviesite.ratings.incoming import WATCHED, WISH
-from moviesite.tables import clean
 
 FILES = re.compile(
     r"(?:^|/)(?:ratings-|watched-|(?:lists-)?watchlist|(?:ratings|watched)/(?:history|movies|shows|seasons|episodes))"

@@ -5,6 +5,7 @@ import re
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from moviesite.files.tables import Table, plain_name
 from moviesite.imports.histories import facts
 from moviesite.imports.histories.letterboxd import without_html
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row
@@ -14,7 +15,6 @@ from moviesite.imports.readers.cells import stated_scale
 from moviesite.imports.readers.titles import split_year
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.records import split_tags
-from moviesite.tables import Table, plain_name
 
 HEADERS = sheet.HEADERS | {
     "tmdb": ["tmdb_id"],

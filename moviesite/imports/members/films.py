@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from moviesite.bulk import batches, insert_rows
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import fold
+from moviesite.db.bulk import batches, insert_rows
 from moviesite.imports.films import Additions, StoredFilms, title_of
 from moviesite.imports.histories.rows import History, LeftOut
 from moviesite.imports.matching import Candidate, Found, Matcher

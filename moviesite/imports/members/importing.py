@@ -8,8 +8,8 @@ from django.db import transaction
 from django.utils.translation import get_language, gettext_noop
 
 from moviesite.accounts.models import Member
-from moviesite.bulk import batches, collector_paused
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.db.bulk import batches, collector_paused
 from moviesite.imports.deletions import deletions_explained
 from moviesite.imports.histories import own, read_history
 from moviesite.imports.histories.rows import History, HistoryRow

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils.translation import gettext as _
 
-from moviesite.bulk import insert_rows
+from moviesite.db.bulk import insert_rows
 from moviesite.imports.films import title_of
 from moviesite.imports.histories.rows import LeftOut, ListedFilm, ListRow
 from moviesite.imports.members.films import MemberFilms

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import transaction
 
-from moviesite.bulk import insert_rows
+from moviesite.db.bulk import insert_rows
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.members.records import digest, film_key, mark_digest, row_digest
 from moviesite.imports.models import HistoryImport, ImportedRow, Outcome

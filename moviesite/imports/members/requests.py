@@ -8,7 +8,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.histories.files import MAX_FILE_BYTES
 from moviesite.imports.models import HistoryImport
 from moviesite.imports.readers.cells import DateOrder, Question

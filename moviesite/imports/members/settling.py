@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.members import marks
 from moviesite.imports.members.films import MemberFilms, NewFilms

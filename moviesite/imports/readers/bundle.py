@@ -9,8 +9,8 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
-from moviesite.archives import ZIP_ERRORS, check_archive
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.files.archives import ZIP_ERRORS, check_archive
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_FOLDER_DEPTH = 4

@@ -12,7 +12,7 @@ from functools import lru_cache
 from django.utils.translation import gettext as _
 
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import SCORES
 

@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 from moviesite.catalog.genres import genre_names
 from moviesite.catalog.ids import imdb_id_of
 from moviesite.catalog.models import Source
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.files.tables import Table, read_csv, read_whole, text_lines
 from moviesite.imports.readers.bundle import Bundle
 from moviesite.imports.readers.ratings import read_ratings, split_rows
 from moviesite.imports.readers.titles import split_names, split_year
 from moviesite.imports.readers.words import read_name
 from moviesite.imports.rows import DataSet, FilmRow, Name
-from moviesite.tables import Table, read_csv, read_whole, text_lines
 
 T = TypeVar("T")
 Cells = dict[str, str]

@@ -10,11 +10,11 @@ import numpy as np
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from moviesite.bulk import batches
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.db.bulk import batches
+from moviesite.files.tables import LINES_FOR_HEADER, Rows, Table, csv_rows, read_csv, text_lines
 from moviesite.imports.rows import DataSet, FilmRow
 from moviesite.ratings.models import SCORES
-from moviesite.tables import LINES_FOR_HEADER, Rows, Table, csv_rows, read_csv, text_lines
 from recommender.services.marks import ABSENT, positions
 
 FIELDS = ["userId", "movieId", "rating", "timestamp"]

@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 from moviesite.accounts import usernames
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Source
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.files.tables import Table, brief, read_table
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.readers.words import is_private, read_genre, read_list, read_name, read_status
@@ -16,7 +17,6 @@ from moviesite.imports.rows import FilmRow, Name, Problem, Sheet, TableRow
 from moviesite.ratings.incoming import WISH, IncomingMark
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 from moviesite.ratings.records import split_tags
-from moviesite.tables import Table, brief, read_table
 
 HEADERS = {
     "member": ["member", "user", "username", "用户", "成员"],

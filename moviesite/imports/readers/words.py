@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.catalog.genres import genre_names
 from moviesite.catalog.names import MAX_NAME_LENGTH
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.readers.cells import plain
 from moviesite.imports.rows import Name
 from moviesite.ratings.incoming import WATCHED, WISH

@@ -15,8 +15,8 @@ from typing import IO, Any
 from django.utils import timezone
 from pydantic import BaseModel, ValidationError
 
-from moviesite.archives import ZIP_ERRORS, check_archive
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.files.archives import ZIP_ERRORS, check_archive
 
 KIND = "moviesite backup"
 # Raise it when the layout changes, and go on reading every earlier one.

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db import connection, transaction
 
-from moviesite.bulk import copy_rows, insert_rows
+from moviesite.db.bulk import copy_rows, insert_rows
+from moviesite.db.sql import indexed_afterwards, is_sqlite, run
 from moviesite.operations.backup.schema import Model
-from moviesite.sql import indexed_afterwards, is_sqlite, run
 
 quote = connection.ops.quote_name
 

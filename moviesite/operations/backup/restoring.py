@@ -16,14 +16,14 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from filelock import Timeout
 
-from moviesite import locks
 from moviesite.accounts.models import Member
-from moviesite.commands import Report
-from moviesite.errors import InputError
+from moviesite.core import locks
+from moviesite.core.commands import Report
+from moviesite.core.errors import InputError
+from moviesite.db.sql import is_sqlite, run
 from moviesite.operations.backup import archive, databases, files, rows, schema, staging
 from moviesite.operations.backup.archive import Backup
 from moviesite.operations.backup.files import in_data_folder
-from moviesite.sql import is_sqlite, run
 
 UNCHANGED = "The site is as it was."
 BRIEF_LOCKS = {locks.BACKUP, "secret_key"}

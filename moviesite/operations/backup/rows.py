@@ -10,10 +10,10 @@ from uuid import UUID
 
 from django.db import connection
 
+from moviesite.db.sql import is_sqlite
 from moviesite.operations.backup.archive import Table
 from moviesite.operations.backup.databases import quote
 from moviesite.operations.backup.schema import Model, columns_of
-from moviesite.sql import is_sqlite
 
 ROWS_PER_LINE = 1000
 LONG_LINE = 4 << 20

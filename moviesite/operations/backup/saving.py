@@ -9,13 +9,13 @@ from django.db import Error
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from moviesite import locks
-from moviesite.commands import has_pending_migrations
-from moviesite.errors import InputError
+from moviesite.core import locks
+from moviesite.core.commands import has_pending_migrations
+from moviesite.core.errors import InputError
+from moviesite.db.sql import is_sqlite
 from moviesite.operations.backup import archive, databases, files, rows, schema
 from moviesite.operations.backup.files import in_data_folder
 from moviesite.operations.backup.staging import settle_files
-from moviesite.sql import is_sqlite
 
 KEPT_BEFORE_MIGRATING = 3
 MOST_SNAPSHOTS = 20

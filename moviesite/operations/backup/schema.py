@@ -11,7 +11,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.migrations.state import ProjectState
 
-from moviesite.sql import checked_at_once
+from moviesite.db.sql import checked_at_once
 
 Key = tuple[str, str]
 Model = type[models.Model]

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from moviesite import locks
+from moviesite.core import locks
 from moviesite.operations.backup.archive import Backup
 from moviesite.operations.backup.files import SECRET_KEY, files_in_folders, in_data_folder
 

@@ -11,7 +11,6 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
 from moviesite.accounts.models import Member
-from moviesite.addresses import address_of
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import is_chinese
 from moviesite.catalog.posters.markup import picture_tag
@@ -19,6 +18,7 @@ from moviesite.catalog.posters.storage import seconds_left
 from moviesite.pages import stars as star_words
 from moviesite.pages.regions import Regions
 from moviesite.ratings.models import Mark
+from moviesite.web.reversing import address_of
 
 register = template.Library()
 

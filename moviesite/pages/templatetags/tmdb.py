@@ -1,7 +1,7 @@
 from django import template
 from django.conf import settings
 
-from moviesite.tmdb import display
+from moviesite.sources.tmdb import display
 
 register = template.Library()
 

@@ -3,13 +3,13 @@ from typing import Any
 from django import template
 from django.template import RequestContext
 
-from moviesite.imports.wikidata.admin import switch_context
-from moviesite.imports.wikidata.backlog import films_to_gain
+from moviesite.sources.wikidata.admin import switch_context
+from moviesite.sources.wikidata.backlog import films_to_gain
 
 register = template.Library()
 
 
-@register.inclusion_tag("admin/imports/enrichment/prompt.html", takes_context=True)
+@register.inclusion_tag("admin/wikidata/enrichment/prompt.html", takes_context=True)
 def wikidata_prompt(context: RequestContext) -> dict[str, Any]:
     """An admin who has once turned it off is not asked again."""
     switch = switch_context(context.request)

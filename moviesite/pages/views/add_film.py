@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.requests import MemberRequest
 from moviesite.catalog import adding
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.film_form import FilmForm, guessed_from
 from moviesite.pages.navigation import read_or_post

@@ -5,7 +5,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from moviesite.accounts.requests import MemberRequest
-from moviesite.imports.exporting import FORMATS
+from moviesite.exports.formats import FORMATS
 
 
 @require_safe

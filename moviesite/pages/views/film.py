@@ -5,11 +5,11 @@ from django.views.decorators.http import require_safe
 from moviesite.accounts.requests import SiteRequest
 from moviesite.catalog.facts import in_given_order, other_names
 from moviesite.catalog.models import OutsideId
+from moviesite.db.prepared import by_id, related
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.navigation import film_or_404
 from moviesite.pages.regions import Regions
 from moviesite.pages.views.reviews import first_reviews
-from moviesite.prepared import by_id, related
 from moviesite.ratings.models import ReferenceScore
 from moviesite.ratings.records import public_tags
 from moviesite.ratings.reviews import ReviewOrder

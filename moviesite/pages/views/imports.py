@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from moviesite.accounts.requests import MemberRequest
 from moviesite.catalog.facts import fact_lines
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.members import requests, settling
 from moviesite.imports.members.report import LEFT_OUT, HistoryReport, rows_with
 from moviesite.imports.models import HistoryImport, Outcome

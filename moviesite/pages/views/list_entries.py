@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages.browsing import scored_cards
 from moviesite.pages.cards import Card, cards_by_id
 from moviesite.pages.member_forms import EntryForm

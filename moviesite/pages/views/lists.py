@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages.cards import Viewer, cards_for
 from moviesite.pages.member_forms import ListForm, ListingForm
 from moviesite.pages.navigation import film_or_404, page_of, read_or_post

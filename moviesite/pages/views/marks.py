@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from moviesite.accounts.requests import SiteRequest
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages.forms import MarkForm
 from moviesite.pages.mark_actions import perform
 from moviesite.pages.navigation import film_or_404, previous_page

@@ -5,7 +5,7 @@ from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_safe
 
 from moviesite.catalog.posters.storage import HOUR, file_of, seconds_left
-from moviesite.tmdb.display import LOGO_TYPES, logo_file
+from moviesite.sources.tmdb.display import LOGO_TYPES, logo_file
 
 
 @require_safe

@@ -13,9 +13,8 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
-from moviesite.addresses import address_of
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages import drafts
 from moviesite.pages.cards import cards_for
 from moviesite.pages.navigation import film_or_404, on_this_site, read_or_post
@@ -25,6 +24,7 @@ from moviesite.pages.record_saving import save_record
 from moviesite.pages.views.marks import notice_data
 from moviesite.ratings.records import contents_of, own_tags, public_tags, reviews_of
 from moviesite.ratings.services import find_mark
+from moviesite.web.reversing import address_of
 
 TAGS_OFFERED = 8
 NEW_REVIEW = "new"

@@ -16,7 +16,7 @@ from django_stubs_ext import StrOrPromise
 from moviesite.accounts import services
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages.cards import Viewer
 from moviesite.pages.navigation import previous_page
 from moviesite.pages.regions import Regions

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages.navigation import read_or_post
 from moviesite.pages.views.relations import member_or_404
 from moviesite.ratings.models import Report

@@ -7,9 +7,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
+from moviesite.db.prepared import LARGEST_ID
 from moviesite.pages.cards import cards_for
 from moviesite.pages.navigation import film_or_404, page_of, previous_page
-from moviesite.prepared import LARGEST_ID
 from moviesite.ratings.models import Review
 from moviesite.ratings.reviews import ReviewOrder, Reviews, vote
 

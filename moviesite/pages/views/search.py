@@ -4,9 +4,9 @@ from django.views.decorators.http import require_safe
 
 from moviesite.catalog.models import Film, Person
 from moviesite.catalog.search.query import MAX_QUERY_LENGTH, MAX_RESULTS
+from moviesite.db.prepared import M, by_id
 from moviesite.pages.cards import Viewer, cards_by_id
 from moviesite.pages.navigation import page_of
-from moviesite.prepared import M, by_id
 from moviesite.ratings.finding import results_for
 
 SUGGESTED_FILMS, SUGGESTED_PEOPLE = 6, 2

@@ -15,7 +15,7 @@ from moviesite.accounts.deletion import delete_own_account, is_last_admin
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages.account_forms import SettingsForm
 from moviesite.pages.cards import cards_for
 from moviesite.pages.navigation import page_of, read_or_post

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from moviesite.accounts.models import Token
 from moviesite.accounts.requests import MemberRequest
 from moviesite.accounts.tokens import make_token
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.pages.navigation import read_or_post
 
 

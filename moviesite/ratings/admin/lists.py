@@ -4,9 +4,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.admin_tools import DiscreetMixin, LongListMixin
-from moviesite.forms import ChangesOnly
 from moviesite.ratings.models import FilmList, ListEntry
+from moviesite.web.admin_tools import DiscreetMixin, LongListMixin
+from moviesite.web.forms import ChangesOnly
 
 
 class NoteForm(ChangesOnly, forms.ModelForm[ListEntry]):

@@ -8,11 +8,11 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
-from moviesite.admin_tools import ChangesOnlyMixin, LongListMixin
 from moviesite.catalog.search import search_films
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark
 from moviesite.ratings.services import announce, save_dated
+from moviesite.web.admin_tools import ChangesOnlyMixin, LongListMixin
 
 
 class MarkAdminForm(forms.ModelForm[Mark]):

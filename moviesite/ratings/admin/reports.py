@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.ratings import moderation
 from moviesite.ratings.models import Report
 

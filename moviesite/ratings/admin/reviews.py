@@ -4,8 +4,8 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin
 from moviesite.ratings.models import Review
+from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin
 
 EXCERPT_LENGTH = 80
 

@@ -6,8 +6,8 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member, blocked_around
-from moviesite.addresses import address_of
 from moviesite.catalog.models import Film
+from moviesite.web.reversing import address_of
 
 
 class FilmListQuerySet(models.QuerySet["FilmList"]):

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine import lanes
 from recommender.engine.data import MAX_STARS, MIN_STARS, UNSCORED, Marks, TrainingSet
 from recommender.engine.directions import orthonormal
-from recommender.engine.lanes import LANES, Floats, aligned, as_vectors, full, load, store, zeros
+from recommender.engine.kernels import simd as lanes
+from recommender.engine.kernels.simd import LANES, Floats, aligned, as_vectors, full, load, store, zeros
 from recommender.engine.rows import sum_rows
 from recommender.engine.stars import Shelf, StarsModel, Tastes
 from recommender.engine.stars.kernels import multiply

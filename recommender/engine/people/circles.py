@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import Marks, starts_of
 from recommender.engine.directions import unit_rows
-from recommender.engine.lanes import LANES, Floats
+from recommender.engine.kernels.simd import LANES, Floats
 from recommender.engine.people.agreement import Ground, Outlooks, Raters
 from recommender.engine.pools import Pool, Shard
 from recommender.engine.rows import check_range, sum_rows

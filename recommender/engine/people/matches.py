@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import Marks, TrainingSet
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.people.agreement import Ground, Outlooks, Raters
 from recommender.engine.people.circles import Circles
 from recommender.engine.people.shared_films import count_shared

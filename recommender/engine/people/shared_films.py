@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine import lanes
 from recommender.engine.data import UNSCORED, Marks
+from recommender.engine.kernels import simd as lanes
 from recommender.engine.rows import NOBODY
 from recommender.engine.threads import kernel
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import Marks, starts_of
-from recommender.engine.lanes import LANES, add_scaled, aligned, full, load, store, transpose, zeros
+from recommender.engine.kernels.simd import LANES, add_scaled, aligned, full, load, store, transpose, zeros
 from recommender.engine.ranking.history import PackedMarks, pack
 from recommender.engine.ranking.weights import LIKING
 from recommender.engine.selection import pick_largest

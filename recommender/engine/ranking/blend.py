@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.lanes import LANES, add_scaled, larger, load, total, zeros
+from recommender.engine.kernels.simd import LANES, add_scaled, larger, load, total, zeros
 from recommender.engine.ranking.evidence import Evidence
 from recommender.engine.ranking.features import CONTEXT_COUNT, FEATURE_COUNT, PERSONAL, STANDING_WEIGHTS
 from recommender.engine.threads import fast_kernel

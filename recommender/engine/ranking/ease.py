@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from recommender.engine.lanes import full, load, store, zeros
-from recommender.engine.ranking.halves import STRIP, add_strip, full_half, store_strip, zero_strip
+from recommender.engine.kernels.bfloat16 import STRIP, add_strip, full_half, store_strip, zero_strip
+from recommender.engine.kernels.simd import full, load, store, zeros
 from recommender.engine.threads import fast_kernel, kernel
 
 PENALTY = 200.0

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import DAY, UNDATED, Marks
-from recommender.engine.lanes import LANES, add_scaled, larger, load, store, zeros
+from recommender.engine.kernels.simd import LANES, add_scaled, larger, load, store, zeros
 from recommender.engine.ranking.ease import PackedEase, lift_candidates
 from recommender.engine.ranking.features import (
     ABSENCE,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import Marks
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.pools import Held, Pool, cut_shards
 from recommender.engine.ranking.audiences import AFTER, BEFORE, NO_LINK, TOGETHER, Pairs, count_pairs
 from recommender.engine.ranking.ease import Ease, head_size, solve_ease

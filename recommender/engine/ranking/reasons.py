@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import LIKED_SCORE, UNSCORED, Marks
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.ranking.blend import Blend
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, PackedEase
 from recommender.engine.ranking.evidence import gather_evidence

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import WISH, Marks
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, PackedEase, sum_lifts
 from recommender.engine.ranking.history import PackedMarks, pack
 from recommender.engine.ranking.pairs import FOLLOWS, SHARED

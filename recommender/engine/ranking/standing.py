@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import DAY, UNKNOWN_YEAR
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.ranking.tally import ACTIVE, APPETITES, DATED, DAYS, MARKS, RATINGS, STARS, TRENDS, Tally
 from recommender.engine.ranking.weights import BIAS_DAMPING
 

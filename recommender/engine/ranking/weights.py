@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import DAY, UNDATED, UNSCORED
-from recommender.engine.lanes import LANES, add_scaled, load, store, zeros
+from recommender.engine.kernels.simd import LANES, add_scaled, load, store, zeros
 from recommender.engine.threads import fast_kernel
 
 # Indexed by score: unscored first, and a wish, which is -1, last.

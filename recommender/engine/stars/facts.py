@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import UNKNOWN_YEAR, FilmFacts, Labels
 from recommender.engine.directions import Directions
-from recommender.engine.lanes import Floats, as_vectors
+from recommender.engine.kernels.simd import Floats, as_vectors
 from recommender.engine.rows import rows_of, sum_rows
 from recommender.engine.viewings import Viewings
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import Marks
-from recommender.engine.lanes import Floats
+from recommender.engine.kernels.simd import Floats
 from recommender.engine.threads import kernel
 
 EMPTY = -1

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine import lanes
-from recommender.engine.lanes import LANES, TURNS, Floats, add_scaled, full, load, store, zeros
+from recommender.engine.kernels import simd as lanes
+from recommender.engine.kernels.simd import LANES, TURNS, Floats, add_scaled, full, load, store, zeros
 from recommender.engine.threads import fast_kernel, kernel
 
 ZERO, ONE = np.float32(0), np.float32(1)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import FilmFacts, Marks
 from recommender.engine.directions import Directions
-from recommender.engine.lanes import LANES, Floats
+from recommender.engine.kernels.simd import LANES, Floats
 from recommender.engine.rows import NONE
 from recommender.engine.stars.facts import MOST_COUNTRIES, MOST_GENRES, centred, columns, fame, indicators, log_ages
 from recommender.engine.stars.groups import GroupLeanings

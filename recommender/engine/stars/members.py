@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.directions import Directions
-from recommender.engine.lanes import LANES, Floats, aligned
+from recommender.engine.kernels.simd import LANES, Floats, aligned
 from recommender.engine.pools import Held, Pool, add
 from recommender.engine.rows import NONE, Rows
 from recommender.engine.stars.facts import Extent, Habits, MemberFacts, Scaler, standardise_members

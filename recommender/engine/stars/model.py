@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.directions import Directions
-from recommender.engine.lanes import Floats
+from recommender.engine.kernels.simd import Floats
 from recommender.engine.stars.facts import MemberFacts
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from recommender.engine.data import MAX_STARS, MIN_STARS, Marks
-from recommender.engine.lanes import LANES, Floats
+from recommender.engine.kernels.simd import LANES, Floats
 from recommender.engine.rows import NONE, check_range
 from recommender.engine.stars.groups import GroupIndex
 from recommender.engine.stars.kernels import SUMS_WIDTH, dot_pairs, multiply, solve_rows, sum_products

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.lanes import LANES, Floats
+from recommender.engine.kernels.simd import LANES, Floats
 
 # What a site too small to say otherwise assumes, in squared stars, and how many rows that belief is worth.
 # One factor is wide, so that seven members in two camps are told apart.

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recommender.engine.lanes import LANES, Floats, as_vectors
+from recommender.engine.kernels.simd import LANES, Floats, as_vectors
 from recommender.engine.pools import Held, Pool
 from recommender.engine.stars.kernels import normals_for, solve_rows
 from recommender.engine.stars.members import Call, Draws, Members, Reply, redraw_members, sum_by_film, sum_facts

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import TrainingSet
 from recommender.engine.directions import find_directions
-from recommender.engine.lanes import LANES, Floats, aligned, as_vectors
+from recommender.engine.kernels.simd import LANES, Floats, aligned, as_vectors
 from recommender.engine.pools import ONE_THREAD, Held, Pool
 from recommender.engine.stars.facts import Habits, describe_films, film_groups, total_films
 from recommender.engine.stars.leanings import film_traits

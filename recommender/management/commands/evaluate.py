@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from dataclasses import astuple
 from typing import Any
 
-from moviesite.commands import SiteCommand
-from moviesite.output import FORMATS, write_rows
+from moviesite.core.commands import SiteCommand
+from moviesite.files.output import FORMATS, write_rows
 from recommender.models import Evaluation
 from recommender.services.evaluation import evaluate_site, stored_scores
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from moviesite.commands import SiteCommand, whole_number
+from moviesite.core.commands import SiteCommand, whole_number
 from recommender.services.training import precompute
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from moviesite.accounts.services import Directory
-from moviesite.bulk import batches
 from moviesite.catalog.ids import imdb_id
 from moviesite.catalog.models import NameKey, OutsideId, Source
 from moviesite.catalog.names import fold
-from moviesite.errors import InputError
-from moviesite.output import write_rows
-from moviesite.tables import read_file, read_table
+from moviesite.core.errors import InputError
+from moviesite.db.bulk import batches
+from moviesite.files.output import write_rows
+from moviesite.files.tables import read_file, read_table
 from recommender.management.asking import MEMBERS_PER_BATCH, AskingCommand
 from recommender.services.askers import read_askers
 from recommender.services.methods import AUTO

@@ -5,12 +5,12 @@ from typing import Any
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
-from moviesite.bulk import batches
 from moviesite.catalog.models import OutsideId, Source
-from moviesite.commands import whole_number
-from moviesite.errors import InputError
-from moviesite.output import FORMATS, write_rows
-from moviesite.prepared import Prepared
+from moviesite.core.commands import whole_number
+from moviesite.core.errors import InputError
+from moviesite.db.bulk import batches
+from moviesite.db.prepared import Prepared
+from moviesite.files.output import FORMATS, write_rows
 from recommender.management.asking import MEMBERS_PER_BATCH, AskingCommand
 from recommender.services.askers import Asker, read_askers
 from recommender.services.methods import AUTO

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from moviesite.commands import SiteCommand, whole_number
-from moviesite.errors import InputError
-from moviesite.output import FORMATS, write_rows
+from moviesite.core.commands import SiteCommand, whole_number
+from moviesite.core.errors import InputError
+from moviesite.files.output import FORMATS, write_rows
 from recommender.models import ReferenceSet
 from recommender.services.reference import remove_reference_set
 

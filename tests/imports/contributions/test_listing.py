@@ -6,21 +6,21 @@ from django.utils import timezone
 from moviesite.accounts.deletion import delete_own_account
 from moviesite.catalog.adding import NewFilm, add_film
 from moviesite.catalog.models import Country, Film, Genre, Person
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.contributions.dropping import drop_all_unused
 from moviesite.imports.films import store_films
 from moviesite.imports.histories.rows import History, HistoryRow, ListedFilm, ListRow, Place
 from moviesite.imports.members.importing import store_history
 from moviesite.imports.models import HistoryImport, Outcome
 from moviesite.imports.rows import FilmRow, Name
-from moviesite.imports.wikidata.backlog import next_films
 from moviesite.ratings import lists
 from moviesite.ratings.bulk import WATCHED, IncomingMark
 from moviesite.ratings.deleted_lists import delete_list, restore_list
 from moviesite.ratings.models import Undo
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy
 from moviesite.ratings.undo import forget_old_undos, undoable
-from moviesite.tmdb.fetching import due_films
+from moviesite.sources.tmdb.fetching import due_films
+from moviesite.sources.wikidata.backlog import next_films
 from tests.imports.contributions.conftest import listed_titles
 
 YESTERDAY = timezone.now() - datetime.timedelta(days=1)

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.histories import files
 from moviesite.ratings.models import SCORES
 from tests.imports.files import DATA_SETS, workbook_parts, zipped

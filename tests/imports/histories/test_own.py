@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.readers.cells import DateOrder
 from moviesite.imports.rows import FilmRow, Name
 from tests.imports.files import workbook_parts, zipped

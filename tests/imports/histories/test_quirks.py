@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.readers.cells import DateOrder, Question, UnstatedError
 from moviesite.imports.rows import Name
 from tests.imports.files import zipped

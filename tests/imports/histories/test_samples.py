@@ -3,9 +3,9 @@ import io
 
 import pytest
 
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
+from moviesite.files.tables import text_lines
 from moviesite.imports.histories import read_history
-from moviesite.tables import text_lines
 from tests.imports.files import workbook_parts, zipped
 from tests.imports.histories.samples import READ, REFUSED, expected, result, sample, unzipped
 

@@ -1,7 +1,7 @@
 import pytest
 
 from moviesite.catalog.models import Addition, Film, OutsideId
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports import films
 from moviesite.imports.members import settling
 from moviesite.ratings.lists import create_list

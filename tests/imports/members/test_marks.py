@@ -4,7 +4,7 @@ import random
 import pytest
 
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports.members import marks, settling
 from moviesite.ratings import lists, services, writing
 from moviesite.ratings.models import FilmScore, Ledger, Mark, Report, Review

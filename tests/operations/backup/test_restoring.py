@@ -10,7 +10,7 @@ import pytest
 from django.core.management import CommandError
 
 from moviesite.accounts.models import Member
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.imports import data_sets
 from moviesite.operations.backup import archive, keep_restores_out
 from tests.imports.files import DATA_SETS

@@ -13,7 +13,7 @@ from django.test.utils import isolate_apps
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.commands import has_pending_migrations
+from moviesite.core.commands import has_pending_migrations
 from moviesite.operations.backup import archive, back_up_before_migrating, databases, rows, schema
 from moviesite.ratings.models import Mark
 from recommender.services.schedule import is_precompute_due

@@ -2,8 +2,8 @@ import numba
 import numpy as np
 import pytest
 
-from recommender.engine.lanes import LANES, load, store, transpose, zeros
-from recommender.engine.ranking.halves import STRIP, add_strip, full_half, store_strip, zero_strip
+from recommender.engine.kernels.bfloat16 import STRIP, add_strip, full_half, store_strip, zero_strip
+from recommender.engine.kernels.simd import LANES, load, store, transpose, zeros
 
 ACCESSES = {
     "load": (lambda floats, _, place: store(floats, 0, load(floats, place)), 2 * LANES - 1),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recommender.engine.lanes import LANES, as_vectors
+from recommender.engine.kernels.simd import LANES, as_vectors
 from recommender.engine.rows import sum_rows
 from recommender.engine.viewings import stars_of
 from tests.recommender.engine.grids import marks_of

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.rows import NOBODY
 from recommender.engine.selection import keep_best_by_lane, pick_largest, select_best
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import block, unblock
 from moviesite.catalog.models import Film
-from moviesite.imports.merging.films import merge_films
+from moviesite.merging.films import merge_films
 from moviesite.ratings.bulk import WATCHED, IncomingMark, delete_marks, store_marks
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy
 from recommender.engine.classic import Method

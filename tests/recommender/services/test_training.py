@@ -6,7 +6,7 @@ from django.db.models import F
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.errors import InputError
+from moviesite.core.errors import InputError
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy, wish_for
 from recommender import tasks
 from recommender.engine import storage

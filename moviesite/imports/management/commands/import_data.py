@@ -4,8 +4,8 @@ from typing import Any
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
-from moviesite.commands import SiteCommand
-from moviesite.errors import InputError
+from moviesite.core.commands import SiteCommand
+from moviesite.core.errors import InputError
 from moviesite.imports.members.importing import import_now
 from moviesite.imports.members.report import LEFT_OUT, HistoryReport, rows_with
 from moviesite.imports.models import HistoryImport, Outcome

@@ -9,8 +9,8 @@ from typing import Any
 
 from django.conf import settings
 
-from moviesite.commands import SiteCommand, whole_number
-from moviesite.imports.demo.seeding import EXAMPLES, issue_passwords, refuse_real_site, seed_demo, seed_example
+from moviesite.core.commands import SiteCommand, whole_number
+from moviesite.demo.seeding import EXAMPLES, issue_passwords, refuse_real_site, seed_demo, seed_example
 from moviesite.operations import web
 from moviesite.operations.serving import migrate, serve
 from moviesite.wsgi import django_application

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from moviesite.commands import SiteCommand
+from moviesite.core.commands import SiteCommand
 from moviesite.operations.backup import restore
 
 

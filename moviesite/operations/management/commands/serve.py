@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from moviesite.commands import SiteCommand, whole_number
+from moviesite.core.commands import SiteCommand, whole_number
 from moviesite.operations import first_admin, web
 from moviesite.operations.serving import migrate, serve
 from moviesite.wsgi import application

@@ -28,7 +28,7 @@ def asking(grid, row):
 
 def example(name, asker, half_stars_per_point):
     """The asker's arguments, and the names of the rows and of the columns."""
-    _, *lines = csv.reader((files("moviesite.imports.demo") / name).read_text("utf-8").splitlines())
+    _, *lines = csv.reader((files("moviesite.demo") / name).read_text("utf-8").splitlines())
     members, films = (list(dict.fromkeys(line[field] for line in lines)) for field in (0, 1))
     grid = np.zeros((len(members), len(films)), int)
     for member, film, *_, rating in lines:

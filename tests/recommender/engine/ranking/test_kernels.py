@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from recommender.engine.data import DAY, WISH
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.pools import Pool
 from recommender.engine.ranking import audiences, features, pairs, reasons, shortlist, tally, weights
 from recommender.engine.ranking.arranging import best_first

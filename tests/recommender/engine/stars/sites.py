@@ -3,7 +3,7 @@
 import numpy as np
 
 from recommender.engine.data import MAX_STARS, MIN_STARS, FilmFacts, Labels, Marks, TrainingSet
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.stars import Shelf
 
 

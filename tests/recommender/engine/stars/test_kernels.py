@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from recommender.engine.data import starts_of
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.rows import NONE
 from recommender.engine.stars.kernels import SUMS_WIDTH, dot_pairs, multiply, normals_for, solve_rows, sum_products
 from recommender.engine.stars.members import nearly_gamma

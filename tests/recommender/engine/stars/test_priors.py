@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from recommender.engine.lanes import LANES
+from recommender.engine.kernels.simd import LANES
 from recommender.engine.stars.priors import Prior, RowSums, gram_of, wishart
 
 

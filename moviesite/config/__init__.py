@@ -1,0 +1,1 @@
+"""What the settings read: environment variables, the data folder and logging."""

@@ -1,0 +1,1 @@
+"""A member's data as files to take away."""

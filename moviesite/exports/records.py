@@ -1,0 +1,159 @@
+"""Everything that a member has made, as JSON values, in a fixed number of queries."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from moviesite.accounts.models import Member
+from moviesite.catalog.models import Addition, Alias, OutsideId, Source
+from moviesite.exports.layout import FORMAT, VERSION
+from moviesite.ratings.bulk import read_marks
+from moviesite.ratings.incoming import IncomingMark, IncomingReview
+from moviesite.ratings.models import ListEntry, Mark, Review
+from recommender.models import Dismissal
+
+Record = dict[str, Any]
+FILM_FIELDS = ["film", "film__title_en", "film__title_zh", "film__original_title", "film__year"]
+SETTINGS = ["language", "time_zone", "private_by_default", "opted_out"]
+EPOCH = datetime.datetime.fromtimestamp(0, datetime.UTC)
+
+
+def everything(member: Member) -> Record:
+    films, others = Films(), Member.objects.visible_to(member)
+    # A vote says that a review exists, so it is as private as that review.
+    voted = Review.objects.visible_to(member).filter(votes__member=member, member__is_active=True).order_by("votes")
+    reports = member.reports.order_by("pk").values_list("member__username", "reason", "note", "created")
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "exported": timestamp(timezone.now()),
+        "profile": {
+            "username": member.username,
+            "display_name": member.display_name,
+            "bio": member.bio,
+            "email": member.email,
+            "joined": timestamp(member.date_joined),
+        },
+        "settings": {name: getattr(member, name) for name in SETTINGS},
+        "marks": mark_records(member.marks.all(), films),
+        "lists": list_records(member, films),
+        "hidden_films": [film for film, _ in films.of(member.hidden_films.order_by("pk"))],
+        "added_films": [
+            film for film, _ in films.of(Addition.objects.filter(member=member, film__isnull=False).order_by("pk"))
+        ],
+        "follows": relation_records(member.follows.filter(other__in=others)),
+        "blocks": relation_records(member.blocks.filter(other__is_active=True)),
+        "dismissed_people": relation_records(Dismissal.objects.filter(member=member, other__in=others)),
+        "votes": [{"member": author} | film for film, (author,) in films.of(voted, "member__username")],
+        "reports": [
+            {"member": about, "reason": reason, "note": note, "created": timestamp(created)}
+            for about, reason, note, created in reports
+        ],
+    }
+
+
+class Films:
+    """Numbers films as they first appear in a file, which tells apart two that share a title and have no ids."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[int, int] = {}
+
+    def of(self, rows: QuerySet[Any], *fields: str) -> Iterator[tuple[Record, list[Any]]]:
+        """Each row's film, and the row's own `fields`."""
+        film_ids = rows.values("film")
+        aliases = grouped(Alias.objects.filter(film__in=film_ids).order_by("pk").values_list("film", "name"))
+        ids: defaultdict[int, dict[str, list[str]]] = defaultdict(dict)
+        outside_ids = OutsideId.objects.filter(film__in=film_ids).order_by("pk")
+        for film_id, source, value in outside_ids.values_list("film", "source", "value"):
+            ids[film_id].setdefault(source, []).append(value)
+        imdb, douban = Source.IMDB.value, Source.DOUBAN.value
+        for film_id, english, chinese, original, year, *values in rows.values_list(*FILM_FIELDS, *fields):
+            known = ids[film_id]
+            film = {
+                "film_number": self.numbers.setdefault(film_id, len(self.numbers) + 1),
+                "title": english or chinese or original,
+                "year": year,
+                "imdb_id": known.get(imdb, [None])[0],
+                "douban_id": known.get(douban, [None])[0],
+                "title_en": english,
+                "title_zh": chinese,
+                "original_title": original,
+                "other_titles": aliases[film_id],
+                "ids": dict(sorted(known.items())),
+            }
+            yield film, values
+
+
+def mark_records(marks: QuerySet[Mark], films: Films) -> list[Record]:
+    """Oldest first, so that marks of the same moment are imported in their order."""
+    ordered = marks.order_by(F("moment").asc(nulls_first=True), "pk")
+    whole = {mark.film_id: mark for mark in read_marks(marks)}
+    # A mark made between the two readings is left for the next export.
+    return [film | mark_record(whole[pk]) for film, (pk,) in films.of(ordered, "film_id") if pk in whole]
+
+
+def mark_record(mark: IncomingMark) -> Record:
+    latest = mark.reviews[-1] if mark.reviews else IncomingReview("")
+    return {
+        "status": mark.status,
+        "rating": mark.score and mark.score / 2,
+        "date": mark.date and mark.date.isoformat(),
+        "private": mark.private,
+        "comment": latest.text,
+        "spoiler": latest.spoiler,
+        "tags": list(mark.tags),
+        "viewings": [day.isoformat() for day in mark.viewings],
+        "moment": moment_text(mark.moment),
+        "wish": mark.is_wished,
+        "marked_on": mark.marked_on and mark.marked_on.isoformat(),
+        "reviews": [
+            {
+                "text": review.text,
+                "spoiler": review.spoiler,
+                "private": review.private,
+                "viewing": review.viewing and review.viewing.isoformat(),
+                "moment": moment_text(review.moment),
+            }
+            for review in mark.reviews
+        ],
+    }
+
+
+def moment_text(moment: int | None) -> str | None:
+    return None if moment is None else timestamp(EPOCH + datetime.timedelta(seconds=moment))
+
+
+def list_records(member: Member, films: Films) -> list[Record]:
+    listed = ListEntry.objects.filter(film_list__member=member).order_by("film_list", "position", "pk")
+    entries = grouped((pk, film | {"note": note}) for film, (pk, note) in films.of(listed, "film_list", "note"))
+    return [
+        {
+            "name": film_list.name,
+            "description": film_list.description,
+            "private": film_list.private,
+            "created": timestamp(film_list.created),
+            "updated": timestamp(film_list.updated),
+            "films": entries[film_list.pk],
+        }
+        for film_list in member.lists.order_by("updated", "pk")
+    ]
+
+
+def relation_records(relations: QuerySet[Any]) -> list[Record]:
+    rows = relations.order_by("pk").values_list("other__username", "created")
+    return [{"member": username, "created": timestamp(created)} for username, created in rows]
+
+
+def grouped(pairs: Iterable[tuple[int, Any]]) -> defaultdict[int, list[Any]]:
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups
+
+
+def timestamp(moment: datetime.datetime) -> str:
+    return moment.astimezone(datetime.UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

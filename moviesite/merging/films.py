@@ -1,0 +1,124 @@
+"""Merge one film into another, with everything that points at it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from django.db import models, transaction
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from moviesite.catalog.models import Addition, Alias, Film, MergedFilm, OutsideId
+from moviesite.catalog.names import fold
+from moviesite.catalog.posters.storage import hand_over_upload, point
+from moviesite.core import locks
+from moviesite.core.errors import InputError
+from moviesite.imports.films import FACTS
+from moviesite.imports.labels import LABELS
+from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow
+from moviesite.merging.marks import merge_marks, merge_undos
+from moviesite.merging.records import follow_list
+from moviesite.ratings.models import ListEntry, ReferenceScore, Review
+from moviesite.ratings.scores import recount_scores
+from recommender.models import HiddenFilm
+from recommender.services.reference import summarise_reference_sets
+
+
+def merge_films(kept: Film, gone: Film) -> Film:
+    """`kept` stays and gains what it lacks. Returns it as it now is."""
+    if kept.pk == gone.pk:
+        raise InputError(_("Choose two different films."))
+    with transaction.atomic():
+        if is_an_import_running():
+            raise InputError(_("An import is running and may be using these films. Try again when it has finished."))
+        films = Film.objects.in_bulk([kept.pk, gone.pk])
+        if len(films) < 2:
+            raise InputError(_("One of these films has already been merged or deleted."))
+        kept, gone = films[kept.pk], films[gone.pk]
+        both_have_references = ReferenceScore.objects.filter(film__in=films).count() == 2
+        for step in STEPS.values():
+            step(kept, gone)
+        merge_posters(kept, gone)
+        merge_facts(kept, gone)
+        MergedFilm.objects.create(id=gone.pk, title=str(gone), film=kept)
+        gone.delete()
+        recount_scores([kept.pk])
+    if both_have_references:
+        # It reads every set, which is too long to keep members from rating.
+        summarise_reference_sets()
+    return kept
+
+
+def is_an_import_running() -> bool:
+    running = HistoryImport.objects.filter(state=HistoryImport.State.RUNNING)
+    return locks.is_held(locks.IMPORT) or any(job.is_attended() for job in running)
+
+
+def merge_facts(kept: Film, gone: Film) -> None:
+    for fact in FACTS:
+        setattr(kept, fact, getattr(kept, fact) or getattr(gone, fact))
+    for relation in LABELS:
+        getattr(kept, relation).add(*getattr(gone, relation).values_list("pk", flat=True))
+    known = set(map(fold, names_of(kept)))
+    others = {fold(name): name for name in reversed(names_of(gone))}
+    Alias.objects.bulk_create(Alias(film=kept, name=name) for key, name in others.items() if key not in known)
+    kept.save()
+
+
+def names_of(film: Film) -> list[str]:
+    aliases = film.aliases.order_by("pk").values_list("name", flat=True)
+    return [name for name in (film.title_zh, film.title_en, film.original_title, *aliases) if name]
+
+
+def move(model: type[models.Model], kept: Film, gone: Film) -> None:
+    model._default_manager.filter(film=gone).update(film=kept)
+
+
+def move_reference_score(kept: Film, gone: Film) -> None:
+    if not ReferenceScore.objects.filter(film=kept).exists():
+        move(ReferenceScore, kept, gone)
+
+
+def merge_posters(kept: Film, gone: Film) -> None:
+    hand_over_upload(gone, kept)
+    if not kept.poster:
+        point(kept, gone.poster)
+        point(gone, "")
+
+
+def merge_hidden(kept: Film, gone: Film) -> None:
+    already = HiddenFilm.objects.filter(film=kept).values("member")
+    HiddenFilm.objects.filter(film=gone).exclude(member__in=already).update(film=kept)
+
+
+def merge_entries(kept: Film, gone: Film) -> None:
+    """A list that holds both keeps the higher place and both notes. Its `updated` stays: its owner did nothing."""
+    with_both = ListEntry.objects.filter(film=gone, film_list__entries__film=kept).values("film_list")
+    entries = list(
+        ListEntry.objects.filter(film__in=[kept, gone], film_list__in=with_both).order_by("film_list", "position")
+    )
+    for first, second in zip(entries[::2], entries[1::2], strict=True):
+        follow_list(first.film_list_id, [kept.pk, gone.pk])
+        first.note = "\n\n".join(dict.fromkeys(filter(None, [first.note, second.note])))
+        first.save(update_fields=["note"])
+        second.delete()
+        later = ListEntry.objects.filter(film_list=first.film_list_id, position__gt=second.position)
+        later.update(position=F("position") - 1)
+    move(ListEntry, kept, gone)
+
+
+def disown(kept: Film, gone: Film) -> None:
+    """A merged film is the site's, whoever's import added a part of it."""
+    AddedFilm.objects.filter(film=kept).delete()
+
+
+# By the model that each looks after, in order: each step needs the later ones' rows still on their own films.
+STEPS: dict[str, Callable[[Film, Film], None]] = {
+    "ratings.Undo": merge_undos,
+    "ratings.Mark": merge_marks,
+    "ratings.Review": partial(move, Review),
+    "ratings.ListEntry": merge_entries,
+    "recommender.HiddenFilm": merge_hidden,
+    "imports.AddedFilm": disown,
+    "ratings.ReferenceScore": move_reference_score,
+    **{model._meta.label: partial(move, model) for model in (ImportedRow, OutsideId, Addition, MergedFilm)},
+}

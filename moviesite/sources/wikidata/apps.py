@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class WikidataConfig(AppConfig):
+    name = "moviesite.sources.wikidata"
+    verbose_name = "Wikidata"

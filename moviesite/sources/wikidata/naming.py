@@ -1,0 +1,77 @@
+"""Wikidata's labels as the catalogue would write them."""
+
+import re
+from functools import cache
+
+from moviesite.catalog.genres import SPELLINGS, genre_names
+from moviesite.catalog.names import MAX_NAME_LENGTH, fold, fold_words, simplifier
+from moviesite.files.output import CONTROL_CHARACTERS
+from moviesite.imports.rows import FilmRow, Name
+from moviesite.sources.wikidata.items import Item, Labels
+
+# Wikidata names states, and Douban the places where films are made.
+PLACES = {
+    "People's Republic of China": Name("China", "中国大陆"),
+    "China": Name("China", "中国大陆"),
+    "Hong Kong": Name("Hong Kong", "中国香港"),
+    "British Hong Kong": Name("Hong Kong", "中国香港"),
+    "Macau": Name("Macau", "中国澳门"),
+    "Taiwan": Name("Taiwan", "中国台湾"),
+    "South Korea": Name("South Korea", "韩国"),
+    "North Korea": Name("North Korea", "朝鲜"),
+    "United States of America": Name("United States", "美国"),
+    "Kingdom of the Netherlands": Name("Netherlands", "荷兰"),
+    "Kingdom of Denmark": Name("Denmark", "丹麦"),
+}
+OTHER_GENRE_WORDS = {
+    "animated": "Animation",
+    "anime": "Animation",
+    "biographical": "Biography",
+    "historical": "History",
+    "noir": "Film-Noir",
+    "romantic": "Romance",
+    "sports": "Sport",
+}
+
+
+@cache
+def genre_words() -> dict[str, str]:
+    """Not a constant, because folding Chinese loads a library that most commands never need."""
+    return {fold_words(spelling): english for spelling, english in SPELLINGS.items()} | OTHER_GENRE_WORDS
+
+
+def film_row(item: Item, own_genres: set[str]) -> FilmRow:
+    """`own_genres` has the folded names of the catalogue's genres."""
+    names = {
+        relation: [name for _entity, labels in sorted(named.items()) if any(name := name_of(labels))]
+        for relation, named in item.related.items()
+    }
+    original_titles = sorted(filter(None, map(tidy, item.original_titles)))
+    return FilmRow(
+        name_of(item.titles),
+        min(item.years, default=None),
+        tuple(sorted(item.ids)),
+        original_titles[0] if len(original_titles) == 1 else "",
+        aliases=(*original_titles, *(tidy(title) for _language, title in sorted(item.titles.items()))),
+        genres=tuple(genre for name in names["genres"] for genre in genres_in(name, own_genres)),
+        countries=tuple(PLACES.get(name.english, name) for name in names["countries"]),
+        directors=tuple(names["directors"]),
+    )
+
+
+def name_of(labels: Labels) -> Name:
+    """Plain `zh` may be in either script."""
+    chinese = labels.get("zh-cn") or labels.get("zh-hans") or simplifier().convert(tidy(labels.get("zh", "")))
+    return Name(tidy(labels.get("en") or labels.get("mul", "")), tidy(chinese))
+
+
+def tidy(text: str) -> str:
+    return " ".join(CONTROL_CHARACTERS.sub(" ", text).split())[:MAX_NAME_LENGTH]
+
+
+def genres_in(name: Name, own_genres: set[str]) -> list[Name]:
+    """“Romantic comedy film” is two. Wikidata has hundreds more, like “buddy film”, which would swamp Explore."""
+    words = f" {fold_words(name.english)} "
+    found = [Name(*genre_names(english)) for word, english in genre_words().items() if f" {word} " in words]
+    bare = Name(name.english.removesuffix(" film").capitalize(), re.sub("(片|电影)$", "", name.chinese))
+    return [*found, bare] if own_genres.intersection(map(fold, filter(None, bare))) else found
