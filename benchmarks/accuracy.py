@@ -91,7 +91,7 @@ def measure_peers(split):
     dataset = load_movielens(split.folder / "train")
     members, imdb_ids = np.array(dataset.members), np.array(dataset.imdb_ids)
     rows, films = dataset.read_pairs(split.folder / "pairs.csv")
-    askers = np.unique(rows)
+    users = np.unique(rows)
 
     def score_stars(stars):
         lines = zip(members[rows], imdb_ids[films], stars, strict=True)
@@ -100,7 +100,7 @@ def measure_peers(split):
     def score_lists(lists):
         lines = (
             (member, rank, imdb_ids[film])
-            for member, best in zip(members[askers], lists, strict=True)
+            for member, best in zip(members[users], lists, strict=True)
             for rank, film in enumerate(best, 1)
         )
         return split.score_table("films", ["member", "rank", "imdb_id"], lines)
@@ -111,7 +111,7 @@ def measure_peers(split):
             yield name, *min(tried, key=lambda result: result[1]["rmse"])
     else:
         for name, peer in RANKERS.items():
-            tried = [(settings, score_lists(lists)) for settings, lists in peer(dataset.training, askers)]
+            tried = [(settings, score_lists(lists)) for settings, lists in peer(dataset.training, users)]
             yield name, *max(tried, key=lambda result: result[1]["ndcg"])
 
 

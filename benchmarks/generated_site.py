@@ -88,7 +88,7 @@ def time_star_clicks():
     from moviesite.operations.web import warm_up
 
     warm_up()
-    members = Member.objects.order_by("ledger__changes", "pk")
+    members = Member.objects.order_by("change_counter__changes", "pk")
     for member in (members[members.count() // 2], members.last()):
         browser, watch = Browser(member), Stopwatch(time.perf_counter)
         unseen = Film.objects.filter(site_score__isnull=False).exclude(marks__member=member)

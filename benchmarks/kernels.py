@@ -23,9 +23,9 @@ from recommender.engine.ranking.audiences import count_pairs, index_audiences
 from recommender.engine.ranking.ease import OUTSIDE_HEAD, solve_ease, sum_lifts
 from recommender.engine.ranking.evidence import gather_evidence
 from recommender.engine.ranking.shortlist import shortlist
-from recommender.engine.ranking.suggestions import ASKERS_PER_BLOCK
+from recommender.engine.ranking.suggestions import USERS_PER_BLOCK
 from recommender.engine.rows import NONE
-from recommender.engine.stars import fold_in_tastes
+from recommender.engine.stars import fold_in_users
 from recommender.engine.stars.kernels import SUMS_WIDTH, sum_products
 from recommender.engine.threads import kernel
 from recommender.engine.viewings import stars_of
@@ -64,7 +64,7 @@ def machine_limits():
 
 
 def ranking_speeds(data, signals):
-    marks, ease, block = data.marks, signals.ease, data.marks.block(0, min(ASKERS_PER_BLOCK, len(data.marks)))
+    marks, ease, block = data.marks, signals.ease, data.marks.block(0, min(USERS_PER_BLOCK, len(data.marks)))
     ranks = np.argsort(np.argsort(-signals.standing.counts, kind="stable")).astype(np.int32)
     bands = np.arange(-(-len(ranks) // LANES))
     counting = marks, bands, ranks, np.ones(len(bands) * LANES, np.float32), len(ease.head), 1
@@ -107,8 +107,8 @@ def taste_speeds(data, stars, people):
     # For a rating: a vector of features, its column, value and offset; nine vectors of products and one of moments.
     yield Speed("Stars: sums of products", seconds, (len(TURNS) + 1) * LANES * count, (VECTOR_BYTES + 12) * count)
 
-    askers, rows = data.marks.block(0, min(LANES, len(data.marks))), people.circles.shortlist(0)
-    outlooks = Outlooks.of(askers, fold_in_tastes(stars, askers), people.ground)
+    users, rows = data.marks.block(0, min(LANES, len(data.marks))), people.circles.shortlist(0)
+    outlooks = Outlooks.of(users, fold_in_users(stars, users), people.ground)
     count, seconds = np.diff(people.raters.spans[rows]).sum(), best_seconds(outlooks.agreement, people.raters, rows)
     # For a rating: one vector of terms, its slot and its score; a product and three multiply-adds.
     yield Speed("People: agreement", seconds, 4 * LANES * count, (VECTOR_BYTES + 3) * count)

@@ -15,7 +15,7 @@ from benchmarks.datasets import load_movielens, read_table
 from recommender.engine.data import DAY, Marks
 from recommender.engine.evaluation import TOP, liked, most_liked, ndcg, unmarked
 from recommender.engine.pools import Pool
-from recommender.engine.ranking import rank_films, train_ranking
+from recommender.engine.ranking import recommend_films, train_ranking
 from recommender.engine.stars import train_stars
 
 FEW_RATINGS = (3, 5, 10)
@@ -23,7 +23,7 @@ CLUB_SIZE = 8
 
 
 class Experiment:
-    """Each method gives lists for `askers`, the members who liked a held-out film, in a random order."""
+    """Each method gives lists for `users`, the members who liked a held-out film, in a random order."""
 
     def __init__(self, split, workers):
         dataset = load_movielens(split.folder / "train")
@@ -31,15 +31,15 @@ class Experiment:
         rows, films = dataset.read_pairs(split.folder / "test.csv")
         scores = [round(2 * float(line["rating"])) for line in read_table(split.folder / "test.csv")]
         held_out = Marks.from_columns(rows, films, scores, np.zeros(len(rows)), row_count=len(self.data.marks))
-        self.askers = np.random.default_rng(0).permutation(np.flatnonzero(liked(held_out).lengths))
-        self.truth, self.histories = held_out.take(self.askers), self.data.marks.take(self.askers)
+        self.users = np.random.default_rng(0).permutation(np.flatnonzero(liked(held_out).lengths))
+        self.truth, self.histories = held_out.take(self.users), self.data.marks.take(self.users)
         self.model = self.train(self.data)
 
     def train(self, data):
         return train_ranking(data, pool=Pool(self.workers)), train_stars(data, pool=Pool(self.workers))
 
     def rank(self, model, histories, **options):
-        return rank_films(*model, histories, just_rated=self.just_rated, limit=TOP, **options).films
+        return recommend_films(*model, histories, just_rated=self.just_rated, limit=TOP, **options).films
 
     def everyone_but(self, rows):
         return np.setdiff1d(np.arange(len(self.data.marks)), rows)
@@ -47,7 +47,7 @@ class Experiment:
     def folded_in(self, folds):
         """Each fold in turn is left out of training. Gives lists from whole histories, then from FEW_RATINGS."""
         lists = []
-        for rows in np.array_split(self.askers, folds):
+        for rows in np.array_split(self.users, folds):
             others, histories = self.data.marks.take(self.everyone_but(rows)), self.data.marks.take(rows)
             model = self.train(replace(self.data, marks=others, member_count=len(others)))
             lists.append([self.rank(model, histories), *(self.from_latest(model, histories, n) for n in FEW_RATINGS)])
@@ -60,9 +60,9 @@ class Experiment:
         return np.vstack([self.rank(model, latest.take([row]), allowed=mask) for row, mask in enumerate(masks)])
 
     def in_clubs(self, clubs):
-        """The first askers only. Each club in turn is the whole site, and everyone else is a reference rater."""
+        """The first users only. Each club in turn is the whole site, and everyone else is a reference rater."""
         (ranking, stars), lists = self.model, []
-        for rows in np.array_split(self.askers[: clubs * CLUB_SIZE], clubs):
+        for rows in np.array_split(self.users[: clubs * CLUB_SIZE], clubs):
             marks = self.data.marks.take(np.concatenate([rows, self.everyone_but(rows)]))
             site = replace(self.data, marks=marks, member_count=len(rows))
             # The ratings are the same, so the blends and the predicted stars need no new fit.
@@ -76,7 +76,7 @@ class Experiment:
         columns = marks.rows, marks.films, marks.scores, marks.moments // DAY * DAY
         shuffled = Marks.from_columns(*(column[order] for column in columns), row_count=len(marks))
         model = self.train(replace(self.data, marks=shuffled)) if everyone else self.model
-        return self.rank(model, shuffled.take(self.askers))
+        return self.rank(model, shuffled.take(self.users))
 
     def conditions(self, folds, clubs):
         yield "In training", self.rank(self.model, self.histories)

@@ -33,7 +33,7 @@ from recommender.engine.classic.index import Index
 from recommender.engine.classic.neighbours import Measure, nearest
 from recommender.engine.evaluation import TOP
 from recommender.engine.pools import Pool
-from recommender.engine.ranking import explain, rank_films, train_ranking
+from recommender.engine.ranking import explain, recommend_films, train_ranking
 from recommender.engine.stars import predict_stars, train_stars
 
 NEIGHBOURS = 50
@@ -109,7 +109,7 @@ def race_ranking(data, rounds):
 
     def ours(previous, *, reasons=False):
         ranking = train_ranking(data, previous=previous, pool=pool)
-        films = rank_films(ranking, stars, marks, just_rated=False, limit=TOP, workers=WORKERS).films
+        films = recommend_films(ranking, stars, marks, just_rated=False, limit=TOP, workers=WORKERS).films
         return explain(ranking, marks, films, just_rated=False, now=data.now, workers=WORKERS) if reasons else films
 
     peers = {

@@ -15,7 +15,7 @@ from recommender.engine.people import match_people, train_people
 from recommender.engine.pools import Pool
 from recommender.engine.stars import train_stars
 
-ASKERS = 640
+USERS = 640
 
 
 def main():
@@ -25,7 +25,7 @@ def main():
     stars = train_stars(data, pool=pool)
     people = train_people(data, stars, pool=pool)
     unlisted = replace(people, circles=replace(people.circles, centres=people.circles.centres[:0]))
-    rows = np.random.default_rng(0).permutation(len(data.marks))[:ASKERS]
+    rows = np.random.default_rng(0).permutation(len(data.marks))[:USERS]
     found, exact = (
         match_people(model, stars, data.marks.take(rows), rows, limit=TOP, workers=pool.workers)
         for model in (people, unlisted)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, OutsideId, Source
-from moviesite.ratings.models import FilmScore, Ledger, Mark
+from moviesite.ratings.models import ChangeCounter, FilmScore, Mark
 
 
 def fill_small_site():
@@ -25,7 +25,7 @@ def prepare(folder):
     from recommender.services.warmup import warm_up_classic, warm_up_model
 
     folder, rng = Path(folder), random.Random(0)
-    names = list(Ledger.objects.order_by("changes", "pk").values_list("member__username", flat=True))
+    names = list(ChangeCounter.objects.order_by("changes", "pk").values_list("member__username", flat=True))
     typical, keenest = (Member.objects.get(username=name) for name in (names[len(names) // 2], names[-1]))
     for number, member in enumerate((typical, keenest)):
         Member.objects.create_user(f"newcomer{number}")

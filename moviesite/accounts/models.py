@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts import sign_in_lock, usernames
 from moviesite.db.prepared import Prepared
-from moviesite.web.reversing import address_of
+from moviesite.web.reversing import url_for
 
 # The same condition as the partial index's, which a database uses only for a query that repeats it.
 UNMATCHABLE = Q(is_active=False) | Q(opted_out=True)
@@ -115,7 +115,7 @@ class Member(AbstractUser):
                 raise ValidationError({"username": usernames.TAKEN})
 
     def get_absolute_url(self) -> str:
-        return address_of("member", self.username)
+        return url_for("member", self.username)
 
     def get_full_name(self) -> str:
         return str(self)

@@ -10,11 +10,11 @@ from moviesite.api.errors import replies
 from moviesite.api.fields import Absent, Decade, Id
 from moviesite.api.paging import MAX_LIMIT, Page, Window
 from moviesite.api.shapes import FilmBrief, MemberBrief, Name, briefs_by_id, find_films
-from recommender.services.askers import asker_for
 from recommender.services.choices import FilmPick, Filters, Match
 from recommender.services.methods import AUTO, method_named
 from recommender.services.people import person_cards
 from recommender.services.reasons import with_reasons
+from recommender.services.users import user_context
 
 # Every page is cut from a list of this length, so that pages neither overlap nor leave gaps.
 PANEL_LENGTH = 100
@@ -67,14 +67,14 @@ class SuggestedPerson(BaseModel):
     summary="Films for you",
 )
 def suggest_films(request: TokenRequest, asked: Query[FilmChoice]) -> Page[SuggestedFilm]:
-    asker, filters = asker_for(request.user), Filters(asked.genre, asked.decade, asked.wished, asked.obscurity)
-    [picks] = method_named(asked.method, asker.trained).films([asker], limit=PANEL_LENGTH, filters=filters)
+    user, filters = user_context(request.user), Filters(asked.genre, asked.decade, asked.wished, asked.obscurity)
+    [picks] = method_named(asked.method, user.trained).films([user], limit=PANEL_LENGTH, filters=filters)
 
     def show(shown: list[FilmPick]) -> list[SuggestedFilm]:
         films = briefs_by_id(request, [pick.film.pk for pick in shown])
         return [
             SuggestedFilm(film=films[pick.film.pk], predicted=pick.predicted, reason=pick.reason)
-            for pick in with_reasons([asker], [shown])[0]
+            for pick in with_reasons([user], [shown])[0]
             if pick.film.pk in films
         ]
 
@@ -88,8 +88,8 @@ def suggest_films(request: TokenRequest, asked: Query[FilmChoice]) -> Page[Sugge
     summary="People you may like",
 )
 def suggest_people(request: TokenRequest, asked: Query[PeopleChoice]) -> Page[SuggestedPerson]:
-    asker = asker_for(request.user)
-    [matches] = method_named(asked.method, asker.trained).people([asker], limit=PANEL_LENGTH)
+    user = user_context(request.user)
+    [matches] = method_named(asked.method, user.trained).people([user], limit=PANEL_LENGTH)
 
     def show(shown: list[Match]) -> list[SuggestedPerson]:
         return [
@@ -100,7 +100,7 @@ def suggest_people(request: TokenRequest, asked: Query[PeopleChoice]) -> Page[Su
                 shared=card.shared,
                 both_love=[Name(id=film.pk, name=film.title) for film in card.favourites],
             )
-            for card in person_cards(asker, shown)
+            for card in person_cards(user, shown)
         ]
 
     return asked.page(request, matches, show)
@@ -111,8 +111,8 @@ def suggest_people(request: TokenRequest, asked: Query[PeopleChoice]) -> Page[Su
 )
 def predict(request: TokenRequest, asked: Query[FilmsToPredict]) -> Page[Prediction]:
     """One item for each film, in the order asked, all on one page."""
-    film_ids, asker = [film.pk for film in find_films(request, asked.film)], asker_for(request.user)
-    [stars] = method_named(asked.method, asker.trained).stars([asker], [film_ids])
+    film_ids, user = [film.pk for film in find_films(request, asked.film)], user_context(request.user)
+    [stars] = method_named(asked.method, user.trained).stars([user], [film_ids])
     films = briefs_by_id(request, film_ids)
     items = [Prediction(film=films[pk], predicted=one) for pk, one in zip(film_ids, stars, strict=True) if pk in films]
     return Page(items=items, next=None)

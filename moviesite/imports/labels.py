@@ -9,7 +9,7 @@ from moviesite.catalog.names import fold
 from moviesite.db.bulk import insert_rows
 from moviesite.imports.rows import Name
 from moviesite.ratings.models import FilmScore
-from moviesite.ratings.renown import rank_films
+from moviesite.ratings.renown import update_renown
 
 LabelModel = type[Genre] | type[Country] | type[Person]
 LABELS: dict[str, LabelModel] = {"genres": Genre, "countries": Country, "directors": Person, "cast": Person}
@@ -29,7 +29,7 @@ class Labeller:
             pairs = dict.fromkeys((film_id, ids[name]) for film_id, name in wanted)
             insert_rows(through, ["film_id", f"{model._meta.model_name}_id"], pairs)
             if model is Genre:  # A film's score is compared within its genres.
-                rank_films(FilmScore.objects.filter(film__in=names_by_film).values_list("film", flat=True))
+                update_renown(FilmScore.objects.filter(film__in=names_by_film).values_list("film", flat=True))
 
     def ids_of(self, model: LabelModel, names: Sequence[Name]) -> dict[Name, int]:
         if model not in self.known:

@@ -11,8 +11,8 @@ from moviesite.accounts.models import Member
 from moviesite.pages.cards import Card, cards_by_id
 from moviesite.ratings.comparison import Comparison
 from moviesite.ratings.models import Mark
-from recommender.services.askers import Asker
 from recommender.services.people import person_card
+from recommender.services.users import UserContext
 
 FILMS_PER_SECTION = 6
 # The plot's geometry, in the units of its viewBox.
@@ -34,9 +34,9 @@ class Section(NamedTuple):
 
 
 class ComparisonPage:
-    def __init__(self, viewer: Member, asker: Asker, other: Member) -> None:
-        self.viewer, self.asker, self.other = viewer, asker, other
-        compared = Comparison(watched_scores(viewer, viewer), watched_scores(other, viewer), asker.hidden_films)
+    def __init__(self, viewer: Member, user_context: UserContext, other: Member) -> None:
+        self.viewer, self.user_context, self.other = viewer, user_context, other
+        compared = Comparison(watched_scores(viewer, viewer), watched_scores(other, viewer), user_context.hidden_films)
         self.comparison = compared
         self.sections = {
             "loved": Section(_("You both love"), [pair.film_id for pair in compared.both_love()]),
@@ -53,7 +53,7 @@ class ComparisonPage:
     def headline(self) -> dict[str, Any]:
         return {
             "member": self.other,
-            "match": person_card(self.asker, self.other),
+            "match": person_card(self.user_context, self.other),
             "shared": len(self.comparison.shared),
             "dots": plot(self.comparison),
             "ticks": [(stars, LEFT + 2 * stars * STEP, BOTTOM - 2 * stars * STEP) for stars in range(1, 6)],

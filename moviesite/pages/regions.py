@@ -22,12 +22,12 @@ from moviesite.ratings.charts import progress, top_films
 from moviesite.ratings.explore import films_of
 from moviesite.ratings.models import FilmList, ListEntry
 from moviesite.ratings.scores import score_box
-from recommender.services.askers import Asker, asker_for
 from recommender.services.browsing import first_visit_films
 from recommender.services.choices import Filters
 from recommender.services.methods import AUTO, AnyMethod, method_named
 from recommender.services.people import person_cards
 from recommender.services.prediction import stars_for
+from recommender.services.users import UserContext, user_context
 
 Context = dict[str, Any]
 
@@ -66,12 +66,12 @@ class Regions:
         return cast("Regions", vars(request).setdefault("regions", cls(request)))
 
     @cached_property
-    def asker(self) -> Asker:
-        return asker_for(cast("Member", self.request.user))
+    def user_context(self) -> UserContext:
+        return user_context(cast("Member", self.request.user))
 
     def method(self, name: str | None) -> AnyMethod:
         if (name := name or AUTO) not in self.methods:
-            self.methods[name] = method_named(name, self.asker.trained)
+            self.methods[name] = method_named(name, self.user_context.trained)
         return self.methods[name]
 
     def film_in(self, query: QueryDict) -> Film | None:
@@ -88,7 +88,7 @@ class Regions:
         if member_id not in self.comparisons:
             viewer = cast("Member", self.request.user)
             other = Member.objects.visible_to(viewer).exclude(pk=viewer.pk).filter(pk=member_id).first()
-            self.comparisons[member_id] = ComparisonPage(viewer, self.asker, other) if other else None
+            self.comparisons[member_id] = ComparisonPage(viewer, self.user_context, other) if other else None
         return self.comparisons[member_id]
 
     def draw(self, address: str) -> SafeString:
@@ -102,7 +102,7 @@ class Regions:
         chosen = SuggestionForm(query).chosen
         filters = Filters(chosen.get("genre"), chosen.get("decade"), chosen["wished"], chosen.get("obscurity") or 0)
         method = self.method(chosen.get("method"))
-        picks, workings = method.explained_films(self.asker, limit=PANEL_SIZE, filters=filters)
+        picks, workings = method.explained_films(self.user_context, limit=PANEL_SIZE, filters=filters)
         cards = cards_for_picks(self.request.user, picks)
         for card, working in zip(cards, workings, strict=False):
             card.working = working
@@ -110,15 +110,19 @@ class Regions:
 
     def people(self, query: QueryDict) -> Context:
         name = SuggestionForm(query).chosen.get("method")
-        [matches] = self.method(name).people([self.asker], limit=PANEL_SIZE)
-        return {"people": person_cards(self.asker, matches), "method": name}
+        [matches] = self.method(name).people([self.user_context], limit=PANEL_SIZE)
+        return {"people": person_cards(self.user_context, matches), "method": name}
 
     def progress(self, query: QueryDict) -> Context:
-        return {"rated": self.asker.rating_count, "enough": RATINGS_FOR_A_TASTE}
+        return {"rated": self.user_context.rating_count, "enough": RATINGS_FOR_A_TASTE}
 
     def to_rate(self, query: QueryDict) -> Context:
-        passed = {*self.asker.scores, *self.asker.hidden_films, *self.request.session.get(SKIPPED_FILMS, [])}
-        film_ids = [film_id for film_id in first_visit_films(self.asker.trained) if film_id not in passed]
+        passed = {
+            *self.user_context.scores,
+            *self.user_context.hidden_films,
+            *self.request.session.get(SKIPPED_FILMS, []),
+        }
+        film_ids = [film_id for film_id in first_visit_films(self.user_context.trained) if film_id not in passed]
         return {"cards": cards_by_id(self.request.user, film_ids[:PANEL_SIZE])}
 
     def score_box(self, query: QueryDict) -> Context:
@@ -127,8 +131,8 @@ class Regions:
 
     def prediction(self, query: QueryDict) -> Context:
         film = self.film_in(query)
-        is_open = film is not None and self.asker.rating_count and self.asker.scores.get(film.pk, 0) <= 0
-        return {"predicted": stars_for(self.asker, film) if film and is_open else None}
+        is_open = film is not None and self.user_context.rating_count and self.user_context.scores.get(film.pk, 0) <= 0
+        return {"predicted": stars_for(self.user_context, film) if film and is_open else None}
 
     def record(self, query: QueryDict) -> Context:
         film = self.film_in(query)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from moviesite.catalog.models import Film
 from moviesite.pages.privacy import is_locked
 from moviesite.ratings.models import SCORES, Mark
-from moviesite.web.reversing import address_of
+from moviesite.web.reversing import url_for
 
 VERDICTS = [
     gettext_lazy("Awful"),
@@ -52,7 +52,7 @@ def star_widget(request: HttpRequest, film: Film, mark: Mark | None, extra: str,
         extra=extra,
     )
     blank = blank_widget(get_language(), state)
-    return format_html(blank, url=address_of("mark", film.pk), film_id=film.pk, title=film.title, csrf=csrf_token)
+    return format_html(blank, url=url_for("mark", film.pk), film_id=film.pk, title=film.title, csrf=csrf_token)
 
 
 @cache

@@ -24,7 +24,7 @@ from moviesite.ratings.incoming import (
     oldest_first,
     stands_against,
 )
-from moviesite.ratings.models import Ledger, Mark, Report, Review, Tag, Viewing
+from moviesite.ratings.models import ChangeCounter, Mark, Report, Review, Tag, Viewing
 from moviesite.ratings.scores import recount_scores
 
 __all__ = ["WATCHED", "WISH", "IncomingMark", "IncomingReview"]
@@ -91,7 +91,7 @@ def paced_sizes() -> Iterator[int]:
 
 
 def are_members_rating() -> bool:
-    return Ledger.objects.filter(last_marked__gt=time.time() - SECONDS_OF_QUIET).exists()
+    return ChangeCounter.objects.filter(last_marked__gt=time.time() - SECONDS_OF_QUIET).exists()
 
 
 def one_for_each_film(marks: list[IncomingMark]) -> Batch:

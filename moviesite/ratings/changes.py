@@ -1,4 +1,4 @@
-"""Keeps ledgers and site scores in step with marks, whichever way a mark is saved or deleted."""
+"""Keeps change counters and site scores in step with marks, whichever way a mark is saved or deleted."""
 
 import time
 from collections.abc import Mapping
@@ -24,26 +24,27 @@ class Entry(NamedTuple):
     last_marked: int = 0
 
 
-ADD_TO_LEDGER = """
-    INSERT INTO ratings_ledger AS ledger (member_id, changes, public_changes, withdrawals, last_marked, turn)
+ADD_TO_COUNTER = """
+    INSERT INTO ratings_changecounter AS counter
+        (member_id, changes, public_changes, withdrawals, last_marked, sequence)
     VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (member_id) DO UPDATE SET
-        changes = ledger.changes + excluded.changes,
-        public_changes = ledger.public_changes + excluded.public_changes,
-        withdrawals = ledger.withdrawals + excluded.withdrawals,
-        last_marked = CASE WHEN excluded.last_marked > ledger.last_marked
-            THEN excluded.last_marked ELSE ledger.last_marked END,
-        turn = excluded.turn
+        changes = counter.changes + excluded.changes,
+        public_changes = counter.public_changes + excluded.public_changes,
+        withdrawals = counter.withdrawals + excluded.withdrawals,
+        last_marked = CASE WHEN excluded.last_marked > counter.last_marked
+            THEN excluded.last_marked ELSE counter.last_marked END,
+        sequence = excluded.sequence
 """
 
 
 @transaction.atomic(savepoint=False)
 def record(entries: Mapping[int, Entry]) -> None:
-    """Add to the ledgers of these members. Call it in the transaction that changes their marks."""
+    """Add to the change counters of these members. Call it in the transaction that changes their marks."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT MAX(turn) FROM ratings_ledger")
-        # The clock keeps a turn from being used again after its member has left.
-        turn = max((cursor.fetchone()[0] or 0) + 1, time.time_ns() // 1000)
-        cursor.executemany(ADD_TO_LEDGER, [(member_id, *entry, turn) for member_id, entry in entries.items()])
+        cursor.execute("SELECT MAX(sequence) FROM ratings_changecounter")
+        # The clock keeps a number from being used again after its member has left.
+        sequence = max((cursor.fetchone()[0] or 0) + 1, time.time_ns() // 1000)
+        cursor.executemany(ADD_TO_COUNTER, [(member_id, *entry, sequence) for member_id, entry in entries.items()])
 
 
 @receiver(pre_save, sender=Mark)

@@ -25,13 +25,13 @@ THREE_STARS = 6
 
 
 def top_films() -> list[int]:
-    return [film_id for (film_id,) in best_standings.rows()]
+    return [film_id for (film_id,) in best_scores.rows()]
 
 
 @Prepared
-def best_standings() -> QuerySet[FilmScore, Any]:
+def best_scores() -> QuerySet[FilmScore, Any]:
     # Asked the other way round, SQLite would take the index on counts and sort every film.
-    scored = FilmScore.objects.exclude(count__lt=RATINGS_FOR_A_SCORE).order_by("-standing", "-count", "film")
+    scored = FilmScore.objects.exclude(count__lt=RATINGS_FOR_A_SCORE).order_by("-bayesian_mean", "-count", "film")
     return scored.values_list("film")[:TOP_FILMS]
 
 

@@ -28,7 +28,7 @@ ORDERS = {
     "lowest": (F("score").asc(nulls_last=True), *LATEST),
     "newest": (F("film__year").desc(nulls_last=True), *LATEST),
     "oldest": (F("film__year").asc(nulls_last=True), *LATEST),
-    "acclaimed": (F("film__site_score__standing").desc(nulls_last=True), *LATEST),
+    "acclaimed": (F("film__site_score__bayesian_mean").desc(nulls_last=True), *LATEST),
 }
 
 

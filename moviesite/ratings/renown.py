@@ -15,8 +15,8 @@ from moviesite.ratings.models.derived import REFERENCE_RATINGS_FOR_A_SCORE
 IMAGINED_VOTES = 10
 # However large the reference sets, their most rated film counts for this many members' ratings.
 REFERENCE_VOICES = 20
-SITE = ["site_score__count", "site_score__mean", "site_score__standing"]
-REFERENCE = ["reference_score__count", "reference_score__standing", "reference_score__reach"]
+SITE = ["site_score__count", "site_score__mean", "site_score__bayesian_mean"]
+REFERENCE = ["reference_score__count", "reference_score__bayesian_mean", "reference_score__reach"]
 
 
 def bayesian_mean(count: float, mean: float, prior: float, votes: float = IMAGINED_VOTES) -> float:
@@ -35,7 +35,7 @@ def shown_means_by_genre(film_ids: Any) -> QuerySet[Any, Any]:
     return links.values_list("film", "genre", "film__site_score__mean")
 
 
-def rank_films(film_ids: Iterable[int]) -> None:
+def update_renown(film_ids: Iterable[int]) -> None:
     """Follow a change in these films' site scores, reference scores or genres."""
     for batch in batches(film_ids, 1000):
         with transaction.atomic(savepoint=False):
@@ -48,10 +48,10 @@ def rank_films(film_ids: Iterable[int]) -> None:
 
 
 def renown(
-    count: float, mean: float, standing: float, reference_count: float, reference_standing: float, reach: float
+    count: float, mean: float, damped_mean: float, reference_count: float, reference_mean: float, reach: float
 ) -> tuple[float, float | None]:
     """Popularity and merit. Ratings that are too few for a score leave merit alone, so one vote moves no film up."""
     popularity, has_score = count + REFERENCE_VOICES * reach, count >= RATINGS_FOR_A_SCORE
     if reference_count < REFERENCE_RATINGS_FOR_A_SCORE:
-        return popularity, standing if has_score else None
-    return popularity, bayesian_mean(count, mean, reference_standing) if has_score else reference_standing
+        return popularity, damped_mean if has_score else None
+    return popularity, bayesian_mean(count, mean, reference_mean) if has_score else reference_mean

@@ -18,10 +18,10 @@ from moviesite.db.prepared import Prepared, by_id
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, GenreScore, Mark, SiteTotal
 from moviesite.ratings.models.marks import MarkQuerySet
-from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
+from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, update_renown
 
 FILMS_FOR_A_COMPARISON = 10
-# How far the site's mean may move before every film's standing is worked out again.
+# How far the site's mean may move before every film's Bayesian mean is worked out again.
 PRIOR_TOLERANCE = 0.05
 
 
@@ -30,7 +30,7 @@ def recount_scores(film_ids: Iterable[int]) -> None:
     for batch in batches(film_ids, 1000):
         total = recount_batch(batch)
     if total and abs(total.points - total.prior * total.count) >= PRIOR_TOLERANCE * total.count:
-        rank_films(renew_prior())
+        update_renown(renew_prior())
 
 
 def recount_if_behind() -> None:
@@ -83,23 +83,23 @@ def recount_batch(film_ids: list[int]) -> SiteTotal:
     ]
     if len(rows) < len(film_ids):
         FilmScore.objects.filter(film__in=set(film_ids) - {row[0] for row in rows}).delete()
-    insert_rows(FilmScore, ["film_id", "count", "mean", "standing", "recent"], rows, replacing_by=["film_id"])
+    insert_rows(FilmScore, ["film_id", "count", "mean", "bayesian_mean", "recent"], rows, replacing_by=["film_id"])
     total.count += sum(count for _, count, _ in sums) - old_count
     total.points += sum(points for _, _, points in sums) - old_points
     total.save()
-    rank_films(film_ids)
+    update_renown(film_ids)
     return total
 
 
 @transaction.atomic(savepoint=False)
 def renew_prior() -> list[int]:
-    """Draw every standing toward the site's mean as it is now, and return the films with a shown score."""
+    """Draw every Bayesian mean toward the site's mean as it is now, and return the films with a shown score."""
     total = locked_total()
     total.count, total.points = sum_up(FilmScore.objects.values_list("count", "mean"))
     total.prior = total.points / total.count if total.count else total.prior
     total.save()
     points = F("count") * F("mean") + IMAGINED_VOTES * total.prior
-    FilmScore.objects.update(standing=points / (F("count") + IMAGINED_VOTES))
+    FilmScore.objects.update(bayesian_mean=points / (F("count") + IMAGINED_VOTES))
     return list(FilmScore.objects.filter(count__gte=RATINGS_FOR_A_SCORE).values_list("film", flat=True))
 
 
@@ -112,7 +112,7 @@ def take_from_total(instance: Film, **kwargs: Any) -> None:
 @receiver(m2m_changed, sender=Film.genres.through)
 def follow_genres(instance: Film | Genre, action: str, pk_set: set[int] | None, **kwargs: Any) -> None:
     if action.startswith("post_"):
-        rank_films([instance.pk] if isinstance(instance, Film) else pk_set or ())
+        update_renown([instance.pk] if isinstance(instance, Film) else pk_set or ())
 
 
 @dataclass(frozen=True)

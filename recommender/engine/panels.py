@@ -8,8 +8,8 @@ from recommender.engine.data import Marks
 from recommender.engine.model import Model
 from recommender.engine.people.matches import Matches, cut_blocks, match_block
 from recommender.engine.pools import ONE_THREAD, Pool, Shard
-from recommender.engine.ranking import Suggestions, rank_films
-from recommender.engine.stars import fold_in_tastes
+from recommender.engine.ranking import Suggestions, recommend_films
+from recommender.engine.stars import fold_in_users
 from recommender.engine.threads import join_blocks, map_blocks
 
 
@@ -33,11 +33,13 @@ def _choose_on_shard(
     blocks = cut_blocks(homes)
 
     def choose(number: int, _: int) -> tuple[Suggestions, Matches]:
-        askers = blocks[number]
-        block = shard.marks.take(askers)
-        tastes = fold_in_tastes(model.stars, block)
-        films = rank_films(model.ranking, model.stars, block, just_rated=False, limit=limit, tastes=tastes)
-        return films, match_block(model.people, block, tastes, own_rows[askers], homes[askers], limit)
+        users = blocks[number]
+        block = shard.marks.take(users)
+        user_factors = fold_in_users(model.stars, block)
+        films = recommend_films(
+            model.ranking, model.stars, block, just_rated=False, limit=limit, user_factors=user_factors
+        )
+        return films, match_block(model.people, block, user_factors, own_rows[users], homes[users], limit)
 
     films, people = zip(*map_blocks(choose, len(blocks), block=1, workers=workers), strict=True)
     places = np.argsort(np.concatenate(blocks))

@@ -144,7 +144,7 @@ def keep_best_by_lane(
 
     An insertion sort. Values run from -1 to 1, ties go to the earlier of `rows`, and a lane's own row is left out.
     """
-    size = min(others.shape[1] + 1, len(rows))  # one to spare, which may be the asker
+    size = min(others.shape[1] + 1, len(rows))  # one to spare, which may be the user
     # Rank 0 is a guard that nothing passes. Rows ride along in the bits of floats.
     keys, carried = np.full((size + 1, LANES), -2, np.float32), np.empty((size + 1, LANES), np.float32)
     store(keys, 0, full(2))

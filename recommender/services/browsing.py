@@ -10,10 +10,10 @@ from moviesite.catalog.models import Film, Viewer
 from moviesite.ratings.models import Mark
 from recommender.engine import ranking
 from recommender.engine.data import Marks
-from recommender.services.askers import Asker
 from recommender.services.dismissals import hidden_films_of
 from recommender.services.marks import ABSENT, in_columns, positions, read_marks
 from recommender.services.trained import Trained
+from recommender.services.users import UserContext
 
 FIRST_VISIT_FILMS = 200
 
@@ -21,7 +21,7 @@ FIRST_VISIT_FILMS = 200
 @dataclass(frozen=True)
 class GroupPick:
     film_id: int
-    predicted: list[float]  # stars: the asker's, then each companion's
+    predicted: list[float]  # stars: the user's, then each companion's
 
 
 def similar_films(trained: Trained | None, film: Film, viewer: Viewer, *, limit: int) -> list[int]:
@@ -41,17 +41,17 @@ def first_visit_films(trained: Trained | None) -> list[int]:
     return film_ids
 
 
-def films_for_group(asker: Asker, companions: Sequence[Member], *, limit: int) -> list[GroupPick]:
-    """Uses the asker's own marks, and only the public ones of their companions. Anyone's "Not for me" holds."""
-    if (trained := asker.trained) is None:
+def films_for_group(user: UserContext, companions: Sequence[Member], *, limit: int) -> list[GroupPick]:
+    """Uses the user's own marks, and only the public ones of their companions. Anyone's "Not for me" holds."""
+    if (trained := user.trained) is None:
         return []
     ids = np.array([companion.pk for companion in companions], np.int64)
     theirs = read_marks(Mark.objects.public(), np.sort(ids)).take(np.argsort(np.argsort(ids)))
     picks = ranking.group_films(
         trained.model.ranking,
         trained.model.stars,
-        in_columns(Marks.stack(asker.marks, theirs), trained.film_ids),
+        in_columns(Marks.stack(user.marks, theirs), trained.film_ids),
         limit=limit,
-        allowed=~np.isin(trained.film_ids, list(asker.hidden_films | hidden_films_of(*companions))),
+        allowed=~np.isin(trained.film_ids, list(user.hidden_films | hidden_films_of(*companions))),
     )
     return list(map(GroupPick, trained.film_ids[picks.films].tolist(), picks.predicted.T.tolist()))

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film
 from moviesite.db.bulk import Joined, split_integers
-from recommender.services.askers import Asker
 from recommender.services.marks import Ids
+from recommender.services.users import UserContext
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class Filters:
     wished_only: bool = False
     obscurity: float = 0.0  # from -1, popular, to 1, obscure
 
-    def allowed(self, asker: Asker, film_ids: Ids) -> NDArray[np.bool_]:
+    def allowed(self, user: UserContext, film_ids: Ids) -> NDArray[np.bool_]:
         """Which of these films may be suggested: none that is hidden or watched, and wishes only when asked for."""
-        allowed = np.isin(film_ids, asker.wished_films) if self.wished_only else ~np.isin(film_ids, asker.marks.films)
-        allowed &= ~np.isin(film_ids, list(asker.hidden_films))
+        allowed = np.isin(film_ids, user.wished_films) if self.wished_only else ~np.isin(film_ids, user.marks.films)
+        allowed &= ~np.isin(film_ids, list(user.hidden_films))
         of_genre = Film.genres.through.objects.filter(genre=self.genre_id)
         if self.decade is not None:
             films = Film.objects.filter(year__range=(self.decade, self.decade + 9))

@@ -15,12 +15,12 @@ from moviesite.ratings.models import Mark
 from recommender.engine import classic
 from recommender.engine.classic import NEIGHBOURS, Community, Method
 from recommender.engine.data import MAX_STARS, MIN_STARS
-from recommender.services.askers import Asker
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters, Match
 from recommender.services.ledgers import current_standing
 from recommender.services.marks import ABSENT, Ids, positions, read_marks
 from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import Trained, kept_with
+from recommender.services.users import UserContext
 from recommender.services.well_liked import to_see_again
 
 TERMS_SHOWN = 8
@@ -50,7 +50,7 @@ class Classic:
 
     @classmethod
     def read(cls, trained: Trained | None, *, workers: int = 1) -> "Classic":
-        """Read it after the askers, so that it knows every film that they have marked."""
+        """Read it after the users, so that it knows every film that they have marked."""
         if trained is None:
             return cls.of(Snapshot.take(Standing.read(), None), workers)
         latest = kept_with(trained, f"classic on {workers}", lambda: Latest(cls.of(trained.snapshot, workers)))
@@ -76,42 +76,54 @@ class Classic:
     def member_ids(self) -> Ids:
         return self.standing.member_ids
 
-    def others(self, asker: Asker) -> NDArray[np.bool_]:
-        return ~np.isin(self.member_ids, [asker.member_id, *asker.blocked])
+    def others(self, user: UserContext) -> NDArray[np.bool_]:
+        return ~np.isin(self.member_ids, [user.member_id, *user.blocked])
 
-    def people(self, asker: Asker, method: Method, *, limit: int) -> list[Match]:
-        suggestable = ~np.isin(self.member_ids, list(asker.not_suggested))
+    def people(self, user: UserContext, method: Method, *, limit: int) -> list[Match]:
+        suggestable = ~np.isin(self.member_ids, list(user.not_suggested))
         rows, similarities, shared = classic.nearest_members(
-            self.community, asker.marks, suggestable, method, limit=limit
+            self.community, user.marks, suggestable, method, limit=limit
         )
         return list(map(Match, self.member_ids[rows].tolist(), similarities.tolist(), shared.tolist()))
 
-    def predictions(self, asker: Asker, method: Method, neighbours: int) -> classic.Predictions:
-        return classic.predict_films(self.community, asker.marks, self.others(asker), method, neighbours=neighbours)
+    def predictions(self, user: UserContext, method: Method, neighbours: int) -> classic.Predictions:
+        return classic.predict_films(self.community, user.marks, self.others(user), method, neighbours=neighbours)
 
-    def stars(self, asker: Asker, method: Method, film_ids: Sequence[int], neighbours: int) -> list[float | None]:
-        stars = self.predictions(asker, method, neighbours).stars[list(film_ids)].clip(MIN_STARS, MAX_STARS)
+    def stars(self, user: UserContext, method: Method, film_ids: Sequence[int], neighbours: int) -> list[float | None]:
+        stars = self.predictions(user, method, neighbours).stars[list(film_ids)].clip(MIN_STARS, MAX_STARS)
         return [None if np.isnan(value) else value for value in stars.tolist()]
 
     def films(
-        self, asker: Asker, method: Method, *, limit: int, filters: Filters = NO_FILTERS, neighbours: int = NEIGHBOURS
+        self,
+        user: UserContext,
+        method: Method,
+        *,
+        limit: int,
+        filters: Filters = NO_FILTERS,
+        neighbours: int = NEIGHBOURS,
     ) -> list[FilmPick]:
-        picks = self.picks(asker, method, self.predictions(asker, method, neighbours), limit, filters)
-        return picks + to_see_again(asker, filters, limit - len(picks))
+        picks = self.picks(user, method, self.predictions(user, method, neighbours), limit, filters)
+        return picks + to_see_again(user, filters, limit - len(picks))
 
     def films_with_workings(
-        self, asker: Asker, method: Method, *, limit: int, filters: Filters = NO_FILTERS, neighbours: int = NEIGHBOURS
+        self,
+        user: UserContext,
+        method: Method,
+        *,
+        limit: int,
+        filters: Filters = NO_FILTERS,
+        neighbours: int = NEIGHBOURS,
     ) -> tuple[list[FilmPick], list[Working]]:
-        predictions = self.predictions(asker, method, neighbours)
-        picks = self.picks(asker, method, predictions, limit, filters)
+        predictions = self.predictions(user, method, neighbours)
+        picks = self.picks(user, method, predictions, limit, filters)
         workings = self.workings(method, predictions, [pick.film.pk for pick in picks])
-        return picks + to_see_again(asker, filters, limit - len(picks)), workings
+        return picks + to_see_again(user, filters, limit - len(picks)), workings
 
     def picks(
-        self, asker: Asker, method: Method, predictions: classic.Predictions, limit: int, filters: Filters
+        self, user: UserContext, method: Method, predictions: classic.Predictions, limit: int, filters: Filters
     ) -> list[FilmPick]:
-        allowed = filters.allowed(asker, np.arange(self.community.film_count))
-        film_ids, stars = classic.rank_films(predictions, limit=limit, allowed=allowed)
+        allowed = filters.allowed(user, np.arange(self.community.film_count))
+        film_ids, stars = classic.top_films(predictions, limit=limit, allowed=allowed)
         films = by_id(Film, film_ids.tolist())
         return [
             FilmPick(films[film_id], predicted, reason(method, int(predictions.evidence[film_id])))

@@ -1,4 +1,4 @@
-"""Everyone's ledger, as a process keeps it between requests."""
+"""Everyone's change counter, as a process keeps it between requests."""
 
 import threading
 from typing import Any
@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from moviesite.accounts.models import Member
 from moviesite.db.prepared import Prepared
-from moviesite.ratings.models import Ledger
+from moviesite.ratings.models import ChangeCounter
 from recommender.services.marks import ABSENT, positions
 from recommender.services.snapshots import Standing
 from recommender.services.trained import Trained, kept_with
@@ -16,40 +16,42 @@ from recommender.services.trained import Trained, kept_with
 
 def current_standing(trained: Trained | None) -> Standing:
     """As `Standing.read()`, at a cost that follows the changes and not the number of members."""
-    return kept_with(trained, "ledgers", Ledgers).standing() if trained else Standing.read()
+    return kept_with(trained, "ledgers", ChangeCounters).standing() if trained else Standing.read()
 
 
 @Prepared
-def ledgers_after(turn: Any) -> QuerySet[Ledger, Any]:
-    return Ledger.objects.filter(turn__gt=turn).values_list("member", "public_changes", "withdrawals", "turn")
+def change_counters_after(sequence: Any) -> QuerySet[ChangeCounter, Any]:
+    return ChangeCounter.objects.filter(sequence__gt=sequence).values_list(
+        "member", "public_changes", "withdrawals", "sequence"
+    )
 
 
 unmatchable = Prepared(lambda: Member.objects.unmatchable().values_list("pk"))
 
 
-class Ledgers:
-    """A copy of every ledger, in order of member."""
+class ChangeCounters:
+    """A copy of every change counter, in order of member."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.forget()
 
     def forget(self) -> None:
-        self.columns, self.turn = np.empty((4, 0), np.int64), -1
+        self.columns, self.sequence = np.empty((4, 0), np.int64), -1
 
     def catch_up(self) -> None:
-        if (new := ledgers_after.columns(self.turn)).size:
+        if (new := change_counters_after.columns(self.sequence)).size:
             rows = positions(self.columns[0], new[0])
             self.columns[:, rows[rows != ABSENT]] = new[:, rows != ABSENT]
             if (rows == ABSENT).any():
                 columns = np.hstack([self.columns, new[:, rows == ABSENT]])
                 self.columns = columns.take(np.argsort(columns[0], kind="stable"), axis=1)
-            self.turn = int(new[3].max())
+            self.sequence = int(new[3].max())
 
     def standing(self) -> Standing:
         with self.lock:
             self.catch_up()
-            if Ledger.objects.count() != self.columns.shape[1]:  # Someone has left.
+            if ChangeCounter.objects.count() != self.columns.shape[1]:  # Someone has left.
                 self.forget()
                 self.catch_up()
             member_ids, public_changes, withdrawals, _ = self.columns

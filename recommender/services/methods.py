@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recommender.engine.classic import NEIGHBOURS, Method
-from recommender.services.askers import Asker
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters, Match
 from recommender.services.classic import Classic, Working
 from recommender.services.prediction import choose_films, films_for, stars_for_each
 from recommender.services.similarity import people_for_each
 from recommender.services.trained import Trained
+from recommender.services.users import UserContext
 
 AUTO = "auto"
 
@@ -18,19 +18,21 @@ AUTO = "auto"
 class DefaultMethod:
     workers: int
 
-    def films(self, askers: Sequence[Asker], *, limit: int, filters: Filters = NO_FILTERS) -> list[list[FilmPick]]:
+    def films(self, users: Sequence[UserContext], *, limit: int, filters: Filters = NO_FILTERS) -> list[list[FilmPick]]:
         """Pass those that are shown through `with_reasons`."""
-        return choose_films(askers, limit=limit, filters=filters, workers=self.workers)
+        return choose_films(users, limit=limit, filters=filters, workers=self.workers)
 
-    def explained_films(self, asker: Asker, *, limit: int, filters: Filters) -> tuple[list[FilmPick], list[Working]]:
+    def explained_films(
+        self, user: UserContext, *, limit: int, filters: Filters
+    ) -> tuple[list[FilmPick], list[Working]]:
         """The model gives reasons, but has no sums to show."""
-        return films_for(asker, limit=limit, filters=filters), []
+        return films_for(user, limit=limit, filters=filters), []
 
-    def people(self, askers: Sequence[Asker], *, limit: int) -> list[list[Match]]:
-        return people_for_each(askers, limit=limit)
+    def people(self, users: Sequence[UserContext], *, limit: int) -> list[list[Match]]:
+        return people_for_each(users, limit=limit)
 
-    def stars(self, askers: Sequence[Asker], film_ids: Sequence[Sequence[int]]) -> list[list[float | None]]:
-        return stars_for_each(askers, film_ids, workers=self.workers)
+    def stars(self, users: Sequence[UserContext], film_ids: Sequence[Sequence[int]]) -> list[list[float | None]]:
+        return stars_for_each(users, film_ids, workers=self.workers)
 
 
 @dataclass(frozen=True)
@@ -39,24 +41,26 @@ class ClassicMethod:
     method: Method
     neighbours: int
 
-    def films(self, askers: Sequence[Asker], *, limit: int, filters: Filters = NO_FILTERS) -> list[list[FilmPick]]:
+    def films(self, users: Sequence[UserContext], *, limit: int, filters: Filters = NO_FILTERS) -> list[list[FilmPick]]:
         return [
-            self.classic.films(asker, self.method, limit=limit, filters=filters, neighbours=self.neighbours)
-            for asker in askers
+            self.classic.films(user, self.method, limit=limit, filters=filters, neighbours=self.neighbours)
+            for user in users
         ]
 
-    def explained_films(self, asker: Asker, *, limit: int, filters: Filters) -> tuple[list[FilmPick], list[Working]]:
+    def explained_films(
+        self, user: UserContext, *, limit: int, filters: Filters
+    ) -> tuple[list[FilmPick], list[Working]]:
         return self.classic.films_with_workings(
-            asker, self.method, limit=limit, filters=filters, neighbours=self.neighbours
+            user, self.method, limit=limit, filters=filters, neighbours=self.neighbours
         )
 
-    def people(self, askers: Sequence[Asker], *, limit: int) -> list[list[Match]]:
-        return [self.classic.people(asker, self.method, limit=limit) for asker in askers]
+    def people(self, users: Sequence[UserContext], *, limit: int) -> list[list[Match]]:
+        return [self.classic.people(user, self.method, limit=limit) for user in users]
 
-    def stars(self, askers: Sequence[Asker], film_ids: Sequence[Sequence[int]]) -> list[list[float | None]]:
+    def stars(self, users: Sequence[UserContext], film_ids: Sequence[Sequence[int]]) -> list[list[float | None]]:
         return [
-            self.classic.stars(asker, self.method, wanted, self.neighbours)
-            for asker, wanted in zip(askers, film_ids, strict=True)
+            self.classic.stars(user, self.method, wanted, self.neighbours)
+            for user, wanted in zip(users, film_ids, strict=True)
         ]
 
 

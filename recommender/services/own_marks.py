@@ -1,4 +1,4 @@
-"""The whole history of a member who asks for suggestions, read again only when their ledger has moved."""
+"""The whole history of a member who asks for suggestions, read again only when their change counter has moved."""
 
 import threading
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.functional import cached_property
 
 from moviesite.db.prepared import Prepared
-from moviesite.ratings.models import Ledger, Mark
+from moviesite.ratings.models import ChangeCounter, Mark
 from recommender.engine.data import Marks
-from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes
+from recommender.engine.stars import StarsModel, UserFactors, fold_in_users
 from recommender.services.marks import ABSENT, Ids, in_columns, read_whole_histories, replace_rows
 from recommender.services.trained import Trained, kept_with
 
-ASKERS_KEPT = 100
+USERS_KEPT = 100
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class OwnMarks:
         return in_columns(self.marks, cast("Ids", self.film_ids))
 
     @cached_property
-    def tastes(self) -> Tastes:
-        return fold_in_tastes(cast("StarsModel", self.stars), self.history)
+    def user_factors(self) -> UserFactors:
+        return fold_in_users(cast("StarsModel", self.stars), self.history)
 
 
 class Counts(NamedTuple):
@@ -47,28 +47,28 @@ class Counts(NamedTuple):
 
 
 @Prepared
-def ledgers_of(member_ids: Any) -> QuerySet[Ledger, Any]:
+def change_counters_of(member_ids: Any) -> QuerySet[ChangeCounter, Any]:
     private = Exists(Mark.objects.filter(member=OuterRef("member"), private=True))
-    return Ledger.objects.filter(member__in=member_ids).values_list(
+    return ChangeCounter.objects.filter(member__in=member_ids).values_list(
         "member", "changes", "public_changes", "last_marked", private
     )
 
 
 def read_counts(member_ids: list[int]) -> dict[int, Counts]:
-    found = {member_id: Counts(*counts) for member_id, *counts in ledgers_of.rows(member_ids)}
+    found = {member_id: Counts(*counts) for member_id, *counts in change_counters_of.rows(member_ids)}
     return {member_id: found.get(member_id, Counts()) for member_id in member_ids}
 
 
-def own_marks(ledgers: dict[int, Counts], trained: Trained | None) -> list[OwnMarks]:
+def own_marks(change_counters: dict[int, Counts], trained: Trained | None) -> list[OwnMarks]:
     """A request's one member is likely to ask again, so theirs are kept."""
-    if trained and len(ledgers) == 1:
-        [(member_id, counts)] = ledgers.items()
-        return [kept_with(trained, "askers", RecentMarks).of(member_id, counts, trained)]
-    return read_own_marks(ledgers, trained)
+    if trained and len(change_counters) == 1:
+        [(member_id, counts)] = change_counters.items()
+        return [kept_with(trained, "users", RecentMarks).of(member_id, counts, trained)]
+    return read_own_marks(change_counters, trained)
 
 
 class RecentMarks:
-    """The marks of the latest askers, each good for as long as their ledger counts the same changes."""
+    """The marks of the latest users, each good for as long as their change counter counts the same changes."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
@@ -81,25 +81,25 @@ class RecentMarks:
         with self.lock:
             self.kept.pop(member_id, None)
             self.kept[member_id] = counts.changes, own
-            if len(self.kept) > ASKERS_KEPT:
+            if len(self.kept) > USERS_KEPT:
                 del self.kept[next(iter(self.kept))]
         return own
 
 
-def read_own_marks(ledgers: dict[int, Counts], trained: Trained | None) -> list[OwnMarks]:
-    marks = current_marks(ledgers, trained)
+def read_own_marks(change_counters: dict[int, Counts], trained: Trained | None) -> list[OwnMarks]:
+    marks = current_marks(change_counters, trained)
     # Not the whole model, whose files would then stay mapped until the collector found the cycle.
     stars, film_ids = (trained.model.stars, trained.film_ids) if trained else (None, None)
     return [OwnMarks(marks.block(row, row + 1), stars, film_ids) for row in range(len(marks))]
 
 
-def current_marks(ledgers: dict[int, Counts], trained: Trained | None) -> Marks:
+def current_marks(change_counters: dict[int, Counts], trained: Trained | None) -> Marks:
     """The model's snapshot already holds the history of whoever has no private mark and has changed nothing since."""
-    ids = np.array(list(ledgers), np.int64)
+    ids = np.array(list(change_counters), np.int64)
     if trained is None:
         return read_whole_histories(ids)
     rows = trained.snapshot.standing.rows_with(
-        ids, np.array([one.public_changes for one in ledgers.values()], np.int64)
+        ids, np.array([one.public_changes for one in change_counters.values()], np.int64)
     )
-    rows[[bool(one.has_private_marks) for one in ledgers.values()]] = ABSENT
+    rows[[bool(one.has_private_marks) for one in change_counters.values()]] = ABSENT
     return replace_rows(trained.snapshot.marks, rows, read_whole_histories(ids[rows == ABSENT]))

@@ -7,10 +7,10 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.db.prepared import by_id
 from recommender.engine.people import match_percent
-from recommender.services.askers import Asker
 from recommender.services.choices import Match
 from recommender.services.similarity import matches_with, public_marks, shared_favourites
 from recommender.services.snapshots import Snapshot
+from recommender.services.users import UserContext
 
 FAVOURITES_SHOWN = 3
 SHARED_FOR_CONFIDENCE = 5
@@ -29,21 +29,21 @@ class PersonCard:
         return self.shared < SHARED_FOR_CONFIDENCE
 
 
-def person_cards(asker: Asker, matches: Sequence[Match]) -> list[PersonCard]:
-    return cards_from(asker, matches, public_marks(asker, (match.other_id for match in matches)))
+def person_cards(user: UserContext, matches: Sequence[Match]) -> list[PersonCard]:
+    return cards_from(user, matches, public_marks(user, (match.other_id for match in matches)))
 
 
-def person_card(asker: Asker, other: Member) -> PersonCard | None:
+def person_card(user: UserContext, other: Member) -> PersonCard | None:
     """None for a member who stays out of matching or has no public marks."""
-    theirs = public_marks(asker, [other.pk])
-    return next(iter(cards_from(asker, matches_with(asker, theirs), theirs)), None)
+    theirs = public_marks(user, [other.pk])
+    return next(iter(cards_from(user, matches_with(user, theirs), theirs)), None)
 
 
-def cards_from(asker: Asker, matches: Sequence[Match], theirs: Snapshot) -> list[PersonCard]:
+def cards_from(user: UserContext, matches: Sequence[Match], theirs: Snapshot) -> list[PersonCard]:
     members = by_id(Member, [match.other_id for match in matches])
-    favourites = shared_favourites(asker, theirs, limit=FAVOURITES_SHOWN)
+    favourites = shared_favourites(user, theirs, limit=FAVOURITES_SHOWN)
     films = by_id(Film, {film_id for film_ids in favourites.values() for film_id in film_ids})
-    can_judge = asker.trained is not None and asker.rating_count > 0
+    can_judge = user.trained is not None and user.rating_count > 0
     return [
         PersonCard(
             members[match.other_id],

@@ -12,18 +12,18 @@ from moviesite.db.bulk import Joined, split_integers
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark
 from recommender.engine.people import match_percent
-from recommender.services.askers import Asker
 from recommender.services.people import PersonCard
 from recommender.services.similarity import closest_among
+from recommender.services.users import UserContext
 
 RATERS_SHOWN = 5
 
 
-def ratings_by_matches(asker: Asker, film: Film) -> list[tuple[Mark, PersonCard]]:
+def ratings_by_matches(user: UserContext, film: Film) -> list[tuple[Mark, PersonCard]]:
     """The ratings of the closest members who have one."""
-    if not asker.rating_count:
+    if not user.rating_count:
         return []
-    matches = closest_among(asker, split_integers(ids for _, ids in raters.rows(film.pk)), limit=RATERS_SHOWN)
+    matches = closest_among(user, split_integers(ids for _, ids in raters.rows(film.pk)), limit=RATERS_SHOWN)
     found = with_members(ratings_by.objects(film.pk, [match.other_id for match in matches]))
     by_member = {mark.member_id: mark for mark in found}
     return [

@@ -11,10 +11,10 @@ from moviesite.catalog.models import Film
 from moviesite.db.prepared import by_id
 from recommender.engine.data import UNSCORED, WISH
 from recommender.engine.ranking import NO_FILM, Reason, explain
-from recommender.services.askers import Asker, by_recency, histories_of
 from recommender.services.choices import FilmPick
 from recommender.services.marks import ABSENT, positions
 from recommender.services.trained import Trained
+from recommender.services.users import UserContext, by_recency, histories_of
 
 
 class Cause(NamedTuple):
@@ -22,42 +22,46 @@ class Cause(NamedTuple):
     film_ids: list[int]  # the member's own marks that lifted the film most
 
 
-def with_reasons(askers: Sequence[Asker], lists: Sequence[list[FilmPick]], *, workers: int = 1) -> list[list[FilmPick]]:
+def with_reasons(
+    users: Sequence[UserContext], lists: Sequence[list[FilmPick]], *, workers: int = 1
+) -> list[list[FilmPick]]:
     """Give a reason to each pick that has none. That costs more than ranking, so pass only those that are shown."""
     wanted = {
-        asker.member_id: [pick.film.pk for pick in picks if not pick.reason]
-        for asker, picks in zip(askers, lists, strict=True)
+        user.member_id: [pick.film.pk for pick in picks if not pick.reason]
+        for user, picks in zip(users, lists, strict=True)
     }
     causes: dict[tuple[int, int], Cause] = {}
-    for group in by_recency([asker for asker in askers if wanted[asker.member_id]]):
+    for group in by_recency([user for user in users if wanted[user.member_id]]):
         causes |= find_causes(group, wanted, workers)
     films = by_id(Film, {film_id for cause in causes.values() for film_id in cause.film_ids})
 
-    def explained(asker: Asker, pick: FilmPick) -> FilmPick:
-        reason, film_ids = causes[asker.member_id, pick.film.pk]
-        because = [(films[film_id], asker.scores[film_id]) for film_id in film_ids if film_id in films]
+    def explained(user: UserContext, pick: FilmPick) -> FilmPick:
+        reason, film_ids = causes[user.member_id, pick.film.pk]
+        because = [(films[film_id], user.scores[film_id]) for film_id in film_ids if film_id in films]
         return FilmPick(pick.film, pick.predicted, reason_text(reason, because))
 
     return [
-        [pick if pick.reason else explained(asker, pick) for pick in picks]
-        for asker, picks in zip(askers, lists, strict=True)
+        [pick if pick.reason else explained(user, pick) for pick in picks]
+        for user, picks in zip(users, lists, strict=True)
     ]
 
 
-def find_causes(askers: Sequence[Asker], wanted: dict[int, list[int]], workers: int) -> dict[tuple[int, int], Cause]:
+def find_causes(
+    users: Sequence[UserContext], wanted: dict[int, list[int]], workers: int
+) -> dict[tuple[int, int], Cause]:
     """By member and film. They are never stored: most panels are not looked at, and "popular now" goes by the clock."""
-    trained, lists = cast("Trained", askers[0].trained), [wanted[asker.member_id] for asker in askers]
+    trained, lists = cast("Trained", users[0].trained), [wanted[user.member_id] for user in users]
     films = np.full((len(lists), max(map(len, lists))), NO_FILM, np.int32)
     for row, film_ids in zip(films, lists, strict=True):
         row[: len(film_ids)] = positions(trained.film_ids, film_ids)
-    histories, just_rated = histories_of(askers, trained), askers[0].just_rated
+    histories, just_rated = histories_of(users, trained), users[0].just_rated
     reasons = explain(
         trained.model.ranking, histories, films, just_rated=just_rated, now=int(time.time()), workers=workers
     )
     because = np.where(reasons.because == NO_FILM, ABSENT, trained.film_ids[reasons.because]).tolist()
     return {
-        (asker.member_id, film_id): Cause(Reason(kind), [marked for marked in named if marked != ABSENT])
-        for asker, film_ids, kinds, row in zip(askers, lists, reasons.kinds.tolist(), because, strict=True)
+        (user.member_id, film_id): Cause(Reason(kind), [marked for marked in named if marked != ABSENT])
+        for user, film_ids, kinds, row in zip(users, lists, reasons.kinds.tolist(), because, strict=True)
         for film_id, kind, named in zip(film_ids, kinds, row, strict=False)
     }
 

@@ -14,7 +14,7 @@ from moviesite.catalog.models import Film, MergedFilm
 from moviesite.core.errors import InputError
 from moviesite.db.bulk import insert_rows, integer_columns
 from moviesite.ratings.models import ReferenceScore
-from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, rank_films
+from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, update_renown
 from recommender.engine import storage
 from recommender.engine.data import Marks
 from recommender.models import ReferenceSet
@@ -120,8 +120,8 @@ def summarise_reference_sets() -> None:
     with transaction.atomic():
         changed = {*ReferenceScore.objects.values_list("film", flat=True), *rated.tolist()}
         ReferenceScore.objects.all().delete()
-        insert_rows(ReferenceScore, ["film_id", "count", "mean", "standing", "reach"], rows)
-    rank_films(sorted(changed))
+        insert_rows(ReferenceScore, ["film_id", "count", "mean", "bayesian_mean", "reach"], rows)
+    update_renown(sorted(changed))
 
 
 def score_rows(film_ids: list[int], counts: list[int], points: list[float]) -> list[tuple[float, ...]]:

@@ -9,44 +9,44 @@ from numpy.typing import ArrayLike, NDArray
 from recommender.engine.data import LIKED_SCORE
 from recommender.engine.people import Matches, match_people, match_with
 from recommender.engine.rows import NOBODY
-from recommender.services.askers import Asker
 from recommender.services.choices import Match
 from recommender.services.ledgers import current_standing
 from recommender.services.marks import ABSENT, in_columns, positions
 from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import Trained
+from recommender.services.users import UserContext
 
 # Enough to fill a list after a few of the model's people have left.
 SPARE = 5
 NEWCOMERS_CONSIDERED = 200
 
 
-def people_for_each(askers: Sequence[Asker], *, limit: int) -> list[list[Match]]:
+def people_for_each(users: Sequence[UserContext], *, limit: int) -> list[list[Match]]:
     """The model says whom to consider. Whether they may be shown, and on what marks, is checked as of now."""
-    lists = [known_people(asker, limit) for asker in askers]
-    unchanged = unchanged_among(askers[0].trained if askers else None, chain.from_iterable(lists))
-    return [fill_up(asker, matches, unchanged, limit) for asker, matches in zip(askers, lists, strict=True)]
+    lists = [known_people(user, limit) for user in users]
+    unchanged = unchanged_among(users[0].trained if users else None, chain.from_iterable(lists))
+    return [fill_up(user, matches, unchanged, limit) for user, matches in zip(users, lists, strict=True)]
 
 
-def closest_among(asker: Asker, member_ids: ArrayLike, *, limit: int) -> list[Match]:
-    """The asker's best matches among these members, whether or not they are followed."""
-    if (trained := asker.trained) is None:
+def closest_among(user: UserContext, member_ids: ArrayLike, *, limit: int) -> list[Match]:
+    """The user's best matches among these members, whether or not they are followed."""
+    if (trained := user.trained) is None:
         return []
-    allowed = np.isin(trained.people_ids, member_ids) & others_than(trained, {asker.member_id, *asker.blocked})
-    found = search(asker, trained, limit, allowed) if allowed.any() else []
-    matches = bring_up_to_date(asker, found, unchanged_among(trained, found))
+    allowed = np.isin(trained.people_ids, member_ids) & others_than(trained, {user.member_id, *user.blocked})
+    found = search(user, trained, limit, allowed) if allowed.any() else []
+    matches = bring_up_to_date(user, found, unchanged_among(trained, found))
     return sorted((match for match in matches if match.similarity > 0), key=lambda match: -match.similarity)
 
 
-def known_people(asker: Asker, limit: int) -> list[Match]:
-    trained = asker.trained
+def known_people(user: UserContext, limit: int) -> list[Match]:
+    trained = user.trained
     if trained is None:
         return []
-    if (row := asker.stored_row(trained)) is not None:
+    if (row := user.stored_row(trained)) is not None:
         stored = read_row(trained.panels.people, row, trained)
-        if len(stored := [match for match in stored if match.other_id not in asker.not_suggested]) >= limit + SPARE:
+        if len(stored := [match for match in stored if match.other_id not in user.not_suggested]) >= limit + SPARE:
             return stored[: limit + SPARE]
-    return search(asker, trained, limit + SPARE, others_than(trained, asker.not_suggested))
+    return search(user, trained, limit + SPARE, others_than(trained, user.not_suggested))
 
 
 def others_than(trained: Trained, member_ids: Iterable[int]) -> NDArray[np.bool_]:
@@ -55,10 +55,10 @@ def others_than(trained: Trained, member_ids: Iterable[int]) -> NDArray[np.bool_
     return allowed
 
 
-def search(asker: Asker, trained: Trained, limit: int, allowed: NDArray[np.bool_]) -> list[Match]:
-    model, own_row = trained.model, positions(trained.people_ids, [asker.member_id])
+def search(user: UserContext, trained: Trained, limit: int, allowed: NDArray[np.bool_]) -> list[Match]:
+    model, own_row = trained.model, positions(trained.people_ids, [user.member_id])
     found = match_people(
-        model.people, model.stars, asker.history, own_row, limit=limit, allowed=allowed, tastes=asker.tastes
+        model.people, model.stars, user.history, own_row, limit=limit, allowed=allowed, user_factors=user.user_factors
     )
     return read_row(found, 0, trained)
 
@@ -80,56 +80,56 @@ def unchanged_among(trained: Trained | None, matches: Iterable[Match]) -> set[in
     return set(standing.member_ids[rows != ABSENT].tolist())
 
 
-def bring_up_to_date(asker: Asker, matches: list[Match], unchanged: set[int]) -> list[Match]:
+def bring_up_to_date(user: UserContext, matches: list[Match], unchanged: set[int]) -> list[Match]:
     current = [match for match in matches if match.other_id in unchanged]
     if changed := [match.other_id for match in matches if match.other_id not in unchanged]:
-        current += matches_with(asker, public_marks(asker, changed))
+        current += matches_with(user, public_marks(user, changed))
     return current
 
 
-def fill_up(asker: Asker, matches: list[Match], unchanged: set[int], limit: int) -> list[Match]:
-    current = bring_up_to_date(asker, matches, unchanged)
+def fill_up(user: UserContext, matches: list[Match], unchanged: set[int], limit: int) -> list[Match]:
+    current = bring_up_to_date(user, matches, unchanged)
     if len(current) < limit:
-        current += matches_with(asker, public_marks(asker, further_people(asker, matches, limit)))
+        current += matches_with(user, public_marks(user, further_people(user, matches, limit)))
     return sorted(current, key=lambda match: -match.similarity)[:limit]
 
 
-def further_people(asker: Asker, considered: list[Match], limit: int) -> list[int]:
+def further_people(user: UserContext, considered: list[Match], limit: int) -> list[int]:
     """For a short list: the model's next best who are still here, and the most active whom it does not know."""
-    everyone = current_standing(asker.trained)
-    left_out = asker.not_suggested | {match.other_id for match in considered}
+    everyone = current_standing(user.trained)
+    left_out = user.not_suggested | {match.other_id for match in considered}
     newcomers = everyone.member_ids[np.argsort(-everyone.public_changes, kind="stable")]
     found = []
-    if trained := asker.trained:
+    if trained := user.trained:
         gone = np.setdiff1d(trained.people_ids, everyone.member_ids).tolist()
-        found = [match.other_id for match in search(asker, trained, limit, others_than(trained, [*left_out, *gone]))]
+        found = [match.other_id for match in search(user, trained, limit, others_than(trained, [*left_out, *gone]))]
         newcomers = newcomers[~np.isin(newcomers, trained.people_ids)]
     return [*found, *newcomers[~np.isin(newcomers, list(left_out))][:NEWCOMERS_CONSIDERED].tolist()]
 
 
-def public_marks(asker: Asker, member_ids: Iterable[int]) -> Snapshot:
+def public_marks(user: UserContext, member_ids: Iterable[int]) -> Snapshot:
     """The public marks, as of now, of those among these members who may be matched."""
-    return Snapshot.take(Standing.read(member_ids), asker.trained.snapshot if asker.trained else None)
+    return Snapshot.take(Standing.read(member_ids), user.trained.snapshot if user.trained else None)
 
 
-def matches_with(asker: Asker, others: Snapshot) -> list[Match]:
+def matches_with(user: UserContext, others: Snapshot) -> list[Match]:
     """Leaves out anyone with no public mark. With no model, nothing is claimed about taste."""
     rated = others.marks.rated()
-    shared = np.bincount(rated.rows[np.isin(rated.films, asker.marks.rated().films)], minlength=len(rated))
+    shared = np.bincount(rated.rows[np.isin(rated.films, user.marks.rated().films)], minlength=len(rated))
     similarities = np.zeros(len(rated), np.float32)
-    if (trained := asker.trained) and len(rated):
+    if (trained := user.trained) and len(rated):
         model, theirs = trained.model, in_columns(others.marks, trained.film_ids)
-        similarities, _ = match_with(model.people, model.stars, asker.history, theirs, tastes=asker.tastes)
+        similarities, _ = match_with(model.people, model.stars, user.history, theirs, user_factors=user.user_factors)
     listed = np.flatnonzero(others.marks.lengths)
     listed = listed[np.argsort(-shared[listed], kind="stable")]
     return list(map(Match, *(column[listed].tolist() for column in (others.standing.member_ids, similarities, shared))))
 
 
-def shared_favourites(asker: Asker, others: Snapshot, *, limit: int) -> dict[int, list[int]]:
-    """For each of these members, films that both they and the asker love. What few of the others love goes first."""
-    loved = asker.marks.where(asker.marks.scores >= LIKED_SCORE)
+def shared_favourites(user: UserContext, others: Snapshot, *, limit: int) -> dict[int, list[int]]:
+    """For each of these members, films that both they and the user love. What few of the others love goes first."""
+    loved = user.marks.where(user.marks.scores >= LIKED_SCORE)
     theirs = others.marks.where((others.marks.scores >= LIKED_SCORE) & np.isin(others.marks.films, loved.films))
-    own_scores = np.array([asker.scores[film_id] for film_id in theirs.films.tolist()], np.int8)
+    own_scores = np.array([user.scores[film_id] for film_id in theirs.films.tolist()], np.int8)
     fans = np.bincount(theirs.films)[theirs.films]
     films = theirs.films[np.lexsort((theirs.films, fans, -(theirs.scores + own_scores), theirs.rows))]
     rows = np.split(films, theirs.starts[1:-1])

@@ -1,4 +1,4 @@
-"""Who may be matched, and their public marks at one moment. Ledger counts tell whose rows are out of date."""
+"""Who may be matched, and their public marks at one moment. Change counter counts tell whose rows are out of date."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ from recommender.services.marks import ABSENT, Ids, positions, read_marks, repla
 
 
 def standings() -> QuerySet[Member, Any]:
-    members = Member.objects.matchable().filter(ledger__public_changes__gt=0).order_by("pk")
-    return members.values_list("pk", "ledger__public_changes", "ledger__withdrawals")
+    members = Member.objects.matchable().filter(change_counter__public_changes__gt=0).order_by("pk")
+    return members.values_list("pk", "change_counter__public_changes", "change_counter__withdrawals")
 
 
 standings_of = Prepared(lambda member_ids: standings().filter(pk__in=member_ids))

@@ -35,7 +35,7 @@ LOOKS_PER_SECOND = 5
 
 @dataclass(frozen=True)
 class Panels:
-    """A row for each member, good for as long as their ledger shows the same number of changes."""
+    """A row for each member, good for as long as their change counter shows the same number of changes."""
 
     member_ids: Ids
     changes: Ids
@@ -55,7 +55,7 @@ class Trained:
 
 
 def kept_with(trained: Trained, name: str, make: Callable[[], T]) -> T:
-    """What a process keeps between requests goes with the model. Check it against the ledgers before each use."""
+    """What a process keeps between requests goes with the model. Check that it is current before each use."""
     kept = vars(trained)
     return cast("T", kept[name] if name in kept else kept.setdefault(name, make()))
 

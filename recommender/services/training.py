@@ -85,9 +85,11 @@ def precompute(
 
         with job.running(), open_pool(workers, scheduler) as pool:
             begin("read")
-            # Ledgers before marks, so that a mark made meanwhile leaves its member's panels out of date.
-            ledgers = Member.objects.filter(is_active=True).order_by("pk")
-            member_ids, changes = integer_columns(ledgers.values_list("pk", Coalesce("ledger__changes", 0))).copy()
+            # Change counters before marks, so that a mark made meanwhile leaves its member's panels out of date.
+            change_counters = Member.objects.filter(is_active=True).order_by("pk")
+            member_ids, changes = integer_columns(
+                change_counters.values_list("pk", Coalesce("change_counter__changes", 0))
+            ).copy()
             earlier = stored_model()
             site = read_site(earlier)
             model = train(site.training, previous=starting_point(earlier, site), pool=pool, progress=begin)

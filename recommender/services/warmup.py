@@ -5,7 +5,7 @@ import numpy as np
 from recommender.engine import classic
 from recommender.engine.data import Marks
 from recommender.engine.people import match_people, match_with
-from recommender.engine.ranking import explain, group_films, rank_films, similar_films
+from recommender.engine.ranking import explain, group_films, recommend_films, similar_films
 from recommender.services.trained import Trained
 
 
@@ -22,7 +22,7 @@ def warm_up_model(trained: Trained) -> None:
     ranking, stars, people = trained.model.ranking, trained.model.stars, trained.model.people
     history = Marks.from_columns([0], [0], [8], [trained.moment], row_count=1)
     for just_rated in (False, True):
-        films = rank_films(ranking, stars, history, just_rated=just_rated, limit=1).films
+        films = recommend_films(ranking, stars, history, just_rated=just_rated, limit=1).films
         explain(ranking, history, films, just_rated=just_rated, now=trained.moment)
     similar_films(ranking, 0, 1)
     group_films(ranking, stars, history, limit=1)

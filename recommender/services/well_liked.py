@@ -9,36 +9,36 @@ from moviesite.ratings.explore import Selection
 from moviesite.ratings.models import FilmScore, Mark
 from recommender.engine.data import LIKED_SCORE
 from recommender.engine.ranking import Reason
-from recommender.services.askers import Asker
 from recommender.services.choices import FilmPick, Filters
+from recommender.services.users import UserContext
 
 
-def well_liked(asker: Asker, filters: Filters, limit: int, listed: set[int]) -> dict[int, Reason]:
+def well_liked(user: UserContext, filters: Filters, limit: int, listed: set[int]) -> dict[int, Reason]:
     """By film id, the best first. It reads no further down the catalogue than it must."""
-    own, left_out = Mark.objects.filter(member=asker.member_id), asker.hidden_films | listed
-    fits = matching(asker, filters)
+    own, left_out = Mark.objects.filter(member=user.member_id), user.hidden_films | listed
+    fits = matching(user, filters)
     if filters.wished_only:
         fits &= Q(pk__in=own.filter(status=Mark.Status.WISH).values("film"))
     else:
         fits &= ~Q(Exists(own.filter(film=OuterRef("pk"))))
     enough = limit + len(left_out)
-    scored = FilmScore.objects.filter(fits).order_by("-standing", "pk").values_list("pk", "mean")[:enough]
+    scored = FilmScore.objects.filter(fits).order_by("-bayesian_mean", "pk").values_list("pk", "mean")[:enough]
     found = {pk: Reason.WELL_LIKED if mean >= LIKED_SCORE - 1 else Reason.EXPLORE for pk, mean in scored}
     unrated = Film.objects.filter(fits, site_score=None).order_by("pk").values_list("pk", flat=True)
     found |= dict.fromkeys(unrated[: enough - len(found)], Reason.NEW)
     return dict([entry for entry in found.items() if entry[0] not in left_out][:limit])
 
 
-def to_see_again(asker: Asker, filters: Filters, limit: int) -> list[FilmPick]:
+def to_see_again(user: UserContext, filters: Filters, limit: int) -> list[FilmPick]:
     """Wishes that have been seen before, which no method ranks. They follow the others, the best rated first."""
     if not filters.wished_only or limit <= 0:
         return []
-    films = Film.objects.filter(matching(asker, filters), pk=OuterRef("film"))
-    marks = Mark.objects.filter(Exists(films), member=asker.member_id).wished().watched().select_related("film")
-    best_first = marks.order_by(F("score").desc(nulls_last=True), "film")[: limit + len(asker.hidden_films)]
-    shown = [mark.film for mark in best_first if mark.film_id not in asker.hidden_films][:limit]
+    films = Film.objects.filter(matching(user, filters), pk=OuterRef("film"))
+    marks = Mark.objects.filter(Exists(films), member=user.member_id).wished().watched().select_related("film")
+    best_first = marks.order_by(F("score").desc(nulls_last=True), "film")[: limit + len(user.hidden_films)]
+    shown = [mark.film for mark in best_first if mark.film_id not in user.hidden_films][:limit]
     return [FilmPick(film, None, _("You want to see it again")) for film in shown]
 
 
-def matching(asker: Asker, filters: Filters) -> Q:
-    return Selection(Member(pk=asker.member_id), genre=filters.genre_id, decade=filters.decade).condition()
+def matching(user: UserContext, filters: Filters) -> Q:
+    return Selection(Member(pk=user.member_id), genre=filters.genre_id, decade=filters.decade).condition()

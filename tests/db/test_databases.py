@@ -54,7 +54,7 @@ def test_clicks_on_one_film_at_once_make_one_mark(mei, film):
     assert set(at_once(*(partial(click, signed_in(mei), score) for score in range(1, 7)))) == {302}
 
     assert mei.marks.count() == 1
-    assert mei.ledger.changes == 6
+    assert mei.change_counter.changes == 6
     assert_scores_match_marks()
 
 

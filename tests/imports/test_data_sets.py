@@ -15,7 +15,7 @@ from moviesite.imports import data_sets, raters
 from moviesite.imports.readers import bundle, ratings
 from moviesite.imports.rows import DataSet
 from moviesite.ratings import bulk
-from moviesite.ratings.models import FilmScore, Ledger, Mark
+from moviesite.ratings.models import ChangeCounter, FilmScore, Mark
 from recommender.engine.data import Marks
 from recommender.models import ReferenceSet
 from recommender.services.reference import read_reference_set
@@ -126,8 +126,10 @@ def test_raters_are_stored_as_any_other_marks_would_be(db, monkeypatch, seed, ma
     def result_of(store):
         with transaction.atomic():
             outcomes = list(map(store, sets))
-            ledgers = set(Ledger.objects.values_list("member", "changes", "public_changes", "withdrawals"))
-            found = sorted(bulk.read_marks(Mark.objects.all())), ledgers
+            change_counters = set(
+                ChangeCounter.objects.values_list("member", "changes", "public_changes", "withdrawals")
+            )
+            found = sorted(bulk.read_marks(Mark.objects.all())), change_counters
             scores = set(FilmScore.objects.values_list("film", "count", "mean"))
             assert constraints_of_marks() == schema
             transaction.set_rollback(True)

@@ -21,7 +21,7 @@ from moviesite.merging.films import STEPS, merge_films
 from moviesite.pages.urls import urlpatterns
 from moviesite.ratings import bulk, lists, undo
 from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, store_marks
-from moviesite.ratings.models import Ledger, Mark, Report, Review, SiteTotal
+from moviesite.ratings.models import ChangeCounter, Mark, Report, Review, SiteTotal
 from moviesite.ratings.services import rate_film, remove_mark
 from recommender.models import HiddenFilm
 from tests.imports.files import DATA_SETS
@@ -65,7 +65,7 @@ def test_the_film_that_stays_gains_what_it_lacks_and_answers_to_every_name(kept,
     assert Addition.objects.get(pk=addition.pk).film == film
 
 
-def test_marks_move_and_the_scores_and_ledgers_follow(kept, gone, mei, omar):
+def test_marks_move_and_the_scores_and_change_counters_follow(kept, gone, mei, omar):
     hidden = Member.objects.create_user("hidden")
     rate_film(mei, kept, score=10)
     moved = rate_film(omar, gone, score=6)
@@ -76,8 +76,8 @@ def test_marks_move_and_the_scores_and_ledgers_follow(kept, gone, mei, omar):
     assert (film.marks.count(), film.marks.get(member=omar).pk) == (3, moved.pk)
     assert (film.site_score.count, film.site_score.mean) == (2, 8)
     assert SiteTotal.objects.values_list("count", "points").get() == (2, 16)
-    ledgers = Ledger.objects.order_by("member").values_list("changes", "public_changes")
-    assert list(ledgers) == [(1, 1), (2, 2), (2, 0)]
+    change_counters = ChangeCounter.objects.order_by("member").values_list("changes", "public_changes")
+    assert list(change_counters) == [(1, 1), (2, 2), (2, 0)]
 
 
 @pytest.mark.parametrize("order", [list, reversed])
@@ -91,7 +91,7 @@ def test_two_marks_of_one_member_combine_by_the_repeats_rule(kept, gone, mei, or
 
     [mark] = bulk.read_marks(Mark.objects.all())
     assert mark == older._replace(film_id=kept.pk, score=9, marked_on=days[2], moment=20, tags=("a", "b"))
-    assert Ledger.objects.get().withdrawals == 1
+    assert ChangeCounter.objects.get().withdrawals == 1
     assert SiteTotal.objects.get().count == 0
 
 

@@ -21,8 +21,8 @@ def test_an_admin_adds_edits_and_deletes_a_mark(admin_client, mei, film):
     assert film.site_score.mean == 9
 
     admin_client.post("/admin/ratings/mark/", {"action": "delete_selected", "_selected_action": mark.pk, "post": "yes"})
-    mei.ledger.refresh_from_db()
-    assert (mei.marks.count(), mei.ledger.changes) == (0, 3)
+    mei.change_counter.refresh_from_db()
+    assert (mei.marks.count(), mei.change_counter.changes) == (0, 3)
 
 
 def test_an_admin_deletes_a_public_review_and_never_sees_a_private_one(admin_client, mei, omar, film):

@@ -11,7 +11,7 @@ from moviesite.ratings import bulk
 from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, Outcome, store_marks
 from moviesite.ratings.changes import marks_changed
 from moviesite.ratings.dates import DAY, moment_of
-from moviesite.ratings.models import FilmScore, Ledger, Mark, Review
+from moviesite.ratings.models import ChangeCounter, FilmScore, Mark, Review
 from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.services import rate_film
 from tests.imports.marks import texts_of
@@ -23,8 +23,10 @@ def incoming(member, film, score=None, year=None, review="", spoiler=False, **fi
     return mark.viewed().reviewed(review, spoiler=spoiler)
 
 
-def ledger(member):
-    return Ledger.objects.values_list("changes", "public_changes", "withdrawals", "last_marked").get(member=member)
+def change_counter(member):
+    return ChangeCounter.objects.values_list("changes", "public_changes", "withdrawals", "last_marked").get(
+        member=member
+    )
 
 
 def test_repeats_in_any_order_keep_the_latest_of_everything_and_stay_private(mei, film):
@@ -76,18 +78,18 @@ def test_new_marks_take_the_members_default_privacy_and_stay_out_of_the_score(me
     store_marks([incoming(mei, film, 2), incoming(omar, film, 8)])
 
     assert (mei.marks.get().private, omar.marks.get().private) == (True, False)
-    assert (ledger(mei), ledger(omar)) == ((1, 0, 0, 0), (1, 1, 0, 0))
+    assert (change_counter(mei), change_counter(omar)) == ((1, 0, 0, 0), (1, 1, 0, 0))
     assert FilmScore.objects.values_list("count", "mean").get() == (1, 8)
 
 
-def test_updates_reach_the_ledgers_and_the_score(mei, omar, film):
+def test_updates_reach_the_change_counters_and_the_score(mei, omar, film):
     store_marks([incoming(mei, film, 2), incoming(omar, film, 8)])
     changed = [incoming(mei, film, 2, private=True), incoming(omar, film, 10)]
 
     assert store_marks(changed) == Outcome(updated=2)
     assert store_marks(changed) == Outcome(unchanged=2)
 
-    assert (ledger(mei), ledger(omar)) == ((2, 2, 1, 0), (2, 2, 0, 0))
+    assert (change_counter(mei), change_counter(omar)) == ((2, 2, 1, 0), (2, 2, 0, 0))
     assert FilmScore.objects.values_list("count", "mean").get() == (1, 10)
 
 
@@ -97,7 +99,7 @@ def test_a_private_mark_is_left_as_it_is(mei, film):
     store_marks([incoming(mei, film, 9)])
 
     assert mei.marks.values_list("score", "private").get() == (2, True)
-    assert ledger(mei) == (1, 0, 0, 0)
+    assert change_counter(mei) == (1, 0, 0, 0)
 
 
 def test_updating_more_marks_costs_no_more_queries(mei, django_assert_num_queries):

@@ -92,7 +92,7 @@ def test_totals_and_standings_follow_any_run_of_changes():
     prior = SiteTotal.objects.get().prior
     assert prior == pytest.approx(Mark.objects.public().aggregate(mean=Avg("score"))["mean"], abs=PRIOR_TOLERANCE)
     for score in FilmScore.objects.all():
-        assert score.standing == pytest.approx((score.count * score.mean + 10 * prior) / (score.count + 10))
+        assert score.bayesian_mean == pytest.approx((score.count * score.mean + 10 * prior) / (score.count + 10))
 
 
 def test_a_films_place_in_its_genre_follows_changes_of_genre():

@@ -75,7 +75,7 @@ def test_a_rating_by_an_account_deleted_meanwhile_is_refused_plainly(mei, film):
         lambda mark: Mark.objects.bulk_create([mark]),
     ],
 )
-def test_marks_cannot_be_written_behind_the_ledgers_back(mei, film, write):
+def test_marks_cannot_be_written_behind_the_change_counters_back(mei, film, write):
     with pytest.raises(TypeError, match="would go stale"):
         write(rate_film(mei, film, score=8))
 

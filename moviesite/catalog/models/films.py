@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.catalog.names import MAX_NAME_LENGTH, in_readers_language
-from moviesite.web.reversing import address_of
+from moviesite.web.reversing import url_for
 
 FIRST_YEAR, LAST_YEAR = 1870, 2100
 # How many listed films may owe their place in the shared catalogue to one member.
@@ -112,7 +112,7 @@ class Person(Named):
         verbose_name_plural = _("directors and actors")
 
     def get_absolute_url(self) -> str:
-        return address_of("person", self.pk)
+        return url_for("person", self.pk)
 
     @property
     def second_name(self) -> str:
@@ -170,7 +170,7 @@ class Film(models.Model):
         return f"{self.title} ({self.year})" if self.year else self.title
 
     def get_absolute_url(self) -> str:
-        return address_of("film", self.pk)
+        return url_for("film", self.pk)
 
     def clean(self) -> None:
         if not self.title:

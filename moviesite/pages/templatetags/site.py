@@ -18,7 +18,7 @@ from moviesite.catalog.posters.storage import seconds_left
 from moviesite.pages import stars as star_words
 from moviesite.pages.regions import Regions
 from moviesite.ratings.models import Mark
-from moviesite.web.reversing import address_of
+from moviesite.web.reversing import url_for
 
 register = template.Library()
 
@@ -64,7 +64,7 @@ def stars(half_stars: float) -> SafeString:
 
 @register.filter
 def address(key: int | str, name: str) -> str:
-    return address_of(name, key)
+    return url_for(name, key)
 
 
 @register.filter

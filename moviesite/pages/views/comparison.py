@@ -31,4 +31,4 @@ def match_card(request: HttpRequest, other: Member) -> PersonCard | None:
     """None for a visitor, for oneself, and for a member who stays out of matching or has no public marks."""
     if not request.user.is_authenticated or request.user == other:
         return None
-    return person_card(Regions.of(request).asker, other)
+    return person_card(Regions.of(request).user_context, other)

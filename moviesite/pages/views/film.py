@@ -26,7 +26,7 @@ TAGS_SHOWN = 12
 @require_safe
 def film(request: SiteRequest, film_id: int) -> HttpResponse:
     film, viewer = film_or_404(request, film_id), request.user
-    trained = Regions.of(request).asker.trained if viewer.is_authenticated else current_model()
+    trained = Regions.of(request).user_context.trained if viewer.is_authenticated else current_model()
     context = first_reviews(request, film, ReviewOrder.USEFUL) | {
         "credits": {name: in_given_order(film, name) for name in ("directors", "cast", "genres", "countries")},
         "other_names": other_names(film),
@@ -39,7 +39,7 @@ def film(request: SiteRequest, film_id: int) -> HttpResponse:
     if viewer.is_authenticated:
         context |= {
             "mark": find_mark(viewer, film),
-            "matches": ratings_by_matches(Regions.of(request).asker, film),
+            "matches": ratings_by_matches(Regions.of(request).user_context, film),
             "friends": marks_by_followed(viewer, film),
         }
     return render(request, "pages/film.html", context)

@@ -24,7 +24,7 @@ from moviesite.pages.record_saving import save_record
 from moviesite.pages.views.marks import notice_data
 from moviesite.ratings.records import contents_of, own_tags, public_tags, reviews_of
 from moviesite.ratings.services import find_mark
-from moviesite.web.reversing import address_of
+from moviesite.web.reversing import url_for
 
 TAGS_OFFERED = 8
 NEW_REVIEW = "new"
@@ -129,7 +129,7 @@ def draft_name(film_id: int, review_id: object) -> str:
 
 
 def way_back(request: MemberRequest, film_id: int) -> str:
-    return on_this_site(request, request.POST.get("next") or request.GET.get("next", ""), address_of("film", film_id))
+    return on_this_site(request, request.POST.get("next") or request.GET.get("next", ""), url_for("film", film_id))
 
 
 @require_safe

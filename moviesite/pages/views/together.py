@@ -6,8 +6,8 @@ from django.views.decorators.http import require_safe
 from moviesite.accounts.requests import MemberRequest
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.regions import PANEL_SIZE
-from recommender.services.askers import asker_for
 from recommender.services.browsing import films_for_group
+from recommender.services.users import user_context
 
 MAX_COMPANIONS = 20
 
@@ -18,7 +18,7 @@ def together(request: MemberRequest) -> HttpResponse:
     friends, named = list(request.user.friends().order_by("username")), set(request.GET.getlist("with"))
     companions = [friend for friend in friends if friend.username in named]
     fits = 0 < len(companions) <= MAX_COMPANIONS
-    picks = films_for_group(asker_for(request.user), companions, limit=PANEL_SIZE) if fits else []
+    picks = films_for_group(user_context(request.user), companions, limit=PANEL_SIZE) if fits else []
     predicted = {pick.film_id: pick.predicted for pick in picks}
     cards = cards_by_id(request.user, list(predicted))
     for card in cards:

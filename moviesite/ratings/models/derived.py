@@ -14,15 +14,17 @@ def best_known_first(path_to_film: str = "") -> models.OrderBy:
     return models.F(f"{path_to_film}renown__popularity").desc(nulls_last=True)
 
 
-class Ledger(models.Model):
+class ChangeCounter(models.Model):
     """Counts a member's changes of marks, so that whatever is derived from them can tell when it is behind."""
 
-    member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="ledger")
+    member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="change_counter")
     changes = models.PositiveBigIntegerField(default=0)
     public_changes = models.PositiveBigIntegerField(default=0)
     withdrawals = models.PositiveBigIntegerField(default=0)
     last_marked = models.BigIntegerField(default=0)  # Unix seconds of the latest mark made on the site
-    turn = models.BigIntegerField(default=0, db_default=0, db_index=True)  # higher for each later change, of anyone's
+    sequence = models.BigIntegerField(
+        default=0, db_default=0, db_index=True
+    )  # higher for each later change, of anyone's
 
     def __str__(self) -> str:
         return str(self.member)
@@ -34,8 +36,8 @@ class FilmScore(models.Model):
     film = models.OneToOneField(Film, models.CASCADE, primary_key=True, related_name="site_score")
     count = models.PositiveIntegerField(db_index=True)
     mean = models.FloatField()  # out of 10
-    # The Bayesian mean: drawn toward the site's own mean by a few imagined votes.
-    standing = models.FloatField(db_index=True)
+    # The mean, drawn toward the site's own mean by a few imagined votes.
+    bayesian_mean = models.FloatField(db_index=True)
     # Ratings since a week before it was counted, which no later week can exceed until it is counted again.
     recent = models.PositiveIntegerField(default=0, db_default=0, db_index=True)
 
@@ -48,7 +50,7 @@ class FilmScore(models.Model):
 
 
 class SiteTotal(models.Model):
-    """One row: all public ratings summed up, and the mean toward which standings are now drawn."""
+    """One row: all public ratings summed up, and the mean toward which Bayesian means are now drawn."""
 
     count = models.BigIntegerField(default=0)
     points = models.BigIntegerField(default=0)
@@ -78,7 +80,7 @@ class ReferenceScore(models.Model):
     film = models.OneToOneField(Film, models.CASCADE, primary_key=True, related_name="reference_score")
     count = models.PositiveIntegerField()
     mean = models.FloatField()  # out of 10
-    standing = models.FloatField()  # the Bayesian mean
+    bayesian_mean = models.FloatField()
     reach = models.FloatField()  # its count, as a share of the most rated film's
 
     def __str__(self) -> str:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member, blocked_around
 from moviesite.catalog.models import Film
-from moviesite.web.reversing import address_of
+from moviesite.web.reversing import url_for
 
 
 class FilmListQuerySet(models.QuerySet["FilmList"]):
@@ -46,7 +46,7 @@ class FilmList(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return address_of("list", self.pk)
+        return url_for("list", self.pk)
 
 
 class ListEntry(models.Model):

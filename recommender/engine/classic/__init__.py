@@ -7,8 +7,8 @@ from recommender.engine.classic.methods import (
     Predictions,
     nearest_members,
     predict_films,
-    rank_films,
     show_working,
+    top_films,
 )
 
 __all__ = [
@@ -18,6 +18,6 @@ __all__ = [
     "Predictions",
     "nearest_members",
     "predict_films",
-    "rank_films",
     "show_working",
+    "top_films",
 ]

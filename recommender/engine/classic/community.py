@@ -31,7 +31,7 @@ class Terms(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """The lists of an asker who saw other ratings than the public did: theirs added, and those left out taken away."""
+    """The lists of an user who saw other ratings than the public did: theirs added, and those left out taken away."""
 
     version: int
     own: Marks
@@ -42,7 +42,7 @@ class Answer:
 class Community:
     """Everyone's public marks: those that it began with, and the rows that have changed since.
 
-    What askers have in common is worked out when first needed, and is handed on by `updated`.
+    What users have in common is worked out when first needed, and is handed on by `updated`.
     """
 
     def __init__(self, ratings: Marks, film_count: int, *, workers: int = 1) -> None:
@@ -153,7 +153,7 @@ class Community:
 
 def _films_seen_differently(own: Marks, left_out: Marks) -> NDArray[np.int32]:
     """The films whose ratings are not the public ones, owing to private marks or members left out."""
-    # The asker may stand in for any row that is left out, and the most alike leaves the fewest differences.
+    # The user may stand in for any row that is left out, and the most alike leaves the fewest differences.
     alike = np.bincount(left_out.rows[np.isin(_ratings(left_out), _ratings(own))], minlength=1).argmax()
     return _differences(left_out, np.arange(len(left_out)), own, np.array([alike]))
 

@@ -1,6 +1,6 @@
 """The three textbook methods, on live ratings and exact in double precision.
 
-An asker is `own`, their one row of marks (private ones too), and `others`, a mask of the community's rows that they
+An user is `own`, their one row of marks (private ones too), and `others`, a mask of the community's rows that they
 may be matched with. It is false for their own row.
 """
 
@@ -30,7 +30,7 @@ class Method(StrEnum):
 
 @dataclass(frozen=True)
 class Predictions:
-    """One entry per film. A film that the asker rated, or that has no evidence, has NaN stars."""
+    """One entry per film. A film that the user rated, or that has no evidence, has NaN stars."""
 
     stars: NDArray[np.float64]
     evidence: NDArray[np.int32]
@@ -41,7 +41,7 @@ class Predictions:
 class Working:
     """The terms of one prediction's weighted mean, strongest first."""
 
-    sources: NDArray[np.int32]  # members' rows or, for the item method, the asker's own films
+    sources: NDArray[np.int32]  # members' rows or, for the item method, the user's own films
     weights: NDArray[np.float64]
     stars: NDArray[np.float64]
 
@@ -78,7 +78,7 @@ def predict_films(
     return Predictions(stars.round(DECIMALS), evidence, basis)
 
 
-def rank_films(
+def top_films(
     predictions: Predictions, *, limit: int, allowed: NDArray[np.bool_] | None = None
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """Film columns and their stars, best first. Ties go to more evidence, then to the lower column."""

@@ -11,7 +11,7 @@ from recommender.engine.evaluation.baselines import mean_stars, most_liked, unma
 from recommender.engine.evaluation.metrics import TOP, Answer, MethodResult, judge, liked
 from recommender.engine.evaluation.trial import Trial, hold_out
 from recommender.engine.pools import Pool
-from recommender.engine.ranking import NO_FILM, rank_films, train_ranking
+from recommender.engine.ranking import NO_FILM, recommend_films, train_ranking
 from recommender.engine.stars import predict_stars, train_stars
 
 STAGES: tuple[str, ...] = ("stars", "films", "auto", *(method.value for method in classic.Method), "popular")
@@ -43,7 +43,7 @@ def evaluate(
     predicted = predict_stars(stars, trial.histories, trial.answers.rows, trial.answers.films, workers=workers)
     answers = {}
     for name, just_rated in (("auto", False), ("auto-just-rated", True)):
-        found = rank_films(ranking, stars, trial.histories, just_rated=just_rated, limit=TOP, workers=workers)
+        found = recommend_films(ranking, stars, trial.histories, just_rated=just_rated, limit=TOP, workers=workers)
         answers[name] = Answer(found.films, predicted)
     community = classic.Community(trial.training.marks.block(0, data.member_count), len(data.facts), workers=workers)
     for method in classic.Method:
@@ -56,17 +56,17 @@ def evaluate(
 
     results = tuple(judge(name, answer, trial.answers) for name, answer in answers.items())
     ranked_members = int(np.count_nonzero(liked(trial.answers).lengths))
-    return Evaluation(len(trial.askers), len(trial.answers.films), ranked_members, results)
+    return Evaluation(len(trial.users), len(trial.answers.films), ranked_members, results)
 
 
 def answer_classically(trial: Trial, community: classic.Community, method: classic.Method) -> Answer:
     """As on the site, these methods know the members only, and no reference rater."""
-    answer = Answer(np.full((len(trial.askers), TOP), NO_FILM, np.int32), np.empty(len(trial.answers.films)))
-    for asker, row in enumerate(trial.askers.tolist()):
-        own, others = trial.histories.block(asker, asker + 1), np.arange(trial.training.member_count) != row
+    answer = Answer(np.full((len(trial.users), TOP), NO_FILM, np.int32), np.empty(len(trial.answers.films)))
+    for user, row in enumerate(trial.users.tolist()):
+        own, others = trial.histories.block(user, user + 1), np.arange(trial.training.member_count) != row
         predictions = classic.predict_films(community, own, others, method)
-        films, _ = classic.rank_films(predictions, limit=TOP, allowed=unmarked(own, community.film_count))
-        answer.lists[asker, : len(films)] = films
-        span = slice(*trial.answers.starts[asker : asker + 2])
+        films, _ = classic.top_films(predictions, limit=TOP, allowed=unmarked(own, community.film_count))
+        answer.lists[user, : len(films)] = films
+        span = slice(*trial.answers.starts[user : user + 2])
         answer.stars[span] = predictions.stars[trial.answers.films[span]].clip(MIN_STARS, MAX_STARS)
     return answer

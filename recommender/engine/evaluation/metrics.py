@@ -13,7 +13,7 @@ DISCOUNTS = 1 / np.log2(np.arange(TOP) + 2)
 
 @dataclass(frozen=True)
 class Answer:
-    lists: NDArray[np.int32]  # askers by TOP, filled with NO_FILM
+    lists: NDArray[np.int32]  # users by TOP, filled with NO_FILM
     stars: NDArray[np.float64]  # for each held-out rating, or NaN
 
 

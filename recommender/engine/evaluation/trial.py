@@ -23,27 +23,27 @@ class TooLittleDataError(ValueError):
 @dataclass(frozen=True)
 class Trial:
     training: TrainingSet
-    askers: NDArray[np.intp]  # rows of `training`
-    histories: Marks  # one row for each asker
-    answers: Marks  # one row for each asker
+    users: NDArray[np.intp]  # rows of `training`
+    histories: Marks  # one row for each user
+    answers: Marks  # one row for each user
 
 
 def hold_out(data: TrainingSet) -> Trial:
     """Hide the latest ratings of members, never of reference raters, and whatever else they marked from then on."""
     members = data.marks.block(0, data.member_count)
     counts = members.rated().lengths
-    askers = np.flatnonzero(counts >= FEWEST_RATINGS)
-    if not len(askers):
+    users = np.flatnonzero(counts >= FEWEST_RATINGS)
+    if not len(users):
         raise TooLittleDataError(f"No member has {FEWEST_RATINGS} public ratings yet, so none can be held out.")
     most = int(np.clip(RATINGS_TO_READ // len(members.films), FEWEST_SAMPLED, MOST_MEMBERS))
-    askers = np.sort(np.random.default_rng(0).permutation(askers)[:most])
+    users = np.sort(np.random.default_rng(0).permutation(users)[:most])
 
     hidden = np.zeros(len(data.marks.films), np.bool_)
-    for row in askers.tolist():
+    for row in users.tolist():
         start, stop = members.starts[row : row + 2]
         ratings = np.flatnonzero(members.scores[start:stop] > UNSCORED)
         count = min(max(len(ratings) // RATINGS_PER_HELD_OUT, 1), MOST_HELD_OUT)
         hidden[start + ratings[-count] : stop] = True
     known = data.marks.where(~hidden)
-    answers = data.marks.where(hidden).take(askers).rated()
-    return Trial(replace(data, marks=known), askers, known.take(askers), answers)
+    answers = data.marks.where(hidden).take(users).rated()
+    return Trial(replace(data, marks=known), users, known.take(users), answers)

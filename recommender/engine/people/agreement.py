@@ -1,4 +1,4 @@
-"""How well an asker's taste is expected to agree with other people's ratings. `docs/method-people.md` explains it."""
+"""How well an user's taste is expected to agree with other people's ratings. `docs/method-people.md` explains it."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,11 +11,11 @@ from recommender.engine.directions import orthonormal
 from recommender.engine.kernels import simd as lanes
 from recommender.engine.kernels.simd import LANES, Floats, aligned, as_vectors, full, load, store, zeros
 from recommender.engine.rows import sum_rows
-from recommender.engine.stars import Shelf, StarsModel, Tastes
+from recommender.engine.stars import Shelf, StarsModel, UserFactors
 from recommender.engine.stars.kernels import multiply
 from recommender.engine.threads import kernel
 
-MOST_FILMS = 6_000  # more gain nothing, and push the askers' terms out of the cache
+MOST_FILMS = 6_000  # more gain nothing, and push the users' terms out of the cache
 MARKED_WEIGHT = 0.5
 POPULARITY_WEIGHT = 0.02
 OWN_RATING_SHARE = 0.5
@@ -54,7 +54,7 @@ class Ground:
 
 @dataclass(frozen=True)
 class Raters:
-    """The people whom askers are compared with, and their ratings on the ground."""
+    """The people whom users are compared with, and their ratings on the ground."""
 
     spans: NDArray[np.int64]  # for each rater, where their ratings start and stop
     slots: NDArray[np.uint16]
@@ -72,16 +72,16 @@ class Raters:
 
 @dataclass(frozen=True)
 class Outlooks:
-    """The view that up to LANES askers have of every film on the ground, one asker to a lane."""
+    """The view that up to LANES users have of every film on the ground, one user to a lane."""
 
     weights: Floats  # slots by lanes: how likely they are to see the film
     likings: Floats  # slots by lanes: their stars for it, less their mean
     confidence: Floats  # one row: from 0 for an empty history toward 1
 
     @classmethod
-    def of(cls, histories: Marks, tastes: Tastes, ground: Ground) -> Self:
+    def of(cls, histories: Marks, user_factors: UserFactors, ground: Ground) -> Self:
         weights, likings = aligned(2, len(ground), LANES)
-        ground.shelf.score(tastes, likings)
+        ground.shelf.score(user_factors, likings)
         slots = ground.slots.take(histories.films).astype(np.int32)
         within = slots < len(ground)
         places = sum_rows(histories.starts, slots * within, ground.audiences, within.astype(np.float32))
@@ -171,7 +171,7 @@ def _agree(
     terms: Floats,
     agreement: Floats,
 ) -> None:
-    """Fill `agreement`. A rater's four sums are the overlap, the product, the asker's spread and their own."""
+    """Fill `agreement`. A rater's four sums are the overlap, the product, the user's spread and their own."""
     by_score = np.empty((2, LANES), np.float32)  # the rater's liking for each score, and its square
 
     def add_rating(sums: Any, at: Any) -> Any:

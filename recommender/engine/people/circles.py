@@ -1,4 +1,4 @@
-"""On a large site, members of like taste form a circle that shares one shortlist, so an asker's cost stops growing."""
+"""On a large site, members of like taste form a circle that shares one shortlist, so an user's cost stops growing."""
 
 import math
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from recommender.engine.kernels.simd import LANES, Floats
 from recommender.engine.people.agreement import Ground, Outlooks, Raters
 from recommender.engine.pools import Pool, Shard
 from recommender.engine.rows import check_range, sum_rows
-from recommender.engine.stars import StarsModel, fold_in_tastes
+from recommender.engine.stars import StarsModel, fold_in_users
 from recommender.engine.threads import map_blocks
 from recommender.engine.viewings import watched
 
@@ -132,13 +132,13 @@ def _shortlist_circles(
 
 
 def _average(circles: list[Marks], ground: Ground, stars: StarsModel) -> Outlooks:
-    """One asker for each circle, who stands for its sampled members."""
+    """One user for each circle, who stands for its sampled members."""
     weights, weighted = np.zeros((2, len(ground), LANES), np.float32)
     for lane, members in enumerate(circles):
-        tastes = fold_in_tastes(stars, members)
+        user_factors = fold_in_users(stars, members)
         for first in range(0, len(members), LANES):
             rows = np.arange(first, min(first + LANES, len(members)))
-            outlooks = Outlooks.of(members.take(rows), tastes.take(rows), ground)
+            outlooks = Outlooks.of(members.take(rows), user_factors.take(rows), ground)
             shares = (np.arange(LANES) < len(rows)) / np.float32(len(members))
             weights[:, lane] += outlooks.weights @ shares
             weighted[:, lane] += (outlooks.weights * outlooks.likings) @ shares

@@ -1,4 +1,4 @@
-"""Taste matches: the members whose ratings best agree with what an asker has given and is expected to give."""
+"""Taste matches: the members whose ratings best agree with what an user has given and is expected to give."""
 
 import math
 from dataclasses import dataclass
@@ -17,10 +17,10 @@ from recommender.engine.people.shared_films import count_shared
 from recommender.engine.pools import ONE_THREAD, Pool
 from recommender.engine.rows import NOBODY, check_range, places_in_runs
 from recommender.engine.selection import keep_best_by_lane
-from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes
+from recommender.engine.stars import StarsModel, UserFactors, fold_in_users
 from recommender.engine.threads import map_blocks
 
-GROUPS_PER_BLOCK = 16  # of up to LANES askers
+GROUPS_PER_BLOCK = 16  # of up to LANES users
 FEWEST_CANDIDATES = 100  # with fewer left on a shortlist, everyone is searched
 PERCENT_SLOPE = 3.0
 
@@ -40,7 +40,7 @@ class PeopleModel:
 
 @dataclass(frozen=True)
 class Matches:
-    """One line per asker, best first. A short line is padded with NOBODY, 0 and 0."""
+    """One line per user, best first. A short line is padded with NOBODY, 0 and 0."""
 
     others: NDArray[np.int32]
     similarities: NDArray[np.float32]  # -1 to 1
@@ -73,10 +73,10 @@ def match_people(
     *,
     limit: int,
     allowed: NDArray[np.bool_] | None = None,
-    tastes: Tastes | None = None,
+    user_factors: UserFactors | None = None,
     workers: int = 1,
 ) -> Matches:
-    """`own_rows` is each asker's row among the people, or -1. Ties go to more ratings, then to the lower row.
+    """`own_rows` is each user's row among the people, or -1. Ties go to more ratings, then to the lower row.
 
     Pass `tastes` if `histories` have been folded in already.
     """
@@ -87,17 +87,17 @@ def match_people(
     blocks = cut_blocks(homes)
 
     def run(number: int, _: int) -> None:
-        askers = blocks[number]
-        block = histories.take(askers)
-        own_tastes = fold_in_tastes(stars, block) if tastes is None else tastes.take(askers)
-        matches.put(askers, match_block(people, block, own_tastes, own_rows[askers], homes[askers], limit, allowed))
+        users = blocks[number]
+        block = histories.take(users)
+        own_tastes = fold_in_users(stars, block) if user_factors is None else user_factors.take(users)
+        matches.put(users, match_block(people, block, own_tastes, own_rows[users], homes[users], limit, allowed))
 
     map_blocks(run, len(blocks), block=1, workers=workers)
     return matches
 
 
 def cut_blocks(homes: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    """The askers by circle, in at least one block. No block ends within a group that is scored together."""
+    """The users by circle, in at least one block. No block ends within a group that is scored together."""
     order = np.argsort(homes, kind="stable")
     within_circle = places_in_runs(homes[order])
     return np.split(order, np.flatnonzero(within_circle % LANES == 0)[GROUPS_PER_BLOCK::GROUPS_PER_BLOCK])
@@ -106,21 +106,23 @@ def cut_blocks(homes: NDArray[np.intp]) -> list[NDArray[np.intp]]:
 def match_block(
     people: PeopleModel,
     histories: Marks,
-    tastes: Tastes,
+    user_factors: UserFactors,
     own_rows: NDArray[np.integer],
     homes: NDArray[np.intp],
     limit: int,
     allowed: NDArray[np.bool_] | None = None,
 ) -> Matches:
-    """`homes` are the askers' circles. Neighbours in the block who share one are scored together."""
+    """`homes` are the users' circles. Neighbours in the block who share one are scored together."""
     matches, own_rows = Matches.empty(len(histories), limit), own_rows.astype(np.int64)
     for start, stop in pairwise([*np.flatnonzero(np.diff(homes, prepend=-1)), len(homes)]):
         rows = _candidates(people.circles, homes[start], allowed, max(limit, FEWEST_CANDIDATES))
         for first in range(start, stop, LANES):
             last = min(first + LANES, stop)
-            outlooks = Outlooks.of(histories.block(first, last), tastes.take(np.arange(first, last)), people.ground)
-            agreement, askers = outlooks.agreement(people.raters, rows), slice(first, last)
-            keep_best_by_lane(agreement, rows, own_rows[askers], matches.others[askers], matches.similarities[askers])
+            outlooks = Outlooks.of(
+                histories.block(first, last), user_factors.take(np.arange(first, last)), people.ground
+            )
+            agreement, users = outlooks.agreement(people.raters, rows), slice(first, last)
+            keep_best_by_lane(agreement, rows, own_rows[users], matches.others[users], matches.similarities[users])
     matches.shared[:] = count_shared(histories, people.starts, people.films, matches.others, people.film_count)
     return matches
 
@@ -134,16 +136,18 @@ def _candidates(circles: Circles, home: int, allowed: NDArray[np.bool_] | None, 
 
 
 def match_with(
-    people: PeopleModel, stars: StarsModel, history: Marks, others: Marks, *, tastes: Tastes | None = None
+    people: PeopleModel, stars: StarsModel, history: Marks, others: Marks, *, user_factors: UserFactors | None = None
 ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-    """One asker's similarity to each row of `others`, and the number of films that both rated."""
+    """One user's similarity to each row of `others`, and the number of films that both rated."""
     if len(history) != 1:
         raise ValueError(f"`history` needs one row, not {len(history)}.")
     for marks in (history, others):
         check_range("film", marks.films, people.film_count)
     rows = np.arange(len(others), dtype=np.int32)
     raters = Raters.of(others, rows, people.ground, stars.mean)
-    outlooks = Outlooks.of(history, fold_in_tastes(stars, history) if tastes is None else tastes, people.ground)
+    outlooks = Outlooks.of(
+        history, fold_in_users(stars, history) if user_factors is None else user_factors, people.ground
+    )
     rated = others.rated()
     shared = count_shared(history, rated.starts, rated.films, rows[None], people.film_count)
     return outlooks.agreement(raters, rows)[:, 0], shared[0]

@@ -1,4 +1,4 @@
-"""How many films an asker and each of their matches have both rated."""
+"""How many films an user and each of their matches have both rated."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,19 +29,19 @@ def _count_shared(
     film_count: int,
 ) -> NDArray[np.int32]:
     shared, rated = np.zeros(others.shape, np.int32), np.zeros(film_count, np.uint8)
-    for asker in range(len(others)):
-        for at in range(own_starts[asker], own_starts[asker + 1]):
+    for user in range(len(others)):
+        for at in range(own_starts[user], own_starts[user + 1]):
             rated[own_films[at]] = own_scores[at] > UNSCORED
         for rank in range(others.shape[1]):
-            other, count = others[asker, rank], 0
-            coming = others[asker, min(rank + 1, others.shape[1] - 1)]
+            other, count = others[user, rank], 0
+            coming = others[user, min(rank + 1, others.shape[1] - 1)]
             if coming != NOBODY:
                 for place in range(starts[coming], starts[coming + 1], FILMS_PER_CACHE_LINE):
                     lanes.prefetch(films, place)
             if other != NOBODY:
                 for at in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
                     count += rated[np.uint32(films[at])]
-            shared[asker, rank] = count
-        for at in range(own_starts[asker], own_starts[asker + 1]):
+            shared[user, rank] = count
+        for at in range(own_starts[user], own_starts[user + 1]):
             rated[own_films[at]] = 0
     return shared

@@ -4,7 +4,7 @@ from recommender.engine.ranking.browsing import first_visit_films, similar_films
 from recommender.engine.ranking.group import GroupPicks, group_films
 from recommender.engine.ranking.reasons import Reason, Reasons, explain
 from recommender.engine.ranking.shortlist import NO_FILM
-from recommender.engine.ranking.suggestions import Suggestions, rank_films
+from recommender.engine.ranking.suggestions import Suggestions, recommend_films
 from recommender.engine.ranking.training import RankingModel, train_ranking
 
 __all__ = [
@@ -17,7 +17,7 @@ __all__ = [
     "explain",
     "first_visit_films",
     "group_films",
-    "rank_films",
+    "recommend_films",
     "similar_films",
     "train_ranking",
 ]

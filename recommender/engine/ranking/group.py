@@ -11,7 +11,7 @@ from recommender.engine.ranking.evidence import gather_evidence
 from recommender.engine.ranking.shortlist import NO_FILM, SHORTLIST, shortlist
 from recommender.engine.ranking.suggestions import check_request, predict_candidates
 from recommender.engine.ranking.training import RankingModel
-from recommender.engine.stars import StarsModel, fold_in_tastes
+from recommender.engine.stars import StarsModel, fold_in_users
 
 LEAST_HAPPY_WEIGHT = 3.0
 WISH_BONUS = 1.0
@@ -42,7 +42,7 @@ def group_films(
     )
     films = np.union1d(lists[lists != NO_FILM], np.flatnonzero(unwatched & (wishes > 0))).astype(np.int32)
     candidates = np.tile(films, (len(histories), 1))
-    predicted = predict_candidates(stars, fold_in_tastes(stars, histories), candidates)
+    predicted = predict_candidates(stars, fold_in_users(stars, histories), candidates)
     if predicted.size == 0:
         return GroupPicks(films, predicted)
     interest = ranking.returning.score(gather_evidence(signals, histories, candidates)).mean(axis=0)

@@ -16,7 +16,7 @@ from recommender.engine.ranking.pairs import FOLLOWS, SHARED
 from recommender.engine.ranking.shortlist import NO_FILM
 from recommender.engine.ranking.signals import Signals
 from recommender.engine.ranking.standing import BIAS
-from recommender.engine.ranking.suggestions import ASKERS_PER_BLOCK, check_request
+from recommender.engine.ranking.suggestions import USERS_PER_BLOCK, check_request
 from recommender.engine.ranking.training import RankingModel
 from recommender.engine.ranking.weights import LAST_8, NO_MARK, WHOLE, weigh_history
 from recommender.engine.rows import Packed
@@ -62,7 +62,7 @@ def explain(
         rows = slice(start, stop)
         places[rows], lifts[rows] = measure_lifts(ranking.signals, blend, histories.block(start, stop), films[rows])
 
-    map_blocks(measure, len(histories), block=ASKERS_PER_BLOCK, workers=workers)
+    map_blocks(measure, len(histories), block=USERS_PER_BLOCK, workers=workers)
     true = lifts > SMALLEST_LIFT
     marks = (histories.starts[:-1, None, None] + places)[true]
     marked, liked = np.full(places.shape, NO_FILM, np.int32), np.zeros(places.shape, np.bool_)

@@ -14,11 +14,11 @@ from recommender.engine.ranking.shortlist import NO_FILM, SHORTLIST, shortlist
 from recommender.engine.ranking.standing import FAME
 from recommender.engine.ranking.training import RankingModel
 from recommender.engine.rows import check_range
-from recommender.engine.stars import StarsModel, Tastes, fold_in_tastes, stars_for_pairs
+from recommender.engine.stars import StarsModel, UserFactors, fold_in_users, stars_for_pairs
 from recommender.engine.threads import map_blocks
 
 OBSCURITY_STRENGTH = 1.5
-ASKERS_PER_BLOCK = 256
+USERS_PER_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Suggestions:
     predicted: NDArray[np.float32]
 
 
-def rank_films(
+def recommend_films(
     ranking: RankingModel,
     stars: StarsModel,
     histories: Marks,
@@ -40,7 +40,7 @@ def rank_films(
     allowed: NDArray[np.bool_] | None = None,
     include_wished: bool = False,
     obscurity: float = 0.0,
-    tastes: Tastes | None = None,
+    user_factors: UserFactors | None = None,
     workers: int = 1,
 ) -> Suggestions:
     """`obscurity` runs from -1 (popular) to 1 (obscure). Pass `tastes` if `histories` are folded in already."""
@@ -69,7 +69,7 @@ def rank_films(
         )
         evidence = gather_evidence(signals, block, candidates)
         scores = blend.score(evidence) - np.float32(OBSCURITY_STRENGTH * obscurity) * fame[candidates]
-        own_tastes = fold_in_tastes(stars, block) if tastes is None else tastes.take(range(start, stop))
+        own_tastes = fold_in_users(stars, block) if user_factors is None else user_factors.take(range(start, stop))
         predicted = predict_candidates(stars, own_tastes, candidates)
         merits = scores + worth_of_stars(predicted) - blockbuster_penalties(fame, block, candidates)
         merits[candidates == NO_FILM] = -np.inf
@@ -82,7 +82,7 @@ def rank_films(
 
     if signals.film_count:
         go_through = one_blas_thread(map_blocks) if workers > 1 else map_blocks
-        go_through(rank_block, len(histories), block=ASKERS_PER_BLOCK, workers=workers)
+        go_through(rank_block, len(histories), block=USERS_PER_BLOCK, workers=workers)
     return result
 
 
@@ -98,8 +98,10 @@ def check_request(
         raise ValueError(f"allowed must hold one boolean for each of the model's {film_count} films.")
 
 
-def predict_candidates(stars: StarsModel, tastes: Tastes, candidates: NDArray[np.int32]) -> NDArray[np.float32]:
+def predict_candidates(
+    stars: StarsModel, user_factors: UserFactors, candidates: NDArray[np.int32]
+) -> NDArray[np.float32]:
     rows, slots = np.nonzero(candidates != NO_FILM)
     predicted = np.zeros(candidates.shape, np.float32)
-    predicted[rows, slots] = stars_for_pairs(stars, tastes, rows, candidates[rows, slots])
+    predicted[rows, slots] = stars_for_pairs(stars, user_factors, rows, candidates[rows, slots])
     return predicted

@@ -3,8 +3,8 @@
 from recommender.engine.stars.model import StarsConfig, StarsModel
 from recommender.engine.stars.prediction import (
     Shelf,
-    Tastes,
-    fold_in_tastes,
+    UserFactors,
+    fold_in_users,
     predict_stars,
     stars_for_pairs,
 )
@@ -14,8 +14,8 @@ __all__ = [
     "Shelf",
     "StarsConfig",
     "StarsModel",
-    "Tastes",
-    "fold_in_tastes",
+    "UserFactors",
+    "fold_in_users",
     "predict_stars",
     "stars_for_pairs",
     "train_stars",

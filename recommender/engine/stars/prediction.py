@@ -20,7 +20,7 @@ MEMBERS_PER_BLOCK = 1024
 
 
 @dataclass(frozen=True)
-class Tastes:
+class UserFactors:
     """All that scoring needs to know of some members, in the order of their histories."""
 
     vectors: Floats  # members by summary_width
@@ -47,11 +47,11 @@ class Shelf:
         rows = np.hstack([model.summaries[films], *model.traits[:, films], model.film_stars[films, None]])
         return cls(rows, GroupIndex.of(model.groups[:, films]))
 
-    def score(self, tastes: Tastes, stars: Floats) -> None:
+    def score(self, user_factors: UserFactors, stars: Floats) -> None:
         """Write unclipped `stars`, films by lanes, for up to LANES members."""
-        ones = np.ones((len(tastes), 1), np.float32)
-        multiply(self.rows, np.concatenate([tastes.vectors, *tastes.leanings.traits, ones], axis=1), stars)
-        tastes.leanings.groups.add_to_table(self.groups, stars)
+        ones = np.ones((len(user_factors), 1), np.float32)
+        multiply(self.rows, np.concatenate([user_factors.vectors, *user_factors.leanings.traits, ones], axis=1), stars)
+        user_factors.leanings.groups.add_to_table(self.groups, stars)
 
 
 def predict_stars(
@@ -65,14 +65,14 @@ def predict_stars(
 
     def predict_block(start: int, stop: int) -> None:
         pairs = slice(*np.searchsorted(places, [start, stop]))
-        tastes = fold_in_tastes(model, histories.take(asked[start:stop]))
-        stars[order[pairs]] = stars_for_pairs(model, tastes, places[pairs] - start, films[pairs])
+        user_factors = fold_in_users(model, histories.take(asked[start:stop]))
+        stars[order[pairs]] = stars_for_pairs(model, user_factors, places[pairs] - start, films[pairs])
 
     map_blocks(predict_block, len(asked), block=MEMBERS_PER_BLOCK, workers=workers)
     return stars
 
 
-def fold_in_tastes(model: StarsModel, histories: Marks) -> Tastes:
+def fold_in_users(model: StarsModel, histories: Marks) -> UserFactors:
     """It takes a few kilobytes a row, so give it everyone in blocks."""
     check_range("film", histories.films, len(model.film_stars))
     rated, seen = histories.rated(), watched(histories)
@@ -80,14 +80,16 @@ def fold_in_tastes(model: StarsModel, histories: Marks) -> Tastes:
     facts = model.member_facts.describe(model.directions, seen.starts, seen.films)
     vectors = _solve_under_samples(model, rated, stars - np.float32(model.mean), facts) @ model.summary_basis
     explained = model.film_stars.take(rated.films) + dot_pairs(vectors, model.summaries, rated.rows, rated.films)
-    return Tastes(vectors, fit_leanings(model, rated, stars - explained))
+    return UserFactors(vectors, fit_leanings(model, rated, stars - explained))
 
 
-def stars_for_pairs(model: StarsModel, tastes: Tastes, rows: ArrayLike, films: ArrayLike) -> NDArray[np.float64]:
+def stars_for_pairs(
+    model: StarsModel, user_factors: UserFactors, rows: ArrayLike, films: ArrayLike
+) -> NDArray[np.float64]:
     """Stars for each pair of a row of `tastes` and a film."""
-    rows, films = _checked_pairs(model, rows, films, len(tastes))
-    stars = model.film_stars[films] + dot_pairs(tastes.vectors, model.summaries, rows, films)
-    stars += leanings_for_pairs(model, tastes.leanings, rows, films)
+    rows, films = _checked_pairs(model, rows, films, len(user_factors))
+    stars = model.film_stars[films] + dot_pairs(user_factors.vectors, model.summaries, rows, films)
+    stars += leanings_for_pairs(model, user_factors.leanings, rows, films)
     return stars.clip(MIN_STARS, MAX_STARS).astype(np.float64)
 
 

@@ -13,8 +13,8 @@ from moviesite.db.bulk import batches
 from moviesite.files.output import write_rows
 from moviesite.files.tables import read_file, read_table
 from recommender.management.asking import MEMBERS_PER_BATCH, AskingCommand
-from recommender.services.askers import read_askers
 from recommender.services.methods import AUTO
+from recommender.services.users import read_user_contexts
 
 HEADERS = {"member": ["member", "user", "用户"], "imdb_id": ["imdb_id", "imdb"], "title": ["title", "片名"]}
 
@@ -43,9 +43,9 @@ class Command(AskingCommand):
         chosen = self.open_method(method, neighbours)
         stars: dict[int, Iterator[float | None]] = {}
         for batch in batches(wanted, MEMBERS_PER_BATCH):
-            askers = read_askers(batch)
-            found = chosen.stars(askers, [wanted[asker.member_id] for asker in askers])
-            stars |= {asker.member_id: iter(values) for asker, values in zip(askers, found, strict=True)}
+            users = read_user_contexts(batch)
+            found = chosen.stars(users, [wanted[user.member_id] for user in users])
+            stars |= {user.member_id: iter(values) for user, values in zip(users, found, strict=True)}
         rows = ((pair.member, pair.film, next(stars[pair.member_id])) for pair in pairs)
         write_rows(self.stdout, ["member", film_column, "predicted"], rows, "csv")
 

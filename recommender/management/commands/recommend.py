@@ -12,10 +12,10 @@ from moviesite.db.bulk import batches
 from moviesite.db.prepared import Prepared
 from moviesite.files.output import FORMATS, write_rows
 from recommender.management.asking import MEMBERS_PER_BATCH, AskingCommand
-from recommender.services.askers import Asker, read_askers
 from recommender.services.methods import AUTO
 from recommender.services.pools import default_workers
 from recommender.services.reasons import with_reasons
+from recommender.services.users import UserContext, read_user_contexts
 
 FILM_COLUMNS = ["member", "rank", "imdb_id", "title", "year", "predicted", "reason"]
 PEOPLE_COLUMNS = ["member", "rank", "other", "similarity", "shared"]
@@ -63,32 +63,30 @@ class Command(AskingCommand):
         self.method = self.open_method(method, options["neighbours"])
         list_rows = self.people_rows if people else self.film_rows
         rows = (
-            row
-            for batch in batches(member_ids, MEMBERS_PER_BATCH)
-            for row in list_rows(askers_in_order(batch), options)
+            row for batch in batches(member_ids, MEMBERS_PER_BATCH) for row in list_rows(users_in_order(batch), options)
         )
         if not write_rows(self.stdout, PEOPLE_COLUMNS if people else FILM_COLUMNS, rows, options["format"]):
             self.note("There is nothing to suggest yet.")
 
-    def film_rows(self, askers: list[Asker], options: dict[str, Any]) -> Iterator[Sequence[Any]]:
-        askers = [replace(asker, just_rated=True) for asker in askers] if options["just_rated"] else askers
-        lists = with_reasons(askers, self.method.films(askers, limit=options["limit"]), workers=default_workers())
+    def film_rows(self, users: list[UserContext], options: dict[str, Any]) -> Iterator[Sequence[Any]]:
+        users = [replace(user, just_rated=True) for user in users] if options["just_rated"] else users
+        lists = with_reasons(users, self.method.films(users, limit=options["limit"]), workers=default_workers())
         films = {pick.film.pk: pick.film for picks in lists for pick in picks}
-        imdb_ids, names = self.imdb_ids.of(films), self.names.of(asker.member_id for asker in askers)
+        imdb_ids, names = self.imdb_ids.of(films), self.names.of(user.member_id for user in users)
         cells = {pk: (imdb_ids[pk], film.title, film.year) for pk, film in films.items()}
-        for asker, picks in zip(askers, lists, strict=True):
+        for user, picks in zip(users, lists, strict=True):
             for rank, pick in enumerate(picks, 1):
-                yield names[asker.member_id], rank, *cells[pick.film.pk], pick.predicted, pick.reason
+                yield names[user.member_id], rank, *cells[pick.film.pk], pick.predicted, pick.reason
 
-    def people_rows(self, askers: list[Asker], options: dict[str, Any]) -> Iterator[Sequence[Any]]:
-        lists = self.method.people(askers, limit=options["limit"])
+    def people_rows(self, users: list[UserContext], options: dict[str, Any]) -> Iterator[Sequence[Any]]:
+        lists = self.method.people(users, limit=options["limit"])
         others = (match.other_id for matches in lists for match in matches)
-        names = self.names.of([*others, *(asker.member_id for asker in askers)])
-        for asker, matches in zip(askers, lists, strict=True):
+        names = self.names.of([*others, *(user.member_id for user in users)])
+        for user, matches in zip(users, lists, strict=True):
             for rank, match in enumerate(matches, 1):
-                yield names[asker.member_id], rank, names[match.other_id], match.similarity, match.shared
+                yield names[user.member_id], rank, names[match.other_id], match.similarity, match.shared
 
 
-def askers_in_order(member_ids: list[int]) -> list[Asker]:
-    askers = {asker.member_id: asker for asker in read_askers(member_ids)}
-    return [askers[member_id] for member_id in member_ids]
+def users_in_order(member_ids: list[int]) -> list[UserContext]:
+    users = {user.member_id: user for user in read_user_contexts(member_ids)}
+    return [users[member_id] for member_id in member_ids]

@@ -7,9 +7,9 @@ from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
 from moviesite.imports.members import marks, settling
 from moviesite.ratings import lists, services, writing
-from moviesite.ratings.models import FilmScore, Ledger, Mark, Report, Review
+from moviesite.ratings.models import ChangeCounter, FilmScore, Mark, Report, Review
 from moviesite.ratings.records import tags_of, viewings_of
-from recommender.services.askers import asker_for
+from recommender.services.users import user_context
 from tests.imports.files import zipped
 from tests.imports.marks import texts_of
 from tests.imports.members.results import catalogued, counts, letterboxd_list, two_emmas, whole_marks
@@ -157,7 +157,7 @@ def test_a_mark_changed_since_its_import_still_gains_a_second_review(bring, mei,
 def test_private_wins_but_does_not_hide_again_what_its_member_revealed(bring, mei, film):
     bring(f"{MOOD},9")
     assert counts(bring(f"{MOOD},9", private=True)) == {"updated": 1}
-    assert (mei.marks.get().private, FilmScore.objects.count(), Ledger.objects.get().withdrawals) == (True, 0, 1)
+    assert (mei.marks.get().private, FilmScore.objects.count(), ChangeCounter.objects.get().withdrawals) == (True, 0, 1)
 
     services.set_privacy(mei, film, private=False)
 
@@ -177,7 +177,7 @@ def test_an_import_makes_nothing_recent(bring, mei):
     bring("Heat,1995,6", "Up,2009,8,1970-01-03", "Jaws,1975,8,2099-01-01")
 
     assert dict(mei.marks.values_list("film__title_en", "moment")) == {"Heat": None, "Up": 2 * 86_400, "Jaws": None}
-    assert not asker_for(mei).just_rated
+    assert not user_context(mei).just_rated
     assert not mei.marks.filter(edited__isnull=False).exists()
 
 
@@ -187,14 +187,14 @@ def test_undoing_restores_what_was_changed_and_leaves_what_the_member_has_change
     job = bring("Heat,1995,9,2022-01-01,Second,la", "Up,2009,8", "Jaws,1975,7", "Alien,1979,7,,,space")
     services.rate_film(mei, Film.objects.get(title_en="Up"), score=2)
     services.rate_film(omar, Film.objects.get(title_en="Jaws"), score=4)
-    changes = Ledger.objects.get(member=mei).changes
+    changes = ChangeCounter.objects.get(member=mei).changes
 
     undo(job)
 
     assert whole_marks(mei).keys() == {"Heat", "Up"}
     assert (whole_marks(mei)["Heat"], job.result["kept"]) == (before["Heat"], 1)
     assert dict(Film.objects.values_list("title_en", "site_score__mean")) == {"Heat": 6, "Up": 2, "Jaws": 4}
-    assert Ledger.objects.get(member=mei).changes == changes + 3
+    assert ChangeCounter.objects.get(member=mei).changes == changes + 3
     assert not job.rows.exists()
 
 

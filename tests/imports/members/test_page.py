@@ -10,7 +10,7 @@ from moviesite.accounts.deletion import delete_own_account
 from moviesite.imports import tasks
 from moviesite.imports.members import importing, marks, requests
 from moviesite.imports.models import HistoryImport
-from recommender.services.askers import asker_for
+from recommender.services.users import user_context
 from tests.imports.members.results import catalogued, counts, two_emmas
 
 UNSTATED = "Title,Rating,Date\nHeat,4,3/4/2024\n"
@@ -155,5 +155,5 @@ def test_suggestions_follow_an_import_without_retraining(club, upload, mei, mei_
     upload("\n".join(["Title,Year,Rating (/5)", *lines, ""]))
 
     page = mei_client.get(reverse("films_for_you")).text
-    assert asker_for(mei).rating_count == 8
+    assert user_context(mei).rating_count == 8
     assert page.index(" Heist") < (page + " Bunny").index(" Bunny")

@@ -59,7 +59,7 @@ def test_only_members_lose_their_latest_ratings_and_whatever_followed():
 
     trial = hold_out(data)
 
-    assert trial.askers.tolist() == [0, 2]
+    assert trial.users.tolist() == [0, 2]
     assert trial.answers.films.tolist() == [35, 36, 37, 38, 39, 3]
     assert trial.training.marks.lengths.tolist() == [35, 2, 3, 40]
 
@@ -69,7 +69,7 @@ def test_a_large_site_tests_a_sample_and_trains_on_all_the_rest(monkeypatch):
 
     trial = hold_out(SEVEN_MEMBERS)
 
-    assert len(trial.askers) == 3
+    assert len(trial.users) == 3
     assert len(trial.training.marks.films) == 35 - 3
 
 

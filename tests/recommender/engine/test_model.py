@@ -8,7 +8,7 @@ from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.model import STAGES, Model, train
 from recommender.engine.panels import choose_panels
 from recommender.engine.pools import Pool
-from recommender.engine.ranking import explain, rank_films, train_ranking
+from recommender.engine.ranking import explain, recommend_films, train_ranking
 from recommender.engine.stars import train_stars
 from tests.recommender.engine.distant import DistantPool
 from tests.recommender.engine.ranking.sites import (
@@ -49,7 +49,9 @@ def test_a_saved_model_ranks_as_the_original_does(data, model, tmp_path):
     storage.save(model, tmp_path / "model", version=1)
     loaded = storage.load(Model, tmp_path / "model", version=1)
 
-    before, after = (rank_films(m.ranking, m.stars, data.marks, just_rated=False, limit=5) for m in (model, loaded))
+    before, after = (
+        recommend_films(m.ranking, m.stars, data.marks, just_rated=False, limit=5) for m in (model, loaded)
+    )
 
     np.testing.assert_equal(vars(after), vars(before))
 
@@ -61,7 +63,9 @@ def test_training_goes_on_from_a_model_with_fewer_films_and_other_rows(data, mod
     newer = train(grown, previous=model)
 
     assert newer.ranking.rehearsed_marks == model.ranking.rehearsed_marks
-    assert FILMS in rank_films(newer.ranking, newer.stars, histories({0: 10, 4: 10}), just_rated=True, limit=40).films
+    assert (
+        FILMS in recommend_films(newer.ranking, newer.stars, histories({0: 10, 4: 10}), just_rated=True, limit=40).films
+    )
 
 
 @pytest.mark.parametrize("train_part", [train_stars, train_ranking])
@@ -87,15 +91,15 @@ def test_the_rankings_signals_do_not_depend_on_how_many_shards_there_are():
 @pytest.mark.parametrize("rows", [0, 1, 17])
 @pytest.mark.parametrize("film_count", [1, 15, 16, 17, 257])
 def test_untidy_sites_on_either_side_of_a_whole_vector_give_sound_panels(rows, film_count):
-    site, askers = untidy_site(rows, film_count, most=film_count), untidy(17, film_count, most=40, seed=1)
+    site, users = untidy_site(rows, film_count, most=film_count), untidy(17, film_count, most=40, seed=1)
     trained = train(site, previous=train(site), pool=DistantPool())
 
-    films, people = choose_panels(trained, askers, np.full(17, -1), limit=5)
-    reasons = explain(trained.ranking, askers, films.films, just_rated=False, now=NOW)
+    films, people = choose_panels(trained, users, np.full(17, -1), limit=5)
+    reasons = explain(trained.ranking, users, films.films, just_rated=False, now=NOW)
 
     assert np.isfinite([films.scores, films.predicted, people.similarities]).all()
     assert (people.others >= 0).sum() == 17 * min(site.member_count, 5)
     for row in range(17):
-        marked, listed = set(askers.take([row]).films), films.films[row][films.films[row] >= 0]
+        marked, listed = set(users.take([row]).films), films.films[row][films.films[row] >= 0]
         assert len(set(listed) - marked) == min(film_count - len(marked), 5)
         assert set(reasons.because[row].ravel()) <= {*marked, -1}

@@ -7,7 +7,7 @@ from recommender.engine.model import train
 from recommender.engine.panels import choose_panels
 from recommender.engine.people import match_people
 from recommender.engine.pools import Pool
-from recommender.engine.ranking import rank_films
+from recommender.engine.ranking import recommend_films
 from tests.recommender.engine.distant import DistantPool
 from tests.recommender.engine.stars.sites import histories
 
@@ -28,13 +28,13 @@ def model(data):
 @pytest.mark.parametrize("pool", [Pool(1), Pool(2), DistantPool()], ids=["one thread", "two threads", "three shards"])
 def test_the_panels_are_what_each_member_gets_by_asking(data, model, pool, monkeypatch):
     monkeypatch.setattr("recommender.engine.people.matches.GROUPS_PER_BLOCK", 5)
-    askers, own_rows = Marks.stack(data.marks, histories({}, {3: 9})), np.array([*range(MEMBERS), -1, -1])
+    users, own_rows = Marks.stack(data.marks, histories({}, {3: 9})), np.array([*range(MEMBERS), -1, -1])
 
-    films, people = choose_panels(model, askers, own_rows, limit=6, pool=pool)
+    films, people = choose_panels(model, users, own_rows, limit=6, pool=pool)
 
     for row in [*range(0, MEMBERS, 57), MEMBERS, MEMBERS + 1]:
-        history = askers.take([row])
-        asked_films = rank_films(model.ranking, model.stars, history, just_rated=False, limit=6)
+        history = users.take([row])
+        asked_films = recommend_films(model.ranking, model.stars, history, just_rated=False, limit=6)
         asked_people = match_people(model.people, model.stars, history, own_rows[[row]], limit=6)
         assert films.films[row].tolist() == asked_films.films[0].tolist()
         assert people.others[row].tolist() == asked_people.others[0].tolist()

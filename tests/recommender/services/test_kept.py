@@ -12,12 +12,12 @@ from moviesite.ratings.bulk import WATCHED, IncomingMark, delete_marks, store_ma
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy
 from recommender.engine.classic import Method
 from recommender.services import own_marks
-from recommender.services.askers import asker_for
 from recommender.services.classic import Classic
 from recommender.services.ledgers import current_standing
 from recommender.services.marks import read_whole_histories
 from recommender.services.snapshots import Standing
 from recommender.services.trained import current_model
+from recommender.services.users import user_context
 
 
 def changes(club, rng):
@@ -54,26 +54,26 @@ def test_the_kept_standing_follows_every_kind_of_change(club):
 @pytest.mark.parametrize("method", Method)
 def test_the_kept_community_answers_as_one_read_afresh(club, method):
     for _ in changes(club, np.random.default_rng(1)):
-        asker = asker_for(club.crime_fans[0])
-        kept, fresh = Classic.read(asker.trained), Classic.read(None)
+        user = user_context(club.crime_fans[0])
+        kept, fresh = Classic.read(user.trained), Classic.read(None)
 
-        assert kept.people(asker, method, limit=30) == fresh.people(asker, method, limit=30)
-        picks = [classic.films(asker, method, limit=40) for classic in (kept, fresh)]
+        assert kept.people(user, method, limit=30) == fresh.people(user, method, limit=30)
+        picks = [classic.films(user, method, limit=40) for classic in (kept, fresh)]
         assert [(pick.film, pick.reason) for pick in picks[0]] == [(pick.film, pick.reason) for pick in picks[1]]
         assert [pick.predicted for pick in picks[0]] == pytest.approx([pick.predicted for pick in picks[1]])
         assert picks[0]
 
 
-def test_an_askers_kept_marks_follow_every_kind_of_change(club):
+def test_an_users_kept_marks_follow_every_kind_of_change(club):
     member = club.crime_fans[0]
     for _ in changes(club, np.random.default_rng(2)):
-        np.testing.assert_equal(vars(asker_for(member).marks), vars(read_whole_histories(np.array([member.pk]))))
+        np.testing.assert_equal(vars(user_context(member).marks), vars(read_whole_histories(np.array([member.pk]))))
 
 
-def test_only_the_latest_askers_marks_are_kept(club, monkeypatch):
-    monkeypatch.setattr(own_marks, "ASKERS_KEPT", 2)
+def test_only_the_latest_users_marks_are_kept(club, monkeypatch):
+    monkeypatch.setattr(own_marks, "USERS_KEPT", 2)
     first, second, third = club.crime_fans[:3]
-    before = {member: asker_for(member).own for member in (first, second, first, third)}
+    before = {member: user_context(member).own for member in (first, second, first, third)}
 
-    assert asker_for(first).own is before[first]
-    assert asker_for(second).own is not before[second]
+    assert user_context(first).own is before[first]
+    assert user_context(second).own is not before[second]

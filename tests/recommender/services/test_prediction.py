@@ -8,17 +8,17 @@ from moviesite.ratings.models import Mark
 from moviesite.ratings.services import rate_film, remove_mark, wish_for
 from recommender.models import Precompute
 from recommender.services import prediction
-from recommender.services.askers import asker_for
 from recommender.services.browsing import films_for_group, similar_films
 from recommender.services.choices import Filters
 from recommender.services.dismissals import hide_film
 from recommender.services.prediction import films_for, stars_for
 from recommender.services.trained import current_model, models_folder, stored_model
 from recommender.services.training import precompute
+from recommender.services.users import user_context
 
 
 def suggested(member, limit=10, **filters):
-    return [pick.film for pick in films_for(asker_for(member), limit=limit, filters=Filters(**filters))]
+    return [pick.film for pick in films_for(user_context(member), limit=limit, filters=Filters(**filters))]
 
 
 def test_a_newcomers_first_stars_shape_their_films_without_training(club, mei):
@@ -30,7 +30,7 @@ def test_a_newcomers_first_stars_shape_their_films_without_training(club, mei):
 
 def test_a_changed_and_a_removed_mark_are_folded_in(club, mei):
     def stars():
-        return stars_for(asker_for(mei), club.crime[9])
+        return stars_for(user_context(mei), club.crime[9])
 
     at_first = stars()
     rate_film(mei, club.crime[0], score=10)
@@ -42,7 +42,7 @@ def test_a_changed_and_a_removed_mark_are_folded_in(club, mei):
 
 
 def test_an_unchanged_member_reads_the_stored_panel(club, monkeypatch):
-    monkeypatch.setattr(prediction, "rank_films", None)
+    monkeypatch.setattr(prediction, "recommend_films", None)
     assert len(suggested(club.crime_fans[0])) == 10
 
 
@@ -50,7 +50,7 @@ def test_a_private_mark_shapes_its_owners_stored_panel(club, mei):
     for film in club.crime[:3]:
         mei.marks.create(film=film, score=10, private=True)
     precompute()
-    assert asker_for(mei).stored_row(current_model()) is not None
+    assert user_context(mei).stored_row(current_model()) is not None
     assert set(suggested(mei, 5)) <= set(club.crime[3:])
 
 
@@ -75,9 +75,9 @@ def test_filters_apply_before_the_list_is_cut(club):
 
 def test_a_reason_names_the_members_own_mark_in_their_language(club, mei):
     rate_film(mei, club.crime[0], score=10)
-    assert films_for(asker_for(mei), limit=1)[0].reason == "Because you gave 5 stars to AA Heist"
+    assert films_for(user_context(mei), limit=1)[0].reason == "Because you gave 5 stars to AA Heist"
     with translation.override("zh-hans"):
-        assert films_for(asker_for(mei), limit=1)[0].reason == "因为你给《AA Heist》打了 5 星"
+        assert films_for(user_context(mei), limit=1)[0].reason == "因为你给《AA Heist》打了 5 星"
 
 
 def test_a_deleted_film_leaves_a_list_that_stays_full(club, mei):
@@ -88,7 +88,7 @@ def test_a_deleted_film_leaves_a_list_that_stays_full(club, mei):
 
 def test_a_film_added_since_training_can_be_rated_and_suggested(club, mei, omar, film):
     rate_film(mei, film, score=10)
-    assert stars_for(asker_for(omar), film) is None
+    assert stars_for(user_context(omar), film) is None
     assert film not in suggested(mei, 100)
     assert film in suggested(omar, 100)
 
@@ -99,7 +99,7 @@ def test_well_liked_films_stand_in_for_a_lost_model(club, mei, damage):
     assert stored_model() is None
     rate_film(mei, club.crime[0], score=10)
 
-    best = Film.objects.exclude(marks__member=mei).order_by("-site_score__standing", "pk")
+    best = Film.objects.exclude(marks__member=mei).order_by("-site_score__bayesian_mean", "pk")
     assert suggested(mei) == list(best[:10])
 
 
@@ -115,10 +115,10 @@ def test_facts_stand_in_for_a_film_with_no_ratings(club):
 def test_a_group_gets_films_that_none_has_seen_with_each_ones_stars(club, mei):
     rate_film(mei, club.crime[0], score=10)
     companions = [club.crime_fans[3], club.crime_fans[1]]
-    picks = films_for_group(asker_for(mei), companions, limit=3)
+    picks = films_for_group(user_context(mei), companions, limit=3)
 
     assert picks
     for pick in picks:
         assert not Mark.objects.filter(film=pick.film_id, member__in=[mei, *companions]).exists()
-        expected = [stars_for(asker_for(one), Film(pk=pick.film_id)) for one in (mei, *companions)]
+        expected = [stars_for(user_context(one), Film(pk=pick.film_id)) for one in (mei, *companions)]
         assert pick.predicted == pytest.approx(expected, abs=1e-4)

@@ -4,16 +4,16 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.services import block, follow
 from moviesite.ratings.services import rate_film, set_privacy
 from recommender.engine.classic import Method
-from recommender.services.askers import asker_for
 from recommender.services.classic import Classic
 from recommender.services.dismissals import dismiss
 from recommender.services.methods import AUTO, method_named
 from recommender.services.similarity import public_marks, shared_favourites
+from recommender.services.users import user_context
 
 
 def suggested(member, method=AUTO, limit=10):
-    asker = asker_for(member)
-    [matches] = method_named(method, asker.trained).people([asker], limit=limit)
+    user = user_context(member)
+    [matches] = method_named(method, user.trained).people([user], limit=limit)
     return {match.other_id: match for match in matches}
 
 
@@ -65,13 +65,13 @@ def test_a_withdrawn_mark_stops_counting_at_once(club):
     member = club.crime_fans[0]
     before = next(iter(suggested(member).values()))
     other = Member.objects.get(pk=before.other_id)
-    asker = asker_for(member)
-    favourite = shared_favourites(asker, public_marks(asker, [other.pk]), limit=3)[other.pk][0]
+    user = user_context(member)
+    favourite = shared_favourites(user, public_marks(user, [other.pk]), limit=3)[other.pk][0]
 
     set_privacy(other, other.marks.get(film=favourite).film, private=True)
 
     assert suggested(member)[other.pk].shared == before.shared - 1
-    assert favourite not in shared_favourites(asker, public_marks(asker, [other.pk]), limit=20)[other.pk]
+    assert favourite not in shared_favourites(user, public_marks(user, [other.pk]), limit=20)[other.pk]
 
 
 def test_two_members_find_each_other_before_any_training(mei, omar, film):
@@ -84,8 +84,8 @@ def test_a_blocked_member_is_no_classic_neighbour(club):
     member = club.crime_fans[0]
 
     def neighbours():
-        asker = asker_for(member)
-        _, workings = Classic.read(asker.trained).films_with_workings(asker, Method.PEARSON, limit=40)
+        user = user_context(member)
+        _, workings = Classic.read(user.trained).films_with_workings(user, Method.PEARSON, limit=40)
         return [term.source for working in workings for term in working.terms]
 
     other = neighbours()[0]

@@ -6,9 +6,9 @@ from django.db.models import F
 from moviesite.catalog.models import Film
 from moviesite.ratings.services import wish_for
 from recommender.engine.ranking import Reason
-from recommender.services.askers import asker_for
 from recommender.services.choices import Filters
 from recommender.services.dismissals import hide_film
+from recommender.services.users import user_context
 from recommender.services.well_liked import well_liked
 from tests.conftest import add_films
 
@@ -19,11 +19,11 @@ def test_well_liked_films_are_the_best_of_the_catalogue_that_the_filters_allow(c
         wish_for(member, film)
     for film in club.cartoons[1], club.cartoons[2], unrated[2]:
         hide_film(member, film)
-    asker, listed = asker_for(member), {club.cartoons[3].pk, unrated[3].pk}
-    best_first = Film.objects.order_by(F("site_score__standing").desc(nulls_last=True), "pk")
+    user, listed = user_context(member), {club.cartoons[3].pk, unrated[3].pk}
+    best_first = Film.objects.order_by(F("site_score__bayesian_mean").desc(nulls_last=True), "pk")
     film_ids = np.array([film.pk for film in best_first if film.pk not in listed])
 
     for *chosen, limit in product([None, unrated[0].genres.get().pk], [None, 2010], [False, True], [2, 50]):
-        expected = film_ids[Filters(*chosen).allowed(asker, film_ids)][:limit].tolist()
-        assert list(well_liked(asker, Filters(*chosen), limit, listed)) == expected
-    assert well_liked(asker, Filters(), 50, listed)[unrated[4].pk] == Reason.NEW
+        expected = film_ids[Filters(*chosen).allowed(user, film_ids)][:limit].tolist()
+        assert list(well_liked(user, Filters(*chosen), limit, listed)) == expected
+    assert well_liked(user, Filters(), 50, listed)[unrated[4].pk] == Reason.NEW

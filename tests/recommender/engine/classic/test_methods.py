@@ -10,8 +10,8 @@ from recommender.engine.classic import (
     kept_films,
     nearest_members,
     predict_films,
-    rank_films,
     show_working,
+    top_films,
 )
 from recommender.engine.classic import community as community_module
 from recommender.engine.classic.neighbours import Measure
@@ -26,14 +26,14 @@ def asking(grid, row):
     return Community(marks_of(grid), grid.shape[1]), marks_of(grid[[row]]), np.arange(len(grid)) != row
 
 
-def example(name, asker, half_stars_per_point):
-    """The asker's arguments, and the names of the rows and of the columns."""
+def example(name, user, half_stars_per_point):
+    """The user's arguments, and the names of the rows and of the columns."""
     _, *lines = csv.reader((files("moviesite.demo") / name).read_text("utf-8").splitlines())
     members, films = (list(dict.fromkeys(line[field] for line in lines)) for field in (0, 1))
     grid = np.zeros((len(members), len(films)), int)
     for member, film, *_, rating in lines:
         grid[members.index(member), films.index(film)] = float(rating) * half_stars_per_point
-    return asking(grid, members.index(asker)), members, films
+    return asking(grid, members.index(user)), members, films
 
 
 def assert_lists(names, positions, values, expected):
@@ -69,14 +69,14 @@ def test_rocks_people_are_those_of_the_worked_example(method):
 def test_rocks_films_are_those_of_the_worked_example(method, expected):
     rock, _, films = example("critics.csv", "rock", 2)
 
-    assert_lists(films, *rank_films(predict_films(*rock, method), limit=10), expected)
+    assert_lists(films, *top_films(predict_films(*rock, method), limit=10), expected)
 
 
 def test_cosine_gives_the_people_and_films_of_the_letters_example():
-    asker, members, films = example("letters.csv", "A", 1)
+    user, members, films = example("letters.csv", "A", 1)
 
-    rows, similarities, _ = nearest_members(*asker, Method.COSINE, limit=10)
-    best, stars = rank_films(predict_films(*asker, Method.COSINE), limit=10)
+    rows, similarities, _ = nearest_members(*user, Method.COSINE, limit=10)
+    best, stars = top_films(predict_films(*user, Method.COSINE), limit=10)
 
     expected = {
         "D": 0.76555900235095,
@@ -126,7 +126,7 @@ def assert_slow_answer(community, public, own, others, method):
 
 @pytest.mark.parametrize("method", Method)
 @pytest.mark.parametrize("seed", range(12))
-def test_askers_with_private_marks_and_blocks_get_the_slow_answer_from_one_community(method, seed, monkeypatch):
+def test_users_with_private_marks_and_blocks_get_the_slow_answer_from_one_community(method, seed, monkeypatch):
     monkeypatch.setattr(community_module, "FILMS_KEPT", 4)
     rng = np.random.default_rng(seed)
     everything = random_grid(rng, 12, 10)
@@ -168,7 +168,7 @@ def test_every_version_of_a_changing_community_gives_the_slow_answer(method, spa
 
 
 @pytest.mark.parametrize("private", [0, 5, 25])
-def test_a_new_rating_costs_one_pass_however_many_films_the_asker_has(monkeypatch, private):
+def test_a_new_rating_costs_one_pass_however_many_films_the_user_has(monkeypatch, private):
     grid = np.random.default_rng(0).integers(1, 11, (20, 30))
     grid[0, 25:] = 0
     own, grid[0, :private] = grid[0].copy(), 0
@@ -190,7 +190,7 @@ def test_equal_means_tie_and_go_to_more_evidence_then_to_the_lower_film():
     grid[0, 8:] = 0
     predictions = predict_films(*asking(grid, 0), Method.PEARSON)
 
-    best, stars = rank_films(predictions, limit=20)
+    best, stars = top_films(predictions, limit=20)
 
     assert set(stars) == {3.5}
     assert best.tolist() == sorted(range(8, 38), key=lambda film: -predictions.evidence[film])[:20]
@@ -199,7 +199,7 @@ def test_equal_means_tie_and_go_to_more_evidence_then_to_the_lower_film():
 def test_only_allowed_films_are_ranked():
     rock, _, films = example("critics.csv", "rock", 2)
 
-    best, _ = rank_films(predict_films(*rock, Method.PEARSON), limit=1, allowed=np.array(films) != "人在囧途")
+    best, _ = top_films(predict_films(*rock, Method.PEARSON), limit=1, allowed=np.array(films) != "人在囧途")
 
     assert [films[film] for film in best] == ["盗梦空间"]
 
@@ -212,23 +212,21 @@ def test_wishes_and_unscored_marks_count_for_nothing(method):
     scores = np.where(grid, grid, np.resize([WISH, UNSCORED, UNSCORED], grid.shape)).ravel()
     padded = Marks.from_columns(rows, films, scores, np.zeros(grid.size), row_count=12)
     plain = asking(grid, 0)
-    asker = Community(padded, 10), padded.block(0, 1), plain[2]
+    user = Community(padded, 10), padded.block(0, 1), plain[2]
 
-    assert predict_films(*asker, method).evidence.any()
-    np.testing.assert_array_equal(predict_films(*asker, method).stars, predict_films(*plain, method).stars)
-    assert (
-        nearest_members(*asker, method, limit=20)[0].tolist() == nearest_members(*plain, method, limit=20)[0].tolist()
-    )
-    assert 1 not in nearest_members(*asker, method, limit=20)[0]
+    assert predict_films(*user, method).evidence.any()
+    np.testing.assert_array_equal(predict_films(*user, method).stars, predict_films(*plain, method).stars)
+    assert nearest_members(*user, method, limit=20)[0].tolist() == nearest_members(*plain, method, limit=20)[0].tolist()
+    assert 1 not in nearest_members(*user, method, limit=20)[0]
 
 
 @pytest.mark.parametrize("method", Method)
 @pytest.mark.parametrize("grid", [[[]], [[0, 0]], [[8, 0]], [[0, 0], [8, 6]], [[8, 0], [0, 6]]])
 def test_a_site_with_no_overlap_has_no_predictions_and_only_zero_similarities(method, grid):
-    asker = asking(grid, 0)
+    user = asking(grid, 0)
 
-    best, _ = rank_films(predict_films(*asker, method), limit=10)
-    _, similarities, _ = nearest_members(*asker, method, limit=10)
+    best, _ = top_films(predict_films(*user, method), limit=10)
+    _, similarities, _ = nearest_members(*user, method, limit=10)
 
     assert best.size == 0
     assert similarities.tolist() == [0] * (len(grid) - 1)
@@ -236,10 +234,10 @@ def test_a_site_with_no_overlap_has_no_predictions_and_only_zero_similarities(me
 
 @pytest.mark.parametrize("method", Method)
 def test_the_first_member_of_a_site_has_no_neighbours(method):
-    asker = Community(marks_of(np.zeros((0, 2))), 2), marks_of([[8, 0]]), np.zeros(0, bool)
+    user = Community(marks_of(np.zeros((0, 2))), 2), marks_of([[8, 0]]), np.zeros(0, bool)
 
-    assert nearest_members(*asker, method, limit=10)[0].size == 0
-    assert not predict_films(*asker, method).evidence.any()
+    assert nearest_members(*user, method, limit=10)[0].size == 0
+    assert not predict_films(*user, method).evidence.any()
 
 
 @pytest.mark.parametrize("method", Method)

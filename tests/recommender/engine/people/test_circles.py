@@ -84,7 +84,7 @@ def test_the_list_stays_full_when_few_on_the_shortlist_are_allowed(shortlisted, 
     assert sorted(matches.others[0]) == list(range(10))
 
 
-def test_no_askers_get_no_matches(data, shortlisted):
+def test_no_users_get_no_matches(data, shortlisted):
     assert match_people(*shortlisted, data.marks.take([]), np.array([]), limit=10).others.shape == (0, 10)
 
 

@@ -7,11 +7,11 @@ from benchmarks.generate import generate
 from recommender.engine.data import UNSCORED, WISH, FilmFacts, Labels, Marks, TrainingSet
 from recommender.engine.people import agreement, match_people, match_percent, match_with, train_people
 from recommender.engine.rows import NOBODY
-from recommender.engine.stars import fold_in_tastes, train_stars
+from recommender.engine.stars import fold_in_users, train_stars
 from tests.recommender.engine.grids import marks_of, random_grid
 from tests.recommender.engine.stars.sites import stars_table
 
-ROUNDING = 1e-3  # an asker's terms are rounded to 8 bits
+ROUNDING = 1e-3  # an user's terms are rounded to 8 bits
 STRANGER = np.array([NOBODY])
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -64,7 +64,7 @@ def slow_outlook(ground, stars, own):
     marked, audiences = ~np.isnan(scores), ground.audiences[slots]
     w = (audiences @ audiences.T @ marked).clip(0, 1) + agreement.POPULARITY_WEIGHT * ground.popularity[slots]
     w[marked] = agreement.MARKED_WEIGHT
-    f = stars_table(stars, fold_in_tastes(stars, own))[0, inside]
+    f = stars_table(stars, fold_in_users(stars, own))[0, inside]
     f = np.where(scores > UNSCORED, f + agreement.OWN_RATING_SHARE * (scores / 2 - f), f)
     terms = np.zeros((2, len(inside)))
     terms[:, inside] = w, f - np.average(f, weights=w)
@@ -102,7 +102,7 @@ def test_the_matches_are_the_best_by_the_plain_formula(data, models, row, most_f
 
 
 @pytest.mark.parametrize("row", [0, 77, 149])
-def test_one_asker_gets_the_first_of_what_a_longer_batch_gives_them(data, models, everyone, row):
+def test_one_user_gets_the_first_of_what_a_longer_batch_gives_them(data, models, everyone, row):
     alone = match_people(*models, data.marks.take([row]), np.array([row]), limit=10)
 
     assert alone.others[0].tolist() == everyone.others[row, :10].tolist()
@@ -216,10 +216,10 @@ def test_comparing_refuses_a_film_that_the_model_lacks_on_either_side(models, fi
 
     for own, other in ((known, unknown), (unknown, known)):
         with pytest.raises(IndexError, match="There are 120 films"):
-            match_with(*models, own, other, tastes=fold_in_tastes(models[1], known))
+            match_with(*models, own, other, tastes=fold_in_users(models[1], known))
 
 
 @pytest.mark.parametrize("count", [0, 17])
-def test_comparing_takes_exactly_one_asker(data, models, count):
+def test_comparing_takes_exactly_one_user(data, models, count):
     with pytest.raises(ValueError, match=f"one row, not {count}"):
         match_with(*models, data.marks.block(0, count), data.marks)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.data import DAY, FilmFacts, Labels, Marks, TrainingSet
-from recommender.engine.ranking import RankingModel, explain, rank_films, train_ranking
+from recommender.engine.ranking import RankingModel, explain, recommend_films, train_ranking
 from recommender.engine.stars import StarsModel, train_stars
 
 NOW = 1_800_000_000
@@ -18,7 +18,7 @@ class Trained(NamedTuple):
     stars: StarsModel
 
     def rank(self, histories, *, limit=10, just_rated=False, **options):
-        return rank_films(self.ranking, self.stars, histories, just_rated=just_rated, limit=limit, **options)
+        return recommend_films(self.ranking, self.stars, histories, just_rated=just_rated, limit=limit, **options)
 
     def explain(self, histories, *, just_rated=False, now=NOW, **options):
         """The suggestions and their reasons."""

@@ -4,7 +4,7 @@ import pytest
 from benchmarks.generate import generate
 from recommender.engine.data import MAX_STARS, MIN_STARS, UNSCORED, WISH
 from recommender.engine.stars import (
-    fold_in_tastes,
+    fold_in_users,
     predict_stars,
     prediction,
     stars_for_pairs,
@@ -18,7 +18,7 @@ SECOND_CAMP = {0: 3, 1: 4, 2: 2, 3: 9, 4: 10, 5: 10}
 
 
 def table(model, *rows):
-    return stars_table(model, fold_in_tastes(model, histories(*rows)))
+    return stars_table(model, fold_in_users(model, histories(*rows)))
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_any_small_site_gives_stars_on_the_scale_and_the_table_agrees_with_pairs
 
     labels = {kind: rng.choice(list("abc"), rng.integers(count + 1)) for kind in ("genres", "directors", "countries")}
     model = train_stars(site(random_rows(1), count, series=list(rng.integers(4, size=count)), **labels))
-    tastes, films = fold_in_tastes(model, histories(*random_rows(0))), rng.integers(count, size=9)
+    tastes, films = fold_in_users(model, histories(*random_rows(0))), rng.integers(count, size=9)
 
     stars = stars_table(model, tastes, films)
 
@@ -151,6 +151,6 @@ def test_pairs_need_as_many_rows_as_films(model):
 def test_tastes_taken_from_a_block_are_those_of_the_same_rows_folded_in_alone(model, taken):
     everyone = histories({0: 10, 1: 2, 5: 7}, {}, {1: 9, 2: 9, 3: 1, 7: 4})
 
-    table = stars_table(model, fold_in_tastes(model, everyone).take(taken))
+    table = stars_table(model, fold_in_users(model, everyone).take(taken))
 
-    assert table == pytest.approx(stars_table(model, fold_in_tastes(model, everyone.take(taken))), abs=1e-5)
+    assert table == pytest.approx(stars_table(model, fold_in_users(model, everyone.take(taken))), abs=1e-5)

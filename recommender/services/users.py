@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from moviesite.accounts.models import Follow, Member, blocks_around
 from moviesite.db.prepared import Prepared
 from recommender.engine.data import UNSCORED, WISH, Marks
-from recommender.engine.stars import Tastes
+from recommender.engine.stars import UserFactors
 from recommender.models import Dismissal
 from recommender.services.dismissals import hidden_by
 from recommender.services.marks import ABSENT, in_columns, positions
@@ -24,7 +24,7 @@ JUST_RATED_FOR = 3600
 
 
 @dataclass(frozen=True)
-class Asker:
+class UserContext:
     member_id: int
     own: OwnMarks
     changes: int
@@ -57,9 +57,9 @@ class Asker:
         return self.own.history
 
     @property
-    def tastes(self) -> Tastes:
+    def user_factors(self) -> UserFactors:
         """Folded in once, for their films, people and predicted stars alike."""
-        return self.own.tastes
+        return self.own.user_factors
 
     def stored_row(self, trained: Trained) -> int | None:
         """Their row of the precomputed panels, unless they have changed a mark since."""
@@ -73,26 +73,26 @@ def followed_or_dismissed(member_ids: Any) -> QuerySet[Follow, Any]:
     return followed.union(Dismissal.objects.filter(member__in=member_ids).values_list("member", "other"))
 
 
-def asker_for(member: Member) -> Asker:
-    return read_askers([member.pk])[0]
+def user_context(member: Member) -> UserContext:
+    return read_user_contexts([member.pk])[0]
 
 
-def read_askers(member_ids: Iterable[int]) -> list[Asker]:
+def read_user_contexts(member_ids: Iterable[int]) -> list[UserContext]:
     """In order of id, with the same few queries for one member as for a few thousand."""
     ids = sorted(set(member_ids))
     trained = current_model()
-    # Ledgers before marks, so that a mark made meanwhile makes the asker look older, never newer.
-    ledgers = read_counts(ids)
-    own = own_marks(ledgers, trained)
+    # Change counters before marks, so that a mark made meanwhile makes the user look older, never newer.
+    change_counters = read_counts(ids)
+    own = own_marks(change_counters, trained)
     blocks = blocks_around.rows(ids)
     blocked = grouped([*blocks, *((other, member) for member, other in blocks)])
     decided, hidden = grouped(followed_or_dismissed.rows(ids)), grouped(hidden_by.rows(ids))
     return [
-        Asker(
+        UserContext(
             member_id=member_id,
             own=own[row],
-            changes=ledgers[member_id].changes,
-            just_rated=time.time() - ledgers[member_id].last_marked < JUST_RATED_FOR,
+            changes=change_counters[member_id].changes,
+            just_rated=time.time() - change_counters[member_id].last_marked < JUST_RATED_FOR,
             hidden_films=hidden[member_id],
             blocked=blocked[member_id],
             not_suggested={member_id} | blocked[member_id] | decided[member_id],
@@ -102,15 +102,15 @@ def read_askers(member_ids: Iterable[int]) -> list[Asker]:
     ]
 
 
-def histories_of(askers: Sequence[Asker], trained: Trained) -> Marks:
-    if len(askers) == 1:
-        return askers[0].history
-    return in_columns(Marks.stack(*(asker.marks for asker in askers)), trained.film_ids)
+def histories_of(users: Sequence[UserContext], trained: Trained) -> Marks:
+    if len(users) == 1:
+        return users[0].history
+    return in_columns(Marks.stack(*(user.marks for user in users)), trained.film_ids)
 
 
-def by_recency(askers: Sequence[Asker]) -> list[list[Asker]]:
+def by_recency(users: Sequence[UserContext]) -> list[list[UserContext]]:
     """The engine takes one `just_rated` for all the rows of a call."""
-    return [[asker for asker in askers if asker.just_rated == flag] for flag in {asker.just_rated for asker in askers}]
+    return [[user for user in users if user.just_rated == flag] for flag in {user.just_rated for user in users}]
 
 
 def grouped(pairs: Iterable[tuple[int, ...]]) -> defaultdict[int, set[int]]:
