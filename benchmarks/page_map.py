@@ -20,8 +20,7 @@ from recommender.engine.classic import Method
 SKIPPED = {
     "an image file": "poster tmdb_logo",
     "only on a site with no admin": "first_admin",
-    "needs the id in an earlier reply": """PATCH /api/v1/marks/{film_id}/reviews/{review_id}
-        DELETE /api/v1/marks/{film_id}/reviews/{review_id}""",
+    "needs the id in an earlier reply": "/api/v1/marks/{film_id}/reviews/{review_id}",
     "needs an uploaded file": "import undo_import",
     "a step of changing an address or password": """account_confirm_email account_email_verification_sent
         account_confirm_login_code account_confirm_reauthentication_code account_request_reauthentication_code
@@ -170,6 +169,7 @@ class PageMap:
             "compare": address("compare", other.username),
             "report": address("report", other.username),
             "edit_mark": address("edit_mark", popular.pk),
+            "remove_mark": address("remove_mark", popular.pk),
             "edit_list": address("edit_list", own_list),
             "delete_list": address("delete_list", own_list),
         }
@@ -257,7 +257,8 @@ class PageMap:
             *(f"{method.upper()} {path}" for path, methods in description()["paths"].items() for method in methods),
             *map(changelist, admin.site._registry),
         }
-        return sorted(routes - {request.route for request in asked} - set(" ".join(SKIPPED.values()).split()))
+        skipped = " ".join(SKIPPED.values()).split()
+        return sorted(route for route in routes - {one.route for one in asked} if route.split()[-1] not in skipped)
 
 
 def changelist(model):

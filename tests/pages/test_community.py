@@ -78,7 +78,7 @@ def test_a_friends_review_is_shown_as_text_while_it_is_public(mei, omar, omar_cl
 def test_the_feed_goes_back_page_by_page(mei, omar, omar_client):
     follow(omar, mei)
     for day in range(20):
-        mei.marks.create(film=Film.objects.create(title_en=f"Film {day}"), edited=day * 86_400)
+        mei.marks.create(film=Film.objects.create(title_en=f"Film {day}"), announced=day * 86_400)
     pages = [omar_client.get("/feed/", {"page": number}).context["page"] for number in ("junk", 2, 3)]
     assert [(len(page), page.has_next()) for page in pages] == [(8, True), (8, True), (4, False)]
 
@@ -111,7 +111,9 @@ def test_more_rows_cost_no_more_queries(admin_user, admin_client, django_assert_
         dismiss(admin_user, friend)
         hide_film(admin_user, film)
         block(admin_user, Member.objects.create_user(f"{name}-twin"))
-        Report.objects.create(reporter=admin_user, member=friend, mark=rate_film(friend, film, score=5))
+        Report.objects.create(
+            reporter=admin_user, member=friend, review=add_review(rate_film(friend, film, score=5), "Fine")
+        )
 
     add_row("extra0")
     with CaptureQueriesContext(connection) as with_one_row:

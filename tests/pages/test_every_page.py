@@ -217,6 +217,8 @@ def path_to_owner(model):
     """The lookup that leads from a row to the member whose it is, if it is anyone's."""
     if model is Member:
         return "pk"
+    if model is Film:  # Whoever added it, it is everyone's.
+        return None
     links = [field for field in model._meta.fields if field.many_to_one and field.related_model is not model]
     links.sort(key=lambda field: field.related_model is not Member)
     return next((f"{link.name}__{path}" for link in links if (path := path_to_owner(link.related_model))), None)

@@ -8,6 +8,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.accounts.models import Member
 from moviesite.exports.formats import FORMATS
+from moviesite.ratings.writing import add_review
 
 
 def download(client, kind):
@@ -15,8 +16,8 @@ def download(client, kind):
 
 
 def test_each_link_downloads_the_members_own_file(mei, mei_client, omar, film):
-    mei.marks.create(film=film, review="Noodles")
-    omar.marks.create(film=film, review="Corridors")
+    add_review(mei.marks.create(film=film), "Noodles")
+    add_review(omar.marks.create(film=film), "Corridors")
 
     kinds = re.findall(r'href="\?format=(\w+)"', mei_client.get(reverse("export")).text)
 

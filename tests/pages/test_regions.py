@@ -11,6 +11,6 @@ def test_two_requests_read_their_members_marks_at_the_same_time(monkeypatch):
     monkeypatch.setattr(regions, "user_context", lambda member: together.wait(10))
 
     with ThreadPoolExecutor(2) as threads:
-        arrivals = threads.map(lambda name: regions.Regions(SimpleNamespace(user=name)).user, ["mei", "omar"])
+        arrivals = threads.map(lambda name: regions.Regions(SimpleNamespace(user=name)).user_context, ["mei", "omar"])
 
     assert sorted(arrivals) == [0, 1]
