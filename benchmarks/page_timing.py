@@ -55,7 +55,7 @@ class Browser:
         self.client.cookies.pop("messages", None)
         # A form that comes back has been refused, and the admin's only row of a kind has no list of its own.
         redirects = request.interface == Interface.FORM or request.name == "accesspolicy"
-        if response.status_code not in ([302] if redirects else [200, 204]):
+        if response.status_code not in ([302] if redirects else [200, 201, 204]):
             raise SystemExit(f"{request.method} {request.address} answered {response.status_code}.")
         if request.interface == Interface.CLICK and list(response.json()["regions"]) != PANELS:
             raise SystemExit(f"A star click at {request.address} did not bring both panels.")

@@ -133,6 +133,8 @@ def test_wish_and_watched_are_toggles_and_a_mark_can_be_hidden(open_film, mei):
     assert stored(mei) == [("watched", None, False)]
 
     button(widget, "Watched").click()
+    expect(widget).to_have_attribute("data-status", "wish")
+    button(widget, "Wish").click()
     expect(widget).to_have_attribute("data-status", "")
     assert stored(mei) == []
 
