@@ -1,20 +1,27 @@
-"""Nested dataclasses of arrays as a folder of `.npy` files, which processes share by memory mapping."""
+"""Nested dataclasses of arrays as a folder of `.npy` files, which processes share by memory mapping.
+
+A field holds an array, a scalar (a number, a string or None), or a container: a dataclass, a tuple, a dict with string
+keys or a `csr_array`. Each has a dotted name, such as "stars.factors". Nothing is pickled, and loading imports nothing.
+"""
 
 import json
 import os
+import sys
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 T = TypeVar("T")
 
+ENGINE = "recommender.engine."
 # Writers mostly wait for the disk, which serves several at once.
 READERS, WRITERS = 2, 6
 
@@ -28,11 +35,16 @@ def save(value: Any, folder: Path, *, version: int) -> None:
     folder.mkdir(parents=True)
     arrays = {name: leaf for name, leaf in leaves(value) if isinstance(leaf, np.ndarray)}
     scalars = {name: np.asarray(leaf).item() for name, leaf in leaves(value) if name not in arrays}
+    containers = {
+        name: {"type": type_name(type(node)), "keys": list(children)}
+        for name, node in walk(value)
+        if (children := children_of(node)) is not None
+    }
     with ThreadPoolExecutor(WRITERS) as pool:
         sums = pool.map(lambda name: write_array(arrays[name], folder / f"{name}.npy"), arrays)
         checksums = dict(zip(arrays, sums, strict=True))
     with (folder / "manifest.json").open("w", encoding="utf-8") as manifest:
-        json.dump({"version": version, "scalars": scalars, "checksums": checksums}, manifest)
+        json.dump({"version": version, "scalars": scalars, "containers": containers, "checksums": checksums}, manifest)
         manifest.flush()
         os.fsync(manifest.fileno())
 
@@ -62,31 +74,71 @@ def load(kind: type[T], folder: Path, *, version: int) -> T:
             for name, found in zip(arrays, pool.map(checksum, arrays.values()), strict=True):
                 if found != manifest["checksums"][name]:
                     raise UnreadableError(f"{folder / name}.npy is damaged")
-        return assemble(kind, manifest["scalars"] | arrays)
+        return assemble(kind, manifest["scalars"] | arrays, manifest.get("containers", {}))
     except UnreadableError:
         raise
     except Exception as error:  # A damaged header makes numpy raise almost anything.
         raise UnreadableError(f"{folder} cannot be read: {error!r}") from error
 
 
-def leaves(value: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for field in fields(value):
-        child = getattr(value, field.name)
-        if is_dataclass(child):
-            yield from leaves(child, f"{prefix}{field.name}.")
-        else:
-            yield prefix + field.name, child
+def children_of(value: Any) -> dict[str, Any] | None:
+    """What a container holds, or None if the value is not a container."""
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, csr_array):
+        return {"data": value.data, "indices": value.indices, "indptr": value.indptr, "shape": value.shape}
+    if isinstance(value, tuple):
+        return {str(index): item for index, item in enumerate(value)}
+    if isinstance(value, dict):
+        if not all(isinstance(key, str) and key.isidentifier() for key in value):
+            raise TypeError(f"Keys become file names, so they must be identifiers, unlike some of {list(value)}.")
+        return value
+    return None
 
 
-def assemble(kind: type[T], values: dict[str, Any], prefix: str = "") -> T:
-    return kind(
-        **{
-            name: assemble(hint, values, f"{prefix}{name}.")
-            if isinstance(hint, type) and is_dataclass(hint)
-            else values[prefix + name]
-            for name, hint in get_type_hints(kind).items()
-        }
-    )
+def walk(value: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Everything inside a value, at any depth, with its dotted name."""
+    for key, child in (children_of(value) or {}).items():
+        yield prefix + key, child
+        yield from walk(child, f"{prefix}{key}.")
+
+
+def leaves(value: Any) -> Iterator[tuple[str, Any]]:
+    """The arrays and scalars inside a value."""
+    return ((name, node) for name, node in walk(value) if children_of(node) is None)
+
+
+def assemble(kind: type[T], values: dict[str, Any], containers: dict[str, Any], prefix: str = "") -> T:
+    """Rebuild the dataclass whose fields' names start with `prefix`."""
+
+    def rebuild(name: str, hint: Any = None) -> Any:
+        if name not in containers:
+            return values[name]
+        saved_type = containers[name]["type"]
+        if saved_type not in map(type_name, (dict, tuple, csr_array)):
+            return assemble(find_dataclass(saved_type, hint), values, containers, f"{name}.")
+        children = {key: rebuild(f"{name}.{key}") for key in containers[name]["keys"]}
+        if saved_type == "csr_array":
+            return csr_array((children["data"], children["indices"], children["indptr"]), shape=children["shape"])
+        return children if saved_type == "dict" else tuple(children.values())
+
+    hints = get_type_hints(kind)
+    return kind(**{field.name: rebuild(prefix + field.name, hints[field.name]) for field in fields(cast("Any", kind))})
+
+
+def type_name(kind: type) -> str:
+    return f"{kind.__module__}:{kind.__qualname__}" if is_dataclass(kind) else kind.__name__
+
+
+def find_dataclass(name: str, hint: Any) -> Any:
+    """A file may name only the class that the field declares, or a dataclass of an engine module already imported."""
+    if isinstance(hint, type) and type_name(hint) == name:
+        return hint
+    module, _, attribute = name.partition(":")
+    found = getattr(sys.modules.get(module), attribute, None)
+    if not (isinstance(found, type) and is_dataclass(found) and found.__module__.startswith(ENGINE)):
+        raise UnreadableError(f"{name} is not a dataclass of the engine")
+    return found
 
 
 def checksum(array: NDArray[Any]) -> int:
