@@ -1,29 +1,25 @@
 """Serial kernels on a thread pool. Numba's own `parallel=True` is unsafe in threaded or forked servers."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.fingerprint import fingerprint
+from recommender.engine.kernel_cache import KernelCache, module_folders
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# Numba notices a change only in a kernel's own file, and would run old code for the constants and kernels that it uses.
-CACHE = str(Path(os.environ.get("NUMBA_CACHE_DIR") or Path(__file__).with_name("__pycache__"), fingerprint()))
-
 
 def kernel(function: Callable[P, T], fastmath: set[str] | bool = False) -> Callable[P, T]:
     """Compile on first use, cache on disk and release the GIL. Arithmetic stays exactly as written."""
-    numba.config.CACHE_DIR = CACHE  # type: ignore[attr-defined]
-    compiled = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=fastmath)
-    return cast("Callable[P, T]", compiled(function))
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
+    if function.__module__ in module_folders():  # Edits outside the engine are not tracked.
+        compiled._cache = KernelCache(function)  # type: ignore[no-untyped-call]
+    return cast("Callable[P, T]", compiled)
 
 
 def fast_kernel(function: Callable[P, T]) -> Callable[P, T]:
