@@ -1,34 +1,28 @@
-"""The accuracy table: moviesite through its commands, beside its peers, all split and scored by the yardstick.
+"""The accuracy table: moviesite through its commands, beside its peers, on the same splits.
 
 pip install -r benchmarks/requirements.txt
-python -m benchmarks.accuracy YARDSTICK.py ML_LATEST_SMALL MOVIETWEETINGS [--only moviesite|peers] [--seed N]
+python -m benchmarks.accuracy ML_LATEST_SMALL MOVIETWEETINGS [--only moviesite|peers] [--seed N]
 
 A peer's figure is the best of its settings on the held-out ratings, which favours it. moviesite has its defaults.
 """
 
 import argparse
 import csv
-import json
+import io
 import os
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import load_movielens
+from benchmarks.datasets import write_table
+from benchmarks.scoring import NOTHING, score_films, score_people, score_stars
+from benchmarks.splits import add_data_arguments, make_splits
+from recommender.engine.evaluation import TOP
 
 MANAGE = Path(__file__).parents[1] / "manage.py"
-SPLITS = [
-    ("movielens", "next"),
-    ("movielens", "return"),
-    ("movietweetings", "return"),
-    ("movietweetings", "future"),
-    ("movielens", "stars"),
-    ("movietweetings", "stars"),
-]
 
 
 def run(*command, env=None):
@@ -38,104 +32,79 @@ def run(*command, env=None):
     return done.stdout
 
 
-@dataclass(frozen=True)
-class Split:
-    yardstick: Path
-    source: str
-    protocol: str
-    folder: Path
-
-    @property
-    def output(self):
-        return self.folder / "output.csv"
-
-    def score(self, question):
-        """Of what was last written to `output`."""
-        return json.loads(run(sys.executable, self.yardstick, question, self.folder, self.output))
-
-    def score_table(self, question, header, lines):
-        with self.output.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([header, *lines])
-        return self.score(question)
+def read_lists(table, members, column, names):
+    """A command's table as a list for each member, of positions in `names`."""
+    row_of = {member: row for row, member in enumerate(members)}
+    position_of = {name: position for position, name in enumerate(names)}
+    lists = np.full((len(members), TOP), NOTHING, np.int32)
+    for line in table:
+        lists[row_of[line["member"]], int(line["rank"]) - 1] = position_of[line[column]]
+    return lists
 
 
-def measure_moviesite(split, python):
-    """Yields the method, its settings and its scores, from a new site."""
-    env = os.environ | {"MOVIESITE_DATA_DIR": str(split.folder / "site")}
+def measure_moviesite(split, python, scratch):
+    """Yields the method, its settings and its scores, from a new site in the folder `scratch`."""
+    env = os.environ | {"MOVIESITE_DATA_DIR": str(scratch / "site")}
     env.pop("DATABASE_URL", None)
+    members, imdb_ids = split.dataset.members, split.dataset.imdb_ids
 
     def command(*arguments):
         return run(python, MANAGE, *arguments, env=env)
 
-    def ask(question, *arguments):
-        split.output.write_text(command(*arguments), encoding="utf-8")
-        return split.score(question)
+    def table(*arguments):
+        return csv.DictReader(io.StringIO(command(*arguments)))
+
+    def recommend(*flags):
+        return table("recommend", "--all", "--limit", TOP, "--format", "csv", *flags)
 
     command("migrate")
-    command("import_data", split.folder / "train", "--as-members")
+    command("import_data", split.folder, "--as-members")
     command("precompute_recommendations")
-    everyone = ("recommend", "--all", "--limit", 10, "--format", "csv")
     if split.protocol != "stars":
         flags = ["--just-rated"] if split.protocol == "next" else []
-        yield "moviesite", " ".join(flags), ask("films", *everyone, *flags)
+        lists = read_lists(recommend(*flags), members, "imdb_id", imdb_ids)
+        yield "moviesite", " ".join(flags), score_films(split, lists)
         return
-    yield "moviesite", "predict", ask("stars", "predict", split.folder / "pairs.csv")
+
+    held_out = split.held_out
+    pairs = [(members[row], imdb_ids[film]) for row, film in zip(held_out.rows, held_out.films, strict=True)]
+    write_table(scratch / "pairs.csv", ["member", "imdb_id"], pairs)
+    predicted = {
+        (line["member"], line["imdb_id"]): line["predicted"] for line in table("predict", scratch / "pairs.csv")
+    }
+    yield "moviesite", "predict", score_stars(split, [float(predicted[pair]) for pair in pairs])
     if split.source == "movielens":
         for method in ("auto", "pearson", "cosine"):
-            yield "moviesite", f"--people --method {method}", ask("people", *everyone, "--people", "--method", method)
+            matches = read_lists(recommend("--people", "--method", method), members, "other", members)
+            yield "moviesite", f"--people --method {method}", score_people(split, matches)
 
 
 def measure_peers(split):
     from benchmarks.peers import PREDICTORS, RANKERS  # `--only moviesite` needs none of them installed
 
-    dataset = load_movielens(split.folder / "train")
-    members, imdb_ids = np.array(dataset.members), np.array(dataset.imdb_ids)
-    rows, films = dataset.read_pairs(split.folder / "pairs.csv")
-    users = np.unique(rows)
+    data, held_out = split.dataset.training, split.held_out
+    users = np.flatnonzero(held_out.lengths)
 
-    def score_stars(stars):
-        lines = zip(members[rows], imdb_ids[films], stars, strict=True)
-        return split.score_table("stars", ["member", "imdb_id", "predicted"], lines)
-
-    def score_lists(lists):
-        lines = (
-            (member, rank, imdb_ids[film])
-            for member, best in zip(members[users], lists, strict=True)
-            for rank, film in enumerate(best, 1)
-        )
-        return split.score_table("films", ["member", "rank", "imdb_id"], lines)
+    def score_users_lists(users_lists):
+        lists = np.full((len(data.marks), TOP), NOTHING, np.int32)
+        lists[users] = users_lists
+        return score_films(split, lists)
 
     if split.protocol == "stars":
         for name, peer in PREDICTORS.items():
-            tried = [(settings, score_stars(stars)) for settings, stars in peer(dataset.training, rows, films)]
+            answers = peer(data, held_out.rows.astype(np.int64), held_out.films.astype(np.int64))
+            tried = [(settings, score_stars(split, stars)) for settings, stars in answers]
             yield name, *min(tried, key=lambda result: result[1]["rmse"])
     else:
         for name, peer in RANKERS.items():
-            tried = [(settings, score_lists(lists)) for settings, lists in peer(dataset.training, users)]
+            tried = [(settings, score_users_lists(lists)) for settings, lists in peer(data, users)]
             yield name, *max(tried, key=lambda result: result[1]["ndcg"])
 
 
 def report(split, results):
     for method, settings, scores in results:
-        figures = ", ".join(f"{name} {value}" for name, value in scores.items())
+        figures = ", ".join(f"{name} {round(value, 4)}" for name, value in scores.items())
         print(f"| {split.source}, {split.protocol} | {method} | {settings} | {figures} |", flush=True)
-
-
-def add_data_arguments(parser):
-    parser.add_argument("yardstick", type=Path, help="the script that splits and scores")
-    parser.add_argument("movielens", type=Path, help="the ml-latest-small folder")
-    parser.add_argument("movietweetings", type=Path, help="the MovieTweetings folder")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--protocol", choices=sorted({protocol for _, protocol in SPLITS}), help="only these splits")
-
-
-def make_splits(args):
-    """Each lasts until the next is asked for."""
-    for source, protocol in SPLITS:
-        if args.protocol in (None, protocol):
-            with tempfile.TemporaryDirectory() as folder:
-                run(sys.executable, args.yardstick, "split", vars(args)[source], protocol, folder, "--seed", args.seed)
-                yield Split(args.yardstick, source, protocol, Path(folder))
 
 
 def main():
@@ -147,7 +116,8 @@ def main():
     print("| Split | Method | Settings | Scores |\n| --- | --- | --- | --- |")
     for split in make_splits(args):
         if args.only != "peers":
-            report(split, measure_moviesite(split, args.site_python))
+            with tempfile.TemporaryDirectory() as scratch:
+                report(split, measure_moviesite(split, args.site_python, Path(scratch)))
         if args.only != "moviesite":
             report(split, measure_peers(split))
 

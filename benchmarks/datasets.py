@@ -1,4 +1,4 @@
-"""Load a MovieLens CSV folder straight into the engine's types, with no site in between."""
+"""Read and write public rating sets, and load them straight into the engine's types, with no site in between."""
 
 import csv
 import re
@@ -13,6 +13,7 @@ from recommender.engine.series import series_numbers
 TITLE_AND_YEAR = re.compile(r"(.*?)\s*\((\d{4})\)\s*")
 TRAILING_ARTICLE = re.compile(r", (?:The|An?)(?= \(|:|$)")
 NO_GENRES = "(no genres listed)"
+RATING = np.dtype([("rater", np.int64), ("film", np.int64), ("stars", np.float64), ("moment", np.int64)])
 
 
 @dataclass(frozen=True)
@@ -29,17 +30,47 @@ class Dataset:
         """Each row's name on a site that imported the folder with --as-members."""
         return [f"ml{rater}" for rater in self.raters]
 
-    def read_pairs(self, path):
-        """The rows and columns of a table of `member` and `imdb_id`."""
-        row_of = {member: row for row, member in enumerate(self.members)}
-        column_of = {imdb_id: column for column, imdb_id in enumerate(self.imdb_ids)}
-        pairs = [(row_of[pair["member"]], column_of[pair["imdb_id"]]) for pair in read_table(path)]
-        return np.array(pairs).T
-
 
 def read_table(path):
     with Path(path).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def write_table(path, header, lines):
+    with Path(path).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([header, *lines])
+
+
+def read_ratings(folder):
+    """A MovieLens or MovieTweetings folder's ratings, and each film's title and genres. Films go by IMDb number."""
+    return read_movietweetings(folder) if (folder / "ratings.dat").exists() else read_movielens(folder)
+
+
+def read_movielens(folder):
+    imdb_of = {int(link["movieId"]): int(link["imdbId"]) for link in read_table(folder / "links.csv")}
+    ratings = np.loadtxt(folder / "ratings.csv", RATING, delimiter=",", skiprows=1)
+    ratings["film"] = [imdb_of[movie_id] for movie_id in ratings["film"].tolist()]
+    movies = read_table(folder / "movies.csv")
+    return ratings, {imdb_of[int(movie["movieId"])]: (movie["title"], movie["genres"]) for movie in movies}
+
+
+def read_movietweetings(folder):
+    """Its scores run from 0 to 10. A 0 has no place among half stars, and is left out."""
+    ratings = np.loadtxt((folder / "ratings.dat").read_text("utf-8").replace("::", " ").splitlines(), RATING)
+    ratings["stars"] /= 2
+    films = {}
+    for line in (folder / "movies.dat").read_text("utf-8").splitlines():
+        number, title, genres = line.split("::")
+        films[int(number)] = title, genres or NO_GENRES
+    return ratings[ratings["stars"] > 0], films
+
+
+def write_movielens(folder, ratings, films):
+    """Only the films that are rated. Their IMDb numbers serve as ids."""
+    rated = np.unique(ratings["film"]).tolist()
+    write_table(folder / "ratings.csv", ["userId", "movieId", "rating", "timestamp"], ratings.tolist())
+    write_table(folder / "movies.csv", ["movieId", "title", "genres"], ((film, *films[film]) for film in rated))
+    write_table(folder / "links.csv", ["movieId", "imdbId", "tmdbId"], ((film, f"{film:07d}", "") for film in rated))
 
 
 def split_year(title):

@@ -1,6 +1,6 @@
 """nDCG@10 for members whom training never saw, who have few ratings or only dates, or who are a small club.
 
-python -m benchmarks.newcomers YARDSTICK.py ML_LATEST_SMALL MOVIETWEETINGS [--seed N] [--protocol P]
+python -m benchmarks.newcomers ML_LATEST_SMALL MOVIETWEETINGS [--seed N] [--protocol P]
 """
 
 import argparse
@@ -10,8 +10,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.accuracy import add_data_arguments, make_splits
-from benchmarks.datasets import load_movielens, read_table
+from benchmarks.splits import add_data_arguments, make_splits
 from recommender.engine.data import DAY, Marks
 from recommender.engine.evaluation import TOP, liked, most_liked, ndcg, unmarked
 from recommender.engine.pools import Pool
@@ -26,11 +25,8 @@ class Experiment:
     """Each method gives lists for `users`, the members who liked a held-out film, in a random order."""
 
     def __init__(self, split, workers):
-        dataset = load_movielens(split.folder / "train")
-        self.data, self.workers, self.just_rated = dataset.training, workers, split.protocol == "next"
-        rows, films = dataset.read_pairs(split.folder / "test.csv")
-        scores = [round(2 * float(line["rating"])) for line in read_table(split.folder / "test.csv")]
-        held_out = Marks.from_columns(rows, films, scores, np.zeros(len(rows)), row_count=len(self.data.marks))
+        self.data, self.workers, self.just_rated = split.dataset.training, workers, split.protocol == "next"
+        held_out = split.held_out
         self.users = np.random.default_rng(0).permutation(np.flatnonzero(liked(held_out).lengths))
         self.truth, self.histories = held_out.take(self.users), self.data.marks.take(self.users)
         self.model = self.train(self.data)
