@@ -13,8 +13,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.generate import add_size_arguments, generate_from
-from recommender.engine.classic.index import Index
-from recommender.engine.classic.neighbours import Measure, nearest
+from recommender.engine.classic import Ratings
+from recommender.engine.classic.neighbours import Measure, nearest_for_everyone
 from recommender.engine.data import starts_of
 from recommender.engine.kernels.simd import LANES, TURNS, aligned, load, total, zeros
 from recommender.engine.model import train
@@ -94,11 +94,10 @@ def ranking_speeds(data, signals):
 
 
 def taste_speeds(data, stars, people):
-    everyone = np.arange(len(data.marks))
-    index = Index.of(data.marks, len(data.facts))
-    seconds = best_seconds(nearest, data.marks, index, Measure.COSINE, limit=50, own_rows=everyone)
+    index = Ratings.of(data.marks, len(data.facts))
+    seconds = best_seconds(nearest_for_everyone, index, Measure.COSINE, limit=50)
     # For each film that two members share: an entry read, and a word read and written. It only adds.
-    yield Speed("Classic neighbours", seconds, 0, 16 * (np.diff(index.starts) ** 2).sum())
+    yield Speed("Classic neighbours", seconds, 0, 16 * (np.diff(index.film_starts) ** 2).sum())
 
     ratings = stars_of(data.marks)
     sums, count = np.empty((len(ratings), SUMS_WIDTH), "f"), len(ratings.values)

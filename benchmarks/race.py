@@ -29,8 +29,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.generate import add_size_arguments, generate_from
 from benchmarks.generated_site import NEW_MARKS, GeneratedSite
 from benchmarks.peers import matrix_of, myfm_stars, strengths, surprise_trainset
-from recommender.engine.classic.index import Index
-from recommender.engine.classic.neighbours import Measure, nearest
+from recommender.engine.classic import Ratings
+from recommender.engine.classic.neighbours import Measure, nearest_for_everyone
 from recommender.engine.evaluation import TOP
 from recommender.engine.pools import Pool
 from recommender.engine.ranking import explain, recommend_films, train_ranking
@@ -83,15 +83,14 @@ def als_job(data):
 
 def race_neighbours(data, rounds):
     def ours(measure):
-        index, everyone = Index.of(data.marks, len(data.facts)), np.arange(len(data.marks))
-        return nearest(data.marks, index, measure, limit=NEIGHBOURS, own_rows=everyone, workers=WORKERS)
+        return nearest_for_everyone(Ratings.of(data.marks, len(data.facts)), measure, limit=NEIGHBOURS, workers=WORKERS)
 
     jobs = {"moviesite, cosine": lambda: ours(Measure.COSINE), "moviesite, Pearson": lambda: ours(Measure.PEARSON)}
     results = race(f"Top {NEIGHBOURS} neighbours for everyone", {"similaripy": similaripy_job(data)}, jobs, rounds)
     # similaripy counts a member among their own neighbours, and works in single precision.
-    for found, theirs in zip(results["moviesite, cosine"].similarities, results["similaripy"].tocsr(), strict=True):
+    for found, theirs in zip(results["moviesite, cosine"], results["similaripy"].tocsr(), strict=True):
         expected = np.sort(theirs.data)[::-1][1:]
-        np.testing.assert_allclose(found[: len(expected)], expected, atol=1e-5)
+        np.testing.assert_allclose(found.similarities[: len(expected)], expected, atol=1e-5)
 
 
 def race_ranking(data, rounds):

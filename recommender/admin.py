@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.core.jobs import Job
 from recommender.models import Evaluation, Precompute, ReferenceSet
+from recommender.services.changes import ChangeCounts
 from recommender.services.evaluation import stored_scores
-from recommender.services.ledgers import current_standing
 from recommender.services.reference import remove_reference_set
 from recommender.services.schedule import changes_since
 from recommender.services.trained import current_model
@@ -80,7 +80,7 @@ class PrecomputeAdmin(RunAdmin[Precompute]):
         context: dict[str, Any] = {"title": _("Precomputes")}
         if trained := current_model():
             context["in_use"] = Precompute.objects.filter(state=Job.State.DONE).latest("finished")
-            context["changes"] = changes_since(trained, current_standing(trained))
+            context["changes"] = changes_since(trained, ChangeCounts.current(trained))
         return super().changelist_view(request, context)
 
 

@@ -1,5 +1,6 @@
 """What `recommend` and `predict` share."""
 
+import math
 from argparse import ArgumentParser
 from collections.abc import Iterable
 
@@ -22,7 +23,9 @@ class AskingCommand(SiteCommand):
         )
 
     def open_method(self, name: str, neighbours: int) -> AnyMethod:
-        return method_named(name, current_model(), neighbours=neighbours, workers=default_workers())
+        return method_named(
+            name, current_model(), neighbours=neighbours, workers=default_workers(), work_limit=math.inf
+        )
 
     def ensure_model(self, film_ids: Iterable[int] = ()) -> None:
         """Train now, if there is no model or it does not know these films."""

@@ -1,29 +1,28 @@
 """The three classic methods on the marks as they are this moment. Here a film's column is its primary key."""
 
-import threading
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from django.utils.translation import ngettext
-from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.db.prepared import by_id
-from moviesite.ratings.models import Mark
 from recommender.engine import classic
-from recommender.engine.classic import NEIGHBOURS, Community, Method
+from recommender.engine.classic import NEIGHBOURS, Community, Method, Ratings
 from recommender.engine.data import MAX_STARS, MIN_STARS
+from recommender.services.cache import Cache
+from recommender.services.changes import ChangeCounts, Snapshot
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters, Match
-from recommender.services.ledgers import current_standing
-from recommender.services.marks import ABSENT, Ids, positions, read_marks
-from recommender.services.snapshots import Snapshot, Standing
-from recommender.services.trained import Trained, kept_with
+from recommender.services.marks import ABSENT, Ids
+from recommender.services.trained import Trained
 from recommender.services.users import UserContext
 from recommender.services.well_liked import to_see_again
 
 TERMS_SHOWN = 8
+# How many ratings the item method may read for one request, which takes about a third of a second.
+REQUEST_WORK_LIMIT = 400_000_000
 
 
 @dataclass(frozen=True)
@@ -44,99 +43,102 @@ class Working:
 
 
 @dataclass(frozen=True)
-class Classic:
-    standing: Standing
+class LiveRatings:
+    """Everyone's public marks as of now: the model's snapshot, and the rows that have changed since."""
+
+    member_ids: Ids
     community: Community
+    changed: Snapshot
 
-    @classmethod
-    def read(cls, trained: Trained | None, *, workers: int = 1) -> "Classic":
-        """Read it after the users, so that it knows every film that they have marked."""
-        if trained is None:
-            return cls.of(Snapshot.take(Standing.read(), None), workers)
-        latest = kept_with(trained, f"classic on {workers}", lambda: Latest(cls.of(trained.snapshot, workers)))
-        with latest.lock:
-            latest.classic = latest.classic.caught_up(current_standing(trained))
-            return latest.classic
 
-    @classmethod
-    def of(cls, snapshot: Snapshot, workers: int) -> "Classic":
-        count = max(film_count(), int(snapshot.marks.films.max(initial=0)) + 1)
-        return cls(snapshot.standing, Community(snapshot.marks, count, workers=workers))
+cached_ratings = Cache[LiveRatings]()
 
-    def caught_up(self, standing: Standing) -> "Classic":
-        """Reads the marks of those who have changed any, and nobody else's."""
-        changed, count = self.standing.unchanged_rows(standing) == ABSENT, film_count()
-        if not changed.any() and len(changed) == len(self.community) and count <= self.community.film_count:
-            return self
-        marks = read_marks(Mark.objects.public(), standing.member_ids[changed])
-        rows = positions(self.member_ids, standing.member_ids)
-        return Classic(standing, self.community.updated(rows, changed, marks, count))
 
-    @property
-    def member_ids(self) -> Ids:
-        return self.standing.member_ids
+def live_ratings(trained: Trained | None) -> LiveRatings:
+    """Call it after reading the users, so that it knows every film that they have marked."""
+    counts = ChangeCounts.current(trained)
+    last_film = Film.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
 
-    def others(self, user: UserContext) -> NDArray[np.bool_]:
-        return ~np.isin(self.member_ids, [user.member_id, *user.blocked])
+    def refresh(earlier: LiveRatings | None) -> LiveRatings:
+        snapshot = trained.snapshot if trained else Snapshot.take(counts, None)
+        # Indexing the snapshot is the slow part, so it is done once for each model.
+        stored = earlier.community.parts[0] if earlier else Ratings.of(snapshot.marks, columns_for(snapshot))
+        rows = snapshot.counts.unchanged_rows(counts)
+        changed = Snapshot.take(counts.where(rows == ABSENT), earlier.changed if earlier else None)
+        rows[rows == ABSENT] = len(stored) + np.arange(len(changed.marks))
+        film_count = max(last_film + 1, stored.film_count, columns_for(changed))
+        parts = stored.widened(film_count), Ratings.of(changed.marks, film_count)
+        return LiveRatings(counts.member_ids, Community(parts, rows), changed)
 
-    def people(self, user: UserContext, method: Method, *, limit: int) -> list[Match]:
-        suggestable = ~np.isin(self.member_ids, list(user.not_suggested))
-        rows, similarities, shared = classic.nearest_members(
-            self.community, user.marks, suggestable, method, limit=limit
-        )
-        return list(map(Match, self.member_ids[rows].tolist(), similarities.tolist(), shared.tolist()))
+    version = counts.member_ids.tobytes(), counts.public_changes.tobytes(), last_film
+    return cached_ratings.get(trained, version, refresh)
 
-    def predictions(self, user: UserContext, method: Method, neighbours: int) -> classic.Predictions:
-        return classic.predict_films(self.community, user.marks, self.others(user), method, neighbours=neighbours)
 
-    def stars(self, user: UserContext, method: Method, film_ids: Sequence[int], neighbours: int) -> list[float | None]:
-        stars = self.predictions(user, method, neighbours).stars[list(film_ids)].clip(MIN_STARS, MAX_STARS)
-        return [None if np.isnan(value) else value for value in stars.tolist()]
+def columns_for(snapshot: Snapshot) -> int:
+    return int(snapshot.marks.films.max(initial=0)) + 1
 
-    def films(
-        self,
-        user: UserContext,
-        method: Method,
-        *,
-        limit: int,
-        filters: Filters = NO_FILTERS,
-        neighbours: int = NEIGHBOURS,
-    ) -> list[FilmPick]:
-        picks = self.picks(user, method, self.predictions(user, method, neighbours), limit, filters)
-        return picks + to_see_again(user, filters, limit - len(picks))
 
-    def films_with_workings(
-        self,
-        user: UserContext,
-        method: Method,
-        *,
-        limit: int,
-        filters: Filters = NO_FILTERS,
-        neighbours: int = NEIGHBOURS,
+@dataclass(frozen=True)
+class ClassicMethod:
+    ratings: LiveRatings
+    method: Method
+    neighbours: int = NEIGHBOURS
+    work_limit: float = REQUEST_WORK_LIMIT
+
+    def films(self, users: Sequence[UserContext], *, limit: int, filters: Filters = NO_FILTERS) -> list[list[FilmPick]]:
+        lists = [self.picks(user, self.predictions(user), limit, filters) for user in users]
+        return [
+            picks + to_see_again(user, filters, limit - len(picks)) for user, picks in zip(users, lists, strict=True)
+        ]
+
+    def explained_films(
+        self, user: UserContext, *, limit: int, filters: Filters = NO_FILTERS
     ) -> tuple[list[FilmPick], list[Working]]:
-        predictions = self.predictions(user, method, neighbours)
-        picks = self.picks(user, method, predictions, limit, filters)
-        workings = self.workings(method, predictions, [pick.film.pk for pick in picks])
+        predictions = self.predictions(user)
+        picks = self.picks(user, predictions, limit, filters)
+        workings = self.workings(predictions, [pick.film.pk for pick in picks])
         return picks + to_see_again(user, filters, limit - len(picks)), workings
 
+    def people(self, users: Sequence[UserContext], *, limit: int) -> list[list[Match]]:
+        member_ids, lists = self.ratings.member_ids, []
+        for user in users:
+            suggestable = ~np.isin(member_ids, list(user.not_suggested))
+            found = classic.nearest_members(self.ratings.community, user.marks, suggestable, self.method, limit=limit)
+            columns = member_ids[found.rows], found.similarities, found.shared
+            lists.append(list(map(Match, *(column.tolist() for column in columns))))
+        return lists
+
+    def stars(self, users: Sequence[UserContext], film_ids: Sequence[Sequence[int]]) -> list[list[float | None]]:
+        lists = []
+        for user, wanted in zip(users, film_ids, strict=True):
+            stars = self.predictions(user).stars[list(wanted)].clip(MIN_STARS, MAX_STARS)
+            lists.append([None if math.isnan(value) else value for value in stars.tolist()])
+        return lists
+
+    def predictions(self, user: UserContext) -> classic.Predictions:
+        community, others = self.ratings.community, ~np.isin(self.ratings.member_ids, [user.member_id, *user.blocked])
+        return classic.predict_films(
+            community, user.marks, others, self.method, neighbours=self.neighbours, work_limit=self.work_limit
+        )
+
     def picks(
-        self, user: UserContext, method: Method, predictions: classic.Predictions, limit: int, filters: Filters
+        self, user: UserContext, predictions: classic.Predictions, limit: int, filters: Filters
     ) -> list[FilmPick]:
-        allowed = filters.allowed(user, np.arange(self.community.film_count))
+        allowed = filters.allowed(user, np.arange(self.ratings.community.film_count))
         film_ids, stars = classic.top_films(predictions, limit=limit, allowed=allowed)
-        films = by_id(Film, film_ids.tolist())
+        films = Film.objects.in_bulk(film_ids.tolist())
         return [
-            FilmPick(films[film_id], predicted, reason(method, int(predictions.evidence[film_id])))
+            FilmPick(films[film_id], predicted, reason(self.method, int(predictions.evidence[film_id])))
             for film_id, predicted in zip(film_ids.tolist(), stars.tolist(), strict=True)
             if film_id in films and films[film_id].listed
         ]
 
-    def workings(self, method: Method, predictions: classic.Predictions, film_ids: Sequence[int]) -> list[Working]:
-        found = classic.show_working(self.community, predictions, film_ids)
-        strongest = [one.sources[:TERMS_SHOWN] for one in found]
-        source_ids = [(rows if method == Method.ITEM else self.member_ids[rows]).tolist() for rows in strongest]
+    def workings(self, predictions: classic.Predictions, film_ids: Sequence[int]) -> list[Working]:
+        found = [classic.show_working(self.ratings.community, predictions, film_id) for film_id in film_ids]
+        by_films, strongest = self.method == Method.ITEM, [one.sources[:TERMS_SHOWN] for one in found]
+        source_ids = [(rows if by_films else self.ratings.member_ids[rows]).tolist() for rows in strongest]
         wanted = {source_id for ids in source_ids for source_id in ids}
-        sources = by_id(Film, wanted) if method == Method.ITEM else by_id(Member, wanted)
+        sources = Film.objects.in_bulk(wanted) if by_films else Member.objects.in_bulk(wanted)
         return [
             Working(
                 [
@@ -150,16 +152,6 @@ class Classic:
             )
             for ids, one in zip(source_ids, found, strict=True)
         ]
-
-
-@dataclass
-class Latest:
-    classic: Classic
-    lock: threading.Lock = field(default_factory=threading.Lock)
-
-
-def film_count() -> int:
-    return (Film.objects.order_by("-pk").values_list("pk", flat=True).first() or 0) + 1
 
 
 def reason(method: Method, count: int) -> str:

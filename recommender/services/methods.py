@@ -1,11 +1,11 @@
-"""The default method and the classic ones behind one face, so that pages, the API and commands need not choose."""
+"""The default method and the classic ones behind one interface, so that pages, the API and commands need not choose."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from recommender.engine.classic import NEIGHBOURS, Method
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters, Match
-from recommender.services.classic import Classic, Working
+from recommender.services.classic import REQUEST_WORK_LIMIT, ClassicMethod, Working, live_ratings
 from recommender.services.prediction import choose_films, films_for, stars_for_each
 from recommender.services.similarity import people_for_each
 from recommender.services.trained import Trained
@@ -35,40 +35,18 @@ class DefaultMethod:
         return stars_for_each(users, film_ids, workers=self.workers)
 
 
-@dataclass(frozen=True)
-class ClassicMethod:
-    classic: Classic
-    method: Method
-    neighbours: int
-
-    def films(self, users: Sequence[UserContext], *, limit: int, filters: Filters = NO_FILTERS) -> list[list[FilmPick]]:
-        return [
-            self.classic.films(user, self.method, limit=limit, filters=filters, neighbours=self.neighbours)
-            for user in users
-        ]
-
-    def explained_films(
-        self, user: UserContext, *, limit: int, filters: Filters
-    ) -> tuple[list[FilmPick], list[Working]]:
-        return self.classic.films_with_workings(
-            user, self.method, limit=limit, filters=filters, neighbours=self.neighbours
-        )
-
-    def people(self, users: Sequence[UserContext], *, limit: int) -> list[list[Match]]:
-        return [self.classic.people(user, self.method, limit=limit) for user in users]
-
-    def stars(self, users: Sequence[UserContext], film_ids: Sequence[Sequence[int]]) -> list[list[float | None]]:
-        return [
-            self.classic.stars(user, self.method, wanted, self.neighbours)
-            for user, wanted in zip(users, film_ids, strict=True)
-        ]
-
-
 AnyMethod = DefaultMethod | ClassicMethod
 
 
-def method_named(name: str, trained: Trained | None, *, neighbours: int = NEIGHBOURS, workers: int = 1) -> AnyMethod:
+def method_named(
+    name: str,
+    trained: Trained | None,
+    *,
+    neighbours: int = NEIGHBOURS,
+    workers: int = 1,
+    work_limit: float = REQUEST_WORK_LIMIT,
+) -> AnyMethod:
     """A classic method reads the site's marks now, so keep it for the rest of the request or command."""
     if name == AUTO:
         return DefaultMethod(workers)
-    return ClassicMethod(Classic.read(trained, workers=workers), Method(name), neighbours)
+    return ClassicMethod(live_ratings(trained), Method(name), neighbours, work_limit)

@@ -1,6 +1,5 @@
 """The whole history of a member who asks for suggestions, read again only when their change counter has moved."""
 
-import threading
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
@@ -12,10 +11,11 @@ from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import ChangeCounter, Mark
 from recommender.engine.data import Marks
 from recommender.engine.stars import StarsModel, UserFactors, fold_in_users
+from recommender.services.cache import Cache
 from recommender.services.marks import ABSENT, Ids, in_columns, read_whole_histories, replace_rows
-from recommender.services.trained import Trained, kept_with
+from recommender.services.trained import Trained
 
-USERS_KEPT = 100
+USERS_CACHED = 100
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,10 @@ class OwnMarks:
         return fold_in_users(cast("StarsModel", self.stars), self.history)
 
 
-class Counts(NamedTuple):
+recent_users = Cache[OwnMarks](USERS_CACHED)
+
+
+class OwnCounts(NamedTuple):
     changes: int = 0
     public_changes: int = 0
     last_marked: int = 0
@@ -47,59 +50,38 @@ class Counts(NamedTuple):
 
 
 @Prepared
-def change_counters_of(member_ids: Any) -> QuerySet[ChangeCounter, Any]:
+def own_counts_of(member_ids: Any) -> QuerySet[ChangeCounter, Any]:
     private = Exists(Mark.objects.filter(member=OuterRef("member"), private=True))
     return ChangeCounter.objects.filter(member__in=member_ids).values_list(
         "member", "changes", "public_changes", "last_marked", private
     )
 
 
-def read_counts(member_ids: list[int]) -> dict[int, Counts]:
-    found = {member_id: Counts(*counts) for member_id, *counts in change_counters_of.rows(member_ids)}
-    return {member_id: found.get(member_id, Counts()) for member_id in member_ids}
+def read_counts(member_ids: list[int]) -> dict[int, OwnCounts]:
+    found = {member_id: OwnCounts(*counts) for member_id, *counts in own_counts_of.rows(member_ids)}
+    return {member_id: found.get(member_id, OwnCounts()) for member_id in member_ids}
 
 
-def own_marks(change_counters: dict[int, Counts], trained: Trained | None) -> list[OwnMarks]:
-    """A request's one member is likely to ask again, so theirs are kept."""
-    if trained and len(change_counters) == 1:
-        [(member_id, counts)] = change_counters.items()
-        return [kept_with(trained, "users", RecentMarks).of(member_id, counts, trained)]
-    return read_own_marks(change_counters, trained)
+def own_marks(counts: dict[int, OwnCounts], trained: Trained | None) -> list[OwnMarks]:
+    """A page's one member is likely to ask again, so theirs are cached. A command's batch is not."""
+    if len(counts) != 1:
+        return read_own_marks(counts, trained)
+    [(member_id, own)] = counts.items()
+    return [recent_users.get(trained, own.changes, lambda _: read_own_marks(counts, trained)[0], key=member_id)]
 
 
-class RecentMarks:
-    """The marks of the latest users, each good for as long as their change counter counts the same changes."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.kept: dict[int, tuple[int, OwnMarks]] = {}  # the latest last
-
-    def of(self, member_id: int, counts: Counts, trained: Trained) -> OwnMarks:
-        changes, own = self.kept.get(member_id, (0, None))
-        if own is None or changes != counts.changes:
-            [own] = read_own_marks({member_id: counts}, trained)
-        with self.lock:
-            self.kept.pop(member_id, None)
-            self.kept[member_id] = counts.changes, own
-            if len(self.kept) > USERS_KEPT:
-                del self.kept[next(iter(self.kept))]
-        return own
-
-
-def read_own_marks(change_counters: dict[int, Counts], trained: Trained | None) -> list[OwnMarks]:
-    marks = current_marks(change_counters, trained)
-    # Not the whole model, whose files would then stay mapped until the collector found the cycle.
+def read_own_marks(counts: dict[int, OwnCounts], trained: Trained | None) -> list[OwnMarks]:
+    marks = current_marks(counts, trained)
+    # Only parts of `trained`, as a cached value must not keep the model alive.
     stars, film_ids = (trained.model.stars, trained.film_ids) if trained else (None, None)
     return [OwnMarks(marks.block(row, row + 1), stars, film_ids) for row in range(len(marks))]
 
 
-def current_marks(change_counters: dict[int, Counts], trained: Trained | None) -> Marks:
+def current_marks(counts: dict[int, OwnCounts], trained: Trained | None) -> Marks:
     """The model's snapshot already holds the history of whoever has no private mark and has changed nothing since."""
-    ids = np.array(list(change_counters), np.int64)
+    ids = np.array(list(counts), np.int64)
     if trained is None:
         return read_whole_histories(ids)
-    rows = trained.snapshot.standing.rows_with(
-        ids, np.array([one.public_changes for one in change_counters.values()], np.int64)
-    )
-    rows[[bool(one.has_private_marks) for one in change_counters.values()]] = ABSENT
+    rows = trained.snapshot.counts.rows_with(ids, np.array([one.public_changes for one in counts.values()], np.int64))
+    rows[[bool(one.has_private_marks) for one in counts.values()]] = ABSENT
     return replace_rows(trained.snapshot.marks, rows, read_whole_histories(ids[rows == ABSENT]))

@@ -7,9 +7,9 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.db.prepared import by_id
 from recommender.engine.people import match_percent
+from recommender.services.changes import Snapshot
 from recommender.services.choices import Match
 from recommender.services.similarity import matches_with, public_marks, shared_favourites
-from recommender.services.snapshots import Snapshot
 from recommender.services.users import UserContext
 
 FAVOURITES_SHOWN = 3

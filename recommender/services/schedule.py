@@ -9,7 +9,7 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, MergedFilm
 from recommender.engine.data import DAY
 from recommender.models import Precompute, ReferenceSet
-from recommender.services.snapshots import Standing
+from recommender.services.changes import ChangeCounts
 from recommender.services.trained import Trained, stored_model
 
 CHANGED_SHARE = 0.002
@@ -29,10 +29,10 @@ def is_precompute_due() -> bool:
     trained = stored_model()
     if trained is None:
         return True
-    standing = Standing.read()
-    if trained.snapshot.standing.is_withdrawn_by(standing) or references_changed(trained) or anyone_left(trained):
+    counts = ChangeCounts.read()
+    if trained.snapshot.counts.is_withdrawn_by(counts) or references_changed(trained) or anyone_left(trained):
         return True
-    changes, age = changes_since(trained, standing), time.time() - trained.moment
+    changes, age = changes_since(trained, counts), time.time() - trained.moment
     enough = changes > CHANGED_SHARE * last.marks or age > (LONGEST_WAIT_FOR_A_CHANGE if changes else DAY)
     return (enough or films_merged(trained)) and rested >= REST_PER_RUN * last.seconds
 
@@ -51,10 +51,10 @@ def references_changed(trained: Trained) -> bool:
     return set(trained.reference_ids.tolist()) != set(ReferenceSet.objects.values_list("pk", flat=True))
 
 
-def changes_since(trained: Trained, standing: Standing) -> int:
+def changes_since(trained: Trained, counts: ChangeCounts) -> int:
     """Public marks changed and films added. Private marks do not count: even the timing would tell of them."""
     listed = Film.objects.listed()
     newer = listed.filter(pk__gt=trained.film_ids.max(initial=0)).count()
     # An older film may have been listed or unlisted since.
     new_films = newer + abs(listed.count() - newer - len(trained.film_ids))
-    return abs(int(standing.public_changes.sum() - trained.snapshot.standing.public_changes.sum())) + new_films
+    return abs(int(counts.public_changes.sum() - trained.snapshot.counts.public_changes.sum())) + new_films

@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from recommender.engine.data import LIKED_SCORE
 from recommender.engine.people import Matches, match_people, match_with
 from recommender.engine.rows import NOBODY
+from recommender.services.changes import ChangeCounts, Snapshot
 from recommender.services.choices import Match
-from recommender.services.ledgers import current_standing
 from recommender.services.marks import ABSENT, in_columns, positions
-from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext
 
@@ -75,9 +74,9 @@ def read_row(matches: Matches, row: int, trained: Trained) -> list[Match]:
 
 def unchanged_among(trained: Trained | None, matches: Iterable[Match]) -> set[int]:
     """Those who may still be matched, and whose public marks are as the model knows them."""
-    standing = Standing.read({match.other_id for match in matches})
-    rows = trained.snapshot.standing.unchanged_rows(standing) if trained else standing.member_ids
-    return set(standing.member_ids[rows != ABSENT].tolist())
+    counts = ChangeCounts.read({match.other_id for match in matches})
+    rows = trained.snapshot.counts.unchanged_rows(counts) if trained else counts.member_ids
+    return set(counts.member_ids[rows != ABSENT].tolist())
 
 
 def bring_up_to_date(user: UserContext, matches: list[Match], unchanged: set[int]) -> list[Match]:
@@ -96,7 +95,7 @@ def fill_up(user: UserContext, matches: list[Match], unchanged: set[int], limit:
 
 def further_people(user: UserContext, considered: list[Match], limit: int) -> list[int]:
     """For a short list: the model's next best who are still here, and the most active whom it does not know."""
-    everyone = current_standing(user.trained)
+    everyone = ChangeCounts.current(user.trained)
     left_out = user.not_suggested | {match.other_id for match in considered}
     newcomers = everyone.member_ids[np.argsort(-everyone.public_changes, kind="stable")]
     found = []
@@ -109,7 +108,7 @@ def further_people(user: UserContext, considered: list[Match], limit: int) -> li
 
 def public_marks(user: UserContext, member_ids: Iterable[int]) -> Snapshot:
     """The public marks, as of now, of those among these members who may be matched."""
-    return Snapshot.take(Standing.read(member_ids), user.trained.snapshot if user.trained else None)
+    return Snapshot.take(ChangeCounts.read(member_ids), user.trained.snapshot if user.trained else None)
 
 
 def matches_with(user: UserContext, others: Snapshot) -> list[Match]:
@@ -122,7 +121,7 @@ def matches_with(user: UserContext, others: Snapshot) -> list[Match]:
         similarities, _ = match_with(model.people, model.stars, user.history, theirs, user_factors=user.user_factors)
     listed = np.flatnonzero(others.marks.lengths)
     listed = listed[np.argsort(-shared[listed], kind="stable")]
-    return list(map(Match, *(column[listed].tolist() for column in (others.standing.member_ids, similarities, shared))))
+    return list(map(Match, *(column[listed].tolist() for column in (others.counts.member_ids, similarities, shared))))
 
 
 def shared_favourites(user: UserContext, others: Snapshot, *, limit: int) -> dict[int, list[int]]:
@@ -133,4 +132,4 @@ def shared_favourites(user: UserContext, others: Snapshot, *, limit: int) -> dic
     fans = np.bincount(theirs.films)[theirs.films]
     films = theirs.films[np.lexsort((theirs.films, fans, -(theirs.scores + own_scores), theirs.rows))]
     rows = np.split(films, theirs.starts[1:-1])
-    return {pk: row[:limit].tolist() for pk, row in zip(others.standing.member_ids.tolist(), rows, strict=False)}
+    return {pk: row[:limit].tolist() for pk, row in zip(others.counts.member_ids.tolist(), rows, strict=False)}

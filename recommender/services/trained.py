@@ -4,11 +4,10 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -20,17 +19,15 @@ from recommender.engine.model import Model
 from recommender.engine.people import Matches
 from recommender.engine.ranking import Suggestions
 from recommender.models import Precompute
+from recommender.services.changes import Snapshot
 from recommender.services.marks import Ids
-from recommender.services.snapshots import Snapshot
-
-T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 loading = threading.Lock()
 
 # Raise it when the meaning of any stored array changes; older models are then rebuilt.
-FORMAT_VERSION = 2
-LOOKS_PER_SECOND = 5
+FORMAT_VERSION = 3
+FILE_CHECKS_PER_SECOND = 5
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class Panels:
     people: Matches
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trained:
     model: Model
     film_ids: Ids  # of the model's columns
@@ -52,12 +49,6 @@ class Trained:
     snapshot: Snapshot
     panels: Panels
     moment: int
-
-
-def kept_with(trained: Trained, name: str, make: Callable[[], T]) -> T:
-    """What a process keeps between requests goes with the model. Check that it is current before each use."""
-    kept = vars(trained)
-    return cast("T", kept[name] if name in kept else kept.setdefault(name, make()))
 
 
 def models_folder() -> Path:
@@ -71,7 +62,7 @@ def current_model() -> Trained | None:
         return None
     # `lru_cache` alone would let each thread that meets a new model read and check all its files.
     with loading:
-        trained = load_model(key, file_stamps(key, int(time.monotonic() * LOOKS_PER_SECOND)))
+        trained = load_model(key, file_stamps(key, int(time.monotonic() * FILE_CHECKS_PER_SECOND)))
     # A precompute may have replaced it, and removed its files, since the key was read.
     return current_model() if trained is None and current_key() != key else trained
 

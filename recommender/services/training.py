@@ -22,11 +22,11 @@ from recommender.engine.model import Model, train
 from recommender.engine.panels import choose_panels
 from recommender.engine.pools import Pool
 from recommender.models import Precompute, ReferenceSet
+from recommender.services.changes import ChangeCounts, Snapshot
 from recommender.services.facts import read_facts
 from recommender.services.marks import ABSENT, Ids, in_columns, positions, read_marks, replace_rows
 from recommender.services.pools import open_pool
 from recommender.services.reference import read_reference_set
-from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import FORMAT_VERSION, Panels, Trained, models_folder, stored_model
 from recommender.services.warmup import warm_up_model
 
@@ -53,12 +53,12 @@ class SiteData:
 
 
 def read_site(earlier: Trained | None) -> SiteData:
-    snapshot = Snapshot.take(Standing.read(), earlier.snapshot if earlier else None)
+    snapshot = Snapshot.take(ChangeCounts.read(), earlier.snapshot if earlier else None)
     references = list(ReferenceSet.objects.order_by("pk"))
     film_ids, facts = read_facts()
     marks = in_columns(Marks.stack(snapshot.marks, *map(read_reference_set, references)), film_ids)
     has_marks = marks.lengths > 0
-    people_ids = snapshot.standing.member_ids[has_marks[: len(snapshot.marks)]]
+    people_ids = snapshot.counts.member_ids[has_marks[: len(snapshot.marks)]]
     marks = marks if has_marks.all() else marks.take(np.flatnonzero(has_marks))
     training = TrainingSet(marks, len(people_ids), facts, int(time.time()))
     return SiteData(training, snapshot, film_ids, people_ids, np.array([one.pk for one in references], np.int64))
@@ -107,7 +107,7 @@ def precompute(
 
 def starting_point(earlier: Trained | None, site: SiteData) -> Model | None:
     """The last model, unless it learned from something that has since been taken away."""
-    if earlier is None or earlier.snapshot.standing.is_withdrawn_by(site.snapshot.standing):
+    if earlier is None or earlier.snapshot.counts.is_withdrawn_by(site.snapshot.counts):
         return None
     same_films = np.array_equal(earlier.film_ids, site.film_ids[: len(earlier.film_ids)])
     return earlier.model if same_films and np.array_equal(earlier.reference_ids, site.reference_ids) else None
@@ -115,7 +115,7 @@ def starting_point(earlier: Trained | None, site: SiteData) -> Model | None:
 
 def everyones_panels(model: Model, site: SiteData, member_ids: Ids, changes: Ids, pool: Pool) -> Panels:
     # A member's own panels use their private marks too, which the snapshot lacks.
-    rows = positions(site.snapshot.standing.member_ids, member_ids)
+    rows = positions(site.snapshot.counts.member_ids, member_ids)
     with_private_marks = Mark.objects.filter(private=True).values_list("member").distinct()
     rows[np.isin(member_ids, integer_columns(with_private_marks)[0])] = ABSENT
     whole = read_marks(Mark.objects.all(), member_ids[rows == ABSENT])

@@ -53,7 +53,7 @@ class UserContext:
 
     @property
     def history(self) -> Marks:
-        """Their marks in the model's columns. Like `tastes`, it needs a model."""
+        """Their marks in the model's columns. Like `user_factors`, it needs a model."""
         return self.own.history
 
     @property
@@ -81,9 +81,9 @@ def read_user_contexts(member_ids: Iterable[int]) -> list[UserContext]:
     """In order of id, with the same few queries for one member as for a few thousand."""
     ids = sorted(set(member_ids))
     trained = current_model()
-    # Change counters before marks, so that a mark made meanwhile makes the user look older, never newer.
-    change_counters = read_counts(ids)
-    own = own_marks(change_counters, trained)
+    # Counts before marks, so that a mark made meanwhile makes the user look older, never newer.
+    counts = read_counts(ids)
+    own = own_marks(counts, trained)
     blocks = blocks_around.rows(ids)
     blocked = grouped([*blocks, *((other, member) for member, other in blocks)])
     decided, hidden = grouped(followed_or_dismissed.rows(ids)), grouped(hidden_by.rows(ids))
@@ -91,8 +91,8 @@ def read_user_contexts(member_ids: Iterable[int]) -> list[UserContext]:
         UserContext(
             member_id=member_id,
             own=own[row],
-            changes=change_counters[member_id].changes,
-            just_rated=time.time() - change_counters[member_id].last_marked < JUST_RATED_FOR,
+            changes=counts[member_id].changes,
+            just_rated=time.time() - counts[member_id].last_marked < JUST_RATED_FOR,
             hidden_films=hidden[member_id],
             blocked=blocked[member_id],
             not_suggested={member_id} | blocked[member_id] | decided[member_id],

@@ -11,7 +11,7 @@ from recommender.services.trained import Trained
 
 def warm_up_classic() -> None:
     marks = Marks.from_columns([0, 0, 0, 1, 1], [0, 1, 2, 0, 1], [2, 6, 9, 3, 8], [0] * 5, row_count=2)
-    community, own, others = classic.Community(marks, 3), marks.block(1, 2), np.array([True, False])
+    community, own, others = classic.Community.of(marks, 3), marks.block(1, 2), np.array([True, False])
     for method in classic.Method:
         classic.predict_films(community, own, others, method)
 

@@ -95,5 +95,5 @@ def test_the_next_precompute_leaves_nothing_of_them_in_the_model_folder(club, me
     precompute(workers=1)
 
     trained = stored_model()
-    assert mei.pk not in {*trained.panels.member_ids, *trained.people_ids, *trained.snapshot.standing.member_ids}
+    assert mei.pk not in {*trained.panels.member_ids, *trained.people_ids, *trained.snapshot.counts.member_ids}
     assert size() == size_without_them

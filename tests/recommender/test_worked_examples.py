@@ -6,6 +6,8 @@ import pytest
 from pytest_django.asserts import assertContains
 
 from moviesite.accounts.models import Member
+from recommender.engine.classic import similar_films
+from recommender.services.classic import REQUEST_WORK_LIMIT
 from tests.conftest import EXAMPLES, signed_in
 
 PEARSON_PEOPLE = {
@@ -90,3 +92,13 @@ def test_the_tabs_show_the_numbers_and_their_working(critics, address, numbers):
 
 def test_the_cosine_tab_shows_its_numbers(letters):
     assertContains(signed_in(Member.objects.get(username="A")).get("/for-you/?method=cosine"), "2.1286★")
+
+
+def test_only_requests_limit_the_item_methods_work(run, critics, monkeypatch):
+    monkeypatch.setattr(similar_films, "WORK_PER_SEARCH", REQUEST_WORK_LIMIT)
+
+    page = signed_in(Member.objects.get(username="rock")).get("/for-you/?method=item")
+    rows = run("recommend", "rock", "--method", "item", "--format", "csv").rows
+
+    assertContains(page, "Rated like 1 film of yours")
+    assert_lists(rows, "title", "predicted", {"盗梦空间": 3.6100310668022})

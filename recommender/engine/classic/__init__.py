@@ -1,6 +1,5 @@
 """The three textbook methods. `docs/method-classic.md` explains them."""
 
-from recommender.engine.classic.community import Community
 from recommender.engine.classic.methods import (
     NEIGHBOURS,
     Method,
@@ -10,12 +9,14 @@ from recommender.engine.classic.methods import (
     show_working,
     top_films,
 )
+from recommender.engine.classic.ratings import Community, Ratings
 
 __all__ = [
     "NEIGHBOURS",
     "Community",
     "Method",
     "Predictions",
+    "Ratings",
     "nearest_members",
     "predict_films",
     "show_working",

@@ -1,20 +1,22 @@
 """The three textbook methods, on live ratings and exact in double precision.
 
-An user is `own`, their one row of marks (private ones too), and `others`, a mask of the community's rows that they
-may be matched with. It is false for their own row.
+A user is given as `own`, their one row of marks (private ones too), and `others`, a mask of the community's rows that
+they may be matched with. It is false for their own row.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from recommender.engine.classic.community import Community, Terms
-from recommender.engine.classic.neighbours import Measure
+from recommender.engine.classic.neighbours import EXCLUDED, Measure, Neighbours, compare, nearest
+from recommender.engine.classic.ratings import Community
+from recommender.engine.classic.similar_films import similar_films
 from recommender.engine.data import MAX_SCORE, MAX_STARS, MIN_STARS, WISH, Marks
-from recommender.engine.selection import select_best
 from recommender.engine.threads import kernel
 
 NEIGHBOURS = 3
@@ -28,13 +30,22 @@ class Method(StrEnum):
     ITEM = "item"
 
 
+class ItemTerms(NamedTuple):
+    """The terms of the item method's weighted means: the user's score of a source counts toward a film."""
+
+    sources: NDArray[np.int32]
+    films: NDArray[np.int32]
+    weights: NDArray[np.float64]
+    scores: NDArray[np.int8]
+
+
 @dataclass(frozen=True)
 class Predictions:
     """One entry per film. A film that the user rated, or that has no evidence, has NaN stars."""
 
     stars: NDArray[np.float64]
-    evidence: NDArray[np.int32]
-    basis: Terms | NDArray[np.float64]  # the item method's terms, or else each member's say
+    evidence: NDArray[np.int32]  # the number of terms in the mean
+    basis: ItemTerms | NDArray[np.float64]  # the item method's terms, or else each member's weight
 
 
 @dataclass(frozen=True)
@@ -48,28 +59,31 @@ class Working:
 
 def nearest_members(
     community: Community, own: Marks, others: NDArray[np.bool_], method: Method, *, limit: int
-) -> tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.int32]]:
-    """Rows, similarities and counts of shared films, nearest first. The item method lists Pearson's members."""
-    keys, shared = community.compare(own, Measure.COSINE if method == Method.COSINE else Measure.PEARSON)
-    rows = np.empty(min(limit, len(others)), np.int32)
-    rows = rows[: select_best(np.where(others, keys, -np.inf), shared, rows)]
-    return rows, np.copysign(np.sqrt(abs(keys[rows])), keys[rows]), shared[rows]
+) -> Neighbours:
+    """The item method lists Pearson's members."""
+    return nearest(*_compare_with_others(community, own, others, method), limit)
 
 
 def predict_films(
-    community: Community, own: Marks, others: NDArray[np.bool_], method: Method, *, neighbours: int = NEIGHBOURS
+    community: Community,
+    own: Marks,
+    others: NDArray[np.bool_],
+    method: Method,
+    *,
+    neighbours: int = NEIGHBOURS,
+    work_limit: float = math.inf,
 ) -> Predictions:
+    """The item method takes the user's ratings from the latest back, until it has read about `work_limit` ratings."""
     own, count = own.rated(), community.film_count
-    basis: Terms | NDArray[np.float64]
+    basis: ItemTerms | NDArray[np.float64]
     sums: Iterable[NDArray[np.number]]
     if method == Method.ITEM:
-        lines, films, weights = community.similar_films(own, others).best()
-        basis = Terms(own.films[lines], films, weights, own.scores[lines])
-        sums = (np.bincount(films, each, count) for each in (weights * basis.scores, weights, None))
+        basis = _item_terms(community, own, others, work_limit)
+        sums = [np.bincount(basis.films, each, count) for each in (basis.weights * basis.scores, basis.weights, None)]
     else:
-        basis, by_film = _say(community, own, others, method, neighbours), np.zeros((count, 3))
-        for part, say in community.by_part(basis):
-            _vote(part.marks.starts, part.marks.films, part.marks.scores, say, by_film)
+        basis, by_film = _member_weights(community, own, others, method, neighbours), np.zeros((count, 3))
+        for part, weights in community.by_part(basis):
+            _vote(part.marks.starts, part.marks.films, part.marks.scores, weights, by_film)
         sums = by_film.T
     totals, weight, terms = sums
     evidence = terms.astype(np.int32)
@@ -91,27 +105,53 @@ def top_films(
     return best, predictions.stars[best].clip(MIN_STARS, MAX_STARS)
 
 
-def show_working(community: Community, predictions: Predictions, films: ArrayLike) -> list[Working]:
-    """How each of these films got its prediction. Equal weights are listed by source."""
-    wanted, basis = np.asarray(films, np.int32), predictions.basis
-    terms = basis if isinstance(basis, Terms) else community.votes(basis, np.unique(wanted))
-    used = np.flatnonzero(np.isin(terms.films, wanted) & (terms.weights > 0))
-    used = used[np.lexsort((terms.sources[used], -terms.weights[used]))]
-    of_each = (used[terms.films[used] == film] for film in wanted)
-    return [Working(terms.sources[at], terms.weights[at], terms.scores[at] / np.float64(2)) for at in of_each]
+def show_working(community: Community, predictions: Predictions, film: int) -> Working:
+    """How the film got its prediction. Equal weights are listed by source."""
+    basis = predictions.basis
+    if isinstance(basis, ItemTerms):
+        used = basis.films == film
+        sources, weights, scores = basis.sources[used], basis.weights[used], basis.scores[used]
+    else:
+        everyones = community.scores_of(film)
+        sources = np.flatnonzero((everyones > 0) & (basis > 0)).astype(np.int32)
+        weights, scores = basis[sources], everyones[sources]
+    order = np.lexsort((sources, -weights))
+    return Working(sources[order], weights[order], scores[order] / np.float64(2))
 
 
-def _say(
+def _compare_with_others(
+    community: Community, own: Marks, others: NDArray[np.bool_], method: Method
+) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    measure = Measure.COSINE if method == Method.COSINE else Measure.PEARSON
+    keys, shared = zip(*(compare(own, part, measure) for part in community.parts), strict=True)
+    rows = community.sources
+    return np.where(others, np.concatenate(keys)[rows], EXCLUDED), np.concatenate(shared)[rows]
+
+
+def _member_weights(
     community: Community, own: Marks, others: NDArray[np.bool_], method: Method, neighbours: int
 ) -> NDArray[np.float64]:
-    """Each member's weight, which is 0 for those who do not vote."""
-    say = np.zeros(len(others))
+    """0 for those who do not vote."""
+    keys, shared = _compare_with_others(community, own, others, method)
     if method == Method.PEARSON:
-        np.sqrt(community.compare(own, Measure.PEARSON)[0].clip(min=0), out=say, where=others)
-    else:
-        rows, similarities, _ = nearest_members(community, own, others, method, limit=neighbours)
-        say[rows] = similarities
-    return say
+        return np.sqrt(keys.clip(min=0))
+    voters, weights = nearest(keys, shared, neighbours), np.zeros(len(keys))
+    weights[voters.rows] = voters.similarities
+    return weights
+
+
+def _item_terms(community: Community, own: Marks, others: NDArray[np.bool_], work_limit: float) -> ItemTerms:
+    lists, work = [], 0
+    for similar in similar_films(community, own, others):
+        lists.append(similar)
+        # A cached list counts in full, so that the answer does not depend on who asked before.
+        work += similar.work
+        if work > work_limit:
+            break
+    places = np.repeat(len(own.films) - 1 - np.arange(len(lists)), np.array([len(one.films) for one in lists], int))
+    films = np.concatenate([np.empty(0, np.int32), *(one.films for one in lists)])
+    weights = np.concatenate([np.empty(0), *(one.correlations for one in lists)])
+    return ItemTerms(own.films[places], films, weights, own.scores[places])
 
 
 @kernel

@@ -30,7 +30,7 @@ def evaluate(
 ) -> Evaluation:
     """Call `progress` as each of STAGES starts.
 
-    `auto` is the blend for a returning member, and `auto-just-rated` the one for a member in the middle of rating.
+    `auto` is the ranker for a returning member, and `auto-just-rated` the one for a member in the middle of rating.
     Training starts cold, as the site's own model has seen the answers. It does see what others rated later.
     """
     trial = hold_out(data)
@@ -45,10 +45,10 @@ def evaluate(
     for name, just_rated in (("auto", False), ("auto-just-rated", True)):
         found = recommend_films(ranking, stars, trial.histories, just_rated=just_rated, limit=TOP, workers=workers)
         answers[name] = Answer(found.films, predicted)
-    community = classic.Community(trial.training.marks.block(0, data.member_count), len(data.facts), workers=workers)
+    community = classic.Community.of(trial.training.marks.block(0, data.member_count), len(data.facts))
     for method in classic.Method:
         progress(method.value)
-        answers[method.value] = answer_classically(trial, community, method)
+        answers[method.value] = classic_answer(trial, community, method)
     progress("popular")
     answers["popular"] = Answer(
         most_liked(trial.training, trial.histories), mean_stars(trial.training)[trial.answers.films]
@@ -59,7 +59,7 @@ def evaluate(
     return Evaluation(len(trial.users), len(trial.answers.films), ranked_members, results)
 
 
-def answer_classically(trial: Trial, community: classic.Community, method: classic.Method) -> Answer:
+def classic_answer(trial: Trial, community: classic.Community, method: classic.Method) -> Answer:
     """As on the site, these methods know the members only, and no reference rater."""
     answer = Answer(np.full((len(trial.users), TOP), NO_FILM, np.int32), np.empty(len(trial.answers.films)))
     for user, row in enumerate(trial.users.tolist()):

@@ -4,7 +4,6 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.services import block, follow
 from moviesite.ratings.services import rate_film, set_privacy
 from recommender.engine.classic import Method
-from recommender.services.classic import Classic
 from recommender.services.dismissals import dismiss
 from recommender.services.methods import AUTO, method_named
 from recommender.services.similarity import public_marks, shared_favourites
@@ -85,7 +84,7 @@ def test_a_blocked_member_is_no_classic_neighbour(club):
 
     def neighbours():
         user = user_context(member)
-        _, workings = Classic.read(user.trained).films_with_workings(user, Method.PEARSON, limit=40)
+        _, workings = method_named(Method.PEARSON, user.trained).explained_films(user, limit=40)
         return [term.source for working in workings for term in working.terms]
 
     other = neighbours()[0]

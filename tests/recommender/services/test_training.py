@@ -11,8 +11,8 @@ from moviesite.ratings.services import rate_film, remove_mark, set_privacy, wish
 from recommender import tasks
 from recommender.engine import storage
 from recommender.models import Precompute
+from recommender.services.changes import ChangeCounts, Snapshot
 from recommender.services.schedule import is_precompute_due
-from recommender.services.snapshots import Snapshot, Standing
 from recommender.services.trained import current_model, models_folder
 from recommender.services.training import precompute, read_site, starting_point
 
@@ -97,6 +97,9 @@ def test_a_snapshot_brought_up_to_date_equals_a_fresh_one(club, mei, film, seed)
     Film.objects.filter(pk=club.cartoons[seed].pk).delete()
     club.cartoon_fans[seed].delete()
 
-    patched, fresh = Snapshot.take(Standing.read(), current_model().snapshot), Snapshot.take(Standing.read(), None)
+    patched, fresh = (
+        Snapshot.take(ChangeCounts.read(), current_model().snapshot),
+        Snapshot.take(ChangeCounts.read(), None),
+    )
     for (name, array), (_, expected) in zip(storage.leaves(patched), storage.leaves(fresh), strict=True):
         assert np.array_equal(array, expected), name

@@ -32,7 +32,7 @@ def known_mei(club, mei):
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_an_user_has_their_marks_of_this_moment_before_and_after_the_next_precompute(club, known_mei, omar, change):
+def test_a_user_has_their_marks_of_this_moment_before_and_after_the_next_precompute(club, known_mei, omar, change):
     ids = np.array(sorted([known_mei.pk, omar.pk]))
     CHANGES[change](known_mei, club.crime)
     expected = read_marks(Mark.objects.all(), ids)

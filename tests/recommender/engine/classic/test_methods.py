@@ -1,5 +1,7 @@
 import csv
+from dataclasses import astuple
 from importlib.resources import files
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -7,23 +9,22 @@ import pytest
 from recommender.engine.classic import (
     Community,
     Method,
-    kept_films,
+    Ratings,
     nearest_members,
     predict_films,
     show_working,
+    similar_films,
     top_films,
 )
-from recommender.engine.classic import community as community_module
 from recommender.engine.classic.neighbours import Measure
 from recommender.engine.data import UNSCORED, WISH, Marks
-from recommender.engine.rows import NOBODY
 from tests.recommender.engine.classic.test_neighbours import slow_nearest
 from tests.recommender.engine.grids import marks_of, random_grid
 
 
 def asking(grid, row):
     grid = np.asarray(grid)
-    return Community(marks_of(grid), grid.shape[1]), marks_of(grid[[row]]), np.arange(len(grid)) != row
+    return Community.of(marks_of(grid), grid.shape[1]), marks_of(grid[[row]]), np.arange(len(grid)) != row
 
 
 def example(name, user, half_stars_per_point):
@@ -45,7 +46,7 @@ def assert_lists(names, positions, values, expected):
 def test_rocks_people_are_those_of_the_worked_example(method):
     rock, members, _ = example("critics.csv", "rock", 2)
 
-    rows, similarities, shared = nearest_members(*rock, method, limit=10)
+    rows, similarities, shared = astuple(nearest_members(*rock, method, limit=10))
 
     expected = {
         "arale": 0.99124070716193,
@@ -75,7 +76,7 @@ def test_rocks_films_are_those_of_the_worked_example(method, expected):
 def test_cosine_gives_the_people_and_films_of_the_letters_example():
     user, members, films = example("letters.csv", "A", 1)
 
-    rows, similarities, _ = nearest_members(*user, Method.COSINE, limit=10)
+    rows, similarities, _ = astuple(nearest_members(*user, Method.COSINE, limit=10))
     best, stars = top_films(predict_films(*user, Method.COSINE), limit=10)
 
     expected = {
@@ -98,7 +99,7 @@ def slow_terms(grid, own, others, method, neighbours):
         for rated in np.flatnonzero(own):
             rest = [film for film in range(len(own)) if film != rated]
             for film, weight, _ in slow_nearest(by_film[rated], by_film, Measure.PEARSON, rest)[
-                : community_module.FILMS_KEPT
+                : similar_films.FILMS_KEPT
             ]:
                 terms[film].append((rated, weight, own[rated] / 2))
     else:
@@ -111,7 +112,7 @@ def slow_terms(grid, own, others, method, neighbours):
 
 def assert_slow_answer(community, public, own, others, method):
     predictions = predict_films(community, marks_of([own]), others, method, neighbours=2)
-    working = show_working(community, predictions, range(len(own)))
+    working = [show_working(community, predictions, film) for film in range(len(own))]
 
     for film, terms in enumerate(slow_terms(public, own, others, method, 2)):
         assert list(zip(working[film].sources, working[film].weights, working[film].stars, strict=True)) == terms
@@ -127,60 +128,50 @@ def assert_slow_answer(community, public, own, others, method):
 @pytest.mark.parametrize("method", Method)
 @pytest.mark.parametrize("seed", range(12))
 def test_users_with_private_marks_and_blocks_get_the_slow_answer_from_one_community(method, seed, monkeypatch):
-    monkeypatch.setattr(community_module, "FILMS_KEPT", 4)
+    monkeypatch.setattr(similar_films, "FILMS_KEPT", 4)
     rng = np.random.default_rng(seed)
     everything = random_grid(rng, 12, 10)
     private = (rng.random((12, 10)) < 0.3) & (rng.random((12, 1)) < 0.4)
     public = everything * ~private
-    community = Community(marks_of(public), 10)
+    community = Community.of(marks_of(public), 10)
 
     for row, own in enumerate(everything):
         assert_slow_answer(community, public, own, (np.arange(12) != row) & (rng.random(12) < 0.93), method)
 
 
 @pytest.mark.parametrize("method", Method)
-@pytest.mark.parametrize("spare", [0, 2])
-@pytest.mark.parametrize("seed", range(3))
-def test_every_version_of_a_changing_community_gives_the_slow_answer(method, spare, seed, monkeypatch):
-    monkeypatch.setattr(community_module, "FILMS_KEPT", 3)
-    monkeypatch.setattr(kept_films, "SPARE", spare)
+@pytest.mark.parametrize("seed", range(6))
+def test_rows_that_have_been_replaced_count_for_nothing(method, seed):
     rng = np.random.default_rng(seed)
-    grid = rng.integers(1, 11, (9, 16)) * (rng.random((9, 16)) < 0.6)
-    versions = [(Community(marks_of(grid), 16), grid)]
+    stored, changed = random_grid(rng, 9, 14), random_grid(rng, 4, 16)
+    sources = rng.permutation(13)[:9]
+    grid = np.vstack([np.pad(stored, ((0, 0), (0, 2))), changed])[sources]
+    community = Community((Ratings.of(marks_of(stored), 14).widened(16), Ratings.of(marks_of(changed), 16)), sources)
 
-    for step in range(12):
-        community, before = versions[-1]
-        rows = np.arange(len(before))
-        if step % 4 == 1:  # Someone leaves, and someone joins.
-            rows = np.insert(np.delete(rows, rng.integers(len(rows))), rng.integers(len(rows)), NOBODY)
-        grid = np.pad(before, ((0, 1), (0, step % 5 == 2)))[rows]
-        changed = (rows == NOBODY) | (rng.random(len(rows)) < 0.2)
-        grid[changed, rng.integers(1, grid.shape[1] + 1, changed.sum()) * -1] = rng.integers(0, 11, changed.sum())
-        versions.append((community.updated(rows, changed, marks_of(grid[changed]), grid.shape[1]), grid))
-
-        # A slow request may still be using an older version.
-        for community, grid in versions[-1], versions[rng.integers(len(versions))]:
-            row = rng.integers(2)
-            own = np.where(rng.random(grid.shape[1]) < 0.05, 7, grid[row])
-            own[: 3 * seed] = np.arange(3 * seed) + 1  # lasting private ratings
-            blocked = rng.choice([row, 4, 5], p=[0.6, 0.2, 0.2])
-            assert_slow_answer(community, grid, own, ~np.isin(np.arange(len(grid)), [row, blocked]), method)
+    for row, own in enumerate(grid):
+        assert_slow_answer(community, grid, own, np.arange(9) != row, method)
 
 
-@pytest.mark.parametrize("private", [0, 5, 25])
-def test_a_new_rating_costs_one_pass_however_many_films_the_user_has(monkeypatch, private):
+def test_members_who_see_only_public_ratings_share_each_films_search():
     grid = np.random.default_rng(0).integers(1, 11, (20, 30))
-    grid[0, 25:] = 0
-    own, grid[0, :private] = grid[0].copy(), 0
-    community, _, others = asking(grid, 0)
-    predict_films(community, marks_of([own]), others, Method.ITEM)
-    own[25], grid[0, 25], passes, offer = 9, 9, [], kept_films.View.offer
-    monkeypatch.setattr(kept_films.View, "offer", lambda view, *given: passes.extend(given[0]) or offer(view, *given))
+    community, own, others = asking(grid, 0)
+    predict_films(community, own, others, Method.ITEM)
 
-    later = community.updated(np.arange(20), ~others, marks_of(grid[:1]), 30)
+    with mock.patch.object(similar_films, "search", side_effect=AssertionError):
+        assert_slow_answer(community, grid, grid[1], np.arange(20) != 1, Method.ITEM)
 
-    assert_slow_answer(later, grid, own, others, Method.ITEM)
-    assert set(passes) == {25}
+
+def test_a_work_limit_keeps_the_latest_ratings_whoever_asked_before():
+    grid = np.random.default_rng(0).integers(1, 11, (20, 30))
+    community, own, others = asking(grid, 0)
+    limit = 3.5 * similar_films.WORK_PER_SEARCH
+
+    first = predict_films(community, own, others, Method.ITEM, work_limit=limit)
+    exact = predict_films(community, own, others, Method.ITEM)
+    again = predict_films(community, own, others, Method.ITEM, work_limit=limit)
+
+    assert set(first.basis.sources) == set(again.basis.sources) == set(own.films[-4:])
+    assert set(exact.basis.sources) == set(own.films)
 
 
 def test_equal_means_tie_and_go_to_more_evidence_then_to_the_lower_film():
@@ -212,12 +203,15 @@ def test_wishes_and_unscored_marks_count_for_nothing(method):
     scores = np.where(grid, grid, np.resize([WISH, UNSCORED, UNSCORED], grid.shape)).ravel()
     padded = Marks.from_columns(rows, films, scores, np.zeros(grid.size), row_count=12)
     plain = asking(grid, 0)
-    user = Community(padded, 10), padded.block(0, 1), plain[2]
+    user = Community.of(padded, 10), padded.block(0, 1), plain[2]
 
     assert predict_films(*user, method).evidence.any()
     np.testing.assert_array_equal(predict_films(*user, method).stars, predict_films(*plain, method).stars)
-    assert nearest_members(*user, method, limit=20)[0].tolist() == nearest_members(*plain, method, limit=20)[0].tolist()
-    assert 1 not in nearest_members(*user, method, limit=20)[0]
+    assert (
+        nearest_members(*user, method, limit=20).rows.tolist()
+        == nearest_members(*plain, method, limit=20).rows.tolist()
+    )
+    assert 1 not in nearest_members(*user, method, limit=20).rows
 
 
 @pytest.mark.parametrize("method", Method)
@@ -226,7 +220,7 @@ def test_a_site_with_no_overlap_has_no_predictions_and_only_zero_similarities(me
     user = asking(grid, 0)
 
     best, _ = top_films(predict_films(*user, method), limit=10)
-    _, similarities, _ = nearest_members(*user, method, limit=10)
+    similarities = nearest_members(*user, method, limit=10).similarities
 
     assert best.size == 0
     assert similarities.tolist() == [0] * (len(grid) - 1)
@@ -234,9 +228,9 @@ def test_a_site_with_no_overlap_has_no_predictions_and_only_zero_similarities(me
 
 @pytest.mark.parametrize("method", Method)
 def test_the_first_member_of_a_site_has_no_neighbours(method):
-    user = Community(marks_of(np.zeros((0, 2))), 2), marks_of([[8, 0]]), np.zeros(0, bool)
+    user = Community.of(marks_of(np.zeros((0, 2))), 2), marks_of([[8, 0]]), np.zeros(0, bool)
 
-    assert nearest_members(*user, method, limit=10)[0].size == 0
+    assert nearest_members(*user, method, limit=10).rows.size == 0
     assert not predict_films(*user, method).evidence.any()
 
 
@@ -244,18 +238,16 @@ def test_the_first_member_of_a_site_has_no_neighbours(method):
 @pytest.mark.parametrize(("public", "own"), [([[8, 6, 4]], [[8, 6, 0]]), ([[8, 6, 0]], [[8, 6, 4]])])
 def test_a_film_beyond_the_catalogue_is_refused(method, public, own):
     with pytest.raises(IndexError, match="2"):
-        predict_films(Community(marks_of(public), 2), marks_of(own), np.array([True]), method)
+        predict_films(Community.of(marks_of(public), 2), marks_of(own), np.array([True]), method)
 
 
 def test_films_with_millions_of_raters_in_common_keep_each_other():
     count = 2**22 + 2
     scores = np.tile(np.array([2, 2, 9, 9], np.int8), count // 2)
     films, moments = np.tile(np.array([0, 1], np.int32), count), np.zeros(2 * count, np.int64)
-    part = kept_films.Part(Marks(2 * np.arange(count + 1), films, scores, moments), 2)
+    community = Community.of(Marks(2 * np.arange(count + 1), films, scores, moments), 2)
 
-    _, kept, correlations = kept_films.search(
-        kept_films.View([(part, np.ones(count, bool))], 2, 1), films[:2], 1
-    ).best()
+    terms = predict_films(community, marks_of([[8, 0]]), np.ones(count, bool), Method.ITEM).basis
 
-    assert kept.tolist() == [1, 0]
-    assert correlations.tolist() == [1, 1]
+    assert terms.films.tolist() == [1]
+    assert terms.weights.tolist() == [1]

@@ -4,9 +4,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from recommender.engine.classic.index import BATCH, Index
-from recommender.engine.classic.neighbours import BLOCK, Measure, nearest
-from recommender.engine.rows import NOBODY
+from recommender.engine.classic.neighbours import BLOCK, Measure, compare, nearest, nearest_for_everyone
+from recommender.engine.classic.ratings import BATCH, Ratings
 from tests.recommender.engine.grids import marks_of, random_grid
 
 
@@ -33,13 +32,12 @@ def slow_nearest(query, grid, measure, candidates):
     return [(row, math.copysign(math.sqrt(abs(key)), key), shared) for row, key, shared in lines]
 
 
-def search(queries, grid, measure, **options):
-    index = Index.of(marks_of(grid), grid.shape[1])
-    return nearest(marks_of(queries), index, measure, **options)
+def search(grid, measure, **options):
+    return nearest_for_everyone(Ratings.of(marks_of(grid), grid.shape[1]), measure, **options)
 
 
-def lines_of(found, query):
-    return list(zip(found.rows[query], found.similarities[query], found.shared[query], strict=True))
+def lines_of(found):
+    return list(zip(found.rows, found.similarities, found.shared, strict=True))
 
 
 @pytest.mark.parametrize("measure", Measure)
@@ -47,13 +45,11 @@ def lines_of(found, query):
 def test_the_search_agrees_with_exact_fractions(measure, seed):
     rng = np.random.default_rng(seed)
     grid = random_grid(rng, rng.integers(1, 30), rng.integers(1, 15))
-    allowed, limit = rng.random(len(grid)) < 0.8, int(rng.integers(0, 20))
+    limit = int(rng.integers(0, 20))
 
-    found = search(grid, grid, measure, limit=limit, own_rows=np.arange(len(grid)), allowed=allowed)
-
-    for row, query in enumerate(grid):
-        expected = slow_nearest(query, grid, measure, [other for other in np.flatnonzero(allowed) if other != row])
-        assert lines_of(found, row) == (expected + [(NOBODY, 0, 0)] * limit)[:limit]
+    for row, found in enumerate(search(grid, measure, limit=limit)):
+        others = [other for other in range(len(grid)) if other != row]
+        assert lines_of(found) == slow_nearest(grid[row], grid, measure, others)[:limit]
 
 
 @pytest.mark.parametrize("measure", Measure)
@@ -62,31 +58,25 @@ def test_long_runs_of_top_scores_do_not_overflow(measure, length):
     grid = np.full((3, length), 10)
     grid[0, 0], grid[1, 0], grid[2, 1::2] = 1, 2, 9
 
-    found = search(grid[:1], grid, measure, limit=3)
+    found = nearest(*compare(marks_of(grid[:1]), Ratings.of(marks_of(grid), length), measure), 3)
 
-    assert np.array(lines_of(found, 0)) == pytest.approx(np.array(slow_nearest(grid[0], grid, measure, range(3))))
+    assert np.array(lines_of(found)) == pytest.approx(np.array(slow_nearest(grid[0], grid, measure, range(3))))
 
 
 def test_an_index_holds_each_films_ratings_and_each_rows_squares():
     grid = random_grid(np.random.default_rng(0), 9, 7)
-    expected = [(row, film, grid[row, film]) for film in (5, 0, 6) for row in np.flatnonzero(grid[:, film])]
 
-    index = Index.of(marks_of(grid), 7)
-    ratings = index.widened(8).ratings_of(np.array([5, 0, 7, 6]))
+    index = Ratings.of(marks_of(grid), 7).widened(8)
 
-    assert list(zip(*ratings, strict=True)) == expected
+    for film, column in enumerate(np.pad(grid, ((0, 0), (0, 1))).T):
+        np.testing.assert_equal(index.of_film(film), (np.flatnonzero(column), column[column > 0]))
     assert index.squares.tolist() == (grid**2).sum(axis=1).tolist()
 
 
 def test_threads_do_not_change_the_answer():
     grid = random_grid(np.random.default_rng(1), 3 * BLOCK + 1, 20)
 
-    alone, threaded = (search(grid, grid, Measure.PEARSON, limit=5, workers=workers) for workers in (1, 3))
+    alone, threaded = (search(grid, Measure.PEARSON, limit=5, workers=workers) for workers in (1, 3))
 
-    assert np.array_equal(alone.rows, threaded.rows)
-    assert lines_of(threaded, -1) == slow_nearest(grid[-1], grid, Measure.PEARSON, range(len(grid)))[:5]
-
-
-def test_each_query_needs_its_own_row():
-    with pytest.raises(ValueError, match="one entry for each query"):
-        search([[1], [2]], np.array([[1], [2]]), Measure.COSINE, limit=1, own_rows=np.array([0]))
+    assert list(map(lines_of, alone)) == list(map(lines_of, threaded))
+    assert lines_of(threaded[-1]) == slow_nearest(grid[-1], grid, Measure.PEARSON, range(len(grid) - 1))[:5]

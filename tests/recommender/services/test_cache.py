@@ -1,5 +1,7 @@
 """What a process keeps must always equal what it would read afresh."""
 
+import weakref
+
 import numpy as np
 import pytest
 from django.db import transaction
@@ -12,11 +14,11 @@ from moviesite.ratings.bulk import WATCHED, IncomingMark, delete_marks, store_ma
 from moviesite.ratings.services import rate_film, remove_mark, set_privacy
 from recommender.engine.classic import Method
 from recommender.services import own_marks
-from recommender.services.classic import Classic
-from recommender.services.ledgers import current_standing
+from recommender.services.cache import Cache
+from recommender.services.changes import ChangeCounts
+from recommender.services.classic import ClassicMethod, live_ratings
 from recommender.services.marks import read_whole_histories
-from recommender.services.snapshots import Standing
-from recommender.services.trained import current_model
+from recommender.services.trained import current_model, forget_model
 from recommender.services.users import user_context
 
 
@@ -46,34 +48,43 @@ def changes(club, rng):
         yield [rate_film(members[-1], film, score=int(rng.integers(1, 11))) for film in films[::4]]
 
 
-def test_the_kept_standing_follows_every_kind_of_change(club):
+def test_the_cached_change_counts_follow_every_kind_of_change(club):
     for _ in changes(club, np.random.default_rng(0)):
-        np.testing.assert_equal(vars(current_standing(current_model())), vars(Standing.read()))
+        np.testing.assert_equal(vars(ChangeCounts.current(current_model())), vars(ChangeCounts.read()))
 
 
 @pytest.mark.parametrize("method", Method)
 def test_the_kept_community_answers_as_one_read_afresh(club, method):
     for _ in changes(club, np.random.default_rng(1)):
         user = user_context(club.crime_fans[0])
-        kept, fresh = Classic.read(user.trained), Classic.read(None)
+        kept, fresh = (ClassicMethod(live_ratings(trained), method) for trained in (user.trained, None))
 
-        assert kept.people(user, method, limit=30) == fresh.people(user, method, limit=30)
-        picks = [classic.films(user, method, limit=40) for classic in (kept, fresh)]
+        assert kept.people([user], limit=30) == fresh.people([user], limit=30)
+        picks = [classic.films([user], limit=40)[0] for classic in (kept, fresh)]
         assert [(pick.film, pick.reason) for pick in picks[0]] == [(pick.film, pick.reason) for pick in picks[1]]
         assert [pick.predicted for pick in picks[0]] == pytest.approx([pick.predicted for pick in picks[1]])
         assert picks[0]
 
 
-def test_an_users_kept_marks_follow_every_kind_of_change(club):
+def test_a_users_kept_marks_follow_every_kind_of_change(club):
     member = club.crime_fans[0]
     for _ in changes(club, np.random.default_rng(2)):
         np.testing.assert_equal(vars(user_context(member).marks), vars(read_whole_histories(np.array([member.pk]))))
 
 
 def test_only_the_latest_users_marks_are_kept(club, monkeypatch):
-    monkeypatch.setattr(own_marks, "USERS_KEPT", 2)
+    monkeypatch.setattr(own_marks, "recent_users", Cache(2))
     first, second, third = club.crime_fans[:3]
     before = {member: user_context(member).own for member in (first, second, first, third)}
 
     assert user_context(first).own is before[first]
     assert user_context(second).own is not before[second]
+
+
+def test_what_is_cached_does_not_keep_a_replaced_model_in_memory(club):
+    model = weakref.ref(user_context(club.crime_fans[0]).trained)
+    live_ratings(model())
+
+    forget_model()
+
+    assert model() is None
