@@ -1,7 +1,10 @@
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
+
+from django.db.models import QuerySet
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
@@ -9,7 +12,6 @@ from moviesite.catalog.models import OutsideId, Source
 from moviesite.core.commands import whole_number
 from moviesite.core.errors import InputError
 from moviesite.db.bulk import batches
-from moviesite.db.prepared import Prepared
 from moviesite.files.output import FORMATS, write_rows
 from recommender.management.asking import MEMBERS_PER_BATCH, AskingCommand
 from recommender.services.methods import AUTO
@@ -19,25 +21,6 @@ from recommender.services.users import UserContext, read_user_contexts
 
 FILM_COLUMNS = ["member", "rank", "imdb_id", "title", "year", "predicted", "reason"]
 PEOPLE_COLUMNS = ["member", "rank", "other", "similarity", "shared"]
-
-
-usernames_of = Prepared(lambda ids: Member.objects.filter(pk__in=ids).values_list("pk", "username"))
-imdb_ids_of = Prepared(
-    lambda ids: OutsideId.objects.filter(source=Source.IMDB, film__in=ids).values_list("film", "value")
-)
-
-
-class Remembered:
-    """A text for each id, or None. Each is read once, when it is first needed."""
-
-    def __init__(self, query: Prepared[Any]) -> None:
-        self.query = query
-        self.known: dict[int, str | None] = {}
-
-    def of(self, ids: Iterable[int]) -> dict[int, str | None]:
-        for batch in batches({pk for pk in ids if pk not in self.known}):
-            self.known |= dict.fromkeys(batch) | dict(self.query.rows(batch))
-        return self.known
 
 
 class Command(AskingCommand):
@@ -55,7 +38,6 @@ class Command(AskingCommand):
     def handle(self, members: list[str], everyone: bool, people: bool, method: str, **options: Any) -> None:
         if bool(members) == everyone:
             raise InputError("Name one or more members, or give --all.")
-        self.names, self.imdb_ids = Remembered(usernames_of), Remembered(imdb_ids_of)
         active = Member.objects.filter(is_active=True).order_by("pk").values_list("pk", flat=True)
         member_ids = list(active if everyone else dict.fromkeys(map(Directory().require, members)))
         if method == AUTO and member_ids:
@@ -72,19 +54,29 @@ class Command(AskingCommand):
         users = [replace(user, just_rated=True) for user in users] if options["just_rated"] else users
         lists = with_reasons(users, self.method.films(users, limit=options["limit"]), workers=default_workers())
         films = {pick.film.pk: pick.film for picks in lists for pick in picks}
-        imdb_ids, names = self.imdb_ids.of(films), self.names.of(user.member_id for user in users)
-        cells = {pk: (imdb_ids[pk], film.title, film.year) for pk, film in films.items()}
+        imdb_ids = look_up(OutsideId.objects.filter(source=Source.IMDB), "film", "value", films)
+        names = usernames(user.member_id for user in users)
+        cells = {pk: (imdb_ids.get(pk), film.title, film.year) for pk, film in films.items()}
         for user, picks in zip(users, lists, strict=True):
             for rank, pick in enumerate(picks, 1):
-                yield names[user.member_id], rank, *cells[pick.film.pk], pick.predicted, pick.reason
+                yield names.get(user.member_id), rank, *cells[pick.film.pk], pick.predicted, pick.reason
 
     def people_rows(self, users: list[UserContext], options: dict[str, Any]) -> Iterator[Sequence[Any]]:
         lists = self.method.people(users, limit=options["limit"])
         others = (match.other_id for matches in lists for match in matches)
-        names = self.names.of([*others, *(user.member_id for user in users)])
+        names = usernames([*others, *(user.member_id for user in users)])
         for user, matches in zip(users, lists, strict=True):
             for rank, match in enumerate(matches, 1):
-                yield names[user.member_id], rank, names[match.other_id], match.similarity, match.shared
+                yield names.get(user.member_id), rank, names.get(match.other_id), match.similarity, match.shared
+
+
+def usernames(member_ids: Iterable[int]) -> dict[int, str]:
+    return look_up(Member.objects.all(), "pk", "username", member_ids)
+
+
+def look_up(rows: QuerySet[Any], key: str, value: str, ids: Iterable[int]) -> dict[int, str]:
+    pairs = (rows.filter(**{f"{key}__in": batch}).values_list(key, value) for batch in batches(set(ids)))
+    return dict(chain.from_iterable(pairs))
 
 
 def users_in_order(member_ids: list[int]) -> list[UserContext]:
