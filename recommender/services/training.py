@@ -1,7 +1,9 @@
 """Train the model, and store both panels for every member."""
 
+import logging
 import shutil
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +32,8 @@ from recommender.services.reference import read_reference_set
 from recommender.services.trained import FORMAT_VERSION, Panels, Trained, models_folder, stored_model
 from recommender.services.warmup import warm_up_model
 
+logger = logging.getLogger(__name__)
+
 # More than a panel shows, so that hiding a film or following someone needs no new ranking.
 STORED_PER_PANEL = 24
 RUNS_REMEMBERED = 50
@@ -50,9 +54,14 @@ class SiteData:
     film_ids: Ids
     people_ids: Ids
     reference_ids: Ids
+    member_ids: Ids  # everyone who gets panels
+    changes: Ids  # their change counts
 
 
 def read_site(earlier: Trained | None) -> SiteData:
+    # Counts before marks, so that a mark made meanwhile leaves its member's panels out of date.
+    members = Member.objects.filter(is_active=True).order_by("pk")
+    member_ids, changes = integer_columns(members.values_list("pk", Coalesce("change_counter__changes", 0))).copy()
     snapshot = Snapshot.take(ChangeCounts.read(), earlier.snapshot if earlier else None)
     references = list(ReferenceSet.objects.order_by("pk"))
     film_ids, facts = read_facts()
@@ -61,7 +70,8 @@ def read_site(earlier: Trained | None) -> SiteData:
     people_ids = snapshot.counts.member_ids[has_marks[: len(snapshot.marks)]]
     marks = marks if has_marks.all() else marks.take(np.flatnonzero(has_marks))
     training = TrainingSet(marks, len(people_ids), facts, int(time.time()))
-    return SiteData(training, snapshot, film_ids, people_ids, np.array([one.pk for one in references], np.int64))
+    reference_ids = np.array([one.pk for one in references], np.int64)
+    return SiteData(training, snapshot, film_ids, people_ids, reference_ids, member_ids, changes)
 
 
 def precompute(
@@ -71,7 +81,7 @@ def precompute(
     scheduler: str | None = None,
     report: Report | None = None,
 ) -> Precompute:
-    """Runs take turns. The model in use goes on serving until the new one is whole."""
+    """Only one runs at a time. The model in use goes on serving until the new one is whole."""
     with locks.lock("precompute"):
         job = job or Precompute.objects.create(state=Precompute.State.RUNNING)
         # Whoever holds the lock is the only one running; any other row that says so was killed.
@@ -85,21 +95,18 @@ def precompute(
 
         with job.running(), open_pool(workers, scheduler) as pool:
             begin("read")
-            # Change counters before marks, so that a mark made meanwhile leaves its member's panels out of date.
-            change_counters = Member.objects.filter(is_active=True).order_by("pk")
-            member_ids, changes = integer_columns(
-                change_counters.values_list("pk", Coalesce("change_counter__changes", 0))
-            ).copy()
             earlier = stored_model()
             site = read_site(earlier)
-            model = train(site.training, previous=starting_point(earlier, site), pool=pool, progress=begin)
-            begin("panels")
-            panels = everyones_panels(model, site, member_ids, changes, pool)
+            previous = starting_point(earlier, site)
+            try:
+                trained = build(site, previous, pool, begin)
+            except Exception:
+                if previous is None:
+                    raise
+                # Otherwise a model that cannot be continued would stay in use, and fail every later run too.
+                logger.exception("Training from the last model failed, so it starts again from nothing.")
+                trained = build(site, None, pool, begin)
             begin("save")
-            trained = Trained(
-                model, site.film_ids, site.people_ids, site.reference_ids, site.snapshot, panels, site.training.now
-            )
-            warm_up_model(trained)
             save_model(trained, job)
         forget_older_runs(job)
     return job
@@ -113,7 +120,19 @@ def starting_point(earlier: Trained | None, site: SiteData) -> Model | None:
     return earlier.model if same_films and np.array_equal(earlier.reference_ids, site.reference_ids) else None
 
 
-def everyones_panels(model: Model, site: SiteData, member_ids: Ids, changes: Ids, pool: Pool) -> Panels:
+def build(site: SiteData, previous: Model | None, pool: Pool, begin: Callable[[str], None]) -> Trained:
+    model = train(site.training, previous=previous, pool=pool, progress=begin)
+    begin("panels")
+    panels = everyones_panels(model, site, pool)
+    trained = Trained(
+        model, site.film_ids, site.people_ids, site.reference_ids, site.snapshot, panels, site.training.now
+    )
+    warm_up_model(trained)
+    return trained
+
+
+def everyones_panels(model: Model, site: SiteData, pool: Pool) -> Panels:
+    member_ids = site.member_ids
     # A member's own panels use their private marks too, which the snapshot lacks.
     rows = positions(site.snapshot.counts.member_ids, member_ids)
     with_private_marks = Mark.objects.filter(private=True).values_list("member").distinct()
@@ -121,7 +140,8 @@ def everyones_panels(model: Model, site: SiteData, member_ids: Ids, changes: Ids
     whole = read_marks(Mark.objects.all(), member_ids[rows == ABSENT])
     histories = in_columns(replace_rows(site.snapshot.marks, rows, whole), site.film_ids)
     own_rows = positions(site.people_ids, member_ids)
-    return Panels(member_ids, changes, *choose_panels(model, histories, own_rows, limit=STORED_PER_PANEL, pool=pool))
+    films, people = choose_panels(model, histories, own_rows, limit=STORED_PER_PANEL, pool=pool)
+    return Panels(member_ids, site.changes, films, people)
 
 
 def save_model(trained: Trained, job: Precompute) -> None:

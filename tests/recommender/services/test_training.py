@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,9 +12,10 @@ from moviesite.ratings.services import rate_film, remove_mark, set_privacy, wish
 from recommender import tasks
 from recommender.engine import storage
 from recommender.models import Precompute
+from recommender.services import training
 from recommender.services.changes import ChangeCounts, Snapshot
 from recommender.services.schedule import is_precompute_due
-from recommender.services.trained import current_model, models_folder
+from recommender.services.trained import current_key, current_model, models_folder
 from recommender.services.training import precompute, read_site, starting_point
 
 
@@ -103,3 +105,27 @@ def test_a_snapshot_brought_up_to_date_equals_a_fresh_one(club, mei, film, seed)
     )
     for (name, array), (_, expected) in zip(storage.leaves(patched), storage.leaves(fresh), strict=True):
         assert np.array_equal(array, expected), name
+
+
+@pytest.mark.parametrize("failing", ["train", "choose_panels", "warm_up_model"])
+def test_a_failed_warm_start_is_tried_again_cold(club, caplog, failing):
+    real = getattr(training, failing)
+    with (
+        mock.patch.object(training, "train", wraps=training.train) as train,
+        mock.patch.object(training, failing, wraps=real, side_effect=[ValueError("shapes"), mock.DEFAULT]) as failed,
+    ):
+        job = precompute()
+
+    attempts = (failed if failing == "train" else train).call_args_list
+    assert [call.kwargs["previous"] is None for call in attempts] == [False, True]
+    assert current_key() == job.key
+    assert "ValueError: shapes" in caplog.text
+
+
+def test_a_failed_cold_start_is_reported_and_not_repeated(db):
+    failing = mock.patch.object(training, "train", side_effect=ValueError("shapes"))
+    with failing as train, pytest.raises(ValueError, match="shapes"):
+        precompute()
+
+    assert train.call_count == 1
+    assert Precompute.objects.get().error == "ValueError: shapes"
