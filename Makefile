@@ -1,14 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
 READY := .venv/installed moviesite/locale/zh_Hans/LC_MESSAGES/django.mo
 
-.PHONY: demo test check messages tools browser
+.PHONY: demo quick test bounds check messages tools browser
 
 demo: $(READY)
 	$(BIN)/python manage.py demo $(ARGS)
 
+quick: tools
+	$(PYTEST) -m "not slow" --ignore tests/browser $(ARGS)
+
 test: tools browser
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# The engine's tests with every array index checked.
+bounds: tools
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/recommender/engine $(ARGS)
 
 check: tools
 	$(BIN)/ruff check .

@@ -1,8 +1,11 @@
 import csv
+import gc
 import io
+import pickle
 import time
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -15,12 +18,21 @@ from moviesite.catalog.models import Film
 from moviesite.imports.films import store_films
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.bulk import WATCHED, IncomingMark, store_marks
+from recommender.engine.model import train
 from recommender.services.training import precompute
 from tests.fake_server import FakeServer, keep_to_loopback
 
 PASSWORD = "a long enough password"
 EXAMPLES = Path(__file__).parent.parent / "moviesite/demo"
 DAY = 86_400
+STARTED = int(time.time())
+
+pytest_plugins = ["tests.tiers"]
+
+
+def pytest_collection_finish():
+    # Modules and collected tests last for the whole run, so the garbage collector need not scan them again and again.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -90,10 +102,27 @@ def run(db):
     return run_command
 
 
+@pytest.fixture(scope="session")
+def train_once():
+    """`train`, which remembers its model for the same marks and films. A model holds no database ids."""
+    models = {}
+
+    def remembered(data, **options):
+        key = pickle.dumps((data.marks, data.member_count, data.facts))
+        if key not in models:
+            models[key] = train(data, **options)
+        return models[key]
+
+    return remembered
+
+
 @pytest.fixture
-def club(db):
-    """A trained site of two tastes: 12 `crime_fans` love 20 `crime` films, and 12 `cartoon_fans` the `cartoons`."""
-    rng, now = np.random.default_rng(0), int(time.time())
+def club(db, train_once):
+    """A trained site of two tastes: 12 `crime_fans` love 20 `crime` films, and 12 `cartoon_fans` the `cartoons`.
+
+    Only the training is shared. Each test has its own rows and its own saved model, and may change them or train again.
+    """
+    rng, now = np.random.default_rng(0), STARTED
     crime, cartoons = (
         add_films("Heist", "Crime", 1990, first_id=100),
         add_films("Bunny", "Animation", 2010, first_id=200),
@@ -109,7 +138,8 @@ def club(db):
         for films, count, scores in ((loved, 12, (8, 11)), (other, 3, (2, 6)))
         for at in rng.choice(len(films), count, replace=False)
     )
-    precompute(workers=1)
+    with mock.patch("recommender.services.training.train", train_once):
+        precompute(workers=1)
     return SimpleNamespace(crime=crime, cartoons=cartoons, crime_fans=crime_fans, cartoon_fans=cartoon_fans)
 
 

@@ -10,6 +10,9 @@ for name in [name for name in os.environ if name.startswith("MOVIESITE_")]:
 os.environ["MOVIESITE_DATA_DIR"] = tempfile.mkdtemp(prefix="moviesite-tests-")
 atexit.register(shutil.rmtree, os.environ["MOVIESITE_DATA_DIR"], ignore_errors=True)
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).resolve().parent.parent / ".numba_cache"))
+# Tests speak plain HTTP on loopback. Given a folder, an HTTP client does not load every certificate as it starts.
+os.environ.pop("SSL_CERT_FILE", None)
+os.environ["SSL_CERT_DIR"] = os.environ["MOVIESITE_DATA_DIR"]
 os.environ.setdefault("DATABASE_URL", os.environ.get("TESTS_DATABASE_URL", ""))
 
 from moviesite.settings import *  # noqa: E402, F403
