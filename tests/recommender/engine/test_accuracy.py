@@ -51,7 +51,7 @@ def test_suggestions_beat_the_most_liked_films(split, model, just_rated):
 
     lists = recommend_films(model.ranking, model.stars, data.marks, just_rated=just_rated, limit=TOP).films
 
-    assert ndcg(lists, held_out).mean() > 1.5 * ndcg(most_liked(data, data.marks), held_out).mean()
+    assert ndcg(lists, held_out).mean() > 2.3 * ndcg(most_liked(data, data.marks), held_out).mean()
 
 
 def test_predicted_stars_beat_each_films_damped_mean(split, model):
@@ -62,4 +62,4 @@ def test_predicted_stars_beat_each_films_damped_mean(split, model):
 
     predicted = predict_stars(model.stars, data.marks, held_out.rows, held_out.films)
 
-    assert rmse(predicted) < 0.75 * rmse(mean_stars(data)[held_out.films])
+    assert rmse(predicted) < 0.68 * rmse(mean_stars(data)[held_out.films])
