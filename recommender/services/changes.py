@@ -97,7 +97,7 @@ class Snapshot:
 
     @classmethod
     def take(cls, counts: ChangeCounts, earlier: Self | None) -> Self:
-        """`counts` is read before the marks, so a change between the two makes a row look older, never newer."""
+        """`counts` is read before the marks, so a change between the two only gets a row read again next time."""
         rows = earlier.counts.unchanged_rows(counts) if earlier else np.full(len(counts.member_ids), ABSENT)
         fresh = read_marks(Mark.objects.public(), counts.member_ids[rows == ABSENT])
         return cls(counts, replace_rows(earlier.marks, rows, fresh) if earlier else fresh)

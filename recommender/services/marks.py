@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from recommender.engine.data import UNDATED, UNSCORED, WISH, Marks, order_within
 Ids = NDArray[np.int64]
 ABSENT = -1
 MEMBERS_PER_QUERY = 2000
-# Filling this many entries of a table of all ids takes as long as searching for one id.
+# A lookup table of all ids beats binary search once there is a search for every so many of its entries.
 TABLE_ENTRIES_PER_SEARCH = 20
 SCORE_SPAN = 16  # A film and its score are fetched as one number.
 NO_MARKS = Marks.from_columns([], [], [], [], row_count=0)
@@ -25,7 +26,7 @@ SCORE = Case(When(status=Mark.Status.WISH, then=WISH), default=Coalesce("score",
 
 
 def positions(sorted_ids: Ids, ids: ArrayLike) -> Ids:
-    """Where each id stands, or ABSENT."""
+    """The index of each id in `sorted_ids`, or ABSENT."""
     wanted = np.asarray(ids, np.int64)
     if not len(sorted_ids):
         return np.full(wanted.shape, ABSENT, np.int64)
@@ -88,9 +89,8 @@ def replace_rows(marks: Marks, rows: Ids, fresh: Marks) -> Marks:
     """Rows of `marks`, in which each ABSENT stands for the next row of `fresh`."""
     absent = rows == ABSENT
     sources = np.where(absent, np.cumsum(absent) - 1, rows)
-    # Few rows change, so the rest are copied in long runs.
-    runs = np.split(np.arange(len(rows)), np.flatnonzero((np.diff(sources) != 1) | np.diff(absent)) + 1)
-    blocks = (
-        (fresh if absent[run[0]] else marks).block(sources[run[0]], sources[run[-1]] + 1) for run in runs if len(run)
-    )
+    # Few rows change, so the rest are copied in long runs of consecutive rows.
+    breaks = np.flatnonzero((np.diff(sources) != 1) | np.diff(absent)) + 1
+    runs = pairwise([0, *breaks.tolist(), len(rows)]) if len(rows) else []
+    blocks = ((fresh if absent[a] else marks).block(sources[a], sources[b - 1] + 1) for a, b in runs)
     return Marks.stack(NO_MARKS, *blocks)

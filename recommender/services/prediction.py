@@ -13,7 +13,7 @@ from recommender.services.choices import NO_FILTERS, FilmPick, Filters
 from recommender.services.marks import ABSENT, positions
 from recommender.services.reasons import reason_text, with_reasons
 from recommender.services.trained import Trained
-from recommender.services.users import UserContext, by_recency, histories_of
+from recommender.services.users import UserContext, histories_of, split_by_just_rated
 from recommender.services.well_liked import to_see_again, well_liked
 
 Listed = dict[int, float]  # predicted stars by film id, the best first
@@ -56,7 +56,7 @@ def list_each(users: Sequence[UserContext], limit: int, filters: Filters, worker
             together.append(user)
         else:
             lists |= fold_in([user], trained, limit, filters, filters.allowed(user, trained.film_ids), 1)
-    for group in by_recency(together):
+    for group in split_by_just_rated(together):
         lists |= fold_in(group, trained, limit, filters, None, workers)
     return [lists[user.member_id] for user in users]
 

@@ -14,7 +14,7 @@ from recommender.engine.ranking import NO_FILM, Reason, explain
 from recommender.services.choices import FilmPick
 from recommender.services.marks import ABSENT, positions
 from recommender.services.trained import Trained
-from recommender.services.users import UserContext, by_recency, histories_of
+from recommender.services.users import UserContext, histories_of, split_by_just_rated
 
 
 class Cause(NamedTuple):
@@ -31,7 +31,7 @@ def with_reasons(
         for user, picks in zip(users, lists, strict=True)
     }
     causes: dict[tuple[int, int], Cause] = {}
-    for group in by_recency([user for user in users if wanted[user.member_id]]):
+    for group in split_by_just_rated([user for user in users if wanted[user.member_id]]):
         causes |= find_causes(group, wanted, workers)
     films = by_id(Film, {film_id for cause in causes.values() for film_id in cause.film_ids})
 

@@ -72,20 +72,20 @@ def read_reference_set(reference: ReferenceSet) -> Marks:
 
 
 def after_merges(ratings: Marks) -> Marks:
-    """A merged film's ratings count for the one that stayed. Of a rater's two, the later stands."""
+    """A merged film's ratings count for the one that stayed. Of a rater's two, the later is kept."""
     gone, kept = integer_columns(MergedFilm.objects.values_list("pk", "film"))
     if not len(gone):
         return ratings
-    heirs = np.arange(max(ratings.films.max(initial=0), gone.max(), kept.max()) + 1, dtype=np.int32)
-    heirs[gone] = kept
-    is_heir = np.zeros(len(heirs), np.bool_)
-    is_heir[kept] = True
-    films = heirs[ratings.films]
-    return without_repeats(replace(ratings, films=films), np.flatnonzero(is_heir[films]))
+    targets = np.arange(max(ratings.films.max(initial=0), gone.max(), kept.max()) + 1, dtype=np.int32)
+    targets[gone] = kept
+    is_target = np.zeros(len(targets), np.bool_)
+    is_target[kept] = True
+    films = targets[ratings.films]
+    return without_repeats(replace(ratings, films=films), np.flatnonzero(is_target[films]))
 
 
 def without_repeats(ratings: Marks, suspects: NDArray[np.intp]) -> Marks:
-    """Where a rater has two ratings of one film at these places, which are in order, the later stands."""
+    """Where a rater has two ratings of one film at these places, which are in order, the later is kept."""
     rows = np.repeat(np.arange(len(ratings)), np.diff(np.searchsorted(suspects, ratings.starts)))
     pairs = rows << 32 | ratings.films[suspects]
     if np.diff(np.sort(pairs)).all():

@@ -12,10 +12,10 @@ from recommender.models import Precompute, ReferenceSet
 from recommender.services.changes import ChangeCounts
 from recommender.services.trained import Trained, stored_model
 
-CHANGED_SHARE = 0.002
+CHANGED_SHARE = 0.002  # of all public marks, which is enough to train again
 LONGEST_WAIT_FOR_A_CHANGE = 3600
 # Training takes a tenth of the worker's time at most, except to honour a withdrawal.
-REST_PER_RUN = 9
+REST_PER_SECOND_OF_TRAINING = 9
 REST_AFTER_FAILURE = 600
 
 
@@ -34,11 +34,11 @@ def is_precompute_due() -> bool:
         return True
     changes, age = changes_since(trained, counts), time.time() - trained.moment
     enough = changes > CHANGED_SHARE * last.marks or age > (LONGEST_WAIT_FOR_A_CHANGE if changes else DAY)
-    return (enough or films_merged(trained)) and rested >= REST_PER_RUN * last.seconds
+    return (enough or films_merged(trained)) and rested >= REST_PER_SECOND_OF_TRAINING * last.seconds
 
 
 def anyone_left(trained: Trained) -> bool:
-    """Their stored panels go with them, even if they had no public mark."""
+    """A member who leaves may have had no public mark, but their stored panels must still be deleted."""
     member_ids = trained.panels.member_ids
     return Member.objects.filter(pk__lte=member_ids.max(initial=0), is_active=True).count() < len(member_ids)
 
@@ -52,7 +52,7 @@ def references_changed(trained: Trained) -> bool:
 
 
 def changes_since(trained: Trained, counts: ChangeCounts) -> int:
-    """Public marks changed and films added. Private marks do not count: even the timing would tell of them."""
+    """Public marks changed and films added. Private marks do not count: even the timing of a run would reveal them."""
     listed = Film.objects.listed()
     newer = listed.filter(pk__gt=trained.film_ids.max(initial=0)).count()
     # An older film may have been listed or unlisted since.

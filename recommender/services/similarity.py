@@ -15,7 +15,7 @@ from recommender.services.marks import ABSENT, in_columns, positions
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext
 
-# Enough to fill a list after a few of the model's people have left.
+# Extra matches, enough to fill a list after a few of the model's people have left.
 SPARE = 5
 NEWCOMERS_CONSIDERED = 200
 
@@ -24,7 +24,7 @@ def people_for_each(users: Sequence[UserContext], *, limit: int) -> list[list[Ma
     """The model says whom to consider. Whether they may be shown, and on what marks, is checked as of now."""
     lists = [known_people(user, limit) for user in users]
     unchanged = unchanged_among(users[0].trained if users else None, chain.from_iterable(lists))
-    return [fill_up(user, matches, unchanged, limit) for user, matches in zip(users, lists, strict=True)]
+    return [complete_list(user, matches, unchanged, limit) for user, matches in zip(users, lists, strict=True)]
 
 
 def closest_among(user: UserContext, member_ids: ArrayLike, *, limit: int) -> list[Match]:
@@ -86,7 +86,7 @@ def bring_up_to_date(user: UserContext, matches: list[Match], unchanged: set[int
     return current
 
 
-def fill_up(user: UserContext, matches: list[Match], unchanged: set[int], limit: int) -> list[Match]:
+def complete_list(user: UserContext, matches: list[Match], unchanged: set[int], limit: int) -> list[Match]:
     current = bring_up_to_date(user, matches, unchanged)
     if len(current) < limit:
         current += matches_with(user, public_marks(user, further_people(user, matches, limit)))

@@ -7,13 +7,10 @@ import time
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import QuerySet
 
-from moviesite.db.prepared import Prepared
 from recommender.engine import storage
 from recommender.engine.model import Model
 from recommender.engine.people import Matches
@@ -56,7 +53,7 @@ def models_folder() -> Path:
 
 
 def current_model() -> Trained | None:
-    """None while there is no model that can be read."""
+    """None while there is no model that can be read and fits this code. Pages then show well-liked films."""
     key = current_key()
     if key is None:
         return None
@@ -67,13 +64,9 @@ def current_model() -> Trained | None:
     return current_model() if trained is None and current_key() != key else trained
 
 
-@Prepared
-def latest_keys() -> QuerySet[Precompute, Any]:
-    return Precompute.objects.filter(state=Precompute.State.DONE).order_by("-finished").values_list("key")[:1]
-
-
 def current_key() -> UUID | None:
-    return next((UUID(str(key)) for (key,) in latest_keys.rows()), None)
+    done = Precompute.objects.filter(state=Precompute.State.DONE)
+    return done.order_by("-finished").values_list("key", flat=True).first()
 
 
 def stored_model() -> Trained | None:
@@ -88,7 +81,10 @@ def forget_model() -> None:
 
 @lru_cache(maxsize=1)
 def file_stamps(key: UUID, tick: int) -> frozenset[tuple[int, int]]:
-    """A file that is cut or overwritten while it is mapped would crash the process, so a change loads it again."""
+    """The size and time of each of the model's files. `tick` only expires the cached answer.
+
+    A file that is truncated while it is memory-mapped would crash the process, so any change reloads the model.
+    """
     try:
         with os.scandir(models_folder() / key.hex) as files:
             return frozenset((file.stat().st_size, file.stat().st_mtime_ns) for file in files)

@@ -4,18 +4,14 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from moviesite.accounts.models import Follow, Member, blocks_around
-from moviesite.db.prepared import Prepared
 from recommender.engine.data import UNSCORED, WISH, Marks
 from recommender.engine.stars import UserFactors
-from recommender.models import Dismissal
-from recommender.services.dismissals import hidden_by
+from recommender.models import Dismissal, HiddenFilm
 from recommender.services.marks import ABSENT, in_columns, positions
 from recommender.services.own_marks import OwnMarks, own_marks, read_counts
 from recommender.services.trained import Trained, current_model
@@ -58,19 +54,13 @@ class UserContext:
 
     @property
     def user_factors(self) -> UserFactors:
-        """Folded in once, for their films, people and predicted stars alike."""
+        """Computed once, for their films, people and predicted stars alike."""
         return self.own.user_factors
 
     def stored_row(self, trained: Trained) -> int | None:
         """Their row of the precomputed panels, unless they have changed a mark since."""
         row = int(positions(trained.panels.member_ids, self.member_id))
         return row if row != ABSENT and trained.panels.changes[row] == self.changes else None
-
-
-@Prepared
-def followed_or_dismissed(member_ids: Any) -> QuerySet[Follow, Any]:
-    followed = Follow.objects.filter(member__in=member_ids).values_list("member", "other")
-    return followed.union(Dismissal.objects.filter(member__in=member_ids).values_list("member", "other"))
 
 
 def user_context(member: Member) -> UserContext:
@@ -81,12 +71,14 @@ def read_user_contexts(member_ids: Iterable[int]) -> list[UserContext]:
     """In order of id, with the same few queries for one member as for a few thousand."""
     ids = sorted(set(member_ids))
     trained = current_model()
-    # Counts before marks, so that a mark made meanwhile makes the user look older, never newer.
+    # Counts before marks, so that a mark made meanwhile only gets their marks read again next time.
     counts = read_counts(ids)
     own = own_marks(counts, trained)
     blocks = blocks_around.rows(ids)
     blocked = grouped([*blocks, *((other, member) for member, other in blocks)])
-    decided, hidden = grouped(followed_or_dismissed.rows(ids)), grouped(hidden_by.rows(ids))
+    followed = Follow.objects.filter(member__in=ids).values_list("member", "other")
+    decided = grouped(followed.union(Dismissal.objects.filter(member__in=ids).values_list("member", "other")))
+    hidden = grouped(HiddenFilm.objects.filter(member__in=ids).values_list("member", "film"))
     return [
         UserContext(
             member_id=member_id,
@@ -108,7 +100,7 @@ def histories_of(users: Sequence[UserContext], trained: Trained) -> Marks:
     return in_columns(Marks.stack(*(user.marks for user in users)), trained.film_ids)
 
 
-def by_recency(users: Sequence[UserContext]) -> list[list[UserContext]]:
+def split_by_just_rated(users: Sequence[UserContext]) -> list[list[UserContext]]:
     """The engine takes one `just_rated` for all the rows of a call."""
     return [[user for user in users if user.just_rated == flag] for flag in {user.just_rated for user in users}]
 

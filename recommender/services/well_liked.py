@@ -1,4 +1,4 @@
-"""What stands in for a model that is missing, or that does not know the newest films."""
+"""Fallback lists, for when there is no model or it does not know the newest films."""
 
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext as _

@@ -27,10 +27,13 @@ INCREMENTS = np.array(
 
 def similar_films(community: Community, own: Marks, others: NDArray[np.bool_]) -> Iterator[SimilarFilms]:
     """For each of `own`'s ratings, the latest first, by those ratings and the ratings of `others`."""
-    parts = [*community.by_part(others), (Ratings.of(own, community.film_count), np.ones(1, np.bool_))]
+    if sees_only_public_ratings(community, own, others):
+        parts, cache = community.by_part(np.ones(len(community), np.bool_)), community.similar_films
+    else:
+        # Lists that a private rating or a block has shaped must never reach another member.
+        own_part = Ratings.of(own, community.film_count), np.ones(1, np.bool_)
+        parts, cache = [*community.by_part(others), own_part], {}
     rated = np.flatnonzero(np.sum([np.diff(part.film_starts) for part, _ in parts], axis=0)).astype(np.int32)
-    # Lists that a private rating or a block has shaped must never reach another member.
-    cache = community.similar_films if sees_only_public_ratings(community, own, others) else {}
     sums = np.zeros((community.film_count, 3), np.int64)
     for film in reversed(own.films.tolist()):
         if film not in cache:

@@ -22,7 +22,7 @@ def most_liked(data: TrainingSet, histories: Marks, counted: NDArray[np.bool_] |
 
 
 def mean_stars(data: TrainingSet) -> NDArray[np.float64]:
-    """Each film's, damped toward the site's."""
+    """Each film's mean rating, shrunk toward the site's mean."""
     rated, film_count = data.marks.rated(), len(data.facts)
     totals = np.bincount(rated.films, rated.scores, film_count) + POPULAR_DAMPING * rated.scores.mean()
     return np.asarray(totals / (np.bincount(rated.films, minlength=film_count) + POPULAR_DAMPING) / 2, np.float64)

@@ -1,10 +1,16 @@
+import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+from pytest_django.asserts import assertContains
+
 from recommender.services import trained
 from recommender.services.schedule import is_precompute_due
 from recommender.services.trained import current_key, current_model, models_folder
+from recommender.services.training import precompute
+from tests.conftest import signed_in
 
 
 def test_a_model_that_is_damaged_while_in_use_is_dropped_and_due_for_rebuilding(club, monkeypatch):
@@ -16,6 +22,31 @@ def test_a_model_that_is_damaged_while_in_use_is_dropped_and_due_for_rebuilding(
 
     assert current_model() is None
     assert is_precompute_due()
+
+
+@pytest.mark.parametrize(
+    "outdate",
+    [
+        lambda manifest: manifest.update(version=manifest["version"] - 1),
+        lambda manifest: manifest["checksums"].pop("people_ids"),
+    ],
+    ids=["an older format", "a field that was added since"],
+)
+def test_a_model_that_does_not_fit_is_set_aside_until_the_next_precompute(club, outdate):
+    path = models_folder() / current_key().hex / "manifest.json"
+    manifest = json.loads(path.read_text())
+    outdate(manifest)
+    path.write_text(json.dumps(manifest))
+    trained.forget_model()
+    client = signed_in(club.crime_fans[0])
+
+    assert current_model() is None
+    for url in "/", "/for-you/":
+        assertContains(client.get(url), "Well liked by those who have seen it")
+    assert is_precompute_due()
+
+    precompute()
+    assertContains(client.get("/for-you/"), "Because you gave")
 
 
 def test_threads_that_meet_a_new_model_load_it_once(club, monkeypatch):
