@@ -134,7 +134,7 @@ def _member_weights(
     """0 for those who do not vote."""
     keys, shared = _compare_with_others(community, own, others, method)
     if method == Method.PEARSON:
-        return np.sqrt(keys.clip(min=0))
+        return np.sqrt(keys, out=np.zeros(len(keys)), where=keys > 0)
     voters, weights = nearest(keys, shared, neighbours), np.zeros(len(keys))
     weights[voters.rows] = voters.similarities
     return weights

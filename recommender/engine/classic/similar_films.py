@@ -46,7 +46,7 @@ def sees_only_public_ratings(community: Community, own: Marks, others: NDArray[n
     left_out = [part.marks.take(np.flatnonzero(rows)) for part, rows in community.by_part(~others)]
     public = Marks.stack(*left_out).rated()
     same = np.array_equal(public.films, own.films) and np.array_equal(public.scores, own.scores)
-    return same and np.count_nonzero(public.lengths) <= 1
+    return same and int(np.count_nonzero(public.lengths)) <= 1
 
 
 def search(
