@@ -21,8 +21,8 @@ from recommender.services.users import UserContext
 from recommender.services.well_liked import to_see_again
 
 TERMS_SHOWN = 8
-# How many ratings the item method may read for one request, which takes about a third of a second.
-REQUEST_WORK_LIMIT = 400_000_000
+# How many ratings the item method may read for one request, which takes at most about half a second.
+REQUEST_WORK_LIMIT = 300_000_000
 
 
 @dataclass(frozen=True)
