@@ -2,7 +2,7 @@
 
 import pytest
 
-# Folders, files and single tests under tests/ that take more than about a second a test.
+# Folders, files and single tests under tests/ that take long. Every package keeps some of its tests.
 SLOW = (
     # They drive a browser, or start servers and other processes.
     "browser/",
@@ -18,20 +18,25 @@ SLOW = (
     "test_start_up.py",
     # They migrate or fill a whole site.
     "operations/backup/test_released_backups.py",
+    "demo/test_community.py",
     "operations/test_demo.py",
     "released/",
     # They train on a large simulated site. `test_accuracy.py` does too, and stays in.
     "recommender/engine/ranking/test_club.py",
+    "recommender/engine/test_model.py",
     "recommender/engine/ranking/test_training.py",
     # They walk every page, or try many generated cases.
     "api/test_lists.py::test_every_list_is_paged",
+    "api/test_lists.py::test_panels_and_predictions_agree",
     "exports/test_round_trip.py::test_an_export_imported_into_an_empty_site",
+    "imports/histories/test_bad_files.py",
     "imports/contributions/test_pages.py::test_others_see_the_same_site",
     "imports/contributions/test_pages.py::test_public_marks_and_lists_do_not_show",
     "pages/test_every_page.py",
     "pages/test_not_for_me.py::test_no_page_offers",
     "pages/test_private_marks.py",
     "ratings/test_sequences.py",
+    "sources/tmdb/test_fetching.py",
 )
 
 
