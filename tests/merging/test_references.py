@@ -76,7 +76,7 @@ def test_remapping_agrees_with_a_plain_loop(db, seed):
 
 
 def test_suggestions_go_on_after_a_merge_and_the_model_is_trained_again(club, run, monkeypatch):
-    monkeypatch.setattr(schedule, "REST_PER_RUN", 0)
+    monkeypatch.setattr(schedule, "REST_PER_SECOND_OF_TRAINING", 0)
     monkeypatch.setattr(schedule, "CHANGED_SHARE", 1)
     assert not schedule.is_precompute_due()
 
