@@ -19,8 +19,9 @@ from moviesite.api.fields import Absent, Decade, Id, Stars, text
 from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, briefs_by_id, find_films
 from moviesite.core.errors import InputError
+from moviesite.db.prepared import in_order
 from moviesite.ratings.amending import amend_mark
-from moviesite.ratings.history import ORDERS, History, Selection, marks_by_id
+from moviesite.ratings.history import ORDERS, History, Selection
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH, Mark, Review
 from moviesite.ratings.records import MAX_TAGS, MAX_VIEWINGS, reviews_of, tags_of, viewings_of
 from moviesite.ratings.services import find_mark, remove_mark
@@ -152,7 +153,7 @@ def existing_mark(request: TokenRequest, film_id: int) -> Mark:
 def list_marks(request: TokenRequest, asked: Query[MarkChoice]) -> Page[OwnMark]:
     chosen = Selection(half_stars(asked.stars), asked.genre, asked.decade, asked.tag, asked.private_only, asked.order)
     marks = History(request.user, request.user).select(asked.status, chosen)
-    return asked.page(request, marks.values_list("pk", flat=True), lambda ids: own_marks(request, marks_by_id(ids)))
+    return asked.page(request, marks.values_list("pk", flat=True), lambda ids: own_marks(request, in_order(Mark, ids)))
 
 
 @router.get("/marks/{film_id}", response=replies(OwnMark, 404, 422), operation_id="read_mark", summary="My mark")

@@ -8,9 +8,9 @@ from typing import Any
 from django.db import connection
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from moviesite.catalog.models import Alias, Film
+from moviesite.catalog.models import Film
 from moviesite.catalog.names import in_readers_language
-from moviesite.db.prepared import Prepared, related
+from moviesite.db.prepared import Prepared
 
 # Each relation, the name of its far side, and how many of it a line has room for.
 SHOWN = [("countries", "country", 1), ("genres", "genre", 3), ("directors", "person", 2)]
@@ -61,5 +61,5 @@ def credited(relation: str) -> Prepared[Any]:
 
 
 def other_names(film: Film) -> list[str]:
-    names = dict.fromkeys([film.title_zh, film.title_en, *(alias.name for alias in related(Alias, film=film))])
+    names = dict.fromkeys([film.title_zh, film.title_en, *(alias.name for alias in film.aliases.order_by("pk"))])
     return [name for name in names if name not in ("", film.title, film.second_title)]

@@ -1,13 +1,18 @@
-"""Queries that nearly every request makes. The ORM takes ten times longer to write one than the database to run it."""
+"""Queries whose SQL is compiled once for each process.
+
+The ORM takes about ten times longer to compile a small query than the database takes to run it. Use `Prepared` for
+the queries of a star click, and for those that cost a busy page half a millisecond or more. Use the ORM elsewhere.
+"""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NoReturn, TypeVar, cast
 
 import numpy as np
 from django.db import DEFAULT_DB_ALIAS, connection, models
 from django.db.models.expressions import RawSQL
+from django.db.models.query import ModelIterable, ValuesListIterable
 from django.db.models.sql.compiler import SQLCompiler
 from numpy.typing import NDArray
 
@@ -16,84 +21,130 @@ from moviesite.db.bulk import batches, fetch_integers
 M = TypeVar("M", bound=models.Model)
 
 Argument = int | float | Collection[int]
-# An empty list is a syntax error, and NULL would be wrong after NOT IN.
-NO_NUMBERS = "SELECT 0 WHERE 1 = 0"
-# The ORM knows that no row has a larger number, but a database refuses to be asked.
+# `IN ()` is a syntax error, and `NOT IN (NULL)` would match no row.
+EMPTY_LIST = "SELECT 0 WHERE 1 = 0"
+# A database raises an error for a larger number. The ORM checks for that, but a prepared query does not.
 LARGEST_ID = 2**63 - 1
 
 
-@dataclass(frozen=True)
-class Blank:
-    """Stands in a query's parameters for the argument at this place."""
-
-    place: int
-
-
-class Constant(RawSQL):
+class Parameter(RawSQL):
     def get_group_by_cols(self) -> list[Any]:
         """Django would group by it, and PostgreSQL takes `GROUP BY 6` to mean the sixth column."""
         return []
 
 
-class Prepared(Generic[M]):
-    """Decorates a function that returns a queryset, whose SQL is then written once. No result is ever kept.
+@dataclass(frozen=True, eq=False)
+class Placeholder:
+    """What the decorated function receives in place of an argument. The ORM resolves it as it does an `F`."""
 
-    The function is called once, with expressions for arguments, so it can only pass them to the ORM.
-    Each stands for a number or, after `__in`, for a collection of them.
+    position: int
+
+    def resolve_expression(self, *args: Any, **kwargs: Any) -> Parameter:
+        return Parameter("%s", [self], models.IntegerField())
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("A prepared query is built once for all values, so it cannot branch on an argument.")
+
+    def __eq__(self, other: object) -> bool:
+        return self is other if isinstance(other, Placeholder) else bool(self)
+
+    __hash__ = object.__hash__
+
+
+class Prepared(Generic[M]):
+    """Decorates a function that returns a queryset. Its SQL is cached, and its results never are.
+
+    The function is called once, with a placeholder for each argument, which it can only pass on to the ORM.
+    An argument is a number or, after `__in`, a collection of numbers.
     """
 
     def __init__(self, build: Callable[..., models.QuerySet[M, Any]]) -> None:
         self.build = build
+        self.argument_count = build.__code__.co_argcount
 
     @cached_property
-    def written(self) -> tuple[SQLCompiler, list[str], tuple[Any, ...]]:
-        """What wrote it, the SQL around the parameters, and the parameters."""
-        places = range(self.build.__code__.co_argcount)
-        queryset = self.build(*(Constant("%s", [Blank(place)], models.IntegerField()) for place in places))
-        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+    def _queryset(self) -> models.QuerySet[M, Any]:
+        return self.build(*map(Placeholder, range(self.argument_count)))
+
+    @cached_property
+    def _compiled(self) -> tuple[SQLCompiler, list[str], tuple[Any, ...]]:
+        """The compiler, the pieces of SQL around the parameters, and the parameters."""
+        compiler = self._queryset.query.chain().get_compiler(DEFAULT_DB_ALIAS)
         sql, params = compiler.as_sql()
         return compiler, sql.split("%s"), params
 
     @cached_property
-    def converters(self) -> dict[int, Any]:
-        compiler = self.written[0]
+    def _converters(self) -> dict[int, Any]:
+        compiler = self._compiled[0]
         return compiler.get_converters([column for column, *_ in compiler.select])
 
-    def filled(self, *arguments: Argument) -> tuple[str, list[Any]]:
-        _, (sql, *pieces), blanks = self.written
+    def sql_with_params(self, *arguments: Argument) -> tuple[str, list[Any]]:
+        if len(arguments) != self.argument_count:
+            raise self._misuse(f"it takes {self.argument_count} arguments, not {len(arguments)}")
+        _, (sql, *pieces), compiled_params = self._compiled
         params: list[Any] = []
-        for blank, piece in zip(blanks, pieces, strict=True):
-            given = arguments[blank.place] if isinstance(blank, Blank) else [blank]
-            values = given if isinstance(given, Collection) else [given]
-            sql += (", ".join(["%s"] * len(values)) or NO_NUMBERS) + piece
+        for param, piece in zip(compiled_params, pieces, strict=True):
+            values = [param]
+            if isinstance(param, Placeholder):
+                values = self._numbers_in(arguments[param.position], is_list=sql.endswith(" IN ("))
+            sql += (", ".join(["%s"] * len(values)) or EMPTY_LIST) + piece
             params += values
         return sql, params
 
     def subquery(self, *arguments: Argument) -> RawSQL:
-        return RawSQL(*self.filled(*arguments))
+        return RawSQL(*self.sql_with_params(*arguments))
 
     def rows(self, *arguments: Argument) -> list[tuple[Any, ...]]:
-        """For a `values_list` of numbers and text, which need no converting."""
-        with connection.cursor() as cursor:
-            cursor.execute(*self.filled(*arguments))
-            return list(cursor.fetchall())
+        """The same as `list(queryset)`, for a `values_list`."""
+        if self._queryset._iterable_class is not ValuesListIterable:
+            raise self._misuse("`rows` needs a `values_list` that is neither flat nor named")
+        return self._fetch(arguments)
 
     def columns(self, *arguments: Argument) -> NDArray[np.int64]:
-        """As `integer_columns`."""
-        return fetch_integers(*self.filled(*arguments))
+        """One array for each column of a `values_list` of whole numbers."""
+        for column, *_ in self._compiled[0].select:
+            if not isinstance(column.output_field, models.IntegerField | models.ForeignKey | models.BooleanField):
+                raise self._misuse("`columns` reads only whole numbers")
+        return fetch_integers(*self.sql_with_params(*arguments))
 
     def objects(self, *arguments: Argument) -> list[M]:
-        """For a queryset of one model's instances, without `select_related` or deferred fields."""
-        compiler, found = self.written[0], []
+        """The same as `list(queryset)`, for whole instances of one model."""
+        compiler, found = self._compiled[0], []
+        if self._queryset._iterable_class is not ModelIterable:
+            raise self._misuse("`objects` cannot read `values` or `values_list`")
+        if compiler.query.select_related or compiler.query.deferred_loading[0]:
+            raise self._misuse("`objects` supports neither `select_related` nor deferred fields")
+        if vars(self._queryset)["_prefetch_related_lookups"]:
+            raise self._misuse("`objects` does not support `prefetch_related`")
         model, annotations = cast("type[M]", compiler.query.model), compiler.annotation_col_map or {}
         names = [field.attname for field in model._meta.concrete_fields]
-        for row in compiler.apply_converters(self.rows(*arguments), self.converters):
+        for row in self._fetch(arguments):
             found.append(model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]))
             vars(found[-1]).update((name, row[column]) for name, column in annotations.items())
         return found
 
     def first(self, *arguments: Argument) -> M | None:
         return next(iter(self.objects(*arguments)), None)
+
+    def _fetch(self, arguments: tuple[Argument, ...]) -> list[tuple[Any, ...]]:
+        with connection.cursor() as cursor:
+            cursor.execute(*self.sql_with_params(*arguments))
+            rows = list(cursor.fetchall())
+        if not self._converters:
+            return rows
+        return list(map(tuple, self._compiled[0].apply_converters(rows, self._converters)))
+
+    def _numbers_in(self, argument: Argument, *, is_list: bool) -> list[Any]:
+        values = list(argument) if isinstance(argument, Collection) else [argument]
+        # SQLite would take a numpy integer for bytes, and silently match nothing.
+        are_numbers = all(issubclass(kind, int | float) for kind in set(map(type, values)))
+        if isinstance(argument, Collection) != is_list or not are_numbers:
+            expected = "a collection of Python numbers" if is_list else "one Python number"
+            raise self._misuse(f"expected {expected}, not {argument!r:.80}")
+        return values
+
+    def _misuse(self, problem: str) -> TypeError:
+        return TypeError(f"Prepared query {self.build.__qualname__}: {problem}.")
 
 
 @cache
@@ -102,8 +153,14 @@ def with_ids(model: type[M]) -> Prepared[M]:
 
 
 def by_id(model: type[M], ids: Iterable[int]) -> dict[int, M]:
-    """As `in_bulk`."""
+    """A prepared `in_bulk`."""
     return {found.pk: found for batch in batches(ids) for found in with_ids(model).objects(batch)}
+
+
+def in_order(model: type[M], ids: Collection[int]) -> list[M]:
+    """The rows with these ids, in the same order, without any that have been deleted."""
+    found = by_id(model, ids)
+    return [found[pk] for pk in ids if pk in found]
 
 
 @cache
@@ -112,6 +169,6 @@ def pointing_to(model: type[M], field: str) -> Prepared[M]:
 
 
 def related(model: type[M], **owner: models.Model) -> list[M]:
-    """`related(Tag, mark=mark)` is `mark.tags.order_by("pk")`."""
+    """`related(Tag, mark=mark)` is a prepared `mark.tags.order_by("pk")`."""
     [(field, instance)] = owner.items()
     return pointing_to(model, field).objects(instance.pk)

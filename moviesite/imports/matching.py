@@ -8,7 +8,6 @@ from typing import NamedTuple
 from moviesite.catalog.models import Film, NameKey, OutsideId, Source
 from moviesite.catalog.names import fold
 from moviesite.db.bulk import batches
-from moviesite.db.prepared import Prepared, by_id
 from moviesite.imports.rows import FilmRow
 
 
@@ -32,10 +31,6 @@ class Found(NamedTuple):
     is_contested: bool = False  # another row has as good a claim, so that even one candidate is ambiguous
 
 
-keys_of = Prepared(lambda film_ids: NameKey.objects.filter(film__in=film_ids).values_list("film", "key"))
-ids_of = Prepared(lambda film_ids: OutsideId.objects.filter(film__in=film_ids).values_list("film", "source", "value"))
-
-
 class Matcher:
     """Holds only the part of the catalogue that the given rows could mean."""
 
@@ -46,13 +41,14 @@ class Matcher:
         self.by_id: dict[tuple[str, str], Candidate] = {}
         self.by_key: defaultdict[str, set[Candidate]] = defaultdict(set)
         for batch in batches(sorted(related_films(rows))):
-            self.by_pk.update((pk, Candidate(film)) for pk, film in by_id(Film, batch).items())
+            self.by_pk.update((pk, Candidate(film)) for pk, film in Film.objects.in_bulk(batch).items())
             if unlisted := [pk for pk in batch if not self.by_pk[pk].film.listed]:
                 own = Film.objects.open_to(member_id).filter(pk__in=unlisted).values_list("pk", flat=True)
                 self.hidden.update(set(unlisted).difference(own))
-            for film_id, key in keys_of.rows(batch):
+            for film_id, key in NameKey.objects.filter(film__in=batch).values_list("film", "key"):
                 self.add_key(self.by_pk[film_id], key)
-            for film_id, source, value in ids_of.rows(batch):
+            outside_ids = OutsideId.objects.filter(film__in=batch)
+            for film_id, source, value in outside_ids.values_list("film", "source", "value"):
                 self.add_id(self.by_pk[film_id], (source, value))
 
     def add_key(self, candidate: Candidate, key: str) -> None:

@@ -10,7 +10,7 @@ from django.db.models.functions import Cast
 
 from moviesite.accounts.models import Member
 from moviesite.db.bulk import batches
-from moviesite.db.prepared import Prepared, by_id
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteTotal
 from moviesite.ratings.renown import bayesian_mean
@@ -25,14 +25,9 @@ THREE_STARS = 6
 
 
 def top_films() -> list[int]:
-    return [film_id for (film_id,) in best_scores.rows()]
-
-
-@Prepared
-def best_scores() -> QuerySet[FilmScore, Any]:
     # Asked the other way round, SQLite would take the index on counts and sort every film.
     scored = FilmScore.objects.exclude(count__lt=RATINGS_FOR_A_SCORE).order_by("-bayesian_mean", "-count", "film")
-    return scored.values_list("film")[:TOP_FILMS]
+    return list(scored.values_list("film", flat=True)[:TOP_FILMS])
 
 
 class WeeklyPlace(NamedTuple):
@@ -55,14 +50,10 @@ def most_rated_between(start: Any, end: Any, least_recent: Any, least_mean: Any)
     return liked.order_by("-count", "-mean", "film")[:WEEKLY_CONTENDERS]
 
 
-@Prepared
-def first_cut() -> QuerySet[FilmScore, Any]:
-    return FilmScore.objects.order_by("-recent").values_list("recent")[FIRST_COUNTED : FIRST_COUNTED + 1]
-
-
 def weekly_contenders(least_mean: float) -> list[WeeklyPlace]:
     """Only films that can have enough ratings are counted, and then more of them if it turns out that others could."""
-    now, least = int(time.time()), max([RATINGS_FOR_A_WEEK, *(recent for (recent,) in first_cut.rows())])
+    busiest = FilmScore.objects.order_by("-recent").values_list("recent", flat=True)
+    now, least = int(time.time()), max([RATINGS_FOR_A_WEEK, *busiest[FIRST_COUNTED : FIRST_COUNTED + 1]])
     while True:
         found = list(map(WeeklyPlace._make, most_rated_between.rows(now - WEEK, now, least, least_mean)))
         needed = found[-1].ratings if len(found) == WEEKLY_CONTENDERS else RATINGS_FOR_A_WEEK
@@ -73,7 +64,7 @@ def weekly_contenders(least_mean: float) -> list[WeeklyPlace]:
 
 def weekly_chart() -> list[WeeklyPlace]:
     """The best liked of the last seven days. An imported rating is as old as its file says, and undated is old."""
-    prior = by_id(SiteTotal, [1]).get(1, SiteTotal()).prior
+    prior = (SiteTotal.objects.first() or SiteTotal()).prior
     contenders = weekly_contenders(min(prior, THREE_STARS))
     return sorted(
         contenders, key=lambda place: (-bayesian_mean(place.ratings, place.mean, prior, IMAGINED_WEEKLY_VOTES), place)
@@ -86,12 +77,8 @@ class Progress:
     total: int
 
 
-@Prepared
-def watched_among(member_id: Any, film_ids: Any) -> QuerySet[Mark, Any]:
-    return Mark.objects.filter(member=member_id, film__in=film_ids).watched().values_list("film")
-
-
 def progress(member: Member, film_ids: Collection[int]) -> Progress:
     """For the member's own eyes, since it counts their private marks."""
-    seen = {film_id for batch in batches(film_ids) for (film_id,) in watched_among.rows(member.pk, batch)}
+    watched = member.marks.watched().values_list("film", flat=True)
+    seen = {film_id for batch in batches(film_ids) for film_id in watched.filter(film__in=batch)}
     return Progress(seen, len(film_ids))

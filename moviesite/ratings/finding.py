@@ -7,14 +7,9 @@ from django.contrib.auth.models import AnonymousUser
 from moviesite.accounts.models import Member
 from moviesite.catalog.search.query import best_first, films_of, find
 from moviesite.db.bulk import batches
-from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Renown
 
 BEST_KNOWN = 2000  # films that keep their place among thousands of matches
-
-
-best_known = Prepared(lambda: Renown.objects.order_by("-popularity").values_list("film", "popularity")[:BEST_KNOWN])
-popularity_of = Prepared(lambda film_ids: Renown.objects.filter(film__in=film_ids).values_list("film", "popularity"))
 
 
 @dataclass
@@ -28,9 +23,10 @@ def results_for(viewer: Member | AnonymousUser, query: str) -> Results:
     """Films by their names and by their people. Among equally close ones, the better known goes first."""
     if not query:
         return Results([], [], people_first=False)
-    matches = find(query, dict(best_known.rows()), viewer=viewer)
+    popularity = Renown.objects.values_list("film", "popularity")
+    matches = find(query, dict(popularity.order_by("-popularity")[:BEST_KNOWN]), viewer=viewer)
     films = films_of(matches.people, viewer)
     films |= {film: min(closeness, films.get(film, closeness)) for film, closeness in matches.films.items()}
-    ordered = best_first(films, dict(row for batch in batches(films) for row in popularity_of.rows(batch)))
+    ordered = best_first(films, dict(row for batch in batches(films) for row in popularity.filter(film__in=batch)))
     # A name search leads with the person; a title search, with the film.
     return Results(ordered, list(matches.people), people_first=not ordered or ordered[0] not in matches.films)

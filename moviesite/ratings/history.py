@@ -12,7 +12,6 @@ from django.utils.functional import cached_property
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, Genre
-from moviesite.db.prepared import by_id
 from moviesite.ratings.models import SCORES, Mark, Tag
 from moviesite.ratings.models.marks import MarkQuerySet
 from moviesite.ratings.records import commonest
@@ -50,12 +49,6 @@ class Tally(NamedTuple):
     @property
     def mean_stars(self) -> float | None:
         return self.half_stars / self.rated / 2 if self.rated else None
-
-
-def marks_by_id(mark_ids: Iterable[int]) -> list[Mark]:
-    """In this order. Ids are sorted within an index, where whole marks would each be read from the table first."""
-    found = by_id(Mark, mark_ids := list(mark_ids))
-    return [found[pk] for pk in mark_ids if pk in found]
 
 
 class History:

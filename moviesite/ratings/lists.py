@@ -17,7 +17,7 @@ from moviesite.accounts.models import Member, blocked_around
 from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
-from moviesite.db.prepared import Prepared, by_id
+from moviesite.db.prepared import Prepared, in_order
 from moviesite.ratings.models import FilmList, ListEntry
 from moviesite.web.forms import with_plain_line_breaks
 
@@ -191,8 +191,7 @@ def holding(film: Film, viewer: Member | AnonymousUser) -> list[int]:
 
 def lists_by_id(list_ids: Sequence[int]) -> list[FilmList]:
     """In this order, with their members."""
-    found = by_id(FilmList, list_ids)
-    return with_members([found[pk] for pk in list_ids if pk in found])
+    return with_members(in_order(FilmList, list_ids))
 
 
 @Prepared

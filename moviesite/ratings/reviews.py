@@ -25,7 +25,7 @@ class ReviewOrder(StrEnum):
 
 
 @cache
-def in_order(order: ReviewOrder) -> Prepared[Review]:
+def review_ids_by(order: ReviewOrder) -> Prepared[Review]:
     def review_ids(film_id: Any, viewer_id: Any, blocked: Any) -> QuerySet[Review, Any]:
         reviews = Review.objects.published(blocked).filter(film=film_id).latest_first()
         if order == ReviewOrder.FRIENDS:
@@ -64,7 +64,7 @@ class Reviews:
 
     def of_film(self, film: Film, order: ReviewOrder) -> list[int]:
         """Their ids, which are all in an index."""
-        return [pk for (pk,) in in_order(order).rows(film.pk, self.viewer_id, self.blocked)]
+        return [pk for (pk,) in review_ids_by(order).rows(film.pk, self.viewer_id, self.blocked)]
 
     def read(self, review_ids: Sequence[int]) -> list[Review]:
         """In this order, with `useful` votes, whether the viewer `voted`, and the author's `score` and `status`."""

@@ -150,15 +150,11 @@ def unrated_by_status(film_id: Any) -> QuerySet[Mark, Any]:
     return public_by_index(film_id).filter(score=None).values_list("status").annotate(Count("pk"))
 
 
-@Prepared
-def wishes_to_rewatch(film_id: Any) -> QuerySet[Mark, Any]:
-    return Mark.objects.filter(film=film_id, wish_again=True).counted().values_list("pk")
-
-
 def watched_and_wished(film: Film) -> Counter[str]:
     """Public marks by status. Most are ratings, which the film's score has counted."""
     rated, _points = sum_up(stored_scores.rows([film.pk]))
-    others = {Mark.Status.WATCHED.value: rated, Mark.Status.WISH.value: len(wishes_to_rewatch.rows(film.pk))}
+    wished_again = film.marks.filter(wish_again=True).counted().count()
+    others = {Mark.Status.WATCHED.value: rated, Mark.Status.WISH.value: wished_again}
     return Counter(dict(unrated_by_status.rows(film.pk))) + Counter(others)
 
 

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 from django.db.models import Q
+from django.utils import timezone
 
 from moviesite.catalog.models import Film
 from moviesite.db.bulk import IDS_PER_QUERY
@@ -47,3 +49,54 @@ def test_more_ids_than_one_statement_holds_are_all_looked_up(films):
     missing = range(-4 * IDS_PER_QUERY, 0)
 
     assert by_id(Film, [*missing, *(film.pk for film in films)]) == Film.objects.in_bulk()
+
+
+def test_rows_are_converted_as_the_orm_converts_them(films):
+    Film.objects.update(kept_until=timezone.now())
+    facts = Film.objects.order_by("pk").values_list("kept_until", "listed")
+
+    assert repr(Prepared(lambda: facts).rows()) == repr(list(facts))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        ((1990,), "takes 2 arguments, not 1"),
+        ((1990, [], 3), "takes 2 arguments, not 3"),
+        (([1990], []), "expected one Python number"),
+        ((None, []), "expected one Python number"),
+        ((np.int64(1990), []), "expected one Python number"),
+        ((1990, 7), "expected a collection"),
+        ((1990, "12"), "expected a collection"),
+        ((1990, np.arange(3)), "expected a collection"),
+    ],
+)
+def test_wrong_arguments_are_refused_by_the_querys_name(arguments, problem):
+    with pytest.raises(TypeError, match=f"since_or_among: .*{problem}"):
+        Prepared(since_or_among).objects(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("method", "build", "problem"),
+    [
+        ("objects", lambda: Film.objects.select_related("added_by"), "select_related"),
+        ("objects", lambda: Film.objects.prefetch_related("genres"), "prefetch_related"),
+        ("objects", lambda: Film.objects.defer("year"), "deferred"),
+        ("objects", lambda: Film.objects.only("year"), "deferred"),
+        ("objects", lambda: Film.objects.values_list("year"), "cannot read"),
+        ("rows", lambda: Film.objects.all(), "needs a `values_list`"),
+        ("rows", lambda: Film.objects.values_list("year", flat=True), "neither flat"),
+        ("columns", lambda: Film.objects.values_list("pk", "title_en"), "whole numbers"),
+    ],
+)
+def test_a_queryset_that_would_be_misread_is_refused(method, build, problem):
+    with pytest.raises(TypeError, match=problem):
+        getattr(Prepared(build), method)()
+
+
+@pytest.mark.parametrize("condition", [bool, lambda year: year == 0, lambda year: year != []])
+def test_branching_on_an_argument_is_refused(condition):
+    query = Prepared(lambda year: Film.objects.filter(year=year) if condition(year) else Film.objects.all())
+
+    with pytest.raises(TypeError, match="cannot branch"):
+        query.objects(1990)

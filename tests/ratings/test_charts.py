@@ -6,7 +6,6 @@ from django.db.models import Avg, Count, Sum
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Genre
-from moviesite.db.prepared import Prepared
 from moviesite.ratings import charts
 from moviesite.ratings.charts import top_films, weekly_chart
 from moviesite.ratings.dates import DAY, WEEK
@@ -59,7 +58,6 @@ def test_the_week_has_only_liked_films_rated_in_the_last_seven_days():
 @pytest.mark.parametrize("seed", range(4))
 def test_the_weeks_contenders_are_the_most_rated_however_long_ago_each_was_counted(seed, monkeypatch):
     monkeypatch.setattr(charts, "FIRST_COUNTED", 2)
-    monkeypatch.setattr(charts, "first_cut", Prepared(charts.first_cut.build))
     rng, now = np.random.default_rng(seed), int(time.time())
     for number in range(45):
         scores = rng.integers(3, 11, rng.integers(1, 12)).tolist()

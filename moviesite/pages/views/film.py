@@ -4,8 +4,6 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.requests import SiteRequest
 from moviesite.catalog.facts import in_given_order, other_names
-from moviesite.catalog.models import OutsideId
-from moviesite.db.prepared import by_id, related
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.navigation import film_or_404
 from moviesite.pages.regions import Regions
@@ -30,11 +28,11 @@ def film(request: SiteRequest, film_id: int) -> HttpResponse:
     context = first_reviews(request, film, ReviewOrder.USEFUL) | {
         "credits": {name: in_given_order(film, name) for name in ("directors", "cast", "genres", "countries")},
         "other_names": other_names(film),
-        "links": [outside for outside in related(OutsideId, film=film) if outside.url],
+        "links": [outside for outside in film.outside_ids.order_by("pk") if outside.url],
         "tags": public_tags(film, limit=TAGS_SHOWN),
         "counts": watched_and_wished(film),
         "similar": cards_by_id(viewer, similar_films(trained, film, viewer, limit=SIMILAR_SHOWN)),
-        "reference": by_id(ReferenceScore, [film.pk]).get(film.pk),
+        "reference": ReferenceScore.objects.filter(film=film).first(),
     }
     if viewer.is_authenticated:
         context |= {

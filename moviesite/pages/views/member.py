@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import SiteRequest
 from moviesite.accounts.services import follower_count, follows_of
+from moviesite.db.prepared import in_order
 from moviesite.pages import member_charts
 from moviesite.pages.mark_cards import MarkCard, diary_cards, mark_cards, plain_cards, review_cards
 from moviesite.pages.member_forms import ORDER_NAMES, WISH_ORDER_NAMES, PeriodForm, SelectionForm
@@ -18,7 +19,7 @@ from moviesite.pages.navigation import page_of
 from moviesite.pages.views.comparison import match_card
 from moviesite.pages.views.relations import member_or_404, relation_between
 from moviesite.ratings.diary import Diary
-from moviesite.ratings.history import History, Selection, marks_by_id
+from moviesite.ratings.history import History, Selection
 from moviesite.ratings.lists import MAX_LISTS, summaries
 from moviesite.ratings.models import Mark
 
@@ -77,6 +78,7 @@ def profile(request: SiteRequest, member: Member, history: History) -> Tab:
 def marks(request: SiteRequest, member: Member, history: History, status: str) -> Tab:
     form = SelectionForm(request.GET)
     chosen, is_long = form.selection(), history.totals[status] > LONG_HISTORY
+    # Only ids are sorted, because an index holds them. Whole marks would each be read from the table first.
     page = page_of(request, history.select(status, chosen).values_list("pk", flat=True))
     return "pages/member_marks.html", {
         "status": status,
@@ -88,7 +90,7 @@ def marks(request: SiteRequest, member: Member, history: History, status: str) -
         "decades": form.decades() if is_long else reversed(history.decades(status)),
         "tags": history.tags(status),
         "page": page,
-        "cards": mark_cards(request.user, history, marks_by_id(page)),
+        "cards": mark_cards(request.user, history, in_order(Mark, list(page))),
     }
 
 

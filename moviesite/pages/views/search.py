@@ -4,7 +4,7 @@ from django.views.decorators.http import require_safe
 
 from moviesite.catalog.models import Film, Person
 from moviesite.catalog.search.query import MAX_QUERY_LENGTH, MAX_RESULTS
-from moviesite.db.prepared import M, by_id
+from moviesite.db.prepared import in_order
 from moviesite.pages.cards import Viewer, cards_by_id
 from moviesite.pages.navigation import page_of
 from moviesite.ratings.finding import results_for
@@ -48,8 +48,3 @@ def search_query(request: HttpRequest) -> str:
 
 def found_films(viewer: Viewer, query: str) -> list[int]:
     return results_for(viewer, query).films
-
-
-def in_order(model: type[M], ids: list[int]) -> list[M]:
-    found = by_id(model, ids)
-    return [found[pk] for pk in ids if pk in found]
