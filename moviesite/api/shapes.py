@@ -60,10 +60,7 @@ def score_of(film: Film, relation: str) -> Score:
 def briefs_by_id(request: HttpRequest, film_ids: Collection[int]) -> dict[int, FilmBrief]:
     """In the order given, without any film that has been deleted since."""
     films = Film.objects.visible_to(request.user).select_related("site_score").in_bulk(film_ids)
-    ids: dict[int, dict[str, list[str]]] = {film_id: {} for film_id in films}
-    outside_ids = OutsideId.objects.filter(film__in=films).order_by("pk")
-    for film_id, source, value in outside_ids.values_list("film", "source", "value"):
-        ids[film_id].setdefault(source, []).append(value)
+    ids = OutsideId.by_film(films)
     return {pk: brief(request, films[pk], ids[pk]) for pk in film_ids if pk in films}
 
 

@@ -14,7 +14,7 @@ from moviesite.catalog.posters.markup import picture_tag
 from moviesite.catalog.posters.storage import UPLOADED, seconds_left
 from moviesite.catalog.search import search_films
 from moviesite.catalog.search.query import VISITOR
-from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin
+from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin, NoAddingMixin
 
 
 class AliasInline(admin.TabularInline[Alias, Film]):
@@ -94,12 +94,9 @@ class NamedAdmin(ChangesOnlyMixin[Any], LongListMixin[Any], DiscreetMixin[Any]):
 
 
 @admin.register(Addition)
-class AdditionAdmin(admin.ModelAdmin[Addition]):
+class AdditionAdmin(NoAddingMixin[Addition]):
     list_display = ["film", "member", "moment"]
     list_select_related = ["film", "member"]
     readonly_fields = ["film", "member", "moment"]
     search_fields = ["member__username"]
     ordering = ["-pk"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False

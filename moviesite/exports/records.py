@@ -66,10 +66,7 @@ class Films:
         """Each row's film, and the row's own `fields`."""
         film_ids = rows.values("film")
         aliases = grouped(Alias.objects.filter(film__in=film_ids).order_by("pk").values_list("film", "name"))
-        ids: defaultdict[int, dict[str, list[str]]] = defaultdict(dict)
-        outside_ids = OutsideId.objects.filter(film__in=film_ids).order_by("pk")
-        for film_id, source, value in outside_ids.values_list("film", "source", "value"):
-            ids[film_id].setdefault(source, []).append(value)
+        ids = OutsideId.by_film(film_ids)
         imdb, douban = Source.IMDB.value, Source.DOUBAN.value
         for film_id, english, chinese, original, year, *values in rows.values_list(*FILM_FIELDS, *fields):
             known = ids[film_id]

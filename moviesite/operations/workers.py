@@ -1,6 +1,5 @@
 """The two background processes. Each holds a lock for as long as it lives, which is how others can tell."""
 
-import fcntl
 import os
 
 from huey.contrib.djhuey import HUEY
@@ -14,9 +13,8 @@ TRAINER_NICENESS = 5
 
 
 def work(name: str) -> None:
-    with locks.lock_file(name).open("a") as file:
-        # If the site is served twice, the second's workers stand by here.
-        fcntl.flock(file, fcntl.LOCK_EX)
+    # If the site is served twice, the second's workers stand by here.
+    with locks.lock(name):
         if QUEUES[name] is trainer:
             os.nice(TRAINER_NICENESS)
         QUEUES[name].create_consumer(workers=1, max_delay=1).run()

@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
-from moviesite.db.prepared import by_id
 from moviesite.pages.forms import MarkAction
 from moviesite.pages.privacy import is_locked, privacy_to_save, remember_choice, set_lock
 from moviesite.pages.regions import SKIPPED_FILMS
@@ -48,7 +47,8 @@ class Done:
 @transaction.atomic
 def perform(request: HttpRequest, member: Member, film: Film, fields: dict[str, Any]) -> Done:
     """`fields` are those of `MarkForm`. Only the ones that the action needs have to be there."""
-    film, action = film_to_write_to(member, film), MarkAction(fields["action"])
+    services.current_member(member)
+    film, action = services.current_film(film), MarkAction(fields["action"])
     before = services.find_mark(member, film)
     if action in NOT_RECORDED:
         done = change_setting(request, member, film, before, fields)
@@ -67,14 +67,6 @@ def perform(request: HttpRequest, member: Member, film: Film, fields: dict[str, 
         remember_choice(request, film, None if mark else True)
     offer = offer_of_today(mark) if mark and action in (MarkAction.RATE, MarkAction.WATCHED) else None
     return replace(done, mark=mark, offer=offer)
-
-
-def film_to_write_to(member: Member, film: Film) -> Film:
-    """Call it first in the transaction: the film or the account may have gone since the request began."""
-    film = services.current_film(film)
-    if not by_id(Member, [member.pk]):
-        raise InputError(_("Not saved: your account has been deleted."))
-    return film
 
 
 def change_mark(member: Member, film: Film, mark: Mark | None, fields: dict[str, Any]) -> str:

@@ -25,9 +25,9 @@ def follow_merged_films(get_response: Handler) -> Handler:
         response, match = get_response(request), request.resolver_match
         if response.status_code != 404 or match is None or "film_id" not in match.kwargs:
             return response
-        if (merged := MergedFilm.objects.filter(pk=match.kwargs["film_id"]).first()) is None:
+        if (film := MergedFilm.successor_of(match.kwargs["film_id"])) is None:
             return response
-        address = reverse(match.view_name, kwargs=match.kwargs | {"film_id": merged.film_id}, query=request.GET)
+        address = reverse(match.view_name, kwargs=match.kwargs | {"film_id": film.pk}, query=request.GET)
         return HttpResponsePermanentRedirect(address, preserve_request=request.method == "POST")
 
     return middleware

@@ -37,3 +37,8 @@ def page_of(request: HttpRequest, rows: QuerySet[Any] | Sequence[Any], count: in
     if count is not None:
         vars(paginator)["count"] = count
     return paginator.get_page(request.GET.get("page"))
+
+
+def id_from(text: str) -> int:
+    """The id that the text spells, or else 0, which is no row's id."""
+    return int(text) if text.isdecimal() and len(text) < len(str(LARGEST_ID)) else 0

@@ -21,5 +21,5 @@ def record_context(member: Member, film: Film) -> dict[str, Any]:
         "viewings": viewings,
         "seen_today": timezone.localdate() in viewings,
         "tags": tags_of(mark),
-        "reviews": list(mark.reviews.annotate(vote_count=Count("votes")).latest_first()),
+        "reviews": list(mark.reviews.annotate(vote_count=Count("votes")).newest_first()),
     }

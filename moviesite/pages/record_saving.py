@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
-from moviesite.pages.mark_actions import film_to_write_to
 from moviesite.pages.privacy import privacy_to_save, remember_choice, set_lock
 from moviesite.pages.record_forms import ADDED_VIEWING, digest
 from moviesite.ratings import services, writing
@@ -40,7 +39,8 @@ class DateChanges:
 @transaction.atomic
 def save_record(request: HttpRequest, member: Member, film: Film, fields: Fields) -> list[str]:
     """Returns what to tell the member."""
-    film, dates = film_to_write_to(member, film), DateChanges.of(fields)
+    services.current_member(member)
+    film, dates = services.current_film(film), DateChanges.of(fields)
     mark = services.find_mark(member, film)
     review = review_being_edited(mark, fields)
     new_tags = [tag for tag in fields["tags"] if tag not in fields["shown_tags"]]

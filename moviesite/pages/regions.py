@@ -17,6 +17,7 @@ from moviesite.catalog.visibility import visible_films
 from moviesite.pages.cards import cards_by_id, cards_for_picks
 from moviesite.pages.comparison import ComparisonPage
 from moviesite.pages.forms import SuggestionForm
+from moviesite.pages.navigation import id_from
 from moviesite.pages.record import record_context
 from moviesite.ratings.charts import progress, top_films
 from moviesite.ratings.explore import films_of
@@ -32,7 +33,6 @@ from recommender.services.users import UserContext, user_context
 Context = dict[str, Any]
 
 PANEL_SIZE = 10
-MAX_ID_DIGITS = 18
 RATINGS_FOR_A_TASTE = 10
 SKIPPED_FILMS = "skipped_films"
 
@@ -75,12 +75,10 @@ class Regions:
         return self.methods[name]
 
     def film_in(self, query: QueryDict) -> Film | None:
-        if (film_id := id_in(query, "film")) not in self.films_asked_for:
+        if (film_id := id_from(query.get("film", ""))) not in self.films_asked_for:
             film = visible_films(self.request.user, [film_id]).get(film_id)
             # The page may be older than a merge.
-            if film is None and (merged := MergedFilm.objects.filter(pk=film_id).select_related("film").first()):
-                film = merged.film
-            self.films_asked_for[film_id] = film
+            self.films_asked_for[film_id] = film or MergedFilm.successor_of(film_id)
         return self.films_asked_for[film_id]
 
     def comparison_with(self, member_id: int) -> ComparisonPage | None:
@@ -141,9 +139,9 @@ class Regions:
     def seen(self, query: QueryDict) -> Context:
         """How many films the member has seen of a person, of a list, or else of the Top 250."""
         member = cast("Member", self.request.user)
-        if person_id := id_in(query, "person"):
+        if person_id := id_from(query.get("person", "")):
             film_ids = list(films_of(person_id).visible_to(member).values_list("pk", flat=True))
-        elif list_id := id_in(query, "list"):
+        elif list_id := id_from(query.get("list", "")):
             entries = ListEntry.objects.filter(film_list__in=FilmList.objects.visible_to(member).filter(pk=list_id))
             films = Film.objects.visible_to(member).filter(pk__in=entries.values("film"))
             film_ids = list(films.values_list("pk", flat=True))
@@ -152,14 +150,9 @@ class Regions:
         return {"progress": progress(member, film_ids)}
 
     def in_common(self, query: QueryDict) -> Context:
-        compared = self.comparison_with(id_in(query, "member"))
+        compared = self.comparison_with(id_from(query.get("member", "")))
         return compared.headline() if compared else {}
 
     def compared_films(self, query: QueryDict) -> Context:
-        compared, name = self.comparison_with(id_in(query, "member")), query.get("section", "")
+        compared, name = self.comparison_with(id_from(query.get("member", ""))), query.get("section", "")
         return compared.first_films(name) if compared and name in compared.sections else {}
-
-
-def id_in(query: QueryDict, name: str) -> int:
-    text = query.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < MAX_ID_DIGITS else 0

@@ -11,11 +11,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, Genre
-from moviesite.catalog.models.films import FilmQuerySet
+from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, FilmQuerySet, Genre
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark, Renown, Tag, best_known_first
 from moviesite.ratings.models.marks import MarkQuerySet
+from moviesite.ratings.records import commonest
 
 # Up to this many films are quicker to fetch and sort than to look for along an index of all films.
 FEW_FILMS = 3000
@@ -123,9 +123,7 @@ def shown_marks(viewer: Member | AnonymousUser) -> MarkQuerySet:
 def common_tags(viewer: Member | AnonymousUser, limit: int) -> list[str]:
     """The most used among the latest public tags."""
     latest = Tag.objects.filter(Exists(shown_marks(viewer).public().filter(pk=OuterRef("mark")))).order_by("-pk")
-    used = Tag.objects.filter(pk__in=latest.values("pk")[:RECENT_TAGS]).values("key")
-    ordered = used.annotate(uses=Count("*"), spelling=models.Min("name")).order_by("-uses", "key")
-    return list(ordered.values_list("spelling", flat=True)[:limit])
+    return commonest(Tag.objects.filter(pk__in=latest.values("pk")[:RECENT_TAGS]), limit)
 
 
 @Prepared

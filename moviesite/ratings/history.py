@@ -56,7 +56,7 @@ class History:
 
     def __init__(self, member: Member, viewer: Member | AnonymousUser) -> None:
         self.marks = member.marks.visible_to(viewer)
-        self.reviews = member.reviews.visible_to(viewer).latest_first()
+        self.reviews = member.reviews.visible_to(viewer).newest_first()
 
     @cached_property
     def totals(self) -> dict[str, int]:

@@ -181,7 +181,8 @@ def summaries(lists: Iterable[FilmList]) -> list[Summary]:
 
 @Prepared
 def lists_with(film_id: Any, viewer_id: Any, blocked: Any) -> models.QuerySet[FilmList, Any]:
-    return FilmList.objects.open_to(viewer_id, blocked).filter(entries__film=film_id).latest_first().values_list("pk")
+    visible = FilmList.objects.open_to(viewer_id, blocked).of_active_members()
+    return visible.filter(entries__film=film_id).latest_first().values_list("pk")
 
 
 def holding(film: Film, viewer: Member | AnonymousUser) -> list[int]:

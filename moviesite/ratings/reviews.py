@@ -15,7 +15,7 @@ from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark, Review, Vote
-from moviesite.ratings.models.reviews import ReviewQuerySet
+from moviesite.ratings.models.privacy import FilmRecordQuerySet
 
 
 class ReviewOrder(StrEnum):
@@ -27,7 +27,7 @@ class ReviewOrder(StrEnum):
 @cache
 def review_ids_by(order: ReviewOrder) -> Prepared[Review]:
     def review_ids(film_id: Any, viewer_id: Any, blocked: Any) -> QuerySet[Review, Any]:
-        reviews = Review.objects.published(blocked).filter(film=film_id).latest_first()
+        reviews = Review.objects.published(blocked).filter(film=film_id).newest_first()
         if order == ReviewOrder.FRIENDS:
             reviews = reviews.filter(member__in=Follow.objects.filter(member=viewer_id).values("other"))
         if order == ReviewOrder.USEFUL:
@@ -72,10 +72,10 @@ class Reviews:
         return sorted(with_members(reviews), key=lambda review: review_ids.index(review.pk))
 
 
-def by_mark(reviews: ReviewQuerySet, marks: Iterable[Mark]) -> defaultdict[int, list[Review]]:
+def by_mark(reviews: FilmRecordQuerySet[Review], marks: Iterable[Mark]) -> defaultdict[int, list[Review]]:
     """Those of these reviews that each mark has, by its id, the latest first."""
     found = defaultdict(list)
-    for review in reviews.filter(mark__in=list(marks)).latest_first():
+    for review in reviews.filter(mark__in=list(marks)).newest_first():
         found[review.mark_id].append(review)
     return found
 

@@ -42,9 +42,16 @@ def current_film(film: Film) -> Film:
     """Call it in the transaction that writes: the film may have been merged or deleted since it was looked up."""
     if by_id(Film, [film.pk]):
         return film
-    if merged := MergedFilm.objects.filter(pk=film.pk).select_related("film").first():
-        return merged.film
+    if successor := MergedFilm.successor_of(film.pk):
+        return successor
     raise InputError(_("Not saved: %(film)s has just been deleted.") % {"film": film.title})
+
+
+def current_member(member: Member) -> Member:
+    """Call it in the transaction that writes: the account may have been deleted since the request began."""
+    if found := by_id(Member, [member.pk]):
+        return found[member.pk]
+    raise InputError(_("Not saved: your account has been deleted."))
 
 
 def open_mark(member: Member, film: Film, *, private: bool | None = None) -> Mark:
@@ -56,9 +63,8 @@ def open_mark(member: Member, film: Film, *, private: bool | None = None) -> Mar
     if (mark := find_mark(member, film)) is None and (current := current_film(film)) != film:
         film, mark = current, find_mark(member, current)
     if mark is None:
-        if not (stored := by_id(Member, [member.pk])):
-            raise InputError(_("Not saved: your account has been deleted."))
-        private = stored[member.pk].private_by_default if private is None else private
+        default = current_member(member).private_by_default
+        private = default if private is None else private
         mark = Mark(member=member, film=film, private=private)
         mark_today(mark, Mark.Status.WATCHED)
     elif private and not mark.private:

@@ -82,3 +82,10 @@ class DiscreetMixin(admin.ModelAdmin[M]):
     ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
         """The usual confirmation lists everything that a deletion takes along."""
         return [str(obj) for obj in objs], {str(self.opts.verbose_name_plural): len(objs)}, set(), []
+
+
+class NoAddingMixin(admin.ModelAdmin[M]):
+    """For rows that only members or the site itself create."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False

@@ -12,15 +12,12 @@ from django.utils.translation import gettext_lazy as _
 from moviesite.accounts.access import INVITATION_PARAMETER, policy_for
 from moviesite.accounts.models import AccessPolicy, Invitation
 from moviesite.accounts.requests import link_to
-from moviesite.web.admin_tools import ChangesOnlyMixin
+from moviesite.web.admin_tools import ChangesOnlyMixin, NoAddingMixin
 
 
 @admin.register(AccessPolicy)
-class AccessPolicyAdmin(ChangesOnlyMixin[AccessPolicy]):
+class AccessPolicyAdmin(NoAddingMixin[AccessPolicy], ChangesOnlyMixin[AccessPolicy]):
     radio_fields = {"sign_up": admin.VERTICAL}
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
 
     def has_delete_permission(self, request: HttpRequest, obj: AccessPolicy | None = None) -> bool:
         return False

@@ -42,7 +42,7 @@ def update_listing(film_ids: Iterable[int]) -> list[int]:
 
 def public_users(film_ids: Collection[int]) -> dict[int, list[int]]:
     """Members by film, without the films that have none."""
-    marks = Mark.objects.filter(film__in=film_ids, private=False).values_list("film", "member")
+    marks = Mark.objects.public().filter(film__in=film_ids).values_list("film", "member")
     entries = ListEntry.objects.filter(film__in=film_ids, film_list__private=False)
     users = defaultdict(list)
     for film_id, member_id in sorted({*marks, *entries.values_list("film", "film_list__member")}):

@@ -17,7 +17,7 @@ FILMS_PER_BATCH = 1000
 
 def removable_films(member: Member) -> QuerySet[Film]:
     """What they have put, or tried to put, before others, and nobody else uses in public."""
-    marks = Mark.objects.filter(film=OuterRef("pk"), private=False)
+    marks = Mark.objects.public().filter(film=OuterRef("pk"))
     entries = ListEntry.objects.filter(film=OuterRef("pk"), film_list__private=False)
     shown = Q(listed=True) | Exists(marks) | Exists(entries)
     by_others = Exists(marks.exclude(member=member)) | Exists(entries.exclude(film_list__member=member))

@@ -5,7 +5,9 @@ from django.template import RequestContext
 
 from moviesite.accounts.access import anyone_may_sign_up, policy_for
 from moviesite.accounts.models import AccessPolicy
+from moviesite.catalog.models import Film
 from moviesite.pages.activity import activities
+from moviesite.pages.views.lists import film_section
 from moviesite.ratings.feed import feed_of
 from moviesite.ratings.models import Report
 
@@ -35,3 +37,9 @@ def signup_needs_invitation(context: RequestContext) -> bool:
 @register.simple_tag
 def reports_waiting() -> int:
     return Report.objects.for_admins().waiting().count()
+
+
+@register.inclusion_tag("parts/film_lists.html", takes_context=True)
+def film_lists(context: RequestContext, film: Film) -> dict[str, Any]:
+    viewer = context.request.user
+    return film_section(viewer, film) | {"user": viewer}

@@ -1,5 +1,6 @@
 import json
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 from django import template
@@ -16,6 +17,7 @@ from moviesite.catalog.names import is_chinese
 from moviesite.catalog.posters.markup import picture_tag
 from moviesite.catalog.posters.storage import seconds_left
 from moviesite.pages import stars as star_words
+from moviesite.pages.cards import Card
 from moviesite.pages.regions import Regions
 from moviesite.ratings.models import Mark
 from moviesite.web.reversing import url_for
@@ -133,3 +135,19 @@ def choice_link(context: RequestContext, label: object, name: str, value: object
 
 def current(is_current: bool) -> str:
     return "page" if is_current else "false"
+
+
+@register.filter
+def shows_reference(cards: Iterable[Card]) -> bool:
+    """Whether any of these `scored_cards` has a reference score in place of a site score."""
+    references = (card.reference for card in cards if not (card.score and card.score.is_shown))
+    return any(reference and reference.is_shown for reference in references)
+
+
+@register.simple_tag(takes_context=True)
+def member_tab(context: RequestContext, name: str, label: str, count: int = 0) -> SafeString:
+    is_here = getattr(context.request.resolver_match, "url_name", "") == name
+    address = reverse(name, args=[context["member"].username])
+    return format_html(
+        '<a href="{}" aria-current="{}">{} <small>{}</small></a>', address, current(is_here), label, count or ""
+    )

@@ -5,7 +5,6 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
 
 from moviesite.accounts.requests import MemberRequest
@@ -15,12 +14,10 @@ from moviesite.core.errors import InputError
 from moviesite.imports.members import requests, settling
 from moviesite.imports.members.report import LEFT_OUT, HistoryReport, rows_with
 from moviesite.imports.models import HistoryImport, Outcome
-from moviesite.pages.navigation import page_of
-
-with_a_form = require_http_methods(["GET", "HEAD", "POST"])
+from moviesite.pages.navigation import id_from, page_of, read_or_post
 
 
-@with_a_form
+@read_or_post
 @login_required
 def imports(request: MemberRequest) -> HttpResponse:
     error = ""
@@ -40,7 +37,7 @@ def imports(request: MemberRequest) -> HttpResponse:
     return render(request, "pages/imports.html", context)
 
 
-@with_a_form
+@read_or_post
 @login_required
 def one_import(request: MemberRequest, import_id: int) -> HttpResponse:
     job = get_object_or_404(request.user.imports, pk=import_id)
@@ -64,14 +61,9 @@ def act_on(job: HistoryImport, form: dict[str, Any]) -> None:
     elif "question" in form:
         requests.answer(job, form["question"], form.get("answer", ""))
     elif (choice := form.get("film", "")) == "none":
-        settling.leave_out(job, number(form.get("row", "")))
+        settling.leave_out(job, id_from(form.get("row", "")))
     else:
-        settling.choose_film(job, number(form.get("row", "")), None if choice == "new" else number(choice))
-
-
-def number(text: str) -> int:
-    """0, which is nothing's id, for anything else."""
-    return int(text) if text.isdecimal() and len(text) < 19 else 0
+        settling.choose_film(job, id_from(form.get("row", "")), None if choice == "new" else id_from(choice))
 
 
 def left_out_rows(request: MemberRequest, job: HistoryImport) -> dict[str, Any]:
@@ -87,7 +79,7 @@ def left_out_rows(request: MemberRequest, job: HistoryImport) -> dict[str, Any]:
     return {"tabs": tabs, "shown": shown, "page": page, "questions": questions}
 
 
-@with_a_form
+@read_or_post
 @login_required
 def undo_import(request: MemberRequest, import_id: int) -> HttpResponse:
     job = get_object_or_404(request.user.imports, pk=import_id)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect, JsonResponse
+from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
@@ -17,7 +17,7 @@ from moviesite.pages.browsing import scored_cards
 from moviesite.pages.cards import Card, cards_by_id
 from moviesite.pages.member_forms import EntryForm
 from moviesite.pages.navigation import ROWS_PER_PAGE, film_or_404, page_of, read_or_post
-from moviesite.pages.undo import say_with_undo
+from moviesite.pages.notices import notify, refuse
 from moviesite.pages.views.search import found_films, search_query
 from moviesite.ratings import lists
 from moviesite.ratings.models import FilmList
@@ -84,9 +84,7 @@ def change_entry(request: MemberRequest, list_id: int) -> HttpResponse:
             query.pop("unseen", None)
             fragment = f"#entry-{film.pk}"
     except InputError as error:
-        if request.htmx:
-            return JsonResponse({"message": str(error)}, status=400)
-        messages.error(request, str(error))
+        return refuse(request, str(error), request.get_full_path())
     address = f"{request.path}?{query.urlencode()}".removesuffix("?")
     # Messages stand at the top of the page, outside the part that htmx replaces.
     if len(messages.get_messages(request)):
@@ -98,7 +96,7 @@ def remove_entry(request: MemberRequest, film_list: FilmList, film: Film) -> Non
     removed = lists.remove_film(film_list, film)
     message = _("%(film)s and your note are out of the list.") if removed["note"] else _("%(film)s is out of the list.")
     undo = {"action": "add", "film": film.pk} | removed
-    say_with_undo(request, message % {"film": film.title}, request.get_full_path(), undo)
+    notify(request, message % {"film": film.title}, url=request.get_full_path(), undo=undo)
 
 
 def save_note(request: MemberRequest, film_list: FilmList, film: Film, note: str, shown: str) -> None:
@@ -111,4 +109,4 @@ def save_note(request: MemberRequest, film_list: FilmList, film: Film, note: str
         messages.warning(request, message % names)
     elif shown and not note:
         undo = {"action": "note", "film": film.pk, "note": shown}
-        say_with_undo(request, _("Your note on %(film)s is removed.") % names, request.get_full_path(), undo)
+        notify(request, _("Your note on %(film)s is removed.") % names, url=request.get_full_path(), undo=undo)

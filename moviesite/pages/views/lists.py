@@ -19,7 +19,7 @@ from moviesite.core.errors import InputError
 from moviesite.pages.cards import Viewer, cards_for
 from moviesite.pages.member_forms import ListForm, ListingForm
 from moviesite.pages.navigation import film_or_404, page_of, read_or_post
-from moviesite.pages.undo import say_with_undo
+from moviesite.pages.notices import notify
 from moviesite.pages.views.search import search_query
 from moviesite.ratings import deleted_lists, lists
 from moviesite.ratings.models import FilmList
@@ -83,10 +83,8 @@ def delete_list(request: MemberRequest, list_id: int) -> HttpResponse:
         }
         return render(request, "pages/list_delete.html", context)
     message = _("“%(name)s” is deleted.") % {"name": film_list}
-    if copy := deleted_lists.delete_list(film_list):
-        say_with_undo(request, message, reverse("restore_list"), {"copy": copy})
-    else:
-        messages.success(request, message)
+    copy = deleted_lists.delete_list(film_list)
+    notify(request, message, url=reverse("restore_list"), undo={"copy": copy} if copy else None)
     return redirect("member_lists", request.user.username)
 
 
@@ -121,10 +119,8 @@ def lists_of_film(request: SiteRequest, film_id: int) -> HttpResponse:
         return render(request, "parts/film_lists.html#section", film_section(viewer, film) | {"outcome": outcome})
     if outcome.noted_in:
         return render(request, "pages/list_discard.html", {"film": film, "outcome": outcome})
-    if outcome.undo:
-        say_with_undo(request, outcome.message, request.path, outcome.undo)
-    else:
-        messages.add_message(request, messages.ERROR if outcome.failed else messages.SUCCESS, outcome.message)
+    level = messages.ERROR if outcome.failed else messages.SUCCESS
+    notify(request, outcome.message, level=level, url=request.path, undo=outcome.undo)
     return redirect(film)
 
 

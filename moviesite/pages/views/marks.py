@@ -1,7 +1,5 @@
-import json
 import logging
 
-from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
@@ -14,6 +12,7 @@ from moviesite.core.errors import InputError
 from moviesite.pages.forms import MarkForm
 from moviesite.pages.mark_actions import perform
 from moviesite.pages.navigation import film_or_404, previous_page
+from moviesite.pages.notices import notify, refuse
 from moviesite.pages.privacy import is_locked
 from moviesite.pages.regions import Regions
 from moviesite.pages.waiting_marks import keep_until_sign_in
@@ -45,8 +44,7 @@ def mark(request: SiteRequest, film_id: int) -> HttpResponse:
     except ValidationError as error:
         return refuse(request, " ".join(error.messages), back)
     if not request.htmx:
-        buttons = notice_data(url=request.path, fields=done.undo, offer=done.offer) if done.undo or done.offer else ""
-        messages.success(request, done.message, extra_tags=buttons)
+        notify(request, done.message, url=request.path, undo=done.undo, offer=done.offer)
         return HttpResponseRedirect(back)
     stored = done.mark
     return JsonResponse(
@@ -72,15 +70,3 @@ def live_regions(request: SiteRequest) -> dict[str, str]:
             # The mark is saved by now, and an error reply would tell the member that it is not.
             logger.exception("Could not draw the region %r", address)
     return drawn
-
-
-def refuse(request: SiteRequest, message: str, back: str, offer: dict[str, str] | None = None) -> HttpResponse:
-    if request.htmx:
-        return JsonResponse({"message": message} | ({"offer": offer} if offer else {}), status=400)
-    messages.error(request, message, extra_tags=notice_data(offer=offer) if offer else "")
-    return HttpResponseRedirect(back)
-
-
-def notice_data(**data: object) -> str:
-    """A message's `extra_tags`, which parts/notice.html reads."""
-    return json.dumps(data)

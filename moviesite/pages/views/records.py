@@ -18,10 +18,10 @@ from moviesite.core.errors import InputError
 from moviesite.pages import drafts
 from moviesite.pages.cards import cards_for
 from moviesite.pages.navigation import film_or_404, on_this_site, read_or_post
+from moviesite.pages.notices import notify
 from moviesite.pages.privacy import is_locked
 from moviesite.pages.record_forms import RecordForm
 from moviesite.pages.record_saving import save_record
-from moviesite.pages.views.marks import notice_data
 from moviesite.ratings.records import contents_of, own_tags, public_tags, reviews_of
 from moviesite.ratings.services import find_mark
 from moviesite.web.reversing import url_for
@@ -82,7 +82,7 @@ def save_form(request: MemberRequest, film_id: int) -> HttpResponse:
     name = draft_name(film_id, request.POST.get("review_id"))
     drafts.drop_draft(request.user, name)
     for note in notes:
-        messages.success(request, note, extra_tags=notice_data(saved_draft=name))
+        notify(request, note, saved_draft=name)
     return HttpResponseRedirect(way_back(request, film.pk))
 
 

@@ -1,10 +1,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -19,8 +18,8 @@ from moviesite.accounts.requests import MemberRequest
 from moviesite.core.errors import InputError
 from moviesite.pages.cards import Viewer
 from moviesite.pages.navigation import previous_page
+from moviesite.pages.notices import notify, refuse
 from moviesite.pages.regions import Regions
-from moviesite.pages.undo import say_with_undo
 from recommender.services.dismissals import dismiss, undismiss
 
 ACTIONS: dict[str, tuple[Callable[[Member, Member], None], StrOrPromise]] = {
@@ -72,17 +71,11 @@ def relate(request: MemberRequest, username: str) -> HttpResponse:
     try:
         change(request.user, other)
     except InputError as error:
-        if request.htmx:
-            return JsonResponse({"message": str(error)}, status=400)
-        messages.error(request, str(error))
-        return HttpResponseRedirect(previous_page(request, reverse("feed")))
+        return refuse(request, str(error), previous_page(request, reverse("feed")))
     said = message % {"name": other}
     undo = {"action": OPPOSITES[action]} if action in OPPOSITES else None
     if not request.htmx:
-        if undo:
-            say_with_undo(request, said, request.path, undo)
-        else:
-            messages.success(request, said)
+        notify(request, said, url=request.path, undo=undo)
         return HttpResponseRedirect(previous_page(request, other.get_absolute_url()))
     if "live" not in request.POST:
         # The button turns round, and is its own Undo.

@@ -4,14 +4,14 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Model, QuerySet
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.core.errors import InputError
-from moviesite.pages.navigation import read_or_post
+from moviesite.pages.navigation import id_from, read_or_post
 from moviesite.pages.views.relations import member_or_404
 from moviesite.ratings.models import Report
 from moviesite.ratings.moderation import REPORTS_A_DAY, file_report
@@ -58,9 +58,4 @@ def report(request: MemberRequest, username: str) -> HttpResponse:
 
 
 def chosen(rows: QuerySet[M], given_id: str | None) -> M | None:
-    if given_id is None:
-        return None
-    try:
-        return get_object_or_404(rows, pk=int(given_id))
-    except ValueError as error:
-        raise Http404 from error
+    return None if given_id is None else get_object_or_404(rows, pk=id_from(given_id))

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.ratings.models import FilmList, ListEntry
-from moviesite.web.admin_tools import DiscreetMixin, LongListMixin
+from moviesite.web.admin_tools import DiscreetMixin, LongListMixin, NoAddingMixin
 from moviesite.web.forms import ChangesOnly
 
 
@@ -36,7 +36,7 @@ class NoteInline(admin.TabularInline[ListEntry, FilmList]):
 
 
 @admin.register(FilmList)
-class FilmListAdmin(LongListMixin[FilmList], DiscreetMixin[FilmList]):
+class FilmListAdmin(NoAddingMixin[FilmList], LongListMixin[FilmList], DiscreetMixin[FilmList]):
     form = FilmListForm
     list_display = ["name", "member", "updated"]
     list_filter = ["updated"]
@@ -49,6 +49,3 @@ class FilmListAdmin(LongListMixin[FilmList], DiscreetMixin[FilmList]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[FilmList]:
         return FilmList.objects.public().order_by(*self.ordering)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False

@@ -11,6 +11,7 @@ from django_stubs_ext import StrOrPromise
 from moviesite.core.errors import InputError
 from moviesite.ratings import moderation
 from moviesite.ratings.models import Report
+from moviesite.web.admin_tools import NoAddingMixin
 
 
 class QueueFilter(admin.SimpleListFilter):
@@ -47,7 +48,7 @@ def settling(settle: Callable[[QuerySet[Report]], int], description: StrOrPromis
 
 
 @admin.register(Report)
-class ReportAdmin(admin.ModelAdmin[Report]):
+class ReportAdmin(NoAddingMixin[Report]):
     fields = list_display = ("what", "reason", "note", "reporter", "created", "state")
     list_display_links = None
     list_filter = [QueueFilter, "reason"]
@@ -73,9 +74,6 @@ class ReportAdmin(admin.ModelAdmin[Report]):
 
     def has_settle_permission(self, request: HttpRequest) -> bool:
         return super().has_change_permission(request)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
 
     def has_change_permission(self, request: HttpRequest, obj: Report | None = None) -> bool:
         return False

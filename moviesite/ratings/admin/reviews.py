@@ -5,13 +5,13 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.ratings.models import Review
-from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin
+from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin, NoAddingMixin
 
 EXCERPT_LENGTH = 80
 
 
 @admin.register(Review)
-class ReviewAdmin(ChangesOnlyMixin[Review], LongListMixin[Review], DiscreetMixin[Review]):
+class ReviewAdmin(NoAddingMixin[Review], ChangesOnlyMixin[Review], LongListMixin[Review], DiscreetMixin[Review]):
     list_display = ["member", "film", "excerpt", "spoiler"]
     list_display_links = ["excerpt"]
     list_select_related = ["member", "film"]
@@ -28,6 +28,3 @@ class ReviewAdmin(ChangesOnlyMixin[Review], LongListMixin[Review], DiscreetMixin
     @admin.display(description=_("short review"))
     def excerpt(self, review: Review) -> str:
         return Truncator(review.text).chars(EXCERPT_LENGTH)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False

@@ -1,25 +1,18 @@
-from typing import Any, Self
+from typing import Self
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
-from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.accounts.models import Member, blocked_around
+from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.ratings.models.privacy import OwnedQuerySet
 from moviesite.web.reversing import url_for
 
 
-class FilmListQuerySet(models.QuerySet["FilmList"]):
+class FilmListQuerySet(OwnedQuerySet["FilmList"]):
     def visible_to(self, viewer: Member | AnonymousUser) -> Self:
-        return self.open_to(viewer.pk or 0, blocked_around(viewer))
-
-    def open_to(self, viewer_id: Any, blocked: Any) -> Self:
-        lists = self.exclude(member__in=Member.objects.inactive_ids())
-        return lists.filter(Q(private=False) | Q(member=viewer_id)).exclude(member__in=blocked)
-
-    def public(self) -> Self:
-        return self.filter(private=False)
+        return super().visible_to(viewer).of_active_members()
 
     def filled(self) -> Self:
         return self.filter(models.Exists(ListEntry.objects.filter(film_list=models.OuterRef("pk"))))

@@ -8,13 +8,13 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
-from moviesite.ratings.models.privacy import OwnedQuerySet
+from moviesite.ratings.models.privacy import FilmRecordQuerySet
 
 SCORES = range(1, 11)
 MAX_TAG_LENGTH = 60
 
 
-class MarkQuerySet(OwnedQuerySet["Mark"]):
+class MarkQuerySet(FilmRecordQuerySet["Mark"]):
     def counted(self) -> Self:
         """The marks behind every score, chart and count."""
         return self.public().of_active_members()
@@ -27,9 +27,6 @@ class MarkQuerySet(OwnedQuerySet["Mark"]):
 
     def wished(self) -> Self:
         return self.filter(Q(status=Mark.Status.WISH) | Q(wish_again=True))
-
-    def newest_first(self) -> Self:
-        return self.order_by(models.F("moment").desc(nulls_last=True), "-pk")
 
     def update(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(

@@ -1,3 +1,5 @@
+"""Who may see a mark, a review or a list. Every page and API route starts from one of these querysets."""
+
 from typing import Any, Self, TypeVar
 
 from django.contrib.auth.models import AnonymousUser
@@ -9,32 +11,47 @@ from moviesite.catalog.models import Film
 
 M = TypeVar("M", bound=models.Model)
 
-
-def of_a_listed_film() -> Q:
-    # Asked this way round, it reads the small index of unlisted films and no film's row.
-    return ~Q(Exists(Film.objects.unlisted().filter(pk=OuterRef("film"))))
+PUBLIC = Q(private=False)
 
 
 class OwnedQuerySet(models.QuerySet[M]):
-    """The privacy rule for rows that have a `member`, a `film` and a `private` flag."""
+    """Rows that have a `member` and a `private` flag."""
 
     def visible_to(self, viewer: Member | AnonymousUser) -> Self:
-        """A private row exists only for its member, and a block hides the rest both ways."""
-        if not viewer.is_authenticated:
-            return self.shown()
-        is_shown = Q(private=False) & of_a_listed_film()
-        return self.filter(is_shown | Q(member=viewer)).exclude(member__in=blocked_around(viewer))
+        return self.open_to(viewer.pk, blocked_around(viewer)) if viewer.is_authenticated else self.shown()
 
-    def public(self) -> Self:
-        return self.filter(private=False)
+    def open_to(self, viewer_id: Any, blocked: Any) -> Self:
+        """A private row exists only for its member, and a block hides the rest both ways.
+
+        It takes ids, so that a prepared query can call it.
+        """
+        return self.filter(self.shown_condition() | Q(member=viewer_id)).exclude(member__in=blocked)
+
+    def shown_condition(self) -> Q:
+        return PUBLIC
 
     def shown(self) -> Self:
-        """Public, and not of a film that is past its member's allowance and so unlisted."""
-        return self.public().filter(of_a_listed_film())
+        """What a visitor may see."""
+        return self.filter(self.shown_condition())
+
+    def public(self) -> Self:
+        return self.filter(PUBLIC)
 
     def of_active_members(self) -> Self:
         return self.exclude(member__in=Member.objects.inactive_ids())
 
     def published(self, blocked: Any) -> Self:
-        """What a page that gathers many members' rows shows, given the ids that its reader has a block with."""
+        """For a page that gathers many members' rows. `blocked` has the members whom a block hides from its reader."""
         return self.public().of_active_members().exclude(member__in=blocked)
+
+
+class FilmRecordQuerySet(OwnedQuerySet[M]):
+    """Marks and reviews, which also have a `film` and a `moment`."""
+
+    def shown_condition(self) -> Q:
+        """A public row can be of an unlisted film, if its member has used up their allowance of added films."""
+        # Written as NOT EXISTS, it reads only the small index of unlisted films.
+        return PUBLIC & ~Q(Exists(Film.objects.unlisted().filter(pk=OuterRef("film"))))
+
+    def newest_first(self) -> Self:
+        return self.order_by(models.F("moment").desc(nulls_last=True), "-pk")

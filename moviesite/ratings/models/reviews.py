@@ -1,5 +1,4 @@
 import datetime
-from typing import Self
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -8,14 +7,9 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.ratings.dates import day_of
 from moviesite.ratings.models.marks import Mark
-from moviesite.ratings.models.privacy import OwnedQuerySet
+from moviesite.ratings.models.privacy import FilmRecordQuerySet
 
 MAX_REVIEW_LENGTH = 10_000
-
-
-class ReviewQuerySet(OwnedQuerySet["Review"]):
-    def latest_first(self) -> Self:
-        return self.order_by(models.F("moment").desc(nulls_last=True), "-pk")
 
 
 class Review(models.Model):
@@ -32,7 +26,7 @@ class Review(models.Model):
     viewing = models.DateField(null=True, blank=True)  # the date of one of the mark's viewings
     moment = models.BigIntegerField(null=True, editable=False)  # when it was first written, in Unix seconds
 
-    objects = ReviewQuerySet.as_manager()
+    objects = FilmRecordQuerySet["Review"].as_manager()
 
     class Meta:
         verbose_name = _("review")

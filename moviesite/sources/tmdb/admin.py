@@ -15,20 +15,17 @@ from moviesite.ratings.models.derived import best_known_first
 from moviesite.sources.tmdb.display import logo_file
 from moviesite.sources.tmdb.fetching import due_films, retry_failures
 from moviesite.sources.tmdb.models import Fetcher, Lookup, Problem
-from moviesite.web.admin_tools import admin_context
+from moviesite.web.admin_tools import NoAddingMixin, admin_context
 
 PROBLEMS_SHOWN = 50
 
 
 @admin.register(Fetcher)
-class FetcherAdmin(admin.ModelAdmin[Fetcher]):
+class FetcherAdmin(NoAddingMixin[Fetcher]):
     """One page, with the job's state."""
 
     def get_urls(self) -> list[URLPattern]:
         return [path("", self.admin_site.admin_view(self.changelist_view), name="tmdb_fetcher_changelist")]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         may_retry = self.has_change_permission(request)

@@ -17,7 +17,7 @@ from moviesite.sources.wikidata.backlog import films_waiting
 from moviesite.sources.wikidata.enriching import checked_contact
 from moviesite.sources.wikidata.models import Answer, Enrichment, Lookup
 from moviesite.sources.wikidata.tasks import enrich_some
-from moviesite.web.admin_tools import admin_context
+from moviesite.web.admin_tools import NoAddingMixin, admin_context
 
 
 def shown_answers() -> QuerySet[Lookup]:
@@ -36,10 +36,7 @@ def switch_context(request: HttpRequest) -> dict[str, Any]:
 
 
 @admin.register(Enrichment)
-class EnrichmentAdmin(admin.ModelAdmin[Enrichment]):
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
+class EnrichmentAdmin(NoAddingMixin[Enrichment]):
     def get_urls(self) -> list[URLPattern]:
         return [path("", self.admin_site.admin_view(self.changelist_view), name="wikidata_enrichment_changelist")]
 
@@ -76,7 +73,7 @@ class EnrichmentAdmin(admin.ModelAdmin[Enrichment]):
 
 
 @admin.register(Lookup)
-class LookupAdmin(admin.ModelAdmin[Lookup]):
+class LookupAdmin(NoAddingMixin[Lookup]):
     """Deleting an answer has its id asked about again."""
 
     list_display = ["film", "outside_id", "answer", "due"]
@@ -88,9 +85,6 @@ class LookupAdmin(admin.ModelAdmin[Lookup]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Lookup]:
         return shown_answers()
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
 
     def has_change_permission(self, request: HttpRequest, obj: Lookup | None = None) -> bool:
         return False

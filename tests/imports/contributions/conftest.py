@@ -1,6 +1,6 @@
 import pytest
 
-from moviesite.catalog.models import films
+from moviesite.catalog import models
 from tests.imports.members.conftest import bring, precomputes, undo  # noqa: F401
 
 
@@ -22,7 +22,7 @@ def secret(bring):  # noqa: F811
 
 @pytest.fixture
 def allowance_of_two(monkeypatch):
-    monkeypatch.setattr(films, "FILMS_PER_MEMBER", 2)
+    monkeypatch.setattr(models, "FILMS_PER_MEMBER", 2)
 
 
 def listed_titles():

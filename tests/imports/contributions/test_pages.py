@@ -82,7 +82,7 @@ def test_others_see_the_same_site_with_and_without_a_private_film(site, secret, 
 
 
 def test_public_marks_and_lists_do_not_show_a_film_past_the_allowance(site, secret, mei, monkeypatch):
-    monkeypatch.setattr("moviesite.catalog.models.films.FILMS_PER_MEMBER", 0)
+    monkeypatch.setattr("moviesite.catalog.models.FILMS_PER_MEMBER", 0)
     set_privacy(mei, secret, private=False)
     mark = rate_film(mei, secret, score=10)
     mark.reviews.create(member=mei, film=secret, text="Hushed Up is good", moment=int(time.time()))

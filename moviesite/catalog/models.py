@@ -1,3 +1,5 @@
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, Self, TypeVar
 
 from django.conf import settings
@@ -278,6 +280,15 @@ class OutsideId(models.Model):
     def url(self) -> str:
         return PUBLIC_PAGES.get(self.source, "").format(self.value)
 
+    @classmethod
+    def by_film(cls, film_ids: Iterable[Any]) -> defaultdict[int, dict[str, list[str]]]:
+        """Each film's ids by source, oldest first."""
+        ids: defaultdict[int, dict[str, list[str]]] = defaultdict(dict)
+        rows = cls.objects.filter(film__in=film_ids).order_by("pk").values_list("film", "source", "value")
+        for film_id, source, value in rows:
+            ids[film_id].setdefault(source, []).append(value)
+        return ids
+
 
 class MergedFilm(models.Model):
     """A film that became part of another. Old links and reference ratings still name it by its id."""
@@ -294,3 +305,8 @@ class MergedFilm(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @classmethod
+    def successor_of(cls, film_id: int) -> Film | None:
+        """The film that the one with this id was merged into."""
+        return Film.objects.filter(pk__in=cls.objects.filter(pk=film_id).values("film")).first()
