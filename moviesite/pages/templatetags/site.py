@@ -75,14 +75,9 @@ def doubled(whole_stars: float) -> float:
 
 
 @register.filter
-def is_pictured(film: Film) -> bool:
-    return seconds_left(film.poster) > 0
-
-
-@register.filter
 def poster(film: Film) -> SafeString:
     """The picture, or else a typographic poster. The title is beside it, so a screen reader skips it."""
-    if is_pictured(film):
+    if seconds_left(film.poster):
         return format_html('<span class="poster pictured" aria-hidden="true">{}</span>', picture_tag(film.poster))
     title, seed = film.title, zlib.crc32(f"{film.pk}".encode())
     if is_chinese(title):
