@@ -7,13 +7,13 @@ import sys
 from importlib import import_module
 
 INTERRUPTED = 130
-# With the usual 700, a quarter of the start-up goes to searching new modules for garbage.
+# With Python's default of 700, garbage collection takes a quarter of the start-up time.
 OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # Spares the search of everything that Python makes as it ends.
+    atexit.register(gc.freeze)  # Skips the full garbage collection at exit.
     run_command()
 
 

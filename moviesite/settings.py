@@ -23,14 +23,14 @@ DEBUG = environment.flag("MOVIESITE_DEBUG")
 SITE_NAME = environment.text("MOVIESITE_NAME", "moviesite")
 SCHEDULER = environment.text("MOVIESITE_SCHEDULER")
 
-PUBLIC_ADDRESS = environment.public_address("MOVIESITE_URL")
-PUBLIC_URL = PUBLIC_ADDRESS.origin
+SITE_URL = environment.site_url("MOVIESITE_URL")
+PUBLIC_URL = SITE_URL.origin
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(PUBLIC_ADDRESS.host)
+    ALLOWED_HOSTS.append(SITE_URL.host)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-_https = PUBLIC_ADDRESS.scheme == "https"
-# The server speaks only HTTP, so an HTTPS address means that a proxy stands before it.
+_https = SITE_URL.scheme == "https"
+# The server speaks only HTTP, so an HTTPS URL means that it is behind a proxy.
 PROXIES = environment.number("MOVIESITE_PROXIES", int(_https), least=int(_https))
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 if _https:
@@ -66,7 +66,7 @@ INSTALLED_APPS = [
     "allauth.account",
     "django_htmx",
     "template_partials",
-    "moviesite.web.admin_site.LateAdminConfig",
+    "moviesite.web.admin_site.LazyAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -76,7 +76,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "moviesite.operations.health.answer_health_checks",
-    "moviesite.operations.proxy.settle_addresses",
+    "moviesite.operations.proxy.apply_proxy_headers",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -171,12 +171,12 @@ ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_SESSION_REMEMBER = None
-# A whole campus may share one address, so it is accounts/sign_in_lock.py that stops guessing.
+# A whole campus may share one IP address, so these are loose. accounts/sign_in_lock.py stops password guessing.
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "60/m/ip", "signup": "100/m/ip"}
 
 SENDS_EMAIL = bool(environment.text("MOVIESITE_EMAIL_URL"))
 ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_EMAIL else "none"
-DEFAULT_FROM_EMAIL = environment.text("MOVIESITE_EMAIL_FROM", f"moviesite@{PUBLIC_ADDRESS.host or 'localhost'}")
+DEFAULT_FROM_EMAIL = environment.text("MOVIESITE_EMAIL_FROM", f"moviesite@{SITE_URL.host or 'localhost'}")
 EMAIL_TIMEOUT = 10
 globals().update(environment.email("MOVIESITE_EMAIL_URL"))
 

@@ -26,7 +26,7 @@ if not os.environ["TESTS_DATABASE_URL"]:
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 HUEY["immediate"] = True
 # Tests list the admin's pages before any address has been asked for.
-INSTALLED_APPS[INSTALLED_APPS.index("moviesite.web.admin_site.LateAdminConfig")] = "django.contrib.admin"
+INSTALLED_APPS[INSTALLED_APPS.index("moviesite.web.admin_site.LazyAdminConfig")] = "django.contrib.admin"
 WIKIDATA_URL = TMDB_API_URL = TMDB_IMAGES_URL = ""
 # Look static files up on request. Otherwise every test client lists them all as it starts.
 WHITENOISE_AUTOREFRESH = True

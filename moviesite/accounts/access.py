@@ -27,7 +27,7 @@ OPEN_TO_VISITORS = {
 
 
 def policy_for(request: HttpRequest) -> AccessPolicy:
-    """Read once for each request."""
+    """Cached on the request."""
     if "access_policy" not in vars(request):
         vars(request)["access_policy"] = AccessPolicy.current()
     policy: AccessPolicy = vars(request)["access_policy"]
@@ -48,18 +48,18 @@ def may_sign_up(request: HttpRequest) -> bool:
     return anyone_may_sign_up(request) or invitation_shown(request).usable().exists()
 
 
-def take_a_place(request: HttpRequest) -> bool:
+def claim_sign_up(request: HttpRequest) -> bool:
     """Call it in the transaction that creates the member."""
     return anyone_may_sign_up(request) or invitation_shown(request).use()
 
 
 def require_sign_in_if_closed(get_response: Handler) -> Handler:
-    """Static files are served before it."""
+    """Static files stay public, because their middleware runs before this one."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.user.is_authenticated or policy_for(request).visitors_may_read or is_open_to_visitors(request):
             return get_response(request)
-        # Signing in comes back by GET, which a form's address may not accept.
+        # Signing in comes back by GET, which a form's URL may not accept.
         return redirect("account_login") if request.method == "POST" else redirect_to_login(request.get_full_path())
 
     return middleware

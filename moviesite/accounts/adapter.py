@@ -15,14 +15,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from moviesite.accounts import sign_in_lock, usernames
-from moviesite.accounts.access import may_sign_up, take_a_place
+from moviesite.accounts.access import claim_sign_up, may_sign_up
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import is_production
 
 logger = logging.getLogger(__name__)
 
 # The top bar already shows who is signed in.
-UNSAID = {"account/messages/logged_in.txt", "account/messages/logged_out.txt"}
+SUPPRESSED_MESSAGES = {"account/messages/logged_in.txt", "account/messages/logged_out.txt"}
 MAIL_SENT = "account/messages/email_confirmation_sent.txt"
 
 
@@ -45,7 +45,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         if Member.objects.named_like(form.cleaned_data["username"]).exists():
             # The name was taken after the form was checked, so the browser is told to send it again.
             raise ImmediateHttpResponse(redirect(request.get_full_path(), preserve_request=True))
-        if not take_a_place(request):
+        if not claim_sign_up(request):
             raise ImmediateHttpResponse(render(request, "account/signup_closed.html"))
         member: Member = super().save_user(request, user, form, commit)
         return member
@@ -92,5 +92,5 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kwargs: Any
     ) -> None:
         is_untrue = message_template == MAIL_SENT and (not settings.SENDS_EMAIL or hasattr(request, "mail_failed"))
-        if message_template not in UNSAID and not is_untrue:
+        if message_template not in SUPPRESSED_MESSAGES and not is_untrue:
             super().add_message(request, level, message_template, *args, **kwargs)

@@ -38,7 +38,7 @@ class MemberManager(UserManager["Member"]):
         return self.filter(UNMATCHABLE)
 
     def inactive_ids(self) -> RawSQL:
-        """To leave these few out of a query is far quicker than to look up the member of each row."""
+        """A subquery. Excluding these few ids is far quicker than joining each row to its member."""
         return inactive_members.subquery()
 
     def visible_to(self, viewer: "Member | AnonymousUser") -> models.QuerySet["Member"]:

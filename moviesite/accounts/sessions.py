@@ -21,7 +21,7 @@ class SessionStore(db.SessionStore):
 
     def create(self) -> None:
         super().create()
-        # A visitor's session is told by its early end. A member's that is in its last hour may go with them.
+        # Caps visitors' sessions, which expire within the hour. A member's session in its last hour counts as one.
         horizon = timezone.now() + datetime.timedelta(seconds=VISITOR_SECONDS)
         sessions = self.get_model_class().objects
         newest_first = sessions.filter(expire_date__lte=horizon).order_by("-expire_date")

@@ -24,7 +24,7 @@ def sign_up_once(get_response: Handler) -> Handler:
         # The first reply's cookies arrived, so the form's CSRF token is out of date.
         if response.status_code == HTTPStatus.FORBIDDEN and request.user.is_authenticated:
             return redirect(settings.ACCOUNT_SIGNUP_REDIRECT_URL)
-        # They did not, and the form is refused because its name or its invitation is now used.
+        # The cookies did not arrive, and the form is refused because its name or its invitation is now used.
         if response.status_code == HTTPStatus.OK and (member := member_just_made(request)):
             get_adapter().login(request, member)
             return redirect(settings.ACCOUNT_SIGNUP_REDIRECT_URL)

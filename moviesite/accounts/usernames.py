@@ -7,7 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 MAX_LENGTH = 40
-# A name is part of its member's address, where one made only of dots would mean a parent folder.
+# A name is part of its member's URL, where one made only of dots would mean a parent folder.
 VALIDATORS = [RegexValidator(r"\A\w[\w.-]*\Z", _("Use letters, Chinese characters, digits and . - _ only."))]
 TAKEN = _("That username is taken.")
 

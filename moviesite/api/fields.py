@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR
 from recommender.engine.data import MAX_STARS, MIN_STARS
 
-# A parameter may be left out, but an address has no way to say null.
+# A parameter may be left out, but a query string has no way to say null.
 Absent = SkipJsonSchema[None]
 
 Id = Annotated[int, Field(ge=1, le=2**53 - 1)]

@@ -1,4 +1,4 @@
-"""The API's only door. What lies behind it in `MIDDLEWARE` serves pages: sessions' members, CSRF, redirects."""
+"""Answers API requests early, so that they skip the middleware for pages: session sign-in, CSRF and redirects."""
 
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.urls import Resolver404, resolve, reverse

@@ -13,7 +13,7 @@ from moviesite.catalog.genres import genre_names
 from moviesite.catalog.models import FILMS_PER_MEMBER, Addition, Alias, Country, Film, Genre, Named, OutsideId, Person
 from moviesite.catalog.names import fold, is_chinese
 from moviesite.catalog.search.query import A_YEAR_OUT, ANOTHER_YEAR, films_with_ids, find
-from moviesite.catalog.search.shelf import MISTYPED, WRITTEN
+from moviesite.catalog.search.segment import MISTYPED, WRITTEN
 from moviesite.core.errors import InputError
 
 N = TypeVar("N", bound=Named)

@@ -14,7 +14,7 @@ from moviesite.catalog.posters.markup import picture_tag
 from moviesite.catalog.posters.storage import UPLOADED, seconds_left
 from moviesite.catalog.search import search_films
 from moviesite.catalog.search.query import VISITOR
-from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin, NoAddingMixin
+from moviesite.web.admin_tools import ChangesOnlyMixin, HideRelatedMixin, LongListMixin, NoAddingMixin
 
 
 class AliasInline(admin.TabularInline[Alias, Film]):
@@ -45,7 +45,7 @@ class GenreFilter(admin.RelatedFieldListFilter):
 
 
 @admin.register(Film)
-class FilmAdmin(ChangesOnlyMixin[Film], LongListMixin[Film], DiscreetMixin[Film]):
+class FilmAdmin(ChangesOnlyMixin[Film], LongListMixin[Film], HideRelatedMixin[Film]):
     list_display = ["__str__", "title_zh", "title_en", "year"]
     list_filter = [("genres", GenreFilter)]
     search_fields = ["name_keys__key"]
@@ -83,7 +83,7 @@ class FilmAdmin(ChangesOnlyMixin[Film], LongListMixin[Film], DiscreetMixin[Film]
 
 
 @admin.register(Genre, Country, Person)
-class NamedAdmin(ChangesOnlyMixin[Any], LongListMixin[Any], DiscreetMixin[Any]):
+class NamedAdmin(ChangesOnlyMixin[Any], LongListMixin[Any], HideRelatedMixin[Any]):
     list_display = ["__str__", "name_en", "name_zh"]
     search_fields = ["name_en", "name_zh"]
     ordering = ["name_en", "pk"]

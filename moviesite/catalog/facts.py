@@ -12,7 +12,7 @@ from moviesite.catalog.models import Film
 from moviesite.catalog.names import in_readers_language
 from moviesite.db.prepared import Prepared
 
-# Each relation, the name of its far side, and how many of it a line has room for.
+# Each relation, its related model, and how many names of it fit on a line.
 SHOWN = [("countries", "country", 1), ("genres", "genre", 3), ("directors", "person", 2)]
 
 

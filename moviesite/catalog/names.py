@@ -35,7 +35,7 @@ def letters_of(text: str) -> str:
 
 
 def fold_words(text: str) -> str:
-    """Like `fold`, with a space for whatever parts two words."""
+    """Like `fold`, but each separator becomes a space."""
     return text.translate(FOLDED)
 
 

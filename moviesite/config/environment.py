@@ -15,7 +15,7 @@ ESCAPE_ADVICE = "In a password, write @ : / # ? as %40 %3A %2F %23 %3F."
 SECONDS_TO_CONNECT = 10
 
 
-class PublicAddress(NamedTuple):
+class SiteUrl(NamedTuple):
     """As a browser sends it: in ASCII, and with no port if that is the usual one."""
 
     scheme: str = ""
@@ -63,9 +63,9 @@ def time_zone(name: str) -> str:
         raise wrong(name, "Set it to a name such as Asia/Shanghai, Europe/London or UTC.") from None
 
 
-def public_address(name: str) -> PublicAddress:
+def site_url(name: str) -> SiteUrl:
     if not text(name):
-        return PublicAddress()
+        return SiteUrl()
     error = wrong(name, "Set it to the address that members open, with no path, such as https://films.example.org")
     try:
         url = urlsplit(text(name))
@@ -76,7 +76,7 @@ def public_address(name: str) -> PublicAddress:
     has_more = url.path.strip("/") or url.query or url.fragment or "@" in url.netloc
     if url.scheme not in DEFAULT_PORTS or not HOST.fullmatch(host) or has_more:
         raise error
-    return PublicAddress(url.scheme, host, host if port in (None, DEFAULT_PORTS[url.scheme]) else f"{host}:{port}")
+    return SiteUrl(url.scheme, host, host if port in (None, DEFAULT_PORTS[url.scheme]) else f"{host}:{port}")
 
 
 def email(name: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ SECRET_AFTER = re.compile(
     ) [^\s&'"]+""",
     re.VERBOSE | re.IGNORECASE,
 )
-PASSWORD_IN_ADDRESS = re.compile(r"(://[^\s:/@]*:)[^\s@/]+(?=@)")
+PASSWORD_IN_URL = re.compile(r"(://[^\s:/@]*:)[^\s@/]+(?=@)")
 # Hiding a shorter one would garble ordinary words, and give it away by the gaps.
 SHORTEST_SECRET = 12
 
@@ -29,4 +29,4 @@ def hide_secrets(text: str) -> str:
     for secret in (settings.SECRET_KEY, settings.TMDB_KEY, settings.EMAIL_HOST_PASSWORD, database_password):
         if len(secret) >= SHORTEST_SECRET:
             text = text.replace(secret, HIDDEN)
-    return PASSWORD_IN_ADDRESS.sub(rf"\1{HIDDEN}", SECRET_AFTER.sub(rf"\1{HIDDEN}", text))
+    return PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", SECRET_AFTER.sub(rf"\1{HIDDEN}", text))

@@ -1,4 +1,4 @@
-"""Long work whose own row is the record of it. The queue only wakes the worker."""
+"""Background jobs. A job's row holds its state, so it survives a restart. The queue only wakes the worker."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Files in the data folder by which a site's processes see one another. A lock ends with its process."""
+"""File locks in the data folder, which coordinate a site's processes. A lock is released when its process ends."""
 
 import fcntl
 from collections.abc import Iterator
@@ -9,9 +9,9 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 SERVED = "served"  # shared by every process of `serve`
-BACKUP = "backup"  # backups and restores take turns
-IMPORT = "import"  # so do operators' imports, which hold films' and members' ids between their transactions
-TMDB = "tmdb"  # so do the worker and `fetch_posters`, so that no film is asked for twice
+BACKUP = "backup"  # one backup or restore at a time
+IMPORT = "import"  # one operator's import at a time, since each holds ids between its transactions
+TMDB = "tmdb"  # the worker or `fetch_posters`, so that no film is asked for twice
 WIKIDATA = "wikidata"  # one query at a time, whichever process sends it
 
 
@@ -24,7 +24,7 @@ def lock(name: str, *, timeout: float = -1) -> FileLock:
 
 
 def is_held(name: str) -> bool:
-    """By one process alone. Asking takes a shared lock, so that two who ask at once do not see each other."""
+    """Whether a process holds it exclusively. The probe is a shared lock, so two probes do not block each other."""
     try:
         with lock_file(name).open() as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)

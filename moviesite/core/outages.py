@@ -1,4 +1,4 @@
-"""Failures that are the machine's and not the program's, each in one line with its fix."""
+"""One-line messages, with the fix, for failures of the environment such as a full disk or a locked database."""
 
 import errno
 import sqlite3

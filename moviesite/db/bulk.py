@@ -26,7 +26,7 @@ def batches(items: Iterable[T], size: int = IDS_PER_QUERY) -> Iterator[list[T]]:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, yet searching them for some takes a third of a large import."""
+    """Pauses garbage collection, which finds no cycles among rows but takes a third of a large import."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -47,7 +47,7 @@ def insert_rows(
     if connection.vendor == "postgresql" and len(rows) > ROWS_PER_INSERT and not replacing_by:
         copy_rows(model, fields, rows)
         return
-    # A statement that could be undone by itself would first copy every page that it changes.
+    # OR FAIL avoids SQLite's statement journal, which copies every page that the statement changes.
     verb = "INSERT OR FAIL" if connection.vendor == "sqlite" else "INSERT"
     insert = f"{verb} INTO {table_and_columns(model, fields)} VALUES "
     changes = ", ".join(f"{quote(field)} = excluded.{quote(field)}" for field in fields if field not in replacing_by)
@@ -61,9 +61,9 @@ def insert_rows(
 
 @transaction.atomic(savepoint=False)
 def copy_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """PostgreSQL's quick way in."""
+    """PostgreSQL's COPY, which is much quicker than INSERT."""
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        # Django does not see COPY, and a transaction waits for its turn at the first statement that it does see.
+        # COPY bypasses Django's execute wrappers, so an empty query first takes the write lock.
         cursor.execute("SELECT")
         with cursor.copy(f"COPY {table_and_columns(model, fields)} FROM STDIN") as copy:
             for row in rows:

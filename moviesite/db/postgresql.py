@@ -1,9 +1,9 @@
-"""Makes PostgreSQL keep the two promises that SQLite makes, so that the rest of the code is written once.
+"""Makes PostgreSQL behave like SQLite in two ways, so that the rest of the code is written once.
 
-Writers take turns. A transaction can read and then write with nothing changed in between, and none can deadlock.
+One writer at a time, by an advisory lock. A transaction can safely read and then write, and none can deadlock.
 That costs little, since every public rating changes the site's total and would queue for that row anyway.
 
-Any text can be asked for. PostgreSQL has no NUL character, so it becomes U+FFFD, as it does in a browser.
+Any text is a valid parameter. PostgreSQL has no NUL character, so it becomes U+FFFD, as it does in a browser.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from django.dispatch import receiver
 
 Execute = Callable[[str, Any, bool, dict[str, Any]], Any]
 
-WAIT_FOR_TURN = f"SET LOCAL lock_timeout = '60s'; SELECT pg_advisory_xact_lock({int.from_bytes(b'movies')})"
+TAKE_WRITE_LOCK = f"SET LOCAL lock_timeout = '60s'; SELECT pg_advisory_xact_lock({int.from_bytes(b'movies')})"
 WRITES = ("INSERT", "UPDATE", "DELETE")
 
 
@@ -26,21 +26,21 @@ def prepare_connection(connection: BaseDatabaseWrapper, **kwargs: Any) -> None:
         return
     # Compiling a page's query takes longer than running it.
     connection.connection.execute("SET jit = off")
-    if take_turns not in connection.execute_wrappers:
+    if serialise_writes not in connection.execute_wrappers:
         # At the front, because `execute_wrapper()` blocks remove the last.
-        connection.execute_wrappers[:0] = [take_turns, replace_nul]
+        connection.execute_wrappers[:0] = [serialise_writes, replace_nul]
 
 
-def take_turns(execute: Execute, sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
-    """A transaction that opens with `SET TRANSACTION` chooses its own isolation, and holds nobody up."""
+def serialise_writes(execute: Execute, sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
+    """A transaction that opens with `SET TRANSACTION` chooses its own isolation, and takes no lock."""
     database = context["connection"]
     if not database.in_atomic_block and str(sql).startswith(WRITES):
         with transaction.atomic(database.alias):
-            return take_turns(execute, sql, params, many, context)
+            return serialise_writes(execute, sql, params, many, context)
     is_first = database.in_atomic_block and database.connection.info.transaction_status.name == "IDLE"
     if is_first and not str(sql).startswith("SET TRANSACTION"):
         with database.wrap_database_errors:
-            database.connection.execute(WAIT_FOR_TURN)
+            database.connection.execute(TAKE_WRITE_LOCK)
     return execute(sql, params, many, context)
 
 

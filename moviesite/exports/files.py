@@ -75,7 +75,7 @@ def diary_entries(mark: Record) -> Iterator[list[Any]]:
     tmdb_id, code = (mark["ids"].get(source, [None])[0] for source in (Source.TMDB, Source.LETTERBOXD))
     title = mark["title_en"] or mark["original_title"] or mark["title"]
     film = [title, mark["year"], mark["imdb_id"], tmdb_id, code and f"https://boxd.it/{code}"]
-    # Letterboxd parts tags at every comma, and reads a review as HTML.
+    # Letterboxd splits tags at every comma, and reads a review as HTML.
     tags = ", ".join(" ".join(tag.replace(",", " ").split()) for tag in mark["tags"])
     by_viewing = dict.fromkeys(mark["viewings"], "")
     others = []
@@ -98,7 +98,7 @@ def flag(value: bool) -> str:
 def csv_text(columns: list[str], rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerow(columns)
-    # Some spreadsheets also part cells at a semicolon or a tab outside quotes, which would uncover a formula.
+    # Some spreadsheets also split cells at a semicolon or a tab outside quotes, which would uncover a formula.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows([guarded(cell) if cell and isinstance(cell, str) else cell for cell in row] for row in rows)
     return text.getvalue()

@@ -10,7 +10,7 @@ FORMAT = "moviesite"
 # In version 2, `date` need not be a viewing, and `comment` may be private under a public mark.
 VERSION = 2
 VERSION_COLUMN = "moviesite_version"
-# The first is one that a script can do without: a reader that expects no byte order mark gets its name wrong.
+# The first column is unimportant on purpose: a reader that ignores the byte order mark garbles its name.
 COLUMNS = [
     "film_number",
     "title",

@@ -13,8 +13,8 @@ from django.core.management.base import OutputWrapper
 from moviesite.db.bulk import batches
 
 FORMATS = ["table", "csv", "json"]
-# rich takes a millisecond to draw a row.
-ROWS_DRAWN = 500
+# rich takes a millisecond to render a row.
+MOST_RICH_ROWS = 500
 ROWS_PER_WRITE = 1000
 # Apostrophes before a formula count as part of it, so that `unguarded` never takes off one of the text's own.
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠\t\r\n]")
@@ -40,7 +40,7 @@ def write_rows(out: OutputWrapper, columns: Sequence[str], rows: Iterable[Sequen
     else:
         cells = [list(map(table_cell, row)) for row in rows]
         if count := len(cells):
-            (draw_table if out.isatty() and count <= ROWS_DRAWN else write_aligned)(out, columns, cells)
+            (write_rich_table if out.isatty() and count <= MOST_RICH_ROWS else write_aligned)(out, columns, cells)
     return count
 
 
@@ -50,7 +50,7 @@ def write_csv(out: OutputWrapper, rows: Iterable[Iterable[Any]]) -> None:
     out.write(text.getvalue())
 
 
-def draw_table(out: OutputWrapper, columns: Sequence[str], rows: list[list[str]]) -> None:
+def write_rich_table(out: OutputWrapper, columns: Sequence[str], rows: list[list[str]]) -> None:
     """Wrapped to the terminal's width."""
     from rich.console import Console
     from rich.table import Table
@@ -59,9 +59,9 @@ def draw_table(out: OutputWrapper, columns: Sequence[str], rows: list[list[str]]
     table, console = Table(*columns, box=None, pad_edge=False), Console(force_terminal=True)
     for row in rows:
         table.add_row(*map(Text, row))
-    with console.capture() as drawn:
+    with console.capture() as rendered:
         console.print(table)
-    out.write("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+    out.write("\n".join(line.rstrip() for line in rendered.get().splitlines()))
 
 
 def write_aligned(out: OutputWrapper, columns: Sequence[str], rows: list[list[str]]) -> None:

@@ -1,1 +1,1 @@
-"""Two films that are one."""
+"""Finding and merging duplicate films."""

@@ -66,7 +66,7 @@ class MergedFilmAdmin(admin.ModelAdmin[MergedFilm]):
         if not form.is_valid():
             for error in {str(error) for errors in form.errors.values() for error in errors}:
                 self.message_user(request, error, messages.ERROR)
-            # A new form, because the search widget cannot draw a choice that is no id.
+            # A new form, because the search widget cannot render an invalid id.
             form = PairForm(initial=valid_choices(request))
             context |= {"form": form, "media": self.media + form.media} | duplicates_page(request.GET.get("page"))
             return render(request, "admin/catalog/mergedfilm/choose.html", context)

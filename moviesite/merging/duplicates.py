@@ -1,4 +1,4 @@
-"""Which films may be one, and which of two should stay."""
+"""Which films may be duplicates, and which of two should stay."""
 
 from collections import defaultdict
 from collections.abc import Iterable

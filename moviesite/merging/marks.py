@@ -57,6 +57,6 @@ def merge_undos(kept: Film, gone: Film) -> None:
     """Where the member has marked the other film too, a step can still put things back, but takes nothing away."""
     for film, other in ((kept, gone), (gone, kept)):
         for step in film.undos.filter(member__in=other.marks.values("member")):
-            step.change["after"] = []  # No mark is ever as this step left it.
+            step.change["after"] = []  # Matches no mark, so the undo treats the mark as changed since.
             step.save(update_fields=["change"])
     Undo.objects.filter(film=gone).update(film=kept)

@@ -8,7 +8,7 @@ from moviesite.imports.members.records import mark_before, mark_digest
 from moviesite.imports.models import ImportedRow, Outcome
 from moviesite.ratings.incoming import IncomingMark
 
-CHANGED_SINCE = "changed"  # the digest of no mark
+CHANGED_SINCE = "changed"  # matches no mark's digest, so undoing leaves the mark alone
 
 
 def follow_marks(
@@ -16,7 +16,7 @@ def follow_marks(
     film_ids: list[int],
     combined: Callable[[Iterable[IncomingMark]], IncomingMark],
 ) -> None:
-    """`pairs` has each member's two marks by film. They are wound back, one record at a time."""
+    """`pairs` has each member's two marks by film. Each record, newest first, takes them one import back."""
     changes = ImportedRow.objects.filter(film__in=film_ids).exclude(after="").annotate(member=F("job__member"))
     rewritten = []
     for record in changes.order_by("-pk"):

@@ -1,4 +1,4 @@
-"""Refuses what is too large or too frequent, and says so when the machine cannot do what is asked."""
+"""Refuses requests that are too large or too frequent, and answers 503 when the disk or the database fails."""
 
 import logging
 from contextlib import suppress
@@ -76,5 +76,5 @@ def network_of(address: str) -> str:
 def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
     if "HX-Request" in request.headers:
         return JsonResponse({"message": message}, status=status)
-    # Drawn without the request, so that it needs no database.
+    # Rendered without the request, so that it needs no database.
     return HttpResponse(render_to_string("refused.html", {"status": status, "message": message}), status=status)

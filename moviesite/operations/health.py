@@ -1,4 +1,4 @@
-"""What a monitor asks."""
+"""The health check, for monitors and load balancers."""
 
 import logging
 import shutil

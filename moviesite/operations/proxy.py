@@ -1,4 +1,4 @@
-"""Settles which site a request is for and whom it is from, before anything else reads it."""
+"""Checks the host and takes the client's IP address from the proxy's headers, before other middleware reads them."""
 
 import logging
 from contextlib import suppress
@@ -19,7 +19,7 @@ UNKNOWN_HOST = (
 NO_SCHEME = "The proxy sends no X-Forwarded-Proto header, so every page redirects to itself. Have it send one."
 
 
-def settle_addresses(get_response: Handler) -> Handler:
+def apply_proxy_headers(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         try:
             request.get_host()
@@ -27,18 +27,18 @@ def settle_addresses(get_response: Handler) -> Handler:
             warn_once(UNKNOWN_HOST)
             return HttpResponseBadRequest(f"{UNKNOWN_HOST}\n", content_type="text/plain")
         if settings.PROXIES:
-            believe_proxy(request.META)
+            trust_proxy(request.META)
         return get_response(request)
 
     return middleware
 
 
-def believe_proxy(meta: dict[str, str]) -> None:
-    if settings.PUBLIC_ADDRESS.host:
+def trust_proxy(meta: dict[str, str]) -> None:
+    if settings.SITE_URL.host:
         # Some proxies send their target's name, which would end up in links and e-mails.
-        meta["HTTP_HOST"] = settings.PUBLIC_ADDRESS.host_and_port
+        meta["HTTP_HOST"] = settings.SITE_URL.host_and_port
     if forwarded := meta.get("HTTP_X_FORWARDED_FOR"):
-        # Each proxy adds whom it heard from. Whatever comes before that, the client wrote.
+        # Each proxy appends its client's IP address. Earlier entries come from the client, and may be forged.
         with suppress(ValueError):
             meta["REMOTE_ADDR"] = str(ip_address(forwarded.split(",")[-settings.PROXIES :][0].strip()))
         if settings.SECURE_SSL_REDIRECT and "HTTP_X_FORWARDED_PROTO" not in meta:

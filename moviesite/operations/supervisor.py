@@ -28,7 +28,7 @@ class Supervisor:
         self.services = services
         self.processes: dict[str, BaseProcess] = {}
         self.last_start: dict[str, float] = {}
-        # Nothing is ever written. Reading ends when this process does, however it ends.
+        # Children read this pipe. Nothing is written, so a read returns only when the supervisor has died.
         self.lifeline, self.held_end = os.pipe()
 
     def run(self, when_started: Callable[[], None]) -> None:
@@ -41,13 +41,13 @@ class Supervisor:
                     self.start(name)
                 when_started()
                 while True:
-                    self.restart_the_dead()
+                    self.restart_exited()
         finally:
             self.stop()
 
     def start(self, name: str) -> None:
         time.sleep(max(0, self.last_start.get(name, 0) + SECONDS_BETWEEN_STARTS - time.monotonic()))
-        process = multiprocessing.get_context("fork").Process(target=self.become, args=[name], name=name)
+        process = multiprocessing.get_context("fork").Process(target=self.run_child, args=[name], name=name)
         # A signal in between would leave a process that nobody knows to stop.
         signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         process.start()
@@ -55,8 +55,8 @@ class Supervisor:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         logger.info("Started the %s (pid %d)", name, process.pid)
 
-    def become(self, name: str) -> None:
-        # A group of its own can be killed whole, and does not hear the terminal's Ctrl-C.
+    def run_child(self, name: str) -> None:
+        # Its own process group can be killed as a whole, and does not get the terminal's Ctrl-C.
         os.setpgid(0, 0)
         os.close(self.held_end)
         for number in STOP_SIGNALS:
@@ -76,7 +76,7 @@ class Supervisor:
         os.read(self.lifeline, 1)
         os.killpg(0, signal.SIGKILL)
 
-    def restart_the_dead(self) -> None:
+    def restart_exited(self) -> None:
         # The timeout is for a process whose own children keep its sentinel open.
         wait([process.sentinel for process in self.processes.values()], timeout=0.2)
         for name, process in list(self.processes.items()):

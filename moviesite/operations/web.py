@@ -25,7 +25,7 @@ THREADS = 4
 SECONDS_BETWEEN_SWITCHES = 0.05
 # Each thread keeps a connection, and PostgreSQL allows 100 unless told otherwise.
 MOST_PROCESSES = 16
-# With the usual 700, one page sets off dozens of collections.
+# With Python's default of 700, one page triggers dozens of garbage collections.
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 BACKLOG = 2048
 OPTIONS = {
@@ -61,7 +61,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host}:{port}: {fix}.") from error
 
 
-def address_of(listener: socket.socket) -> str:
+def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
@@ -72,7 +72,7 @@ def warm_up() -> None:
     current_index()
     if trained := current_model():
         warm_up_model(trained)
-    # What is loaded by now stays for good. Each full collection would otherwise stop a request to search all of it.
+    # Freezing exempts everything loaded so far from garbage collection, which would otherwise pause requests.
     gc.collect()
     gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
@@ -99,7 +99,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         """Runs in each new process before it takes a request. The model may be newer than at the start."""
         threadpool_limits(1)
         sys.setswitchinterval(SECONDS_BETWEEN_SWITCHES)
-        with suppress(DatabaseError):  # The process must be there to say that the database is not.
+        with suppress(DatabaseError):  # The process must start anyway, to report the outage.
             warm_up()
         connections.close_all()
         return self.application

@@ -8,7 +8,7 @@ from moviesite.core import locks
 from recommender.queues import trainer
 
 QUEUES = {"worker": HUEY, "trainer": trainer}
-# Pages come first.
+# Training runs at a lower CPU priority than web requests.
 TRAINER_NICENESS = 5
 
 

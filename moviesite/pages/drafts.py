@@ -14,7 +14,7 @@ from django.http import QueryDict
 
 from moviesite.accounts.models import Member
 
-KEPT_FOR = 30 * 86_400
+DRAFT_SECONDS = 30 * 86_400
 MAX_DRAFTS = 10  # for each member
 MAX_DRAFT_LENGTH = 200_000  # URL-encoded, which takes up to 12 bytes for a character
 SALT = "review form"
@@ -26,7 +26,7 @@ def author_token(member: Member) -> str:
 
 def author_of(fields: QueryDict) -> Member | None:
     try:
-        member_id = signing.loads(fields.get("author", ""), salt=SALT, max_age=KEPT_FOR)
+        member_id = signing.loads(fields.get("author", ""), salt=SALT, max_age=DRAFT_SECONDS)
     except signing.BadSignature:
         return None
     return Member.objects.filter(pk=member_id, is_active=True).first()
@@ -42,11 +42,11 @@ def find_draft(member: Member, name: str) -> QueryDict | None:
 
 
 @transaction.atomic
-def keep_draft(member: Member, name: str, fields: QueryDict) -> bool:
+def save_draft(member: Member, name: str, fields: QueryDict) -> bool:
     if len(draft := fields.urlencode()) > MAX_DRAFT_LENGTH:
         return False
     drafts = cache.get(cache_key(member), {}) | {name: draft}
-    cache.set(cache_key(member), dict(list(drafts.items())[-MAX_DRAFTS:]), KEPT_FOR)
+    cache.set(cache_key(member), dict(list(drafts.items())[-MAX_DRAFTS:]), DRAFT_SECONDS)
     return True
 
 
@@ -54,7 +54,7 @@ def keep_draft(member: Member, name: str, fields: QueryDict) -> bool:
 def drop_draft(member: Member, name: str) -> None:
     drafts = cache.get(cache_key(member), {})
     if drafts.pop(name, None):
-        cache.set(cache_key(member), drafts, KEPT_FOR)
+        cache.set(cache_key(member), drafts, DRAFT_SECONDS)
 
 
 @receiver(post_delete, sender=Member)

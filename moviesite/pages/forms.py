@@ -60,7 +60,7 @@ class MarkForm(forms.Form):
 
 
 class FilmFilterForm(forms.Form):
-    """Read from the address bar, where a value that makes no sense is simply not applied."""
+    """Read from the query string. An invalid value is not applied."""
 
     genre = forms.IntegerField(min_value=1, max_value=2**31, required=False)
     decade = forms.IntegerField(min_value=FIRST_YEAR, max_value=LAST_YEAR, required=False)

@@ -59,11 +59,11 @@ def perform(request: HttpRequest, member: Member, film: Film, fields: dict[str, 
         done = Done(film, message, undo={"action": MarkAction.UNDO.value, "undo_id": str(step.pk)} if step.pk else None)
     mark = services.find_mark(member, film)
     if fields.get("private") and action != MarkAction.UNLOCK and not is_locked(request, film, mark):
-        # The page shows a lit lock, though the mark was made public in another tab.
+        # The page shows the lock as on, though the mark was made public in another tab.
         set_lock(request, member, film, private=True)
         mark = services.find_mark(member, film)
     if mark or (before and before.private):
-        # The lock stays lit when its mark goes.
+        # The lock stays on after its mark is removed.
         remember_choice(request, film, None if mark else True)
     offer = offer_of_today(mark) if mark and action in (MarkAction.RATE, MarkAction.WATCHED) else None
     return replace(done, mark=mark, offer=offer)

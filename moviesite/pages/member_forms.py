@@ -12,7 +12,7 @@ from moviesite.pages.forms import FilmFilterForm
 from moviesite.ratings.history import UNRATED, Selection
 from moviesite.ratings.lists import both_versions
 from moviesite.ratings.models import MAX_TAG_LENGTH, SCORES, FilmList
-from moviesite.web.forms import ChangesOnly, LinesField, RememberingField
+from moviesite.web.forms import ChangesOnly, InitialDigestField, LinesField
 
 ORDER_NAMES = {
     "latest": _("Latest first"),
@@ -58,7 +58,7 @@ class ListForm(ChangesOnly, forms.ModelForm[FilmList]):
     def clean_description(self) -> str:
         """If another tab has changed it too, neither version is lost."""
         typed: str = self.cleaned_data["description"]
-        field = cast("RememberingField", self["description"])
+        field = cast("InitialDigestField", self["description"])
         shown = self.data.get(field.html_initial_name)
         if field.is_untouched or shown in (None, field.digest(field.initial)):
             return typed
@@ -87,7 +87,7 @@ class EntryForm(forms.Form):
     film = forms.IntegerField(min_value=1)
     position = forms.IntegerField(required=False)
     note = LinesField(required=False)
-    shown = LinesField(required=False, strip=False)  # the note as it was when the page was drawn
+    shown = LinesField(required=False, strip=False)  # the note as it was when the page was rendered
 
     def clean_position(self) -> int | None:
         position: int | None = self.cleaned_data["position"]

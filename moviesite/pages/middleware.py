@@ -19,7 +19,7 @@ def never_cache_members_pages(get_response: Handler) -> Handler:
 
 
 def follow_merged_films(get_response: Handler) -> Handler:
-    """Any address with the id of a merged film leads to the film that stayed. A form is posted again there."""
+    """Any URL with the id of a merged film leads to the film that stayed. A form is posted again there."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response, match = get_response(request), request.resolver_match
@@ -27,7 +27,7 @@ def follow_merged_films(get_response: Handler) -> Handler:
             return response
         if (film := MergedFilm.successor_of(match.kwargs["film_id"])) is None:
             return response
-        address = reverse(match.view_name, kwargs=match.kwargs | {"film_id": film.pk}, query=request.GET)
-        return HttpResponsePermanentRedirect(address, preserve_request=request.method == "POST")
+        url = reverse(match.view_name, kwargs=match.kwargs | {"film_id": film.pk}, query=request.GET)
+        return HttpResponsePermanentRedirect(url, preserve_request=request.method == "POST")
 
     return middleware

@@ -21,8 +21,8 @@ def previous_page(request: HttpRequest, otherwise: str) -> str:
     return on_this_site(request, request.POST.get("next") or request.headers.get("Referer", ""), otherwise)
 
 
-def on_this_site(request: HttpRequest, address: str, otherwise: str) -> str:
-    return address if url_has_allowed_host_and_scheme(address, request.get_host()) else otherwise
+def on_this_site(request: HttpRequest, url: str, otherwise: str) -> str:
+    return url if url_has_allowed_host_and_scheme(url, request.get_host()) else otherwise
 
 
 def film_or_404(request: HttpRequest, film_id: int) -> Film:

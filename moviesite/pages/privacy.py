@@ -24,7 +24,7 @@ def is_locked(request: HttpRequest, film: Film, mark: Mark | None) -> bool:
 
 
 def privacy_to_save(request: HttpRequest, film: Film, mark: Mark | None, sent: bool | None) -> bool | None:
-    """The `private` argument for a service. A lock that was lit on the page always wins."""
+    """The `private` argument for a service. If the page showed the lock as on, the mark is private."""
     chosen = None if mark else waiting_choice(request, film)
     return sent if sent or chosen is None else chosen
 

@@ -46,7 +46,7 @@ def save_record(request: HttpRequest, member: Member, film: Film, fields: Fields
     new_tags = [tag for tag in fields["tags"] if tag not in fields["shown_tags"]]
     old_tags = [tag for tag in fields["shown_tags"] if tag not in fields["tags"]]
 
-    # A box that was empty all along says nothing: the mark may have been hidden since.
+    # Only unticking the box makes a mark public: it may have been made private since the form opened.
     if fields["shown_private"] and not fields["private"]:
         set_lock(request, member, film, private=False)
     if mark is None and not (fields["review"] or dates.added or dates.moved or new_tags):

@@ -1,6 +1,6 @@
 """The parts of pages that follow a member's marks.
 
-A page draws one with `{% live "name" %}`. The browser sends the same names with each mark, and gets them drawn afresh.
+A page includes one with `{% live "name" %}`. The browser sends those names with each mark, and gets fresh HTML.
 """
 
 from collections.abc import Callable
@@ -89,9 +89,9 @@ class Regions:
             self.comparisons[member_id] = ComparisonPage(viewer, self.user_context, other) if other else None
         return self.comparisons[member_id]
 
-    def draw(self, address: str) -> SafeString:
-        """`address` is a name and perhaps a query, such as `films_page?genre=3`."""
-        name, _, query = address.partition("?")
+    def render(self, url: str) -> SafeString:
+        """`url` is a name and perhaps a query, such as `films_page?genre=3`."""
+        name, _, query = url.partition("?")
         if name not in self.builders:
             return SafeString()
         return render_to_string(f"regions/{name}.html", self.builders[name](QueryDict(query)), self.request)

@@ -57,7 +57,7 @@ def star_widget(request: HttpRequest, film: Film, mark: Mark | None, extra: str,
 
 @cache
 def blank_widget(language: str, state: WidgetState) -> str:
-    """Kept, because a page has dozens of widgets in a handful of states."""
+    """Cached, because a page has dozens of widgets in a handful of states."""
     words = {
         "verdict": verdict(state.score) if state.score else "",
         "choices": [(value, stars_text(value), verdict(value)) for value in SCORES],

@@ -22,7 +22,7 @@ from moviesite.ratings.incoming import (
     combine,
     is_same,
     oldest_first,
-    stands_against,
+    outranks,
 )
 from moviesite.ratings.models import ChangeCounter, Mark, Report, Review, Tag, Viewing
 from moviesite.ratings.scores import recount_scores
@@ -79,7 +79,7 @@ def merged_batches(marks: Iterable[IncomingMark]) -> Iterator[Batch]:
 
 
 def paced_sizes() -> Iterator[int]:
-    """How many marks each batch may hold. Members who are rating get the database for as long as the last one took."""
+    """Yields batch sizes. While members are rating, batches are small, and each waits as long as the last one took."""
     took = 0.0
     while True:
         is_shared = are_members_rating()
@@ -107,7 +107,7 @@ def store_batch(batch: Batch, outcome: Outcome) -> None:
     size, updates, removed = len(batch), [], RemovedTexts(member_ids)
     for old in read_marks(Mark.objects.filter(member__in=member_ids)):
         incoming = batch.pop(PAIR(old), old)
-        if incoming == old or old.private or stands_against(old, incoming):
+        if incoming == old or old.private or outranks(old, incoming):
             continue
         if not is_same(new := combine([old, removed.taken_from(incoming)]), old):
             updates.append((old, new))
@@ -203,10 +203,10 @@ def write_reviews(updates: Sequence[Update], mark_ids: dict[tuple[int, int], int
 
 
 def ids_around(marks: Sequence[IncomingMark]) -> Iterator[tuple[tuple[int, int], int]]:
-    """Those of these marks, and perhaps of others of their members."""
+    """Mark ids by (member, film) for these marks, and perhaps for the same members' other marks."""
     member_ids, film_ids = {mark.member_id for mark in marks}, {mark.film_id for mark in marks}
     stored = Mark.objects.filter(member__in=member_ids)
-    # The database would try every member with every film.
+    # With many of both, the database would look up every combination of member and film.
     if min(len(member_ids), len(film_ids)) == 1:
         stored = stored.filter(film__in=film_ids)
     return (((member_id, film_id), pk) for member_id, film_id, pk in stored.values_list("member", "film", "pk"))

@@ -42,7 +42,7 @@ def record(entries: Mapping[int, Entry]) -> None:
     """Add to the change counters of these members. Call it in the transaction that changes their marks."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT MAX(sequence) FROM ratings_changecounter")
-        # The clock keeps a number from being used again after its member has left.
+        # The clock prevents reuse of a number after the member who held the highest one is deleted.
         sequence = max((cursor.fetchone()[0] or 0) + 1, time.time_ns() // 1000)
         cursor.executemany(ADD_TO_COUNTER, [(member_id, *entry, sequence) for member_id, entry in entries.items()])
 

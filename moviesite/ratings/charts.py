@@ -19,13 +19,13 @@ TOP_FILMS = 250
 WEEKLY_FILMS, WEEKLY_CONTENDERS = 10, 20
 FIRST_COUNTED = 25
 RATINGS_FOR_A_WEEK = 2
-# A week has few ratings, and with as many imagined ones as the Top 250 has, the most seen film would always win.
+# A week has few ratings, so with as many prior votes as the Top 250 has, the most seen film would always win.
 IMAGINED_WEEKLY_VOTES = 3
 THREE_STARS = 6
 
 
 def top_films() -> list[int]:
-    # Asked the other way round, SQLite would take the index on counts and sort every film.
+    # With `filter(count__gte=...)`, SQLite would use the index on counts and sort every film.
     scored = FilmScore.objects.exclude(count__lt=RATINGS_FOR_A_SCORE).order_by("-bayesian_mean", "-count", "film")
     return list(scored.values_list("film", flat=True)[:TOP_FILMS])
 
@@ -51,7 +51,7 @@ def most_rated_between(start: Any, end: Any, least_recent: Any, least_mean: Any)
 
 
 def weekly_contenders(least_mean: float) -> list[WeeklyPlace]:
-    """Only films that can have enough ratings are counted, and then more of them if it turns out that others could."""
+    """Counts only films whose `recent` bound reaches a threshold, and lowers it until no other film could qualify."""
     busiest = FilmScore.objects.order_by("-recent").values_list("recent", flat=True)
     now, least = int(time.time()), max([RATINGS_FOR_A_WEEK, *busiest[FIRST_COUNTED : FIRST_COUNTED + 1]])
     while True:
@@ -78,7 +78,7 @@ class Progress:
 
 
 def progress(member: Member, film_ids: Collection[int]) -> Progress:
-    """For the member's own eyes, since it counts their private marks."""
+    """Show it only to the member, since it counts their private marks."""
     watched = member.marks.watched().values_list("film", flat=True)
     seen = {film_id for batch in batches(film_ids) for film_id in watched.filter(film__in=batch)}
     return Progress(seen, len(film_ids))

@@ -45,7 +45,7 @@ def delete_list(film_list: FilmList) -> str | None:
 
 @transaction.atomic
 def restore_list(member: Member, copy: str) -> FilmList:
-    """At its old address. Restoring it twice changes nothing."""
+    """Under its old id, so that its URL works again. Restoring it twice changes nothing."""
     try:
         fields, created, entries, report_ids = signer(member.pk).unsign_object(copy, max_age=UNDO_WITHIN)
     except signing.BadSignature as error:

@@ -71,7 +71,7 @@ class Selection:
 
 
 def among(rows: QuerySet[Any], film: str) -> Q:
-    """The same films either way: without statistics, SQLite takes the form of the query for its plan."""
+    """EXISTS for many films and IN for few: without statistics, SQLite chooses its plan by the form of the query."""
     if rows[FEW_FILMS:].exists():
         return Q(Exists(rows.filter(**{film: OuterRef("pk")})))
     return Q(pk__in=rows.values(film))
@@ -87,7 +87,7 @@ def tagged(marks: MarkQuerySet, key: str) -> Q:
 
 
 def parts_in_order(order: str) -> list[QuerySet[Any]]:
-    """Each part follows an index, which one query with its nulls last could not."""
+    """Querysets to read one after another. Each can use an index, which one query with NULLS LAST could not."""
     if order == Order.NEWEST:
         # A mistyped year would otherwise head the list for decades.
         is_dated = Q(year__lte=timezone.localdate().year + 1)

@@ -45,7 +45,7 @@ class Entry:
             return self.earliest is None and mark.announced is None
         return self.earliest <= mark.announced <= self.latest
 
-    def telling_marks(self, limit: int) -> RawSQL:
+    def sample_marks(self, limit: int) -> RawSQL:
         if self.earliest is None:
             return imported_until(limit).subquery(self.member_id, self.latest)
         return made_between(limit).subquery(self.member_id, self.earliest, self.latest)
@@ -75,7 +75,7 @@ def made_between(limit: int) -> Prepared[Mark]:
 
 def feed_of(member: Member, length: int) -> list[Entry]:
     """The newest entries. Days are the reader's."""
-    # These can only come from the friends who were last active, so nobody else's marks are read.
+    # The entries can only come from the most recently active friends, so nobody else's marks are read.
     heads = heapq.nlargest(length, last_activity(member))
     since = heads[-1].moment - DAY if heads and len(heads) == length else 0
     on_site = Mark.objects.shown().filter(
@@ -124,7 +124,7 @@ def marks_of(entries: Sequence[Entry], *, each: int) -> dict[Entry, list[Mark]]:
     """A few marks for each entry, with their members and films. One whose marks have just gone is left out."""
     wanted = Q(pk__in=[])
     for entry in entries:
-        wanted |= Q(pk__in=entry.telling_marks(each))
+        wanted |= Q(pk__in=entry.sample_marks(each))
     by_member = defaultdict(list)
     for mark in Mark.objects.filter(wanted).annotate(is_reviewed=is_reviewed()).select_related("member", "film"):
         by_member[mark.member_id].append(mark)

@@ -9,7 +9,7 @@ from moviesite.catalog.search.query import best_first, films_of, find
 from moviesite.db.bulk import batches
 from moviesite.ratings.models import Renown
 
-BEST_KNOWN = 2000  # films that keep their place among thousands of matches
+BEST_KNOWN = 2000  # the most popular films, which are preferred when a query has too many matches
 
 
 @dataclass

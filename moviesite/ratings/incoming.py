@@ -47,7 +47,7 @@ class IncomingMark(NamedTuple):
         return self.wish_again or self.status == WISH
 
     def made_at(self) -> int | None:
-        """Its moment, or else its date's. One still to come is a slip, and must not keep it on top of every feed."""
+        """Its moment, or else its date's. A future one is ignored, or the mark would stay on top of every feed."""
         moment = self.moment or (moment_of(date) if (date := self.date) else None)
         return moment if moment is None or moment < time.time() + DAY else None
 
@@ -77,8 +77,8 @@ def strength(mark: IncomingMark) -> tuple[bool, float]:
     return mark.status == WATCHED, recency(mark)
 
 
-def stands_against(stored: IncomingMark, incoming: IncomingMark) -> bool:
-    """What a member did on the site stands against a file that is neither newer nor stronger."""
+def outranks(stored: IncomingMark, incoming: IncomingMark) -> bool:
+    """A mark edited on the site is not changed by a file's mark that is neither newer nor stronger."""
     if stored.edited is None:
         return False
     return recency(incoming) <= stored.edited and strength(incoming) <= strength(stored)

@@ -1,4 +1,4 @@
-"""How well known and how well liked each film is. Reference ratings speak for it until members' own take over."""
+"""How well known and how well liked each film is. Reference ratings dominate until members have rated it."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -14,7 +14,7 @@ from moviesite.ratings.models.derived import REFERENCE_RATINGS_FOR_A_SCORE
 
 IMAGINED_VOTES = 10
 # However large the reference sets, their most rated film counts for this many members' ratings.
-REFERENCE_VOICES = 20
+REFERENCE_WEIGHT = 20
 SITE = ["site_score__count", "site_score__mean", "site_score__bayesian_mean"]
 REFERENCE = ["reference_score__count", "reference_score__bayesian_mean", "reference_score__reach"]
 
@@ -51,7 +51,7 @@ def renown(
     count: float, mean: float, damped_mean: float, reference_count: float, reference_mean: float, reach: float
 ) -> tuple[float, float | None]:
     """Popularity and merit. Ratings that are too few for a score leave merit alone, so one vote moves no film up."""
-    popularity, has_score = count + REFERENCE_VOICES * reach, count >= RATINGS_FOR_A_SCORE
+    popularity, has_score = count + REFERENCE_WEIGHT * reach, count >= RATINGS_FOR_A_SCORE
     if reference_count < REFERENCE_RATINGS_FOR_A_SCORE:
         return popularity, damped_mean if has_score else None
     return popularity, bayesian_mean(count, mean, reference_mean) if has_score else reference_mean

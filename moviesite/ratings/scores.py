@@ -45,7 +45,7 @@ def recount_if_behind() -> None:
 
 
 def locked_total() -> SiteTotal:
-    """Call it in a transaction. Those take turns, so two recounts cannot each miss the other's rating."""
+    """Call it in a transaction. Only one writes at a time, so two recounts cannot each miss the other's rating."""
     return by_id(SiteTotal, [1]).get(1) or SiteTotal.objects.create(pk=1)
 
 
@@ -93,7 +93,7 @@ def recount_batch(film_ids: list[int]) -> SiteTotal:
 
 @transaction.atomic(savepoint=False)
 def renew_prior() -> list[int]:
-    """Draw every Bayesian mean toward the site's mean as it is now, and return the films with a shown score."""
+    """Recompute every Bayesian mean with the site's current mean, and return the films with a shown score."""
     total = locked_total()
     total.count, total.points = sum_up(FilmScore.objects.values_list("count", "mean"))
     total.prior = total.points / total.count if total.count else total.prior
@@ -130,7 +130,7 @@ class ScoreBox:
 
 
 def public_by_index(film_id: Any) -> MarkQuerySet:
-    """SQLite can follow an index past `private = 0`, but not past the `NOT private` that Django writes."""
+    """Public marks as `private = 0`. With Django's `NOT private`, SQLite cannot use the index's later columns."""
     return Mark.objects.filter(film=film_id, private=Value(False)).of_active_members()
 
 

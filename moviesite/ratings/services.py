@@ -21,7 +21,7 @@ from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark, Tag, Viewing
 from moviesite.ratings.records import check_tags, check_viewings, contents_of, tags_of, viewings_of
 
-# A viewing that is logged later than this is filling in the diary, and is no news.
+# A viewing that is logged later than this only fills in the diary, and does not reach friends' feeds.
 NEWS_FOR = datetime.timedelta(days=7)
 
 
@@ -185,7 +185,7 @@ def log_viewings(member: Member, film: Film, dates: Iterable[datetime.date], *, 
         mark.wish_again = False
     if new[-1] >= today - NEWS_FOR:
         announce(mark)
-    # A rewatch makes a mark recent again. An earlier viewing does not unmake the moment at which it was made.
+    # A rewatch makes a mark recent again. An earlier viewing never moves its timestamp back.
     if moment_of(new[-1]) > (mark.moment or 0):
         mark.moment = int(time.time()) if new[-1] >= today else moment_of(new[-1])
     return save_dated(mark)

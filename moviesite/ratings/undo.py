@@ -85,7 +85,7 @@ def difference(before: State, after: State) -> State:
 
 
 def outline(state: State) -> list[Any] | None:
-    """What must be as the action left it, for its status and stars to go back."""
+    """The parts of a mark that must be unchanged since the action, for undo to restore its status and stars."""
     fields = state["fields"]
     return fields and [fields["status"], fields["wish_again"], fields["score"], state["viewings"]]
 

@@ -44,7 +44,7 @@ def edit_review(mark: Mark, review: Review, **changes: object) -> Review:
         setattr(review, field, value)
     if review.text != old_text:
         check_text(mark, review.text)
-        review.private = review.private or mark.private  # What is written under a lit lock is private.
+        review.private = review.private or mark.private  # New text on a private mark is private.
     check_viewing(mark, review.viewing)
     if changes.get("private") is False and mark.private:
         raise ValidationError(_("Make the mark public first."))

@@ -9,14 +9,14 @@ from django.core import checks
 from django.urls import URLPattern, URLResolver
 
 
-class LateAdminSite(admin.AdminSite):
+class LazyAdminSite(admin.AdminSite):
     def get_urls(self) -> list[URLResolver | URLPattern]:
         admin.autodiscover()
         return super().get_urls()
 
 
-class LateAdminConfig(SimpleAdminConfig):
-    default_site = "moviesite.web.admin_site.LateAdminSite"
+class LazyAdminConfig(SimpleAdminConfig):
+    default_site = "moviesite.web.admin_site.LazyAdminSite"
 
     def ready(self) -> None:
         checks.register(check_admin_pages, checks.Tags.admin)

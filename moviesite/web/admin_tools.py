@@ -28,8 +28,8 @@ class MoreThan(int):
         return f"{int(self)}+"
 
 
-class NearsightedPaginator(Paginator[Any]):
-    """Counts only so far, which for millions of rows is the difference between a page and a wait."""
+class CappedCountPaginator(Paginator[Any]):
+    """Stops counting at a cap, because counting millions of rows would make the page slow."""
 
     counted = ROWS_COUNTED
 
@@ -46,7 +46,7 @@ class LongListMixin(admin.ModelAdmin[M]):
     show_full_result_count = False
 
     def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
-        paginator, page = NearsightedPaginator(queryset, per_page, *args, **kwargs), request.GET.get(PAGE_VAR, "")
+        paginator, page = CappedCountPaginator(queryset, per_page, *args, **kwargs), request.GET.get(PAGE_VAR, "")
         paginator.counted += (int(page) - 1) * per_page if page.isdecimal() and len(page) < 10 else 0
         return paginator
 
@@ -69,8 +69,8 @@ def with_changes_only(form: type[forms.ModelForm[M]]) -> type[forms.ModelForm[M]
     return type(form.__name__, (ChangesOnly, form), {})
 
 
-class DiscreetMixin(admin.ModelAdmin[M]):
-    """Says nothing of the rows that point at these, which may be private marks or lists."""
+class HideRelatedMixin(admin.ModelAdmin[M]):
+    """Never reveals the rows that point at these, which may be private marks or lists."""
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         """Early releases of Django 5.2 would answer `?marks=7` with that mark's film, or its member."""

@@ -20,7 +20,7 @@ class LinesField(forms.CharField):
         return with_plain_line_breaks(super().to_python(value) or "")
 
 
-class RememberingField(forms.BoundField):
+class InitialDigestField(forms.BoundField):
     """Renders beside its input a hidden digest of the value that the page first showed.
 
     Django's `show_hidden_initial` cannot tell an empty selection from a missing one, so it loses a change to an empty
@@ -66,11 +66,11 @@ class ChangesOnly(forms.BaseForm):
     in `changed_data`.
     """
 
-    bound_field_class = RememberingField
+    bound_field_class = InitialDigestField
 
     @cached_property
     def untouched(self) -> list[str]:
-        return [field.name for field in self if isinstance(field, RememberingField) and field.is_untouched]
+        return [field.name for field in self if isinstance(field, InitialDigestField) and field.is_untouched]
 
     @cached_property
     def changed_data(self) -> list[str]:

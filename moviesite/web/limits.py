@@ -39,7 +39,7 @@ class RateLimitError(Exception):
 
 
 def count_write(who: int | str) -> None:
-    """`who` is a member's id or a visitor's address. Raises `RateLimitError` once they are over the limit."""
+    """`who` is a member's id or a visitor's IP address. Raises `RateLimitError` once they are over the limit."""
     count(f"write {who}", settings.WRITES_PER_MINUTE, 60)
 
 

@@ -1,8 +1,8 @@
-// Changes to lists. Each reply redraws a whole panel, which must cost neither a later click nor typed text.
+// Changes to lists. Each reply rerenders a whole panel, which must cost neither a later click nor typed text.
 
 const { htmx } = window;
 
-// htmx's own queue drops a request whose button was redrawn while it waited, so the clicks wait here.
+// htmx's own queue drops a request whose button was rerendered while it waited, so the clicks wait here.
 const waiting = []; // the first is on its way to the server
 
 document.addEventListener("submit", (event) => {

@@ -1,6 +1,6 @@
 // The star widget. Without this file it is a plain form.
 
-import { liveAddresses, redraw, release } from "./regions.js";
+import { liveUrls, rerender, release } from "./regions.js";
 import { toast, words } from "./toast.js";
 
 // Arrow keys pass through the values on the way; only the one they rest on is saved.
@@ -44,7 +44,7 @@ function showLock(film, locked) {
 function showStored(form) {
   const { film, status, wished, score } = form.dataset;
   show(form, { wish: wished === "true", watched: status === "watched", score });
-  // A lit lock outlives a failed save, or the second try would be public.
+  // The lock stays on after a failed save, or the second try would be public.
   showLock(film, form.dataset.private === "true" || isLocked(film));
 }
 
@@ -83,14 +83,14 @@ function enqueue(change) {
 
 function post(change, live) {
   const body = new URLSearchParams({ ...change.fields, csrfmiddlewaretoken: change.csrf });
-  for (const address of live) body.append("live", address);
+  for (const url of live) body.append("live", url);
   const signal = AbortSignal.timeout(GIVE_UP_AFTER);
   return fetch(change.url, { method: "POST", body, headers: { "HX-Request": "true" }, keepalive: true, signal });
 }
 
 async function saveNext() {
   const [change] = unsaved;
-  const response = await post(change, liveAddresses()).catch(() => null);
+  const response = await post(change, liveUrls()).catch(() => null);
   const reply = await response?.json().catch(() => null);
   unsaved.shift();
   if (unsaved.length) saveNext();
@@ -115,7 +115,7 @@ async function saveNext() {
 }
 
 function noteStored({ film, fields }, reply) {
-  redraw(reply.regions);
+  rerender(reply.regions);
   const stored = { status: reply.status, wished: reply.wished, score: reply.score ?? "", private: reply.private };
   for (const form of copiesOf(film)) Object.assign(form.dataset, stored);
   if (editorOf(film)) editorOf(film).elements.shown_private.value = reply.private;
@@ -146,7 +146,7 @@ function rate(star) {
 
 function changeLock({ form, checked }) {
   const { film } = form.dataset;
-  // Stars that were chosen under a lit lock are saved under it.
+  // Stars that were chosen while the lock was on are saved as private.
   showLock(film, true);
   saveTyped();
   showLock(film, checked);
@@ -220,7 +220,7 @@ function saveMarksFirst(event) {
   };
 }
 
-// A review form and the widget may have been drawn at different times. If either lock is lit, both are.
+// A review form and the widget may have been rendered at different times. If either lock is on, both are.
 function matchLocks() {
   const film = document.querySelector("form.record")?.dataset.film;
   if (film) showLock(film, isLocked(film));

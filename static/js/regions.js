@@ -1,9 +1,9 @@
-// Redraws the parts of a page that follow a member's marks. Films that stay keep their places, unless they are ranked.
+// Rerenders the parts of a page that follow a member's marks. Films that stay keep their places, unless they are ranked.
 
 // A pointer that slips off a card has this long to come back.
 const GRACE = 400;
 
-const putOff = new Map(); // a region's latest HTML, while it holds a card
+const postponed = new Map(); // a region's latest HTML, while it holds a card
 // These cards are held where they are, so that a second click cannot land on another film.
 const holders = { pointer: null, focus: null };
 let timer;
@@ -14,11 +14,11 @@ const heldIn = (region) => Object.values(holders).filter((card) => region.contai
 // The classic methods show their figures, which must read in order.
 const isRanked = (region) => /[?&]method=/.test(region.dataset.live);
 
-export const liveAddresses = () => [...new Set(regions().map((region) => region.dataset.live))];
+export const liveUrls = () => [...new Set(regions().map((region) => region.dataset.live))];
 
-export function redraw(htmlByAddress) {
+export function rerender(htmlByUrl) {
   for (const region of regions()) {
-    if (region.dataset.live in htmlByAddress) draw(region, htmlByAddress[region.dataset.live], heldIn(region));
+    if (region.dataset.live in htmlByUrl) render(region, htmlByUrl[region.dataset.live], heldIn(region));
   }
 }
 
@@ -35,7 +35,7 @@ function hold(holder, target) {
   [holders[holder], sentAway] = [card, null];
   clearTimeout(timer);
   timer = setTimeout(() => {
-    for (const [region, html] of [...putOff]) draw(region, html, heldIn(region));
+    for (const [region, html] of [...postponed]) render(region, html, heldIn(region));
   }, GRACE);
 }
 
@@ -51,13 +51,13 @@ for (const type of ["focusin", "keyup"]) {
   });
 }
 
-export function draw(region, html, held = []) {
+export function render(region, html, held = []) {
   const fresh = document.createElement("template");
   fresh.innerHTML = html;
   const list = region.querySelector("[data-slots]");
   const freshList = fresh.content.querySelector("[data-slots]");
-  if (held.length) putOff.set(region, html);
-  else putOff.delete(region);
+  if (held.length) postponed.set(region, html);
+  else postponed.delete(region);
 
   const hadFocus = region.contains(document.activeElement);
   if (list && freshList) refill(list, [...freshList.children], held, isRanked(region));

@@ -1,5 +1,5 @@
 import "./marks.js";
-import { draw } from "./regions.js";
+import { render } from "./regions.js";
 import { toast, words } from "./toast.js";
 
 // So that a mark is dated by the member's own calendar.
@@ -16,13 +16,13 @@ for (const failure of ["htmx:sendError", "htmx:responseError"]) {
 
 document.addEventListener("htmx:beforeSwap", (event) => {
   const { xhr, pathInfo, target, shouldSwap } = event.detail;
-  // htmx follows a redirect to the sign-in page, which must not be drawn inside a panel.
+  // htmx follows a redirect to the sign-in page, which must not be rendered inside a panel.
   if (new URL(xhr.responseURL).pathname !== new URL(pathInfo.finalRequestPath, location.href).pathname) {
     event.detail.shouldSwap = false;
     toast(words.signedOut, { failed: true, signIn: true });
   } else if (shouldSwap && target.dataset.live) {
     event.detail.shouldSwap = false;
-    draw(target, xhr.response);
+    render(target, xhr.response);
   }
 });
 

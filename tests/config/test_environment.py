@@ -29,13 +29,13 @@ def read(monkeypatch):
     ],
 )
 def test_the_public_address_is_written_as_a_browser_sends_it(read, given, origin):
-    assert read(environment.public_address, given).origin == origin
+    assert read(environment.site_url, given).origin == origin
 
 
 @pytest.mark.parametrize(
     ("reader", "value"),
     [
-        *((environment.public_address, url) for url in ("a.test", "https://a.test/b", "http://a.test:x", "http://[")),
+        *((environment.site_url, url) for url in ("a.test", "https://a.test/b", "http://a.test:x", "http://[")),
         *((environment.time_zone, zone) for zone in ("Beijing", "Asia", "../etc")),
         *((environment.email, url) for url in ("a.test", "smtp://me:SEC/RET@a.test")),
         *((database, url) for url in ("site", "mysql://me:SECRET@a.test/b", "postgres://me:SEC/RET@a.test/b")),

@@ -1,14 +1,16 @@
 import pytest
 from django.test import RequestFactory
 
-from moviesite.config.environment import PublicAddress
-from moviesite.operations.proxy import settle_addresses
+from moviesite.config.environment import SiteUrl
+from moviesite.operations.proxy import apply_proxy_headers
 
 FORWARDED = {"X-Forwarded-For": "192.0.2.1, 192.0.2.2", "X-Forwarded-Proto": "https", "X-Forwarded-Host": "other.test"}
 
 
 def settled(**headers):
-    return settle_addresses(lambda request: request)(RequestFactory().get("/", headers={"Host": "localhost"} | headers))
+    return apply_proxy_headers(lambda request: request)(
+        RequestFactory().get("/", headers={"Host": "localhost"} | headers)
+    )
 
 
 def test_forwarded_headers_do_nothing_when_no_proxy_is_declared():
@@ -31,7 +33,7 @@ def test_the_client_is_whom_the_outermost_proxy_heard_from(settings, proxies, fo
 
 
 def test_links_have_the_public_name_whatever_host_the_proxy_sends(settings):
-    settings.PROXIES, settings.PUBLIC_ADDRESS = 1, PublicAddress("http", "films.test", "films.test:81")
+    settings.PROXIES, settings.SITE_URL = 1, SiteUrl("http", "films.test", "films.test:81")
     settings.ALLOWED_HOSTS = ["localhost", "films.test"]
     assert settled(**FORWARDED).build_absolute_uri() == "http://films.test:81/"
 

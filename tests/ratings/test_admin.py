@@ -7,7 +7,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 from moviesite.catalog.models import Film
 from moviesite.ratings.services import rate_film
 from moviesite.ratings.writing import add_review
-from moviesite.web.admin_tools import NearsightedPaginator
+from moviesite.web.admin_tools import CappedCountPaginator
 from tests.ratings.crowd import rated_film
 
 
@@ -96,7 +96,7 @@ def test_films_and_members_can_be_filtered_by_their_own_fields(admin_client, mei
 
 
 def test_a_long_list_is_counted_only_some_way_past_the_page_shown(admin_client, monkeypatch):
-    monkeypatch.setattr(NearsightedPaginator, "counted", 60)
+    monkeypatch.setattr(CappedCountPaginator, "counted", 60)
     rated_film("Seen by many", [8] * 130)
 
     def counted(page):

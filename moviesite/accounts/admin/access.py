@@ -35,7 +35,7 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
     ordering = ["-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
-        # A column is drawn without the request, which alone knows the site's address.
+        # A column's method gets no request, so the site's URL is passed to it as an annotation.
         return super().get_queryset(request).annotate(page=Value(link_to(request, reverse("account_signup"))))
 
     @admin.display(description=_("link"))
@@ -43,7 +43,7 @@ class InvitationAdmin(admin.ModelAdmin[Invitation]):
         return format_html("<code>{}?{}={}</code>", vars(invitation)["page"], INVITATION_PARAMETER, invitation.code)
 
     def save_model(self, request: HttpRequest, obj: Invitation, form: forms.ModelForm[Any], change: bool) -> None:
-        obj.save(update_fields=form.changed_data if change else None)  # Never an old count of uses.
+        obj.save(update_fields=form.changed_data if change else None)  # A full save would write a stale `uses`.
         if policy_for(request).sign_up != AccessPolicy.SignUp.INVITED:
             advice = _("Invitations count only while signing up needs one. Choose that under “Who may join and read”.")
             self.message_user(request, advice, messages.WARNING)

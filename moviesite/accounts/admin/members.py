@@ -21,7 +21,7 @@ from moviesite.accounts.emails import drop_other_addresses
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import link_to
 from moviesite.accounts.services import password_reset_path
-from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin, admin_context
+from moviesite.web.admin_tools import ChangesOnlyMixin, HideRelatedMixin, LongListMixin, admin_context
 from moviesite.web.forms import LinesField
 
 POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
@@ -45,7 +45,7 @@ class MemberForm(UserChangeForm[Member]):
 
 
 @admin.register(Member)
-class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], DiscreetMixin[Member], UserAdmin[Member]):
+class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], HideRelatedMixin[Member], UserAdmin[Member]):
     form = MemberForm
     list_display = ["username", "display_name", "origin", "is_active", "is_staff", "date_joined"]
     list_filter = ["origin", "is_active", "is_staff"]

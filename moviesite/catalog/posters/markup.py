@@ -8,7 +8,7 @@ WIDEST_ON_A_PAGE = 135
 
 
 def picture_tag(name: str) -> SafeString:
-    """A browser that knows `sizes="auto"` fetches the width that it draws; the others take the widest's."""
+    """A browser that knows `sizes="auto"` fetches the width that it needs. Others assume the widest poster."""
     stem = reverse("poster", args=[name, WIDTHS[0]]).rpartition("-")[0]
     return format_html(
         '<img src="{}-{}.webp" srcset="{}" sizes="auto, {}px" width="{}" height="{}" loading="lazy" alt="">',

@@ -9,7 +9,7 @@ from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from moviesite.core.errors import InputError
 
-# Pages draw a poster up to 135 px wide, on screens of up to three times the density.
+# Pages show a poster up to 135 px wide, on screens of up to three times the density.
 WIDTHS = (90, 180, 270, 420)
 # Named, because some of Pillow's other readers start outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
@@ -56,14 +56,14 @@ def cut_poster(content: bytes) -> Image.Image:
             raise InputError(_("This image is too small: each side needs at least %(side)d pixels.") % LIMITS)
         image.draft(None, (2 * max(size),) * 2)
         ImageOps.exif_transpose(image, in_place=True)
-        small = ImageOps.fit(in_plain_colours(image), size, Image.Resampling.LANCZOS)
+        small = ImageOps.fit(in_srgb_mode(image), size, Image.Resampling.LANCZOS)
     # A new image carries none of the old one's metadata.
     poster = Image.new("RGB", size, "white")
     poster.paste(small, mask=small if small.mode == "RGBA" else None)
     return poster
 
 
-def in_plain_colours(image: Image.Image) -> Image.Image:
+def in_srgb_mode(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         image = image.convert("I").point(lambda grey: grey / 256)  # Converting alone would clip 16 bits to white.
     mode = "RGBA" if image.has_transparency_data else "RGB"

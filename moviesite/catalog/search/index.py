@@ -12,13 +12,13 @@ from django.db.models import Count, Max, QuerySet, Sum
 from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film, NameChange, Person, Viewer
-from moviesite.catalog.search.shelf import NO_MATCH, Closeness, Shelf
+from moviesite.catalog.search.segment import NO_MATCH, Closeness, Segment
 from moviesite.db.bulk import collector_paused, integer_columns
 
 MOST_RECENT_ENTRIES = 2000
 
 
-class Stamp(NamedTuple):
+class Version(NamedTuple):
     changes: int
     last: int
     tokens: int
@@ -26,18 +26,18 @@ class Stamp(NamedTuple):
 
 @dataclass
 class Index:
-    """Everything as it was first read, and a small second shelf of what has changed since."""
+    """A base segment with every name, and a small second segment with the entries that have changed since."""
 
-    stamp: Stamp
-    first: Shelf
+    version: Version
+    base: Segment
     changed: frozenset[int] = frozenset()
 
     def __post_init__(self) -> None:
-        self.shelves = shelves = [self.first, Shelf(self.changed)] if self.changed else [self.first]
-        self.outdated = np.flatnonzero(np.isin(self.first.entries, list(self.changed)))
-        self.entries = np.concatenate([shelf.entries for shelf in shelves])
-        self.years = np.concatenate([shelf.years for shelf in shelves])
-        self.credits = np.concatenate([shelf.credits for shelf in shelves])
+        self.segments = segments = [self.base, Segment(self.changed)] if self.changed else [self.base]
+        self.outdated = np.flatnonzero(np.isin(self.base.entries, list(self.changed)))
+        self.entries = np.concatenate([segment.entries for segment in segments])
+        self.years = np.concatenate([segment.years for segment in segments])
+        self.credits = np.concatenate([segment.credits for segment in segments])
         self.hidden = np.flatnonzero(np.isin(self.entries, unlisted_entries()))
 
     def seen_by(self, viewer: Viewer) -> Self:
@@ -49,8 +49,8 @@ class Index:
         index.hidden = self.hidden[~np.isin(self.entries[self.hidden], shown)]
         return index
 
-    def closeness(self, way: Callable[[Shelf, str], Closeness], query: str) -> Closeness:
-        closeness = np.concatenate([way(shelf, query) for shelf in self.shelves])
+    def closeness(self, matcher: Callable[[Segment, str], Closeness], query: str) -> Closeness:
+        closeness = np.concatenate([matcher(segment, query) for segment in self.segments])
         closeness[self.outdated] = closeness[self.hidden] = NO_MATCH
         return closeness
 
@@ -73,24 +73,29 @@ _index: Index | None = None
 def current_index() -> Index:
     global _index
     with _lock:
-        # The stamp comes first: what changes while the names are being read is then read again next time.
+        # The version is read first, so that a change made while the names are loading is picked up next time.
         totals = NameChange.objects.aggregate(
             changes=Count("*"), last=Max("pk", default=0), tokens=Sum("token", default=0)
         )
-        stamp = Stamp(**totals)
-        if _index is None or _index.stamp != stamp:
+        version = Version(**totals)
+        if _index is None or _index.version != version:
             with collector_paused():
-                _index = (_index and caught_up(_index, stamp)) or Index(stamp, Shelf())
+                _index = (_index and caught_up(_index, version)) or Index(version, Segment())
         return _index
 
 
-def caught_up(index: Index, stamp: Stamp) -> Index | None:
+def caught_up(index: Index, version: Version) -> Index | None:
     """None if too much has changed, or if the log is not the one that the index knew with rows added at its end."""
-    known = index.stamp
-    rows = NameChange.objects.filter(pk__gt=known.last, pk__lte=stamp.last).values_list("film_id", "person_id", "token")
-    if stamp.changes - known.changes > MOST_RECENT_ENTRIES:
+    known = index.version
+    rows = NameChange.objects.filter(pk__gt=known.last, pk__lte=version.last).values_list(
+        "film_id", "person_id", "token"
+    )
+    if version.changes - known.changes > MOST_RECENT_ENTRIES:
         return None
-    if (known.changes + len(rows), known.tokens + sum(token for *_, token in rows)) != (stamp.changes, stamp.tokens):
+    if (known.changes + len(rows), known.tokens + sum(token for *_, token in rows)) != (
+        version.changes,
+        version.tokens,
+    ):
         return None
     changed = index.changed | {film_id or -(person_id or 0) for film_id, person_id, _token in rows}
-    return None if 0 in changed or len(changed) > MOST_RECENT_ENTRIES else Index(stamp, index.first, changed)
+    return None if 0 in changed or len(changed) > MOST_RECENT_ENTRIES else Index(version, index.base, changed)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from moviesite.catalog.models import Film, OutsideId, Viewer
 from moviesite.catalog.search.index import Index, current_index
 from moviesite.catalog.search.reading import outside_ids_in, split_year
-from moviesite.catalog.search.shelf import MISTYPED, NO_MATCH, PINYIN, WRITTEN, Closeness, Shelf
+from moviesite.catalog.search.segment import MISTYPED, NO_MATCH, PINYIN, WRITTEN, Closeness, Segment
 
 MAX_QUERY_LENGTH = 200
 MAX_RESULTS = 200
@@ -71,7 +71,7 @@ def by_title_and_person(index: Index, query: str, viewer: Viewer) -> Matches:
     """`nolan inception`, or `功夫 周星驰`."""
     words = query.split()
     for cut in range(1, len(words)) if len(words) <= MOST_WORDS_WITH_A_PERSON else ():
-        halves = [index.closeness(Shelf.as_written, " ".join(half)) for half in (words[:cut], words[cut:])]
+        halves = [index.closeness(Segment.as_written, " ".join(half)) for half in (words[:cut], words[cut:])]
         if any(half.min(initial=NO_MATCH) == NO_MATCH for half in halves):
             continue
         for person, title in (halves, halves[::-1]):
@@ -108,20 +108,20 @@ def closeness_to(index: Index, query: str, with_typos: bool) -> Closeness:
     """A number may be a year or part of the title, as in `Blade Runner 2049`, so both readings are tried."""
     title, year = split_year(query)
 
-    def by(way: Callable[[Shelf, str], Closeness]) -> Closeness:
-        closeness = index.closeness(way, query)
+    def by(matcher: Callable[[Segment, str], Closeness]) -> Closeness:
+        closeness = index.closeness(matcher, query)
         if year:
-            dated = index.closeness(way, title)
+            dated = index.closeness(matcher, title)
             found = np.flatnonzero((dated < NO_MATCH) & (index.entries > 0))
             penalty = np.array([0, A_YEAR_OUT, ANOTHER_YEAR], np.uint8)[abs(index.years[found] - year).clip(max=2)]
             closeness[found] = np.minimum(closeness[found], dated[found] + penalty)
         return closeness
 
-    closeness = by(Shelf.as_typed)
+    closeness = by(Segment.as_typed)
     if closeness.min(initial=NO_MATCH) > WRITTEN.whole:
-        closeness = np.minimum(closeness, by(Shelf.by_words))
+        closeness = np.minimum(closeness, by(Segment.by_words))
     if with_typos or closeness.min(initial=NO_MATCH) >= PINYIN.word:
-        closeness = np.minimum(closeness, by(Shelf.mistyped))
+        closeness = np.minimum(closeness, by(Segment.mistyped))
     return closeness
 
 

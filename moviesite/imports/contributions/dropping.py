@@ -44,7 +44,7 @@ def drop_all_unused() -> None:
 
 @transaction.atomic
 def drop_if_unused(film_ids: list[int]) -> None:
-    # An import finds its films first, and marks them later.
+    # A running import may have matched a film that it has not marked yet.
     importing = HistoryImport.objects.filter(state=HistoryImport.State.RUNNING, undone=False)
     if not (importing.exists() or locks.is_held(locks.IMPORT)):
         delete_with_names(unused_films().filter(pk__in=film_ids))

@@ -18,7 +18,7 @@ from moviesite.imports.rows import FilmRow, Name
 MAX_NAMES = 30
 NUMBER = re.compile(r"(?:.*themoviedb\.org/movie/)?0*([1-9][0-9]{0,11})(?:\.0+|-[a-z].*|[/?#].*)?")
 LETTERBOXD_CODE = re.compile(r"(?:.*//)?boxd\.it/([0-9A-Za-z]{1,20})/?", re.IGNORECASE | re.ASCII)
-# The paths are NeoDB's, which has no one address, and TMDB's.
+# The paths are NeoDB's, which has no single host, and TMDB's.
 NOT_A_FILM = re.compile(
     r"//(?:book|music)\.douban\.com/|douban\.com/(?:game|location/drama)/"
     r"|//[^/\s]+/(?:tv|book|album|game|podcast|performance)/"

@@ -165,7 +165,7 @@ class Layout(NamedTuple):
 
 
 def combined(rows: Sequence[HistoryRow]) -> HistoryRow:
-    """One film's rows as one, in the place of the strongest."""
+    """One film's rows as one, which keeps the file position of the row whose mark wins."""
     if len(rows) == 1:
         return rows[0]
     strongest = max(reversed(rows), key=lambda row: strength(row.mark))

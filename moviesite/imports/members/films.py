@@ -142,7 +142,7 @@ class NewFilms(MemberFilms):
 
 
 def contested(rows: Sequence[FilmRow]) -> set[FilmRow]:
-    """Namesakes that their ids tell apart. Nothing says which of them a film without such an id is."""
+    """Films that share a name but have different ids. A film without such an id could be any of them."""
     namesakes = defaultdict(list)
     for row in set(rows):
         if row.ids and row.names:

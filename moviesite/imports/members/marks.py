@@ -13,7 +13,7 @@ from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.members.records import digest, film_key, mark_digest, row_digest
 from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
 from moviesite.ratings import bulk
-from moviesite.ratings.incoming import WISH, IncomingMark, combine, is_same, stands_against
+from moviesite.ratings.incoming import WISH, IncomingMark, combine, is_same, outranks
 from moviesite.ratings.models import Mark, Tag
 from moviesite.ratings.scores import recount_scores
 
@@ -39,14 +39,14 @@ def incoming(job: HistoryImport, film_id: int, mark: IncomingMark) -> IncomingMa
 
 def updated(old: IncomingMark, new: IncomingMark, *, earlier: list[ReviewDigests]) -> IncomingMark:
     """`earlier` has an entry for each row of this film that was imported before."""
-    if not stands_against(old, new):
+    if not outranks(old, new):
         return combine([old, new])
     # A mark made here gains what it lacks. From one that was imported, the member may have taken things out.
     return combine([only_new_reviews(new, earlier) if earlier else new, old])
 
 
 def only_new_reviews(mark: IncomingMark, earlier: list[ReviewDigests]) -> IncomingMark:
-    """Those that no import has brought before, with their viewings, in a mark too weak to change anything else."""
+    """A mark with only the reviews that no import has brought, and their viewings. It loses on every other field."""
     known = {one for digests in earlier for one in digests or ()}
     reviews = () if None in earlier else tuple(one for one in mark.reviews if digest(one.text) not in known)
     viewings = tuple(sorted({review.viewing for review in reviews if review.viewing}))

@@ -23,7 +23,7 @@ def too_large() -> str:
 
 
 def start_import(member: Member, file: "UploadedFile[bytes]", *, private: bool) -> HistoryImport:
-    """The site holds one file for a member at most, so one that waits for an answer makes way."""
+    """The site holds one file for a member at most, so an import that waits for an answer is cancelled."""
     if (file.size or 0) > MAX_FILE_BYTES:
         raise InputError(too_large())
     holding = member.imports.exclude(file="")

@@ -51,7 +51,7 @@ def undo_marks(job: HistoryImport, records: Sequence[ImportedRow]) -> None:
     bulk.delete_marks(marks.filter(film__in=added))
     bulk.write_marks([], updates)
     recount_scores(sorted(by_film))
-    # A later import's row that agreed with this one has something to say again.
+    # A later import's row that changed nothing because of this one must count as new if it is imported again.
     agreed = ImportedRow.objects.filter(job__member=job.member_id, job__gt=job.pk, outcome=Outcome.UNCHANGED)
     agreed.filter(film__in=[mark.film_id for mark, _before in updates], imported_list=None).update(digest="")
     hand_on(job, {film_id: by_film[film_id] for film_id in changed})

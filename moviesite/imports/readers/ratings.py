@@ -65,7 +65,7 @@ def read_ratings(
     moments = data_set.moments
     if not len(moments):
         raise table.empty_error()
-    # A time that has lost its last digits is still a number.
+    # A file that is cut off inside its last timestamp would still parse.
     if not last.endswith("\n") and len(moments) > 1 and 3 * int(moments[-1]) < moments[:-1].min():
         raise table.error(line - 1, _("The file is cut off."))
     return data_set

@@ -16,7 +16,7 @@ quote = connection.ops.quote_name
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every read sees one moment, and no writer waits. `atomic` would take SQLite's write lock."""
+    """Every read sees the same snapshot, and no writer waits. `atomic` would take SQLite's write lock."""
     run("BEGIN DEFERRED" if is_sqlite() else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
     try:
         yield
@@ -96,7 +96,7 @@ def continue_ids(tables: dict[str, Model], given_out: dict[str, int]) -> None:
 
 @contextmanager
 def ids_kept() -> Iterator[None]:
-    """SQLite forgets the count of a table that a migration rebuilds, and would give a merged film's id out again."""
+    """SQLite resets the id sequence of a table that a migration rebuilds, and would reuse a merged film's id."""
     given_out = last_ids() if is_sqlite() else {}
     try:
         yield

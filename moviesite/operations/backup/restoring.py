@@ -155,7 +155,7 @@ def replace_database(backup: Backup, report: Report) -> None:
     databases.continue_ids(tables, given_out)
     report("Migrating to this version", 0.8)
     state = schema.migrate_onward(state)
-    # SQLite forgets the count of a table that a migration rebuilds.
+    # SQLite resets the id sequence of a table that a migration rebuilds.
     databases.continue_ids(schema.tables_of(state.apps), given_out)
     ContentType.objects.clear_cache()
     emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)

@@ -57,7 +57,7 @@ def lines_of(rows: Sequence[Any], write: Callable[[Sequence[Any]], str]) -> Iter
 def read_table(model: Model, table: Table) -> Iterator[bytes]:
     """Counts the rows in `table` as it goes."""
     name = quote(model._meta.db_table)
-    # SQLite would take a bare quoted name that is no column's for a string.
+    # SQLite would read an unqualified quoted name as a string if the column were missing.
     columns = ", ".join(f"{name}.{quote(column)}" for column in table.columns)
     kinds = {field.get_internal_type() for field in columns_of(model).values()}
     by_database = is_sqlite() and kinds.isdisjoint(NOT_FOR_SQLITES_JSON)

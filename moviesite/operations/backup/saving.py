@@ -60,7 +60,7 @@ def write_site(writer: archive.Writer) -> Saved:
             migrations, registry = checked_migrations(), schema.stored_apps()
             named = list(files.files_named_by_rows(registry))
             missing = {name for name in named if not writer.add_file(name, in_data_folder(name))}
-            # A file that has just been deleted is not named by the next snapshot. One that still is was lost.
+            # A file may have just been deleted with its row. It is lost only if the next snapshot still names it.
             if missing <= missing_before:
                 tables = write_tables(writer, registry)
                 break

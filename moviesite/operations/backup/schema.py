@@ -68,7 +68,7 @@ def migrate_onward(state: ProjectState) -> ProjectState:
 
 
 def apply(executor: MigrationExecutor, migrations: list[Migration], state: ProjectState) -> ProjectState:
-    state.apps  # noqa: B018 (drawn once here, or else again by every migration)
+    state.apps  # noqa: B018 (cached here, or else again by every migration)
     for migration in migrations:
         with checked_at_once():
             state = executor.apply_migration(state, migration)

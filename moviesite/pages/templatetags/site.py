@@ -40,11 +40,11 @@ def sends_email() -> bool:
 
 @register.simple_tag(takes_context=True)
 def live(context: RequestContext, name: str, **query: Any) -> SafeString:
-    """A region that is drawn again whenever the member marks a film."""
+    """A region that is rendered again whenever the member marks a film."""
     given = urlencode({key: value for key, value in query.items() if value})
-    address = f"{name}?{given}" if given else name
-    content = Regions.of(context.request).draw(address)
-    return format_html('<div class="live-{}" data-live="{}">{}</div>', name, address, content)
+    url = f"{name}?{given}" if given else name
+    content = Regions.of(context.request).render(url)
+    return format_html('<div class="live-{}" data-live="{}">{}</div>', name, url, content)
 
 
 @register.simple_tag(takes_context=True)
@@ -65,7 +65,7 @@ def stars(half_stars: float) -> SafeString:
 
 
 @register.filter
-def address(key: int | str, name: str) -> str:
+def url_to(key: int | str, name: str) -> str:
     return url_for(name, key)
 
 
@@ -142,7 +142,7 @@ def shows_reference(cards: Iterable[Card]) -> bool:
 @register.simple_tag(takes_context=True)
 def member_tab(context: RequestContext, name: str, label: str, count: int = 0) -> SafeString:
     is_here = getattr(context.request.resolver_match, "url_name", "") == name
-    address = reverse(name, args=[context["member"].username])
+    url = reverse(name, args=[context["member"].username])
     return format_html(
-        '<a href="{}" aria-current="{}">{} <small>{}</small></a>', address, current(is_here), label, count or ""
+        '<a href="{}" aria-current="{}">{} <small>{}</small></a>', url, current(is_here), label, count or ""
     )

@@ -1,4 +1,4 @@
-"""A list's own page. Its changes are posted to the same address, which lets htmx follow the redirect back."""
+"""A list's own page. Its changes are posted to the same URL, which lets htmx follow the redirect back."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -85,11 +85,11 @@ def change_entry(request: MemberRequest, list_id: int) -> HttpResponse:
             fragment = f"#entry-{film.pk}"
     except InputError as error:
         return refuse(request, str(error), request.get_full_path())
-    address = f"{request.path}?{query.urlencode()}".removesuffix("?")
+    url = f"{request.path}?{query.urlencode()}".removesuffix("?")
     # Messages stand at the top of the page, outside the part that htmx replaces.
     if len(messages.get_messages(request)):
-        return HttpResponseClientRedirect(address) if request.htmx else HttpResponseRedirect(address)
-    return HttpResponseRedirect(address if request.htmx else address + fragment)
+        return HttpResponseClientRedirect(url) if request.htmx else HttpResponseRedirect(url)
+    return HttpResponseRedirect(url if request.htmx else url + fragment)
 
 
 def remove_entry(request: MemberRequest, film_list: FilmList, film: Film) -> None:

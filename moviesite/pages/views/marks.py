@@ -62,11 +62,11 @@ def mark(request: SiteRequest, film_id: int) -> HttpResponse:
 
 
 def live_regions(request: SiteRequest) -> dict[str, str]:
-    drawn: dict[str, str] = {}
-    for address in request.POST.getlist("live")[:MAX_REGIONS]:
+    rendered: dict[str, str] = {}
+    for url in request.POST.getlist("live")[:MAX_REGIONS]:
         try:
-            drawn[address] = Regions.of(request).draw(address)
+            rendered[url] = Regions.of(request).render(url)
         except Exception:
             # The mark is saved by now, and an error reply would tell the member that it is not.
-            logger.exception("Could not draw the region %r", address)
-    return drawn
+            logger.exception("Could not render the region %r", url)
+    return rendered

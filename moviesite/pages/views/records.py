@@ -39,7 +39,7 @@ def edit_mark(request: MemberRequest, film_id: int) -> HttpResponse:
         return open_form(request, film_id)
     author = drafts.author_of(request.POST)
     if author and author != request.user:
-        return keep_for_author(request, author, film_id)
+        return save_for_author(request, author, film_id)
     try:
         response = save_form(request, film_id)
         if author and response.status_code == 403:
@@ -86,12 +86,12 @@ def save_form(request: MemberRequest, film_id: int) -> HttpResponse:
     return HttpResponseRedirect(way_back(request, film.pk))
 
 
-def keep_for_author(request: MemberRequest, author: Member, film_id: int) -> HttpResponse:
+def save_for_author(request: MemberRequest, author: Member, film_id: int) -> HttpResponse:
     """The member who wrote it is signed out, and someone else may be signed in."""
     back, review = way_back(request, film_id), request.POST.get("review_id", "")[:LONGEST_ID] or NEW_REVIEW
     if "cancel" in request.POST:
         return HttpResponseRedirect(back)
-    if not drafts.keep_draft(author, draft_name(film_id, review), request.POST):
+    if not drafts.save_draft(author, draft_name(film_id, review), request.POST):
         return give_text_back(request, author, status=413)
     if request.user.is_authenticated:
         messages.error(request, _("Not saved: that form belongs to another account. Its text is kept for them."))

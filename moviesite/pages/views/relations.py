@@ -78,10 +78,10 @@ def relate(request: MemberRequest, username: str) -> HttpResponse:
         notify(request, said, url=request.path, undo=undo)
         return HttpResponseRedirect(previous_page(request, other.get_absolute_url()))
     if "live" not in request.POST:
-        # The button turns round, and is its own Undo.
+        # The button toggles between Follow and Unfollow, so it needs no Undo.
         button = render(request, "parts/member_rows.html#follow", {"who": other, "following": action == "follow"})
         return trigger_client_event(button, "announce", {"message": said})
     if undo:
         undo |= {"live": request.POST["live"], "csrfmiddlewaretoken": get_token(request)}
-    region = HttpResponse(Regions.of(request).draw(request.POST["live"]))
+    region = HttpResponse(Regions.of(request).render(request.POST["live"]))
     return trigger_client_event(region, "announce", {"message": said, "url": request.path, "undo": undo})

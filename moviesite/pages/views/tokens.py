@@ -27,10 +27,10 @@ class RevokeForm(forms.Form):
 @read_or_post
 @login_required
 def tokens(request: MemberRequest) -> HttpResponse:
-    """A new secret is drawn in the reply itself: a redirect would have to store it somewhere."""
+    """A new secret is shown in the reply itself: a redirect would have to store it somewhere."""
     form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
-        # It is masked anew for each page, and the same in both requests of a double click.
+        # The CSRF token differs for each page load, but is the same in both requests of a double click.
         seed = request.POST.get("csrfmiddlewaretoken", "")
         try:
             secret, form = make_token(request.user, **form.cleaned_data, seed=seed), TokenForm()

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.ratings.models import FilmList, ListEntry
-from moviesite.web.admin_tools import DiscreetMixin, LongListMixin, NoAddingMixin
+from moviesite.web.admin_tools import HideRelatedMixin, LongListMixin, NoAddingMixin
 from moviesite.web.forms import ChangesOnly
 
 
@@ -36,7 +36,7 @@ class NoteInline(admin.TabularInline[ListEntry, FilmList]):
 
 
 @admin.register(FilmList)
-class FilmListAdmin(NoAddingMixin[FilmList], LongListMixin[FilmList], DiscreetMixin[FilmList]):
+class FilmListAdmin(NoAddingMixin[FilmList], LongListMixin[FilmList], HideRelatedMixin[FilmList]):
     form = FilmListForm
     list_display = ["name", "member", "updated"]
     list_filter = ["updated"]

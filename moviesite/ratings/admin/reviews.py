@@ -5,13 +5,13 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.ratings.models import Review
-from moviesite.web.admin_tools import ChangesOnlyMixin, DiscreetMixin, LongListMixin, NoAddingMixin
+from moviesite.web.admin_tools import ChangesOnlyMixin, HideRelatedMixin, LongListMixin, NoAddingMixin
 
 EXCERPT_LENGTH = 80
 
 
 @admin.register(Review)
-class ReviewAdmin(NoAddingMixin[Review], ChangesOnlyMixin[Review], LongListMixin[Review], DiscreetMixin[Review]):
+class ReviewAdmin(NoAddingMixin[Review], ChangesOnlyMixin[Review], LongListMixin[Review], HideRelatedMixin[Review]):
     list_display = ["member", "film", "excerpt", "spoiler"]
     list_display_links = ["excerpt"]
     list_select_related = ["member", "film"]

@@ -1,4 +1,4 @@
-"""What is kept in step with marks, by `changes`."""
+"""Tables that are derived from marks. `changes` keeps them up to date."""
 
 from django.db import models
 
@@ -22,9 +22,8 @@ class ChangeCounter(models.Model):
     public_changes = models.PositiveBigIntegerField(default=0)
     withdrawals = models.PositiveBigIntegerField(default=0)
     last_marked = models.BigIntegerField(default=0)  # Unix seconds of the latest mark made on the site
-    sequence = models.BigIntegerField(
-        default=0, db_default=0, db_index=True
-    )  # higher for each later change, of anyone's
+    # Rises with every change on the site, so a reader can fetch only the rows that changed since it last looked.
+    sequence = models.BigIntegerField(default=0, db_default=0, db_index=True)
 
     def __str__(self) -> str:
         return str(self.member)
@@ -36,9 +35,9 @@ class FilmScore(models.Model):
     film = models.OneToOneField(Film, models.CASCADE, primary_key=True, related_name="site_score")
     count = models.PositiveIntegerField(db_index=True)
     mean = models.FloatField()  # out of 10
-    # The mean, drawn toward the site's own mean by a few imagined votes.
+    # The mean, shrunk toward the site's mean by a few prior votes.
     bayesian_mean = models.FloatField(db_index=True)
-    # Ratings since a week before it was counted, which no later week can exceed until it is counted again.
+    # Ratings in the week before the last recount: an upper bound on this week's, since each new rating recounts.
     recent = models.PositiveIntegerField(default=0, db_default=0, db_index=True)
 
     def __str__(self) -> str:
@@ -50,7 +49,7 @@ class FilmScore(models.Model):
 
 
 class SiteTotal(models.Model):
-    """One row: all public ratings summed up, and the mean toward which Bayesian means are now drawn."""
+    """One row: all public ratings summed up, and the prior that Bayesian means now use."""
 
     count = models.BigIntegerField(default=0)
     points = models.BigIntegerField(default=0)

@@ -61,7 +61,7 @@ class Mark(models.Model):
     # The latest viewing, or else `marked_on`. It is stored so that an index can sort by it.
     date = models.DateField(_("date"), null=True, editable=False)
     # These are Unix seconds, which training reads by the million.
-    moment = models.BigIntegerField(null=True, editable=False)  # when it was made, by its file's account if imported
+    moment = models.BigIntegerField(null=True, editable=False)  # when it was made, as its file says if imported
     edited = models.BigIntegerField(null=True, editable=False)  # when anything in it was last changed on this site
     announced = models.BigIntegerField(null=True, editable=False)  # when it last had news for friends' feeds
 
@@ -79,7 +79,7 @@ class Mark(models.Model):
             ),
         ]
         indexes = [
-            # These two hold all that is counted or sorted, since a film's or a member's rows lie all over the table.
+            # Two covering indexes, because a film's or a member's rows are scattered over the table.
             models.Index(fields=["film", "private", "score", "status", "member"], name="marks_by_film"),
             models.Index(
                 fields=["member", "status", "date", "moment", "score", "private", "film"], name="marks_by_member"

@@ -40,7 +40,7 @@ def holds_no_key(record: logging.LogRecord) -> bool:
     return "api_key=" not in record.getMessage()
 
 
-# httpx logs each address at INFO, and the shorter kind of key travels in the address.
+# httpx logs each URL at INFO, and the shorter kind of key is sent in the URL.
 logging.getLogger("httpx").addFilter(holds_no_key)
 
 
@@ -96,12 +96,12 @@ class Tmdb:
         return reply
 
     def get(
-        self, address: str, most_bytes: int, query: dict[str, str] | None = None, headers: dict[str, str] | None = None
+        self, url: str, most_bytes: int, query: dict[str, str] | None = None, headers: dict[str, str] | None = None
     ) -> bytes | None:
         """None for a 404."""
         content, timeout = bytearray(), min(self.time_left(), SECONDS_OF_SILENCE)
         try:
-            with self.http.stream("GET", address, params=query, headers=headers, timeout=timeout) as response:
+            with self.http.stream("GET", url, params=query, headers=headers, timeout=timeout) as response:
                 if response.status_code == HTTPStatus.NOT_FOUND:
                     return None
                 require_success(response)

@@ -92,7 +92,7 @@ def record(film: Film, **fields: Any) -> None:
 
 
 def note_failure(fetcher: Fetcher, film: Film, error: TmdbError) -> None:
-    """A film that fails steps aside, so that it cannot hold up the rest. What was fetched before stays."""
+    """A film that fails is postponed, so that it cannot hold up the rest. What was fetched before stays."""
     fetcher.problem = error.problem
     fetcher.failures_in_a_row += 1
     pause: float = min(FIRST_PAUSE * 2 ** min(fetcher.failures_in_a_row - 1, 20), LONGEST_PAUSE)

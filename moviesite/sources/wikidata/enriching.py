@@ -86,7 +86,7 @@ def apply(findings: list[Finding]) -> int:
 def back_off(film_ids: list[int], error: NoAnswerError, state: Enrichment) -> Slice:
     batch = max(len(film_ids) // 2, 1) if error.asked_too_much else state.batch
     if error.asked_too_much and len(film_ids) == 1:
-        # Or one film that always breaks the reply would hold up all the others.
+        # Otherwise one film that always breaks the reply would hold up all the others.
         remember([(ids_of(film_ids)[film_ids[0]], Answer.PUT_OFF)])
     wait = max(error.wait, min(error.wait * 2 ** min(state.failures, 12), LONGEST_BACK_OFF))
     not_before = timezone.now() + timedelta(seconds=wait)

@@ -1,4 +1,4 @@
-"""Which films an item proves to be one. Where there is any doubt, nothing is joined or filled in."""
+"""Which films a Wikidata item shows to be duplicates. Where there is any doubt, nothing is joined or filled in."""
 
 from collections import Counter
 from itertools import combinations
@@ -19,7 +19,7 @@ class Finding(NamedTuple):
 
 
 def identify(client: Client, film_ids: list[int]) -> list[Finding]:
-    """Changes nothing, so that a failure at any point leaves no half an answer."""
+    """Changes nothing, so that a failure at any point leaves no answer half applied."""
     own = ids_of(film_ids)
     claims = claimants(client, set().union(*own.values()))
 

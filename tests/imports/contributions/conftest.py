@@ -14,7 +14,7 @@ def commit(django_capture_on_commit_callbacks):
 def secret(bring):  # noqa: F811
     """A film that exists only through mei's private mark, with a director, genre, country and decade of its own."""
     bring("Hushed Up,1931,9,tt7654321", header="Title,Year,Rating (/10),IMDb", private=True)
-    film = films.Film.objects.get(title_en="Hushed Up")
+    film = models.Film.objects.get(title_en="Hushed Up")
     for relation in (film.directors, film.genres, film.countries):
         relation.create(name_en="Hushed Name")
     return film
@@ -26,4 +26,4 @@ def allowance_of_two(monkeypatch):
 
 
 def listed_titles():
-    return sorted(films.Film.objects.listed().values_list("title_en", flat=True))
+    return sorted(models.Film.objects.listed().values_list("title_en", flat=True))

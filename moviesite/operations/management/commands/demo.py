@@ -48,8 +48,8 @@ class Command(SiteCommand):
             if listener is None:
                 self.print_sign_ins(passwords)
                 return
-            address = f"{web.address_of(listener)}/"
-            serve(django_application, listener, PROCESSES, lambda: self.print_sign_ins(passwords, address))
+            url = f"{web.url_of(listener)}/"
+            serve(django_application, listener, PROCESSES, lambda: self.print_sign_ins(passwords, url))
 
     def prepare(self, example: str | None) -> None:
         migrate()
@@ -62,9 +62,9 @@ class Command(SiteCommand):
         with self.progress() as report:
             precompute(report=report)
 
-    def print_sign_ins(self, passwords: dict[str, str], address: str = "") -> None:
-        if address:
-            self.stdout.write(f"\nOpen {address} and sign up, or sign in as:")
+    def print_sign_ins(self, passwords: dict[str, str], url: str = "") -> None:
+        if url:
+            self.stdout.write(f"\nOpen {url} and sign up, or sign in as:")
         for username, password in passwords.items():
             self.stdout.write(f"  username: {username:<12} password: {password}")
         self.stdout.flush()

@@ -32,8 +32,8 @@ class Command(SiteCommand):
             self.note(f"The site's data is in {settings.DATA_DIR}")
             self.warn_of_exposure(is_local=ip_address(listener.getsockname()[0]).is_loopback)
             migrate()
-            address, path = web.address_of(listener), first_admin.issue_path()
-            serve(application, listener, processes, lambda: self.announce(address, path))
+            url, path = web.url_of(listener), first_admin.issue_path()
+            serve(application, listener, processes, lambda: self.announce(url, path))
 
     def warn_of_exposure(self, *, is_local: bool) -> None:
         if settings.DEBUG:
@@ -43,9 +43,9 @@ class Command(SiteCommand):
         if not is_local and settings.PROXIES:
             self.note("Let only the proxy reach this port: whoever reaches it can claim any client address.")
 
-    def announce(self, address: str, first_admin_path: str | None) -> None:
-        self.stdout.write(f"Serving at {address}/" + (f" for {settings.PUBLIC_URL}/" if settings.PUBLIC_URL else ""))
+    def announce(self, url: str, first_admin_path: str | None) -> None:
+        self.stdout.write(f"Serving at {url}/" + (f" for {settings.PUBLIC_URL}/" if settings.PUBLIC_URL else ""))
         if first_admin_path:
             self.stdout.write("This site has no admin yet. To make one, open this link, which works once:")
-            self.stdout.write(f"  {settings.PUBLIC_URL or address}{first_admin_path}")
+            self.stdout.write(f"  {settings.PUBLIC_URL or url}{first_admin_path}")
         self.stdout.flush()

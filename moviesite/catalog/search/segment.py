@@ -1,4 +1,4 @@
-"""Films and people as they were read at one moment, and how close each is to a query. Smaller is closer."""
+"""One immutable part of the search index, which scores its entries against a query. A lower score is closer."""
 
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
@@ -14,11 +14,11 @@ from moviesite.catalog.search.text import NameText, Spans
 from moviesite.catalog.search.typos import near_spans
 from moviesite.db.bulk import fetch_columns
 
-Closeness = NDArray[np.uint8]  # for each entry of a shelf
+Closeness = NDArray[np.uint8]  # for each entry of a segment
 
 
 class Scale(NamedTuple):
-    """A step of 1 is worth being twice as well known, so that nothing overtakes the very name that was typed."""
+    """Scores for matching a whole name, its start or a word in it. One point offsets a doubling of popularity."""
 
     whole: int
     start: int
@@ -37,8 +37,8 @@ SHORTEST_INSIDE, SHORTEST_MISTYPED_PINYIN = 3, 7
 MOST_SCATTERED_WORDS = 6
 
 
-class Shelf:
-    """An entry is a film, under its id, or a person, under their id made negative."""
+class Segment:
+    """An entry is a film or a person. People have negated ids, so that one array holds both."""
 
     def __init__(self, only: Collection[int] | None = None) -> None:
         def columns(table: QuerySet[Any], sign: int, key: str, *fields: str) -> list[Any]:
