@@ -12,9 +12,7 @@ from moviesite.accounts.models import Member, Token
 from moviesite.accounts.requests import is_production
 from moviesite.accounts.tokens import use_token
 from moviesite.api.errors import ApiError, Code
-from moviesite.web.limits import count_write
-
-READS = ("GET", "HEAD", "OPTIONS")
+from moviesite.web.limits import SAFE_METHODS, count_write
 
 
 class TokenRequest(HttpRequest):
@@ -54,7 +52,7 @@ class PersonalToken(HttpBearer):
         found: Token | None = vars(request)["auth"]
         if found is None:
             raise token_needed()
-        if request.method not in READS:
+        if request.method not in SAFE_METHODS:
             if found.read_only:
                 raise ApiError(Code.READ_ONLY, _("This token is read-only."))
             count_write(found.member_id)

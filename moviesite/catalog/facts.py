@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from django.db import connection
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import in_readers_language
 from moviesite.db.prepared import Prepared
+from moviesite.db.sql import run
 
 # Each relation, its related model, and how many names of it fit on a line.
 SHOWN = [("countries", "country", 1), ("genres", "genre", 3), ("directors", "person", 2)]
@@ -39,9 +39,7 @@ def read_facts(film_ids: list[int]) -> list[tuple[int, int, str, str, str]]:
         f"JOIN catalog_{label} named ON named.id = link.{label}_id WHERE film_id IN ({wanted})"
         for relation, label, _room in SHOWN
     )
-    with connection.cursor() as cursor:
-        cursor.execute(" UNION ALL ".join(selects), film_ids * len(SHOWN))
-        return list(cursor.fetchall())
+    return run(" UNION ALL ".join(selects), *film_ids * len(SHOWN))
 
 
 def in_given_order(film: Film, relation: str) -> list[Any]:

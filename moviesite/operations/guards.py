@@ -12,13 +12,12 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.middleware import Handler
 from moviesite.core.outages import describe_outage
 from moviesite.imports.histories.files import MAX_FILE_BYTES
-from moviesite.web.limits import RateLimitError, count_upload, count_write
+from moviesite.web.limits import SAFE_METHODS, RateLimitError, count_upload, count_write
 
 logger = logging.getLogger(__name__)
 
 MEGABYTE = 2**20
 LARGEST_DATA_SET = 1024 * MEGABYTE
-READING = {"GET", "HEAD", "OPTIONS"}
 
 
 class Guard:
@@ -28,7 +27,7 @@ class Guard:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.method in READING:
+        if request.method in SAFE_METHODS:
             return self.get_response(request)
         if "Transfer-Encoding" in request.headers:  # Django would take the body to be empty.
             return refusal(request, 411, _("The request must state its length."))

@@ -1,6 +1,7 @@
 """Rate limits that all of a site's processes share.
 
 The counts have a small database of their own, which never waits for the disk or for the site's writers.
+The usual libraries need Redis or Memcached, or count in Django's cache, which here is the site's own database.
 """
 
 import logging
@@ -8,7 +9,6 @@ import math
 import sqlite3
 import threading
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 
 logger = logging.getLogger(__name__)
 
+SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}  # which write nothing, and are not counted
 FILE_NAME = "limits.sqlite3"
 SET_UP = """
     PRAGMA synchronous=OFF; PRAGMA journal_mode=WAL;
@@ -88,5 +89,4 @@ def forget_old_counts() -> None:
 def reset_counts() -> None:
     """For a start, before any process has the file open. A power cut may have damaged it."""
     for file in Path(settings.DATA_DIR).glob(f"{FILE_NAME}*"):
-        with suppress(FileNotFoundError):
-            file.unlink()
+        file.unlink(missing_ok=True)

@@ -70,7 +70,7 @@ def test_undoing_a_removal_brings_back_the_place_and_the_note(film_list, address
 
     [message] = response.context["messages"]
     undo = json.loads(message.extra_tags)
-    mei_client.post(undo["url"], undo["fields"])
+    mei_client.post(undo["url"], undo["undo"])
     assert film_list.entries.values_list("film", "note")[0] == (film.pk, "The noodles")
 
 

@@ -35,7 +35,7 @@ def contents():
 
 def undo_in(page):
     [undo] = [json.loads(message.extra_tags) for message in page.context["messages"] if message.extra_tags]
-    return undo["url"], undo["fields"]
+    return undo["url"], undo["undo"]
 
 
 def open_tab(client, address, field):

@@ -17,7 +17,7 @@ from recommender.services.people import PersonCard, person_card
 @login_required
 def compare(request: MemberRequest, username: str) -> HttpResponse:
     """The first films of each section, or with `?section=` all the films of one."""
-    other = member_or_404(Member.objects.filter(is_active=True), username)
+    other = member_or_404(username)
     if (compared := Regions.of(request).comparison_with(other.pk)) is None:
         return redirect(other)
     context: dict[str, Any] = {"member": other, "relation": relation_between(request.user, other)}

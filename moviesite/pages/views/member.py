@@ -36,7 +36,7 @@ def member_page(tab: Callable[..., Tab]) -> Callable[..., HttpResponse]:
     @require_safe
     @wraps(tab)
     def view(request: SiteRequest, username: str, **arguments: str) -> HttpResponse:
-        member, viewer = member_or_404(Member.objects.filter(is_active=True), username), request.user
+        member, viewer = member_or_404(username), request.user
         relation = relation_between(viewer, member)
         context = {"member": member, "relation": relation, "is_own": member == viewer}
         if relation.blocked:

@@ -2,8 +2,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import QuerySet
-from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -55,16 +54,14 @@ def relation_between(viewer: Viewer, member: Member) -> Relation:
     )
 
 
-def member_or_404(members: QuerySet[Member], username: str) -> Member:
-    if "\0" in username:  # PostgreSQL would refuse the query.
-        raise Http404
-    return get_object_or_404(members, username=username)
+def member_or_404(username: str) -> Member:
+    return get_object_or_404(Member, username=username, is_active=True)
 
 
 @require_POST
 @login_required
 def relate(request: MemberRequest, username: str) -> HttpResponse:
-    other = member_or_404(Member.objects.filter(is_active=True), username)
+    other = member_or_404(username)
     if (action := request.POST.get("action", "")) not in ACTIONS:
         return HttpResponseBadRequest()
     change, message = ACTIONS[action]

@@ -10,7 +10,7 @@ from moviesite.accounts.models import Token
 from moviesite.accounts.requests import MemberRequest
 from moviesite.accounts.tokens import make_token
 from moviesite.core.errors import InputError
-from moviesite.pages.navigation import read_or_post
+from moviesite.pages.navigation import id_from, read_or_post
 
 
 class TokenForm(forms.ModelForm[Token]):
@@ -18,10 +18,6 @@ class TokenForm(forms.ModelForm[Token]):
         model = Token
         fields = ["name", "read_only"]
         labels = {"name": _("What it is for"), "read_only": _("Read-only: it cannot change your marks")}
-
-
-class RevokeForm(forms.Form):
-    token = forms.IntegerField(min_value=1, max_value=2**62)
 
 
 @read_or_post
@@ -43,7 +39,6 @@ def tokens(request: MemberRequest) -> HttpResponse:
 @require_POST
 @login_required
 def revoke_token(request: MemberRequest) -> HttpResponse:
-    form = RevokeForm(request.POST)
-    if form.is_valid() and request.user.tokens.filter(pk=form.cleaned_data["token"]).delete()[0]:
+    if request.user.tokens.filter(pk=id_from(request.POST.get("token", ""))).delete()[0]:
         messages.success(request, _("The token is revoked."))
     return redirect("tokens")

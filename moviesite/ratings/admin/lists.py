@@ -1,27 +1,16 @@
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.ratings.models import FilmList, ListEntry
-from moviesite.web.admin_tools import HideRelatedMixin, LongListMixin, NoAddingMixin
-from moviesite.web.forms import ChangesOnly
-
-
-class NoteForm(ChangesOnly, forms.ModelForm[ListEntry]):
-    pass
-
-
-class FilmListForm(ChangesOnly, forms.ModelForm[FilmList]):
-    pass
+from moviesite.web.admin_tools import ChangesOnlyMixin, HideRelatedMixin, LongListMixin, NoAddingMixin
 
 
 class NoteInline(admin.TabularInline[ListEntry, FilmList]):
     """Only the films with a note, which is all that there is to moderate."""
 
     model = ListEntry
-    form = NoteForm
     fields = ["film", "note"]
     readonly_fields = ["film"]
     can_delete = False
@@ -36,8 +25,9 @@ class NoteInline(admin.TabularInline[ListEntry, FilmList]):
 
 
 @admin.register(FilmList)
-class FilmListAdmin(NoAddingMixin[FilmList], LongListMixin[FilmList], HideRelatedMixin[FilmList]):
-    form = FilmListForm
+class FilmListAdmin(
+    NoAddingMixin[FilmList], ChangesOnlyMixin[FilmList], LongListMixin[FilmList], HideRelatedMixin[FilmList]
+):
     list_display = ["name", "member", "updated"]
     list_filter = ["updated"]
     search_fields = ["name", "description", "member__username"]
