@@ -114,7 +114,7 @@ def test_a_name_key_is_the_same_name_in_either_script_and_never_its_sound(film):
 
 
 def test_changes_are_found_at_once_without_reading_every_name_again(catalogue):
-    first, jaws = index.current_index().first, Film.objects.get(title_en="Jaws")
+    first, jaws = index.current_index().base, Film.objects.get(title_en="Jaws")
 
     jaws.title_en = "Teeth"
     jaws.save()
@@ -127,7 +127,7 @@ def test_changes_are_found_at_once_without_reading_every_name_again(catalogue):
     assert list(find("wjw").people) == [person.pk]
     person.delete()
     assert not find("wjw").people
-    assert index.current_index().first is first
+    assert index.current_index().base is first
 
 
 def test_a_change_that_was_rolled_back_is_forgotten(catalogue):
