@@ -1,4 +1,4 @@
-"""How many of each member's ten best matches the shortlists find, against a search of everyone.
+"""How many of each member's ten best matches their cluster's candidates hold, against a search of everyone.
 
 python -m benchmarks.recall [--members N] [--films N] [--ratings N]
 """
@@ -24,15 +24,15 @@ def main():
     data, pool = generate_from(parser, parser.parse_args()), Pool(os.cpu_count())
     stars = train_stars(data, pool=pool)
     people = train_people(data, stars, pool=pool)
-    unlisted = replace(people, circles=replace(people.circles, centres=people.circles.centres[:0]))
+    unclustered = replace(people, clusters=replace(people.clusters, centres=people.clusters.centres[:0]))
     rows = np.random.default_rng(0).permutation(len(data.marks))[:USERS]
     found, exact = (
         match_people(model, stars, data.marks.take(rows), rows, limit=TOP, workers=pool.workers)
-        for model in (people, unlisted)
+        for model in (people, unclustered)
     )
     recall = (found.others[:, :, None] == exact.others[:, None]).any(axis=1).mean()
     kept = found.similarities.mean() / exact.similarities.mean()
-    print(f"{len(people.circles.centres)} circles: recall {recall:.2f}, {kept:.1%} of the exact ten's similarity")
+    print(f"{len(people.clusters.centres)} clusters: recall {recall:.2f}, {kept:.1%} of the exact ten's similarity")
 
 
 if __name__ == "__main__":

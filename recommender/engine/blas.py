@@ -1,6 +1,6 @@
 """Work that brings its own threads keeps BLAS to one.
 
-With more, rounding would depend on their number, and on a busy machine they spin for seconds.
+With more, rounding would depend on their number, and on a busy machine BLAS's threads can spin for seconds.
 """
 
 from collections.abc import Callable

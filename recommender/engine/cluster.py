@@ -31,7 +31,7 @@ class ClusterError(Exception):
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Sized:
     """Dask cannot see how large a dataclass of arrays is, and needs to in order to manage memory."""
 
     value: Any
@@ -46,8 +46,8 @@ def count_bytes(value: Any) -> int:
     return sum(map(count_bytes, value)) if isinstance(value, tuple | list) else getattr(value, "nbytes", 0)
 
 
-def run(work: Callable[..., Any], *arguments: Any) -> Parcel:
-    return Parcel(work(*(argument.value if isinstance(argument, Parcel) else argument for argument in arguments)))
+def run(work: Callable[..., Any], *arguments: Any) -> Sized:
+    return Sized(work(*(argument.value if isinstance(argument, Sized) else argument for argument in arguments)))
 
 
 class Cluster(Pool):
@@ -62,7 +62,7 @@ class Cluster(Pool):
 
     def hold(self, value: T, slot: int | None = None) -> Held[T]:
         """As a task, not by `scatter`: the scheduler then keeps a copy, and can repeat a lost worker's work."""
-        return self.submit("hold", slot, Parcel, value)
+        return self.submit("hold", slot, Sized, value)
 
     def deal(self, values: Sequence[T]) -> list[Held[T]]:
         return [self.hold(value, place % self.width) for place, value in enumerate(values)]
@@ -88,7 +88,7 @@ class Cluster(Pool):
 def connect(address: str, workers: int) -> Iterator[Cluster]:
     """`workers` is the threads that each task may use."""
     try:
-        # A client would wait for ever on a port that takes the call and is no scheduler, such as the dashboard's.
+        # A client would wait for ever on a port that accepts connections but is no scheduler, such as the dashboard's.
         kind = asyncio.run(asyncio.wait_for(kind_of_server(address), CONNECT_SECONDS))
     except Exception as error:  # Another protocol's answer can raise almost anything.
         raise ClusterError(f"No Dask scheduler answers at {address!r} ({str(error) or 'timed out'}).") from error

@@ -1,10 +1,14 @@
 """What the engine is given. Members are rows and films are columns; the services map both to primary keys."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+Floats = NDArray[np.float32]
+Matrix: TypeAlias = "csr_array[np.float32, tuple[int, int]]"
 
 # A score is 1 to 10 half stars, or one of these.
 UNSCORED = 0
@@ -19,7 +23,10 @@ DAY = 86_400
 
 @dataclass(frozen=True)
 class Marks:
-    """Members' marks as compressed rows. Each row runs from its oldest mark to its newest, undated ones first."""
+    """Members' marks in CSR layout: row r runs from `starts[r]` to `starts[r + 1]`.
+
+    Each row goes from its oldest mark to its newest, undated ones first. scipy's matrices would not keep that order.
+    """
 
     starts: NDArray[np.int64]
     films: NDArray[np.int32]
@@ -95,10 +102,28 @@ class Marks:
         keep = self.scores > UNSCORED
         return self if keep.all() else self.where(keep)
 
+    def watched(self) -> Self:
+        keep = self.scores != WISH
+        return self if keep.all() else self.where(keep)
+
+    @property
+    def stars(self) -> Floats:
+        return self.scores * np.float32(0.5)
+
+    def to_matrix(self, film_count: int, values: Floats | None = None) -> Matrix:
+        """Members by films, with a value for each mark (1 by default).
+
+        It shares `films` with these marks, so call nothing on it that sorts its indices, such as `sum_duplicates`.
+        """
+        values = np.ones(len(self.films), np.float32) if values is None else values
+        # With 64-bit starts, scipy would copy the films to match.
+        starts = self.starts.astype(np.int32) if len(self.films) < 2**31 else self.starts
+        return csr_array((values, self.films, starts), shape=(len(self), film_count))
+
 
 @dataclass(frozen=True)
 class Labels:
-    """Each film's genres, directors or countries as compressed rows of label numbers below `count`."""
+    """Each film's genres, directors or countries in CSR layout, as label numbers below `count`."""
 
     starts: NDArray[np.int64]
     labels: NDArray[np.int32]

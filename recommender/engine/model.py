@@ -28,7 +28,8 @@ def train(
 ) -> Model:
     """Call `progress` as each of STAGES starts.
 
-    Pass `previous` only when no mark was withdrawn since, as some of it lives on. Today's films extend its own.
+    `previous` gives a warm start, and its films must be the first of today's. The new model keeps traces of its data,
+    so do not pass it if a mark has been withdrawn since.
     """
     progress("stars")
     stars = train_stars(data, previous=previous.stars if previous else None, pool=pool)

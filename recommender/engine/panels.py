@@ -1,4 +1,4 @@
-"""Both panels for every member: films and people, from one folding in of their tastes."""
+"""Both panels for every member: films and people, which share one fold-in."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +29,8 @@ def choose_panels(
 def _choose_on_shard(
     shard: Shard, model: Model, own_rows: NDArray[np.integer], limit: int, workers: int
 ) -> tuple[Suggestions, Matches]:
-    own_rows, homes = own_rows[shard.rows], model.people.circles.homes_of(shard.marks, model.stars, workers)
-    blocks = cut_blocks(homes)
+    own_rows, clusters = own_rows[shard.rows], model.people.clusters.assign(shard.marks, model.stars, workers)
+    blocks = cut_blocks(clusters)
 
     def choose(number: int, _: int) -> tuple[Suggestions, Matches]:
         users = blocks[number]
@@ -39,7 +39,7 @@ def _choose_on_shard(
         films = recommend_films(
             model.ranking, model.stars, block, just_rated=False, limit=limit, user_factors=user_factors
         )
-        return films, match_block(model.people, block, user_factors, own_rows[users], homes[users], limit)
+        return films, match_block(model.people, block, user_factors, own_rows[users], clusters[users], limit)
 
     films, people = zip(*map_blocks(choose, len(blocks), block=1, workers=workers), strict=True)
     places = np.argsort(np.concatenate(blocks))

@@ -1,4 +1,4 @@
-"""Where training and scoring run. Both are written over shards of members, and one machine is the one-shard case."""
+"""Where training and scoring run. Both work on shards of members, and a single machine has one shard."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ ROWS_PER_BLOCK = 128
 
 @dataclass(frozen=True)
 class Held(Generic[T]):
-    """A value that stays where the work runs. Only the pool that made it may look inside."""
+    """A handle, like a future, to a value that stays where the work runs. Only its pool may read `content`."""
 
     content: Any
     slot: int | None = None  # where work on it should run
@@ -35,7 +35,8 @@ class Shard:
 class Pool:
     """This process. `cluster.py` offers the same on other machines.
 
-    Work must be a module's own function and leave its arguments as they are, since a cluster may run it twice.
+    Work must be a module-level function, so that it can be pickled. It must leave its arguments as they are, since a
+    cluster may run it twice.
     """
 
     def __init__(self, workers: int = 1) -> None:
@@ -66,7 +67,7 @@ class Pool:
         return self.start(add, self.total(parts[:half]), self.total(parts[half:]))
 
     def deal(self, values: Sequence[T]) -> list[Held[T]]:
-        """Hold them in different places. Work on each, and on what comes of it, then runs side by side."""
+        """Spread the values over the workers, so that work on them and on its results runs in parallel."""
         return [self.hold(value) for value in values]
 
     def split(self, marks: Marks) -> list[Held[Shard]]:

@@ -38,6 +38,6 @@ def map_blocks(work: Callable[[int, int], T], count: int, *, block: int, workers
 
 
 def join_blocks(blocks: Sequence[T], rows: NDArray[np.intp] | slice = slice(None)) -> T:
-    """Dataclasses of arrays end to end, and then these rows."""
+    """Concatenate dataclasses of arrays field by field, and then select `rows`."""
     first = blocks[0]
     return type(first)(**{name: np.concatenate([vars(block)[name] for block in blocks])[rows] for name in vars(first)})

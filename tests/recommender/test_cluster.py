@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -14,7 +15,7 @@ from recommender.engine import cluster
 from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.model import train
 from recommender.engine.panels import choose_panels
-from recommender.engine.people import circles
+from recommender.engine.people import PeopleConfig, train_people
 from recommender.engine.pools import Pool
 from recommender.engine.ranking import pairs
 from recommender.models import Precompute
@@ -84,9 +85,10 @@ def test_two_workers_without_django_give_the_results_of_one_process(data, alone,
     assert not any(pool.client.run(lambda: "django" in sys.modules).values())
 
 
-def test_a_large_sites_shards_and_shortlists_give_the_results_of_one_process(data, pool, monkeypatch):
+def test_a_large_sites_shards_and_taste_clusters_give_the_results_of_one_process(data, pool, monkeypatch):
     monkeypatch.setattr(pairs, "MARKS_PER_SHARD", 9000)
-    monkeypatch.setattr(circles, "FEWEST_RATINGS", 9000)
+    config = PeopleConfig(fewest_candidate_ratings=9000)
+    monkeypatch.setattr("recommender.engine.model.train_people", partial(train_people, config=config))
 
     assert_same_within_rounding(train_and_score(data, pool), train_and_score(data, Pool()))
 

@@ -23,7 +23,8 @@ WORDS = ir.VectorType(ir.IntType(32), LANES)
 HIGH_HALF = WORDS(-1 << 16)
 FLOAT_ROWS = types.Array(types.float32, 2, "C")
 # A symmetric outer product fits in nine vectors, each the product of two rotations. Only four rotations are needed.
-TURNS = [(left, -right) for right in (0, 3, 6) for left in (0, 1, 2)]
+ROTATIONS = [(left, -right) for right in (0, 3, 6) for left in (0, 1, 2)]
+TURNS = ROTATIONS
 
 
 def aligned(*shape: int) -> NDArray[np.float32]:

@@ -1,5 +1,6 @@
 """Taste matches. `docs/method-people.md` explains the method."""
 
+from recommender.engine.people.config import PeopleConfig
 from recommender.engine.people.matches import (
     Matches,
     PeopleModel,
@@ -9,4 +10,4 @@ from recommender.engine.people.matches import (
     train_people,
 )
 
-__all__ = ["Matches", "PeopleModel", "match_people", "match_percent", "match_with", "train_people"]
+__all__ = ["Matches", "PeopleConfig", "PeopleModel", "match_people", "match_percent", "match_with", "train_people"]

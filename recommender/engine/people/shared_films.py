@@ -1,20 +1,17 @@
-"""How many films an user and each of their matches have both rated."""
+"""How many films a user and each of their matches have both rated."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import UNSCORED, Marks
-from recommender.engine.kernels import simd as lanes
 from recommender.engine.rows import NOBODY
 from recommender.engine.threads import kernel
-
-FILMS_PER_CACHE_LINE = 16
 
 
 def count_shared(
     histories: Marks, starts: NDArray[np.int64], films: NDArray[np.int32], others: NDArray[np.int32], film_count: int
 ) -> NDArray[np.int32]:
-    """`others` has a line for each history. It names compressed rows of rated films, or NOBODY."""
+    """`others` has a row for each history, of NOBODY or of rows in the CSR layout that `starts` and `films` make."""
     return _count_shared(histories.starts, histories.films, histories.scores, starts, films, others, film_count)
 
 
@@ -34,10 +31,6 @@ def _count_shared(
             rated[own_films[at]] = own_scores[at] > UNSCORED
         for rank in range(others.shape[1]):
             other, count = others[user, rank], 0
-            coming = others[user, min(rank + 1, others.shape[1] - 1)]
-            if coming != NOBODY:
-                for place in range(starts[coming], starts[coming + 1], FILMS_PER_CACHE_LINE):
-                    lanes.prefetch(films, place)
             if other != NOBODY:
                 for at in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
                     count += rated[np.uint32(films[at])]

@@ -2,7 +2,7 @@
 
 from recommender.engine.stars.model import StarsConfig, StarsModel
 from recommender.engine.stars.prediction import (
-    Shelf,
+    FilmBlock,
     UserFactors,
     fold_in_users,
     predict_stars,
@@ -11,7 +11,7 @@ from recommender.engine.stars.prediction import (
 from recommender.engine.stars.training import train_stars
 
 __all__ = [
-    "Shelf",
+    "FilmBlock",
     "StarsConfig",
     "StarsModel",
     "UserFactors",

@@ -1,145 +1,101 @@
-"""A member's leanings to series and to directors, in small hash tables: their cost does not grow with the catalogue.
+"""Group effects: the stars that a user gives above expectation to one series or one director.
 
-Every array here has a row for each kind of group.
+They are a sparse matrix of users by groups. Kernels take a sparse matrix as its three CSR arrays.
 """
-
-from dataclasses import dataclass
-from typing import Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from recommender.engine.data import Marks
-from recommender.engine.kernels.simd import Floats
+from recommender.engine.data import Floats, Marks, Matrix
+from recommender.engine.stars.model import StarsModel
 from recommender.engine.threads import kernel
 
-EMPTY = -1
-START = cast("int", np.int64(0))  # for a literal 0, numba would compile `_find` a second time
-ROOM = 3  # places in a table for each key, so that a search seldom takes a second step
-
-Numbers = NDArray[np.int32]
+Indices = NDArray[np.int32]
 
 
-@dataclass(frozen=True)
-class GroupIndex:
-    """Finds which of some films are in a group."""
-
-    keys: Numbers
-    lasts: Numbers  # beside each key, the last film of that group
-    earlier: Numbers  # for each film, the one before it in its group
-
-    @classmethod
-    def of(cls, groups: Numbers) -> Self:
-        return cls(*_index(np.ascontiguousarray(groups)))
+def fit_group_effects(model: StarsModel, rated: Marks, residuals: Floats) -> Matrix:
+    """Damped means of the residuals by series, and then of what is left by director."""
+    dampings, count = (
+        np.array([model.config.series_damping, model.config.director_damping], np.float32),
+        model.group_count,
+    )
+    arrays = _fit(rated.starts, rated.films, residuals.copy(), model.groups, count, dampings)
+    return csr_array(arrays, shape=(len(rated), count))
 
 
-@dataclass(frozen=True)
-class GroupLeanings:
-    """Stars to add for the groups that members have rated in."""
-
-    spans: NDArray[np.int64]  # for each member, where their table starts and stops
-    keys: Numbers
-    stars: Floats  # beside each key, and 0 beside EMPTY
-
-    @classmethod
-    def fit(cls, rated: Marks, residuals: Floats, groups: Numbers, dampings: Floats) -> Self:
-        """Damped means of the residuals. Each kind explains what the last has left."""
-        edges = ROOM * rated.starts + np.arange(len(rated.starts))
-        keys = np.full((len(groups), edges[-1]), EMPTY, np.int32)
-        stars = np.zeros(keys.shape, np.float32)
-        _fit(rated.starts, rated.films, residuals.copy(), groups, dampings, edges, keys, stars)
-        return cls(np.column_stack([edges[:-1], edges[1:]]), keys, stars)
-
-    def take(self, rows: NDArray[np.intp]) -> Self:
-        return type(self)(self.spans[rows], self.keys, self.stars)
-
-    def for_pairs(self, groups: Numbers, rows: Numbers, films: Numbers) -> Floats:
-        return _look_up(self.spans, self.keys, self.stars, groups, rows, films)
-
-    def add_to_table(self, index: GroupIndex, table: Floats) -> None:
-        """`table` is the films of `index` by these members."""
-        _add_to_table(self.spans, self.keys, self.stars, index.keys, index.lasts, index.earlier, table)
+def group_effects_for_pairs(effects: Matrix, groups: Indices, rows: Indices, films: Indices) -> Floats:
+    """The sum of a user's effects for a film's groups, for each pair."""
+    order = np.argsort(rows, kind="stable")
+    return _look_up(effects.data, effects.indices, effects.indptr, effects.shape[1], groups, rows, films, order)
 
 
-@kernel
-def _find(keys: Numbers, kind: int, start: int, stop: int, key: int) -> int:
-    """The key's place in the table from `start` to `stop`, or the empty place that it would take."""
-    place = start + ((key * 0x9E3779B1 & 0xFFFFFFFF) * (stop - start) >> 32)
-    while (keys[kind, place] != key) & (keys[kind, place] != EMPTY):
-        place = place + 1 if place + 1 < stop else start
-    return place
+def add_group_effects(stars: Floats, effects: Matrix, by_group: Matrix) -> None:
+    """`stars += effects @ by_group`, where `by_group` holds ones. scipy would build a sparse product first."""
+    _add_product(stars, effects.data, effects.indices, effects.indptr, by_group.indices, by_group.indptr)
 
 
 @kernel
 def _fit(
-    starts: NDArray[np.int64],
-    films: Numbers,
-    residuals: Floats,
-    groups: Numbers,
-    dampings: Floats,
-    edges: NDArray[np.int64],
-    keys: Numbers,
-    stars: Floats,
-) -> None:
-    places, counts = np.empty(len(films), np.int64), np.empty(keys.shape[1], np.float32)
-    for member in range(len(starts) - 1):
+    starts: NDArray[np.int64], films: Indices, residuals: Floats, groups: Indices, group_count: int, dampings: Floats
+) -> tuple[Floats, Indices, Indices]:
+    most = len(groups) * len(films)
+    effects, effect_groups, effect_starts = (
+        np.empty(most, np.float32),
+        np.empty(most, np.int32),
+        np.zeros(len(starts), np.int32),
+    )
+    sums, counts, found = np.zeros(group_count, np.float32), np.zeros(group_count, np.float32), 0
+    for user in range(len(starts) - 1):
         for kind in range(len(groups)):
-            for place in range(edges[member], edges[member + 1]):
-                counts[np.uint64(place)] = dampings[kind]
-            for entry in range(starts[member], starts[member + 1]):
+            first = found
+            for entry in range(starts[user], starts[user + 1]):
+                effect_groups[found] = group = groups[kind, films[entry]]
+                found += counts[group] == 0
+                sums[group] += residuals[entry]
+                counts[group] += 1
+            for entry in range(starts[user], starts[user + 1]):
                 group = groups[kind, films[entry]]
-                places[entry] = place = _find(keys, kind, edges[member], edges[member + 1], group)
-                keys[kind, place] = group
-                counts[place] += 1
-                stars[kind, place] += (residuals[entry] - stars[kind, place]) / counts[place]
-            for entry in range(starts[member], starts[member + 1]):
-                residuals[entry] -= stars[kind, places[entry]]
+                residuals[entry] -= sums[group] / (counts[group] + dampings[kind])
+            for index in range(first, found):
+                group = effect_groups[index]
+                effects[index] = sums[group] / (counts[group] + dampings[kind])
+                sums[group] = counts[group] = 0
+        effect_starts[user + 1] = found
+    return effects[:found], effect_groups[:found], effect_starts
 
 
 @kernel
 def _look_up(
-    spans: NDArray[np.int64], keys: Numbers, stars: Floats, groups: Numbers, rows: Numbers, films: Numbers
+    effects: Floats,
+    effect_groups: Indices,
+    starts: Indices,
+    group_count: int,
+    groups: Indices,
+    rows: Indices,
+    films: Indices,
+    order: NDArray[np.intp],
 ) -> Floats:
-    found = np.zeros(len(rows), np.float32)
-    for kind in range(len(groups)):
-        for pair in range(len(rows)):
-            row = rows[pair]
-            found[pair] += stars[kind, _find(keys, kind, spans[row, 0], spans[row, 1], groups[kind, films[pair]])]
-    return found
+    """One user at a time is spread into a dense row. `owners` says whose each entry is, which saves clearing it."""
+    dense, owners = np.zeros(group_count, np.float32), np.full(group_count, -1, np.int32)
+    stars, user = np.zeros(len(rows), np.float32), -1
+    for pair in order:
+        if rows[pair] != user:
+            user = rows[pair]
+            for entry in range(starts[user], starts[user + 1]):
+                dense[effect_groups[entry]], owners[effect_groups[entry]] = effects[entry], user
+        for kind in range(len(groups)):
+            group = groups[kind, films[pair]]
+            stars[pair] += dense[group] * (owners[group] == user)
+    return stars
 
 
 @kernel
-def _index(groups: Numbers) -> tuple[Numbers, Numbers, Numbers]:
-    shape = len(groups), ROOM * groups.shape[1] + 1
-    keys, lasts = np.full(shape, EMPTY, np.int32), np.full(shape, EMPTY, np.int32)
-    earlier = np.empty(groups.shape, np.int32)
-    for kind in range(len(groups)):
-        for film in range(groups.shape[1]):
-            place = _find(keys, kind, START, shape[1], groups[kind, film])
-            keys[kind, place], earlier[kind, film], lasts[kind, place] = groups[kind, film], lasts[kind, place], film
-    return keys, lasts, earlier
-
-
-@kernel
-def _add_to_table(
-    spans: NDArray[np.int64],
-    keys: Numbers,
-    stars: Floats,
-    film_keys: Numbers,
-    lasts: Numbers,
-    earlier: Numbers,
-    table: Floats,
+def _add_product(
+    stars: Floats, effects: Floats, effect_groups: Indices, starts: Indices, films: Indices, film_starts: Indices
 ) -> None:
-    for member in range(len(spans)):
-        filled = np.empty(spans[member, 1] - spans[member, 0], np.int64)
-        for kind in range(len(keys)):
-            # Listed first, because a branch on each place would be guessed wrong half the time.
-            count = 0
-            for place in range(spans[member, 0], spans[member, 1]):
-                filled[count] = place
-                count += keys[kind, place] != EMPTY
-            for place in filled[:count]:
-                film = lasts[kind, _find(film_keys, kind, START, film_keys.shape[1], keys[kind, place])]
-                while film != EMPTY:
-                    table[film, member] += stars[kind, place]
-                    film = earlier[kind, film]
+    for user in range(len(stars)):
+        for entry in range(starts[user], starts[user + 1]):
+            group = effect_groups[entry]
+            for index in range(np.uint64(film_starts[group]), np.uint64(film_starts[group + 1])):
+                stars[user, np.uint32(films[index])] += effects[entry]

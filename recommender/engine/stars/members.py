@@ -1,158 +1,164 @@
-"""The members' half of the sampler. All that is known of a member stays with their shard, and only sums come back."""
+"""The members' half of the sampler. All that is known of a member stays in their shard, and only sums come back."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.blas import one_blas_thread
-from recommender.engine.directions import Directions
-from recommender.engine.kernels.simd import LANES, Floats, aligned
+from recommender.engine.data import Floats, Matrix
+from recommender.engine.kernels.regression import solve, sum_products
 from recommender.engine.pools import Held, Pool, add
-from recommender.engine.rows import NONE, Rows
-from recommender.engine.stars.facts import Extent, Habits, MemberFacts, Scaler, standardise_members
-from recommender.engine.stars.kernels import SUMS_WIDTH, normals_for, solve_rows, sum_products
-from recommender.engine.stars.model import StarsModel
+from recommender.engine.stars.embeddings import Embeddings
+from recommender.engine.stars.features import (
+    ColumnStats,
+    MemberEncoder,
+    Scaler,
+    raw_member_features,
+    standardise_members,
+)
 from recommender.engine.stars.priors import RowSums, gram_of
-from recommender.engine.viewings import Viewings
+from recommender.engine.stars.random_draws import nearly_gamma, normals_for
+from recommender.engine.stars.shards import Viewings
+from recommender.engine.threads import map_blocks
+
+T = TypeVar("T")
+
+# Threads take blocks of about equal work, counted in ratings. A row costs as much as ROW_COST of them.
+ROW_COST = 40
+BLOCK_COST = 200_000
 
 
 @dataclass(frozen=True)
 class Members:
-    """Those of a shard who have rated something, and the films that anyone has rated."""
+    """A shard's members who have rated something, and their ratings of the films that anyone has rated."""
 
     rows: NDArray[np.intp]  # among all members, which seeds their draws
-    by_member: Rows
-    by_film: Rows
-    facts: Floats
+    by_member: Matrix
+    by_film: Matrix
+    features: Floats
 
 
 @dataclass(frozen=True)
-class Call:
+class Request:
     """What one sweep sends to every shard."""
 
-    features: Floats  # of the films: a one, then the factors
-    offsets: Floats  # the site's mean and the film's bias
+    film_rows: Floats  # each film's bias and factors
     site_mean: float
-    shift_weights: Floats  # takes a member's facts to the precision times their prior mean
+    shift_weights: Floats  # take a member's features to their prior mean times the precision
     precision: Floats
     noise_precision: float
     noise_pseudo_ratings: float
-    rebound: float
+    overrelaxation: float
     seed: int
-
-
-class Summary(NamedTuple):
-    prior: RowSums
-    errors: float
 
 
 @dataclass(frozen=True)
 class Draws:
-    """Where the chain stands for one shard's members."""
+    """The chain's state for one shard's members."""
 
-    features: Floats  # a one, then the factors
-    offsets: Floats  # the site's mean and the member's bias
+    rows: Floats  # each member's bias and factors
+    site_mean: float
     noise_precisions: Floats
-    summary: Summary
+    sums: RowSums
+    squared_error: float
 
 
 class Reply(NamedTuple):
-    """What one sweep brings back."""
+    """What one sweep brings back. Replies add up over shards."""
 
     film_sums: Floats
-    members: Summary
+    member_sums: RowSums
+    squared_error: float
 
 
-def enrol_members(
-    shards: Sequence[Held[Viewings]], habits: Habits, directions: Directions, films: NDArray[np.intp], pool: Pool
-) -> tuple[MemberFacts, list[Held[Members]]]:
-    held = pool.hold(habits), pool.hold(directions)
-    described = [pool.start(_describe, shard, *held, pool.workers) for shard in shards]
-    scaler = Scaler.fit(pool.fetch(pool.total([pool.start(_extent, table) for table in described])))
-    members = [pool.start(_enrol, *parts, scaler, films) for parts in zip(shards, described, strict=True)]
-    return MemberFacts(habits, scaler), members
+def prepare_members(
+    shards: Sequence[Held[Viewings]], embeddings: Embeddings, attributes: Floats, films: NDArray[np.intp], pool: Pool
+) -> tuple[MemberEncoder, list[Held[Members]]]:
+    """Fit the scaler to all shards' features, then give each shard its part of the sampler's input."""
+    held = pool.hold(embeddings), pool.hold(attributes)
+    tables = [pool.start(_raw_features, shard, *held) for shard in shards]
+    scaler = Scaler.fit(pool.fetch(pool.total([pool.start(ColumnStats.of, table) for table in tables])))
+    members = [pool.start(_prepare, *parts, scaler, films) for parts in zip(shards, tables, strict=True)]
+    return MemberEncoder(embeddings, attributes, scaler), members
 
 
-def _describe(shard: Viewings, habits: Habits, directions: Directions, workers: int) -> Floats:
-    seen = shard.by_member
-    return np.vstack(seen.map_rows(lambda _, starts: habits.describe(directions, starts, seen.columns), workers))
+def _raw_features(shard: Viewings, embeddings: Embeddings, attributes: Floats) -> Floats:
+    return raw_member_features(shard.watched, embeddings, attributes)
 
 
-def _extent(table: Floats) -> Extent:
-    return Extent.of(table)
+def _prepare(shard: Viewings, raw_features: Floats, scaler: Scaler, films: NDArray[np.intp]) -> Members:
+    rows = shard.raters
+    features = standardise_members(raw_features, np.diff(shard.watched.indptr), scaler)[rows]
+    ratings = shard.ratings[rows][:, films]
+    return Members(shard.first_row + rows, ratings, ratings.T.tocsr(), features)
 
 
-def _enrol(shard: Viewings, described: Floats, scaler: Scaler, films: NDArray[np.intp]) -> Members:
-    rated = shard.by_member.positive()
-    rows = np.flatnonzero(rated.lengths)
-    facts = standardise_members(described[rows], shard.by_member.lengths[rows], scaler)
-    by_film = shard.by_film.positive().narrowed(films, rows)
-    return Members(shard.first_row + rows, rated.narrowed(rows, films), by_film, facts)
-
-
-def describe_as_before(shards: Sequence[Held[Viewings]], previous: StarsModel, pool: Pool) -> list[Held[Floats]]:
-    """The facts that the last model's priors were fitted to, for the same members as `enrol_members` takes."""
-    held = pool.hold(previous.member_facts), pool.hold(previous.directions)
-    return [pool.start(_describe_as_before, shard, *held, pool.workers) for shard in shards]
-
-
-def _describe_as_before(shard: Viewings, facts: MemberFacts, directions: Directions, workers: int) -> Floats:
-    seen = shard.by_member.where(shard.by_member.columns < len(directions.pulls))
-    table = np.vstack(seen.map_rows(lambda _, starts: facts.describe(directions, starts, seen.columns), workers))
-    return table[shard.by_member.positive().lengths > 0]
+def encode_raters(shard: Viewings, encoder: MemberEncoder) -> Floats:
+    """The features of a shard's `Members` by an earlier model's encoder, which may know fewer films."""
+    return encoder.encode(shard.watched[:, : len(encoder.film_attributes)])[shard.raters]
 
 
 @one_blas_thread
-def sum_facts(members: Members) -> NDArray[np.float64]:
-    return gram_of(members.facts)
+def feature_gram(members: Members) -> NDArray[np.float64]:
+    return gram_of(members.features)
 
 
 @one_blas_thread
-def redraw_members(members: Members, facts: Floats | None, last: Draws | None, call: Call, workers: int) -> Draws:
-    """`facts` are those that the prior's weights were fitted to, if not the members' own."""
-    ratings, count, pseudo_ratings = members.by_member, len(members.rows), call.noise_pseudo_ratings
-    facts = members.facts if facts is None else facts
-    weights = last.noise_precisions if last else np.full(count, call.noise_precision, np.float32)
-    features, offsets, errors = aligned(count, LANES), np.empty(count, np.float32), np.empty(count, np.float32)
+def redraw_members(
+    members: Members, features: Floats | None, last: Draws | None, request: Request, workers: int
+) -> Draws:
+    """Draw each member's row given the films, then their noise. `features`, if given, set the prior means."""
+    ratings, count, size = members.by_member, len(members.rows), len(request.precision)
+    features = members.features if features is None else features
+    film_factors, film_offsets = _as_regressors(request.film_rows, request.site_mean)
+    noise_precisions = last.noise_precisions if last else np.full(count, request.noise_precision, np.float32)
+    draws, errors = np.empty((count, size), np.float32), np.empty(count, np.float32)
 
-    def redraw(rows: slice, starts: NDArray[np.int64]) -> RowSums:
-        sums = np.empty((len(starts) - 1, SUMS_WIDTH), np.float32)
-        sum_products(starts, ratings.columns, ratings.values, call.features, call.offsets, NONE, sums)
-        leads = normals = normals_for(call.seed, members.rows[rows], LANES)
-        if last and call.rebound:
-            leads = last.features[rows].copy()
-            leads[:, 0] = last.offsets[rows] - call.site_mean
-        shifts = facts[rows] @ call.shift_weights
-        _, draws, errors[rows] = solve_rows(sums, weights[rows], call.precision, shifts, normals, leads, -call.rebound)
-        features[rows], offsets[rows] = draws, draws[:, 0] + call.site_mean
-        features[rows, 0] = 1
-        return RowSums.of(members.facts[rows], draws)
+    def redraw(rows: slice) -> RowSums:
+        _, draws[rows], errors[rows] = solve(
+            sum_products(ratings, film_factors, offsets=film_offsets, rows=rows),
+            noise_precisions[rows],
+            request.precision,
+            prior_shifts=features[rows] @ request.shift_weights,
+            normals=normals_for(request.seed, members.rows[rows], size),
+            previous_draws=last.rows[rows] if last else None,
+            overrelaxation=request.overrelaxation,
+        )
+        return RowSums.of(members.features[rows], draws[rows])
 
-    prior = reduce(add, ratings.map_rows(redraw, workers))
-    shapes = (ratings.lengths.astype(np.float32) + pseudo_ratings) / 2
-    gammas = nearly_gamma(shapes, normals_for(~call.seed, members.rows, 1)[:, 0])
-    noise_precisions = gammas * 2 / (errors + pseudo_ratings / call.noise_precision)
-    return Draws(features, offsets, noise_precisions, Summary(prior, float(errors.sum(dtype=np.float64))))
-
-
-def nearly_gamma(shapes: Floats, normals: Floats) -> Floats:
-    """By Wilson and Hilferty's cube, which is close for the shapes of 5 and more that occur here."""
-    variances = 1 / (9 * shapes)
-    roots = np.maximum(1 - variances + normals * np.sqrt(variances), 0.1)
-    return np.asarray(shapes * roots * roots * roots, np.float32)
+    sums = reduce(add, _map_rows(redraw, ratings, workers))
+    shapes = (np.diff(ratings.indptr).astype(np.float32) + request.noise_pseudo_ratings) / 2
+    rates = (errors + request.noise_pseudo_ratings / request.noise_precision) / 2
+    gammas = nearly_gamma(shapes, normals_for(~request.seed, members.rows, 1)[:, 0])
+    noise_precisions = (gammas / rates).astype(np.float32)
+    return Draws(draws, request.site_mean, noise_precisions, sums, float(errors.sum(dtype=np.float64)))
 
 
 def sum_by_film(members: Members, draws: Draws, workers: int) -> Reply:
-    ratings = members.by_film
-    sums = aligned(len(ratings), SUMS_WIDTH)
+    factors, offsets = _as_regressors(draws.rows, draws.site_mean)
 
-    def add_up(films: slice, starts: NDArray[np.int64]) -> None:
-        weights = draws.noise_precisions
-        sum_products(starts, ratings.columns, ratings.values, draws.features, draws.offsets, weights, sums[films])
+    def add_up(films: slice) -> Floats:
+        return sum_products(members.by_film, factors, offsets=offsets, weights=draws.noise_precisions, rows=films)
 
-    ratings.map_rows(add_up, workers)
-    return Reply(sums, draws.summary)
+    return Reply(np.vstack(_map_rows(add_up, members.by_film, workers)), draws.sums, draws.squared_error)
+
+
+def _as_regressors(rows: Floats, site_mean: float) -> tuple[Floats, Floats]:
+    """One side's rows as the other side's regression sees them: an intercept and the factors, and a known offset."""
+    factors = rows.copy()
+    factors[:, 0] = 1
+    return factors, rows[:, 0] + site_mean
+
+
+def _map_rows(work: Callable[[slice], T], ratings: Matrix, workers: int) -> list[T]:
+    """Call `work` on at least one block of rows. The blocks do not depend on `workers`, so neither does rounding."""
+    cost = ratings.indptr + ROW_COST * np.arange(len(ratings.indptr))
+    # An even number keeps two threads equally busy.
+    count = 2 * math.ceil(cost[-1] / (2 * BLOCK_COST)) if cost[-1] > BLOCK_COST else 1
+    cuts = np.searchsorted(cost, np.arange(count + 1) * cost[-1] // count).tolist()
+    return map_blocks(lambda block, _: work(slice(cuts[block], cuts[block + 1])), count, block=1, workers=workers)

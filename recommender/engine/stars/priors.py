@@ -1,46 +1,52 @@
-"""The prior of one side's rows, itself learned: a regression on facts for the mean, and a full covariance."""
+"""The learned prior of the members' or the films' rows, where a row is a bias followed by factors.
+
+Its mean is a ridge regression on side features, and it has a full covariance.
+"""
 
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.kernels.simd import LANES, Floats
+from recommender.engine.data import Floats
+from recommender.engine.stars.random_draws import wishart
 
-# What a site too small to say otherwise assumes, in squared stars, and how many rows that belief is worth.
-# One factor is wide, so that seven members in two camps are told apart.
-VARIANCES = np.array([0.15, 0.22] + [0.065] * (LANES - 2))
+# The variances, in squared stars, that a site assumes until it has data. They count as PSEUDO_ROWS observed rows.
+BIAS_VARIANCE = 0.15
+FIRST_FACTOR_VARIANCE = 0.22  # larger, so that even seven members in two camps are told apart
+FACTOR_VARIANCE = 0.065
 PSEUDO_ROWS = 100
-# A fact's weights have the rows' covariance over a penalty, which is gamma distributed.
+# A feature's weights have the rows' covariance over a penalty, which is gamma distributed.
 TYPICAL_PENALTY = 300.0
 PENALTY_SHAPE = 3.0
 INTERCEPT_PENALTY = 10.0
-# Facts say far more about a bias than about a factor, so each has its own penalties.
-BIAS, FACTORS = slice(0, 1), slice(1, LANES)
+# Features say far more about a bias than about a factor, so each has its own penalties.
+BIAS, FACTORS = slice(0, 1), slice(1, None)
 
 
 class RowSums(NamedTuple):
-    """What a prior needs to know of its rows. Those of shards add up."""
+    """The sufficient statistics of some rows. They add up over shards."""
 
     rows: int
-    crossed: NDArray[np.float64]  # facts by lanes
-    products: NDArray[np.float64]  # lanes by lanes
+    crossed: NDArray[np.float64]  # features.T @ rows
+    products: NDArray[np.float64]  # rows.T @ rows
 
     @classmethod
-    def of(cls, facts: Floats, rows: Floats) -> Self:
-        return cls(len(rows), (facts.T @ rows).astype(np.float64), (rows.T @ rows).astype(np.float64))
+    def of(cls, features: Floats, rows: Floats) -> Self:
+        return cls(len(rows), (features.T @ rows).astype(np.float64), (rows.T @ rows).astype(np.float64))
 
 
-def gram_of(facts: Floats) -> NDArray[np.float64]:
-    return (facts.T @ facts).astype(np.float64)
+def gram_of(features: Floats) -> NDArray[np.float64]:
+    return (features.T @ features).astype(np.float64)
 
 
 class Prior:
-    def __init__(self, gram: NDArray[np.float64]) -> None:
+    def __init__(self, gram: NDArray[np.float64], factors: int) -> None:
         self.gram = gram
+        self.variances = np.array([BIAS_VARIANCE, FIRST_FACTOR_VARIANCE] + [FACTOR_VARIANCE] * (factors - 1))
         self.penalties = np.full((2, len(gram)), TYPICAL_PENALTY)
-        self.weights = np.zeros((len(gram), LANES), np.float32)
-        self.precision = np.diag(1 / VARIANCES).astype(np.float32)
+        self.weights = np.zeros((len(gram), 1 + factors), np.float32)
+        self.precision = np.diag(1 / self.variances).astype(np.float32)
 
     def resample(self, sums: RowSums, rng: np.random.Generator) -> None:
         """Draw the weights, their penalties and the precision in turn, given the rows."""
@@ -48,14 +54,14 @@ class Prior:
         root = np.linalg.cholesky(np.linalg.inv(self.precision.astype(np.float64)))
         whitened = np.linalg.solve(root, crossed.T).T
         white_weights = [
-            self._resample_weights(whitened[:, lanes], penalties, rng)
-            for lanes, penalties in zip((BIAS, FACTORS), self.penalties, strict=True)
+            self._resample_weights(whitened[:, part], penalties, rng)
+            for part, penalties in zip((BIAS, FACTORS), self.penalties, strict=True)
         ]
         weights = np.hstack(white_weights) @ root.T
         self.weights = weights.astype(np.float32)
         explained = weights.T @ crossed
         scatter = sums.products - explained - explained.T + weights.T @ self.gram @ weights
-        scatter += np.diag(VARIANCES * PSEUDO_ROWS)
+        scatter += np.diag(self.variances * PSEUDO_ROWS)
         self.precision = wishart(np.linalg.inv(scatter), sums.rows + PSEUDO_ROWS, rng).astype(np.float32)
 
     def _resample_weights(
@@ -69,12 +75,3 @@ class Prior:
         rates = PENALTY_SHAPE / TYPICAL_PENALTY + (weights**2).sum(1) / 2
         penalties[:] = rng.gamma(PENALTY_SHAPE + crossed.shape[1] / 2, 1 / rates)
         return weights
-
-
-def wishart(scale: NDArray[np.floating], degrees: int, rng: np.random.Generator) -> NDArray[np.float64]:
-    """By Bartlett's decomposition: importing scipy.stats would cost more than training a small site."""
-    size = len(scale)
-    triangle = np.tril(rng.standard_normal((size, size)), -1)
-    triangle += np.diag(np.sqrt(rng.chisquare(degrees - np.arange(size))))
-    root = np.linalg.cholesky(scale) @ triangle
-    return np.asarray(root @ root.T, np.float64)

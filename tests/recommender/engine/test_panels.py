@@ -27,7 +27,7 @@ def model(data):
 
 @pytest.mark.parametrize("pool", [Pool(1), Pool(2), DistantPool()], ids=["one thread", "two threads", "three shards"])
 def test_the_panels_are_what_each_member_gets_by_asking(data, model, pool, monkeypatch):
-    monkeypatch.setattr("recommender.engine.people.matches.GROUPS_PER_BLOCK", 5)
+    monkeypatch.setattr("recommender.engine.people.matches.BATCHES_PER_BLOCK", 3)
     users, own_rows = Marks.stack(data.marks, histories({}, {3: 9})), np.array([*range(MEMBERS), -1, -1])
 
     films, people = choose_panels(model, users, own_rows, limit=6, pool=pool)

@@ -5,13 +5,15 @@ import pytest
 
 from benchmarks.generate import generate
 from recommender.engine.data import UNSCORED, WISH, FilmFacts, Labels, Marks, TrainingSet
-from recommender.engine.people import agreement, match_people, match_percent, match_with, train_people
+from recommender.engine.kernels.similarity import OVERLAP_DAMPING, UNEXPLAINED_VARIANCE
+from recommender.engine.people import PeopleConfig, match_people, match_percent, match_with, profiles, train_people
+from recommender.engine.people.matches import Matches, _keep_best
 from recommender.engine.rows import NOBODY
 from recommender.engine.stars import fold_in_users, train_stars
 from tests.recommender.engine.grids import marks_of, random_grid
 from tests.recommender.engine.stars.sites import stars_table
 
-ROUNDING = 1e-3  # an user's terms are rounded to 8 bits
+ROUNDING = 1e-3  # a user's terms are rounded to 8 bits
 STRANGER = np.array([NOBODY])
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -56,40 +58,42 @@ def camps():
     return trained(site_of((grid + rng.integers(-1, 2, grid.shape)) * (grid > 0) * (rng.random(grid.shape) < 0.6)))
 
 
-def slow_outlook(ground, stars, own):
-    """The weight of every film, the liking for it, and the confidence in both."""
-    inside, scores = ground.slots < len(ground), np.full(len(ground.slots), np.nan)
+def slow_profile(films, stars, own):
+    """The weight of every film, the preference for it, and the confidence in both."""
+    inside, scores = films.positions < len(films), np.full(len(films.positions), np.nan)
     scores[own.films] = own.scores
-    scores, slots = scores[inside], ground.slots[inside]
-    marked, audiences = ~np.isnan(scores), ground.audiences[slots]
-    w = (audiences @ audiences.T @ marked).clip(0, 1) + agreement.POPULARITY_WEIGHT * ground.popularity[slots]
-    w[marked] = agreement.MARKED_WEIGHT
+    scores, positions = scores[inside], films.positions[inside]
+    marked, basis = ~np.isnan(scores), films.basis[positions]
+    w = (basis @ basis.T @ marked).clip(0, 1) + profiles.POPULARITY_WEIGHT * films.popularity[positions]
+    w[marked] = profiles.MARKED_WEIGHT
     f = stars_table(stars, fold_in_users(stars, own))[0, inside]
-    f = np.where(scores > UNSCORED, f + agreement.OWN_RATING_SHARE * (scores / 2 - f), f)
+    f = np.where(scores > UNSCORED, f + profiles.OWN_RATING_SHARE * (scores / 2 - f), f)
     terms = np.zeros((2, len(inside)))
     terms[:, inside] = w, f - np.average(f, weights=w)
-    evidence = sum(scores > UNSCORED) + agreement.UNSCORED_EVIDENCE * sum(scores <= UNSCORED)
-    return *terms, evidence / (evidence + agreement.HISTORY_DAMPING)
+    evidence = sum(scores > UNSCORED) + profiles.UNSCORED_EVIDENCE * sum(scores <= UNSCORED)
+    return *terms, evidence / (evidence + profiles.HISTORY_DAMPING)
 
 
-def slow_similarity(outlook, site_mean, other):
-    (weights, likings, confidence), other = outlook, other.rated()
-    mean = (other.scores.sum() / 2 + agreement.MEAN_DAMPING * site_mean) / (len(other.films) + agreement.MEAN_DAMPING)
-    w, f, c = weights[other.films], likings[other.films], other.scores / 2 - mean
-    spread = np.sqrt(sum(w * (f**2 + agreement.NOISE)) * sum(w * c**2))
-    return confidence * sum(w) / (sum(w) + agreement.OVERLAP_DAMPING) * sum(w * f * c) / (spread or 1)
+def slow_similarity(profile, site_mean, other):
+    (weights, preferences, confidence), other = profile, other.rated()
+    mean = (other.scores.sum() / 2 + profiles.MEAN_DAMPING * site_mean) / (len(other.films) + profiles.MEAN_DAMPING)
+    w, f, c = weights[other.films], preferences[other.films], other.scores / 2 - mean
+    spread = np.sqrt(sum(w * (f**2 + UNEXPLAINED_VARIANCE)) * sum(w * c**2))
+    return confidence * sum(w) / (sum(w) + OVERLAP_DAMPING) * sum(w * f * c) / (spread or 1)
 
 
 @pytest.mark.parametrize("most_films", [30, 120])
 @pytest.mark.parametrize("row", [0, 17, 149])
-def test_the_matches_are_the_best_by_the_plain_formula(data, models, row, most_films, monkeypatch):
-    monkeypatch.setattr(agreement, "MOST_FILMS", most_films)
+def test_the_matches_are_the_best_by_the_plain_formula(data, models, row, most_films):
     scores = data.marks.scores.copy()
     scores[::9], scores[::13] = UNSCORED, WISH
-    marks = replace(data.marks, scores=scores)
-    people, stars = train_people(replace(data, marks=marks), models[1]), models[1]
-    outlook, own_films = slow_outlook(people.ground, stars, marks.take([row])), set(marks.take([row]).rated().films)
-    slow = np.array([slow_similarity(outlook, stars.mean, marks.take([other])) for other in range(150)])
+    marks, config = replace(data.marks, scores=scores), PeopleConfig(comparison_films=most_films)
+    people, stars = train_people(replace(data, marks=marks), models[1], config=config), models[1]
+    profile, own_films = (
+        slow_profile(people.comparison_films, stars, marks.take([row])),
+        set(marks.take([row]).rated().films),
+    )
+    slow = np.array([slow_similarity(profile, stars.mean, marks.take([other])) for other in range(150)])
     slow[row] = -1
 
     matches = match_people(people, stars, marks, np.arange(150), limit=10)
@@ -99,6 +103,21 @@ def test_the_matches_are_the_best_by_the_plain_formula(data, models, row, most_f
     assert matches.similarities[row] == pytest.approx(slow[others], abs=ROUNDING)
     assert matches.similarities[row] == pytest.approx(np.sort(slow)[:-11:-1], abs=ROUNDING)
     assert matches.shared[row].tolist() == [len(own_films & set(marks.take([one]).rated().films)) for one in others]
+
+
+@pytest.mark.parametrize("limit", [0, 1, 7, 90])
+@pytest.mark.parametrize("count", [0, 1, 60])
+def test_each_user_keeps_what_a_stable_sort_puts_first_but_not_their_own_row(count, limit):
+    rng = np.random.default_rng(count)
+    values, rows = rng.choice([-1, 0, 0.5, 1], (count, 9)).astype(np.float32), rng.permutation(count).astype(np.int32)
+    best = Matches.empty(9, limit)
+
+    _keep_best(values, rows, np.arange(9), best.others, best.similarities)
+
+    for user, column in enumerate(values.T):
+        ranked = [(rows[at], column[at]) for at in np.argsort(-column, kind="stable") if rows[at] != user]
+        kept = list(zip(best.others[user], best.similarities[user], strict=True))
+        assert kept == (ranked + [(NOBODY, 0)] * limit)[:limit]
 
 
 @pytest.mark.parametrize("row", [0, 77, 149])
@@ -216,7 +235,7 @@ def test_comparing_refuses_a_film_that_the_model_lacks_on_either_side(models, fi
 
     for own, other in ((known, unknown), (unknown, known)):
         with pytest.raises(IndexError, match="There are 120 films"):
-            match_with(*models, own, other, tastes=fold_in_users(models[1], known))
+            match_with(*models, own, other, user_factors=fold_in_users(models[1], known))
 
 
 @pytest.mark.parametrize("count", [0, 17])

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from recommender.engine.data import MAX_STARS, MIN_STARS, FilmFacts, Labels, Marks, TrainingSet
-from recommender.engine.kernels.simd import LANES
-from recommender.engine.stars import Shelf
+from recommender.engine.data import FilmFacts, Labels, Marks, TrainingSet
+from recommender.engine.stars import FilmBlock
 
 
 def histories(*rows):
@@ -22,13 +21,7 @@ def site(rows, film_count, *, genres="", directors="", countries="", series=None
     return TrainingSet(histories(*rows), len(rows), facts, now=0)
 
 
-def stars_table(model, tastes, films=None):
-    """Every row of `tastes` by these films or by all, as the taste matches work them out."""
+def stars_table(model, user_factors, films=None):
+    """Every row of `user_factors` by these films or by all, as the taste matches work them out."""
     films = np.arange(len(model.film_stars)) if films is None else np.asarray(films, np.intp)
-    shelf, stars = Shelf.of(model, films), np.empty((len(tastes), len(films)), np.float32)
-    by_lane = np.empty((len(films), LANES), np.float32)
-    for first in range(0, len(tastes), LANES):
-        rows = np.arange(first, min(first + LANES, len(tastes)))
-        shelf.score(tastes.take(rows), by_lane)
-        stars[rows] = by_lane.T[: len(rows)]
-    return stars.clip(MIN_STARS, MAX_STARS)
+    return FilmBlock.of(model, films).score(user_factors)

@@ -59,13 +59,13 @@ def test_any_small_site_gives_stars_on_the_scale_and_the_table_agrees_with_pairs
 
     labels = {kind: rng.choice(list("abc"), rng.integers(count + 1)) for kind in ("genres", "directors", "countries")}
     model = train_stars(site(random_rows(1), count, series=list(rng.integers(4, size=count)), **labels))
-    tastes, films = fold_in_users(model, histories(*random_rows(0))), rng.integers(count, size=9)
+    user_factors, films = fold_in_users(model, histories(*random_rows(0))), rng.integers(count, size=9)
 
-    stars = stars_table(model, tastes, films)
+    stars = stars_table(model, user_factors, films)
 
     assert ((stars >= MIN_STARS) & (stars <= MAX_STARS)).all()
     rows, places = np.indices(stars.shape).reshape(2, -1)
-    assert stars_for_pairs(model, tastes, rows, films[places]) == pytest.approx(stars.ravel(), abs=1e-5)
+    assert stars_for_pairs(model, user_factors, rows, films[places]) == pytest.approx(stars.ravel(), abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_pairs_need_as_many_rows_as_films(model):
 
 
 @pytest.mark.parametrize("taken", [[], [1], [2, 0, 2], [0, 1, 2]])
-def test_tastes_taken_from_a_block_are_those_of_the_same_rows_folded_in_alone(model, taken):
+def test_user_factors_taken_from_a_block_are_those_of_the_same_rows_folded_in_alone(model, taken):
     everyone = histories({0: 10, 1: 2, 5: 7}, {}, {1: 9, 2: 9, 3: 1, 7: 4})
 
     table = stars_table(model, fold_in_users(model, everyone).take(taken))

@@ -7,7 +7,7 @@ from benchmarks.generate import generate
 from recommender.engine import storage
 from recommender.engine.data import UNSCORED, WISH
 from recommender.engine.pools import Pool
-from recommender.engine.stars import StarsModel, predict_stars, sampler, train_stars
+from recommender.engine.stars import StarsConfig, StarsModel, predict_stars, sampler, train_stars
 from tests.recommender.engine.distant import DistantPool
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -68,9 +68,31 @@ def test_it_finds_the_hidden_factors_and_leaves_little_but_noise(model, error):
     assert NOISE < error(model) < 1.2 * NOISE
 
 
+@pytest.mark.parametrize(("factors", "embedding_size", "trait_size"), [(4, 7, 5), (24, 40, 20)])
+def test_other_sizes_learn_as_well(data, model, error, factors, embedding_size, trait_size):
+    config = StarsConfig(factors=factors, embedding_size=embedding_size, trait_size=trait_size, compressed_size=21)
+
+    cold = train_stars(data, previous=model, config=config)
+    warm = train_stars(data, previous=cold, config=config)
+
+    assert (cold.warm_starts, warm.warm_starts) == (0, 1)
+    assert warm.samples.film_factors.shape[-1] == 1 + factors
+    assert warm.embeddings.of_films().shape == (100, embedding_size)
+    assert max(error(cold), error(warm)) < 1.2 * NOISE
+
+
+def test_too_few_factors_miss_some_of_the_hidden_ones(data, error):
+    assert error(train_stars(data, config=StarsConfig(factors=1))) > 1.2 * NOISE
+
+
+def test_a_size_of_zero_is_refused():
+    with pytest.raises(ValueError, match="`factors` must be at least 1"):
+        StarsConfig(factors=0)
+
+
 @pytest.mark.parametrize("warm", [False, True])
 def test_the_model_does_not_depend_on_threads(data, model, warm, monkeypatch):
-    monkeypatch.setattr("recommender.engine.rows.BLOCK_COST", 5000)
+    monkeypatch.setattr("recommender.engine.stars.members.BLOCK_COST", 5000)
     monkeypatch.setattr(sampler, "FILMS_PER_BLOCK", 30)
 
     assert_same(*(train_stars(data, previous=model if warm else None, pool=Pool(count)) for count in (1, 3)))
@@ -106,7 +128,9 @@ def test_a_long_chain_of_warm_starts_on_the_same_data_does_not_drift(data, model
         latest = train_stars(data, previous=latest)
 
     assert error(latest) < 1.01 * error(model)
-    assert latest.samples.features[..., 1:].std() == pytest.approx(model.samples.features[..., 1:].std(), rel=0.2)
+    assert latest.samples.film_factors[..., 1:].std() == pytest.approx(
+        model.samples.film_factors[..., 1:].std(), rel=0.2
+    )
 
 
 def test_a_saved_model_predicts_the_same(model, error, tmp_path):
