@@ -52,7 +52,7 @@ def correlate(
 
 @kernel
 def _pack(weights: NDArray[np.uint32], preferences: NDArray[np.uint32], packed: NDArray[np.uint32]) -> None:
-    """Round both floats to bfloat16 and put them in one word, so that a film takes one cache line for a vector of users."""
+    """Round both floats to bfloat16 and put them in one word, which halves what the innermost loop reads."""
     packed.fill(0)
     for film in range(len(packed)):
         for user in range(len(weights)):
