@@ -42,12 +42,10 @@ def correlate(
     for first in range(0, user_count, USERS_PER_PASS):
         users = slice(first, first + USERS_PER_PASS)
         _pack(weights[users].view(np.uint32), preferences[users].view(np.uint32), profiles.view(np.uint32))
-        part = _correlate(profiles, raters.starts, raters.films, raters.scores, raters.means, rows)
+        scales = np.resize(confidences[users], (2, LANES))
+        part = _correlate(profiles, scales, raters.starts, raters.films, raters.scores, raters.means, rows)
         parts.append(np.ascontiguousarray(part[:, : user_count - first]))
-    result = parts[0] if len(parts) == 1 else np.hstack(parts)
-    result *= confidences
-    result[:, confidences == 0] = 0  # rather than -0.0
-    return result
+    return parts[0] if len(parts) == 1 else np.hstack(parts)
 
 
 @kernel
@@ -62,6 +60,7 @@ def _pack(weights: NDArray[np.uint32], preferences: NDArray[np.uint32], packed: 
 @kernel
 def _correlate(
     profiles: Floats,
+    confidences: Floats,
     starts: NDArray[np.int64],
     films: NDArray[np.uint16],
     scores: NDArray[np.uint8],
@@ -82,12 +81,18 @@ def _correlate(
             their_variance + weight * full(squared[score]),
         )
 
-    def damped_correlation(sums: Any) -> Any:
+    def damped_correlation(sums: Any, confidence: Any) -> Any:
         overlap, covariance, own_variance, their_variance = sums
         spread = simd.root((own_variance + full(UNEXPLAINED_VARIANCE) * overlap) * their_variance) + full(1e-12)
-        return covariance * overlap / (spread * (overlap + full(OVERLAP_DAMPING)))
+        damped = covariance * overlap / (spread * (overlap + full(OVERLAP_DAMPING)))
+        return confidence * damped + zeros()  # Adding zero turns -0.0 into 0.0.
 
     for index, row in enumerate(rows):
+        # The processor cannot foresee the jump to the next rater's ratings.
+        upcoming = starts[rows[min(index + 1, len(rows) - 1)]]
+        for ahead in range(0, 128, 32):
+            simd.prefetch(films, upcoming + ahead)
+            simd.prefetch(scores, upcoming + ahead)
         for score in range(MAX_SCORE + 1):
             centred[score] = np.float32(score / 2) - means[row]
             squared[score] = centred[score] * centred[score]
@@ -95,6 +100,6 @@ def _correlate(
         for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
             first = add_rating(first, load(profiles, 2 * films[entry]), scores[entry])
             second = add_rating(second, load(profiles, 2 * films[entry] + 1), scores[entry])
-        simd.store(result, 2 * index, damped_correlation(first))
-        simd.store(result, 2 * index + 1, damped_correlation(second))
+        simd.store(result, 2 * index, damped_correlation(first, load(confidences, 0)))
+        simd.store(result, 2 * index + 1, damped_correlation(second, load(confidences, 1)))
     return result
