@@ -61,7 +61,7 @@ class Experiment:
         for rows in np.array_split(self.users[: clubs * CLUB_SIZE], clubs):
             marks = self.data.marks.take(np.concatenate([rows, self.everyone_but(rows)]))
             site = replace(self.data, marks=marks, member_count=len(rows))
-            # The ratings are the same, so the blends and the predicted stars need no new fit.
+            # The ratings are the same, so the rankers and the predicted stars need no new fit.
             model = train_ranking(site, previous=ranking, pool=Pool(self.workers)), stars
             lists.append(self.rank(model, marks.block(0, len(rows))))
         return np.vstack(lists)

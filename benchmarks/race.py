@@ -117,9 +117,9 @@ def race_ranking(data, rounds):
     }
     jobs = {
         "implicit ALS, 64 factors": als_job(data),
-        "moviesite, keeping its blends": lambda: ours(last),
-        "moviesite, keeping its blends, with reasons": lambda: ours(last, reasons=True),
-        "moviesite, rehearsing its blends too": lambda: ours(None),
+        "moviesite, keeping its rankers": lambda: ours(last),
+        "moviesite, keeping its rankers, with reasons": lambda: ours(last, reasons=True),
+        "moviesite, fitting its rankers too": lambda: ours(None),
     }
     race(f"Train the ranking, and the top {TOP} for everyone", peers, jobs, rounds)
 

@@ -17,7 +17,7 @@ from recommender.engine.model import train
 from recommender.engine.panels import choose_panels
 from recommender.engine.people import PeopleConfig, train_people
 from recommender.engine.pools import Pool
-from recommender.engine.ranking import pairs
+from recommender.engine.ranking import pair_counts
 from recommender.models import Precompute
 from recommender.services.trained import current_key, current_model
 from recommender.services.training import precompute
@@ -86,7 +86,7 @@ def test_two_workers_without_django_give_the_results_of_one_process(data, alone,
 
 
 def test_a_large_sites_shards_and_taste_clusters_give_the_results_of_one_process(data, pool, monkeypatch):
-    monkeypatch.setattr(pairs, "MARKS_PER_SHARD", 9000)
+    monkeypatch.setattr(pair_counts, "MARKS_PER_SHARD", 9000)
     config = PeopleConfig(fewest_candidate_ratings=9000)
     monkeypatch.setattr("recommender.engine.model.train_people", partial(train_people, config=config))
 

@@ -1,10 +1,15 @@
-"""Read floats that are stored as their upper 16 bits (bfloat16) into the vectors of `lanes.py`."""
+"""Read bfloat16, a float stored as its upper 16 bits, into the vectors of `simd.py`.
+
+A strip is a run of columns whose sums fit in the processor's registers.
+"""
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from recommender.engine.kernels.simd import FLOAT_ROWS, LANES, VECTOR, WORDS, check_bounds, vector, vector_address
 
@@ -13,6 +18,10 @@ STRIP = VECTORS_PER_STRIP * LANES
 HALF_ROWS = types.Array(types.uint16, 2, "C")
 HALVES = ir.VectorType(ir.IntType(16), LANES)
 strip = types.UniTuple(vector, VECTORS_PER_STRIP)  # type: ignore[no-untyped-call]
+
+
+def widen(values: NDArray[np.uint16]) -> NDArray[np.float32]:
+    return np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
 
 
 def _address(context: Any, builder: Any, rows: Any, row: Any, column: Any, *, count: int) -> Any:

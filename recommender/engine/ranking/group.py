@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.data import WISH, Marks
-from recommender.engine.ranking.arranging import arrange, worth_of_stars
-from recommender.engine.ranking.evidence import gather_evidence
-from recommender.engine.ranking.shortlist import NO_FILM, SHORTLIST, shortlist
-from recommender.engine.ranking.suggestions import check_request, predict_candidates
+from recommender.engine.data import WISH, Floats, Marks
+from recommender.engine.ranking.candidates import select_candidates
+from recommender.engine.ranking.features import compute_features
+from recommender.engine.ranking.histories import NO_FILM, Films, weigh
+from recommender.engine.ranking.pipeline import check_request, predict_candidates
+from recommender.engine.ranking.rerank import spread_series, worth_of_stars
 from recommender.engine.ranking.training import RankingModel
 from recommender.engine.stars import StarsModel, fold_in_users
 
@@ -19,8 +20,8 @@ WISH_BONUS = 1.0
 
 @dataclass(frozen=True)
 class GroupPicks:
-    films: NDArray[np.int32]  # best first, with no padding
-    predicted: NDArray[np.float32]  # rows by films
+    films: Films  # best first, with no padding
+    predicted: Floats  # rows by films
 
 
 def group_films(
@@ -37,16 +38,17 @@ def group_films(
     unwatched = np.ones(signals.film_count, np.bool_) if allowed is None else allowed.copy()
     unwatched[histories.films[histories.scores != WISH]] = False
     wishes = np.bincount(histories.films[histories.scores == WISH], minlength=signals.film_count)
-    lists = shortlist(
-        signals, histories, just_rated=False, size=max(SHORTLIST, limit), allowed=unwatched, include_wished=True
+    weighted = weigh(histories, signals.statistics.usual_stars)
+    lists = select_candidates(
+        signals, weighted, ranking.config, just_rated=False, at_least=limit, allowed=unwatched, include_wished=True
     )
     films = np.union1d(lists[lists != NO_FILM], np.flatnonzero(unwatched & (wishes > 0))).astype(np.int32)
     candidates = np.tile(films, (len(histories), 1))
     predicted = predict_candidates(stars, fold_in_users(stars, histories), candidates)
     if predicted.size == 0:
         return GroupPicks(films, predicted)
-    interest = ranking.returning.score(gather_evidence(signals, histories, candidates)).mean(axis=0)
+    interest = ranking.returning.score(compute_features(signals, weighted, candidates)).mean(axis=0)
     least = predicted.min(axis=0)
     merits = interest + WISH_BONUS * wishes[films] / len(histories) + LEAST_HAPPY_WEIGHT * least + worth_of_stars(least)
-    best = arrange(films[None], merits[None], signals.traits.series, limit)[0]
+    best = spread_series(films[None], merits[None], signals.series, limit)[0]
     return GroupPicks(films[best], predicted[:, best])

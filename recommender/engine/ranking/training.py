@@ -1,4 +1,4 @@
-"""Train the ranking model."""
+"""Train the ranking model: the signals on all marks, and the rankers on temporal holdouts."""
 
 from dataclasses import dataclass
 
@@ -8,55 +8,80 @@ from numpy.typing import NDArray
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import DAY, TrainingSet
 from recommender.engine.pools import ONE_THREAD, Pool
-from recommender.engine.ranking.blend import Blend, default_blend
+from recommender.engine.ranking.config import RankingConfig
 from recommender.engine.ranking.first_visit import choose_first_visit
-from recommender.engine.ranking.learning import fit_blend
-from recommender.engine.ranking.rehearsal import rehearse
-from recommender.engine.ranking.signals import Signals, fit_signals
-from recommender.engine.ranking.tally import tally_marks
-from recommender.engine.ranking.weights import LIKING
+from recommender.engine.ranking.histories import LIKING, Films
+from recommender.engine.ranking.holdout import collect_examples
+from recommender.engine.ranking.ranker import Ranker, default_ranker, fit_ranker
+from recommender.engine.ranking.signals import FittedSignals, feature_names, fit_signals
+from recommender.engine.ranking.signals.base import Training
 from recommender.engine.threads import map_blocks
 
-CHANGE_TO_REHEARSE = 1.2
+DEFAULT_CONFIG = RankingConfig()
 POPULAR_MEMBERS, POPULAR_SECONDS = 3, 14 * DAY
 NEVER = 0
 
 
 @dataclass(frozen=True)
 class RankingModel:
-    signals: Signals
-    returning: Blend
-    just_rated: Blend
-    rehearsed_marks: int  # how many marks there were when the blends were fitted
-    first_visit: NDArray[np.int32]
+    config: RankingConfig
+    feature_names: tuple[str, ...]  # the inputs that the rankers were fitted on
+    signals: FittedSignals
+    returning: Ranker  # for a member who comes back to the site
+    just_rated: Ranker  # for one in the middle of rating
+    ranker_marks: int  # how many marks there were when the rankers were fitted
+    first_visit: Films
     popular_until: NDArray[np.int64]  # when each film stops being "popular now", or NEVER
 
-    def blend(self, *, just_rated: bool) -> Blend:
+    def __post_init__(self) -> None:
+        """This makes a saved model unreadable once the features have changed, so that it is trained anew."""
+        if not self.fits_code:
+            changed = sorted(set(self.feature_names) ^ set(feature_names())) or "their order"
+            raise ValueError(f"The model was trained on other features than the code has. Changed: {changed}.")
+
+    @property
+    def fits_code(self) -> bool:
+        return self.feature_names == feature_names()
+
+    def ranker(self, *, just_rated: bool) -> Ranker:
         return self.just_rated if just_rated else self.returning
 
 
 @one_blas_thread
-def train_ranking(data: TrainingSet, *, previous: RankingModel | None = None, pool: Pool = ONE_THREAD) -> RankingModel:
+def train_ranking(
+    data: TrainingSet,
+    *,
+    previous: RankingModel | None = None,
+    pool: Pool = ONE_THREAD,
+    config: RankingConfig = DEFAULT_CONFIG,
+) -> RankingModel:
+    """Fitting rankers is the slow part, so those of `previous` are kept while they still suit the site."""
     mark_count = len(data.marks.films)
-    if previous and 1 / CHANGE_TO_REHEARSE < mark_count / max(previous.rehearsed_marks, 1) < CHANGE_TO_REHEARSE:
-        returning, just_rated, rehearsed_marks = previous.returning, previous.just_rated, previous.rehearsed_marks
+    if previous and can_keep_rankers(previous, mark_count, config):
+        returning, just_rated, mark_count = previous.returning, previous.just_rated, previous.ranker_marks
     else:
-        returning, just_rated = fit_blends(data, pool)
-        rehearsed_marks = mark_count
-    tally = tally_marks(data, pool)
-    signals = fit_signals(data, tally, pool)
-    first_visit = choose_first_visit(data, tally, signals)
-    return RankingModel(signals, returning, just_rated, rehearsed_marks, first_visit, popular_until(data))
+        returning, just_rated = fit_rankers(data, config, pool)
+    training = Training.prepare(data, config, pool)
+    signals = fit_signals(training)
+    first_visit = choose_first_visit(training, signals)
+    return RankingModel(
+        config, feature_names(), signals, returning, just_rated, mark_count, first_visit, popular_until(data)
+    )
 
 
-def fit_blends(data: TrainingSet, pool: Pool) -> list[Blend]:
-    """The returning blend and the just-rated one."""
-    lessons = rehearse(data, pool)
+def can_keep_rankers(previous: RankingModel, mark_count: int, config: RankingConfig) -> bool:
+    growth = mark_count / max(previous.ranker_marks, 1)
+    return previous.fits_code and previous.config == config and 1 / config.refit_growth < growth < config.refit_growth
 
-    def fit(which: int, _stop: int) -> Blend:
-        return fit_blend(lessons[which], default_blend(just_rated=bool(which)))
 
-    return map_blocks(fit, len(lessons), block=1, workers=pool.workers)
+def fit_rankers(data: TrainingSet, config: RankingConfig, pool: Pool) -> list[Ranker]:
+    """The returning ranker and the just-rated one, each on its own thread."""
+    examples = collect_examples(data, config, pool)
+
+    def fit(which: int, _stop: int) -> Ranker:
+        return fit_ranker(examples[which], default_ranker(just_rated=bool(which)), config)
+
+    return map_blocks(fit, len(examples), block=1, workers=pool.workers)
 
 
 def popular_until(data: TrainingSet) -> NDArray[np.int64]:

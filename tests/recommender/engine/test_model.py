@@ -62,7 +62,7 @@ def test_training_goes_on_from_a_model_with_fewer_films_and_other_rows(data, mod
 
     newer = train(grown, previous=model)
 
-    assert newer.ranking.rehearsed_marks == model.ranking.rehearsed_marks
+    assert newer.ranking.ranker_marks == model.ranking.ranker_marks
     assert (
         FILMS in recommend_films(newer.ranking, newer.stars, histories({0: 10, 4: 10}), just_rated=True, limit=40).films
     )
@@ -76,12 +76,12 @@ def test_training_refuses_a_film_beyond_the_catalogue(train_part):
 
 def test_the_rankings_signals_do_not_depend_on_how_many_shards_there_are():
     site = TrainingSet(simulate(400), 300, random_facts(FILMS), NOW)
-    rehearsed = replace(
+    previous = replace(
         train_ranking(replace(site, marks=site.marks.block(0, 9), member_count=9)),
-        rehearsed_marks=len(site.marks.films),
+        ranker_marks=len(site.marks.films),
     )
 
-    one, three = (train_ranking(site, previous=rehearsed, pool=pool).signals for pool in (Pool(), DistantPool()))
+    one, three = (train_ranking(site, previous=previous, pool=pool).signals for pool in (Pool(), DistantPool()))
 
     for (name, mine), (_, theirs) in zip(storage.leaves(one), storage.leaves(three), strict=True):
         np.testing.assert_allclose(theirs, mine, rtol=1e-5, atol=1e-7, err_msg=name)

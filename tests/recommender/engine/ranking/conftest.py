@@ -13,5 +13,5 @@ def town_data():
 
 @pytest.fixture(scope="session")
 def town(town_data):
-    """Large enough to rehearse, and to fit the blends' networks."""
+    """Large enough for temporal holdouts, and to fit the rankers' networks."""
     return trained(town_data)

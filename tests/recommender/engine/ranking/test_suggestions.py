@@ -5,7 +5,7 @@ import pytest
 
 from recommender.engine.data import UNDATED, UNSCORED, WISH
 from recommender.engine.ranking import NO_FILM, first_visit_films, group_films, similar_films
-from recommender.engine.ranking.arranging import arrange
+from recommender.engine.ranking.rerank import spread_series
 from tests.recommender.engine.ranking.sites import (
     FILMS,
     TASTES,
@@ -19,10 +19,10 @@ from tests.recommender.engine.ranking.sites import (
     untidy_site,
 )
 
-both_blends = pytest.mark.parametrize("just_rated", [False, True])
+both_rankers = pytest.mark.parametrize("just_rated", [False, True])
 
 
-@both_blends
+@both_rankers
 @pytest.mark.parametrize("count", [1, 3, 10])
 def test_a_newcomer_gets_films_of_their_taste_from_their_first_stars(town, just_rated, count):
     newcomers = histories(*(loving(of_taste(taste, 0, count)) for taste in range(TASTES)))
@@ -40,12 +40,12 @@ def test_undated_marks_with_no_score_still_show_a_taste(town, score):
 
 
 def test_a_member_with_no_marks_gets_widely_seen_films(town):
-    counts = town.ranking.signals.standing.counts
+    counts = town.ranking.signals.statistics.counts
 
     assert counts[town.rank(histories({})).films].mean() > 1.5 * counts.mean()
 
 
-@both_blends
+@both_rankers
 def test_low_ratings_count_against_similar_films(town, just_rated):
     liked = loving(of_taste(0, 0, 5))
     with_dislikes = dict.fromkeys(of_taste(1, 0, 5), 2) | liked
@@ -55,7 +55,7 @@ def test_low_ratings_count_against_similar_films(town, just_rated):
         assert town.score(histories(with_dislikes), film, just_rated=just_rated) < before
 
 
-@both_blends
+@both_rankers
 def test_the_order_of_marks_with_one_date_means_nothing(town, just_rated):
     films = [*of_taste(0, 0, 8), *of_taste(1, 0, 8)]
 
@@ -124,7 +124,7 @@ def test_a_series_gets_two_places_before_other_films_get_their_turn():
     candidates = np.array([[NO_FILM, 0, 1, 2, 3, 4, 5]], np.int32)
     merits = np.array([[-np.inf, 5.0, 4.9, 4.8, 4.7, 4.0, 3.9]], np.float32)
 
-    slots = arrange(candidates, merits, np.array([7, 7, 7, 7, 1, 2], np.int32), 7)
+    slots = spread_series(candidates, merits, np.array([7, 7, 7, 7, 1, 2], np.int32), 7)
 
     assert candidates[0, slots[0]].tolist() == [0, 1, 4, 5, 2, 3, NO_FILM]
 

@@ -1,52 +1,57 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from threadpoolctl import threadpool_limits
 
+from recommender.engine import storage
 from recommender.engine.data import DAY, Marks, TrainingSet
-from recommender.engine.ranking import train_ranking
-from recommender.engine.ranking.blend import default_blend
-from recommender.engine.ranking.evidence import Evidence
-from recommender.engine.ranking.features import ALWAYS_POSITIVE, CONTEXT_COUNT, FEATURE_COUNT
-from recommender.engine.ranking.learning import Lessons, fit_blend
-from recommender.engine.ranking.rehearsal import personal_rounds, site_rounds
+from recommender.engine.ranking import RankingConfig, RankingModel, train_ranking
+from recommender.engine.ranking.features import Features
+from recommender.engine.ranking.holdout import global_holdouts, per_member_holdouts
+from recommender.engine.ranking.ranker import Examples, default_ranker, fit_ranker
+from recommender.engine.ranking.signals import SIGNALS, candidate_features, context_features
+from recommender.engine.ranking.signals.base import Feature
+from recommender.engine.ranking.signals.popularity import Popularity
 from tests.recommender.engine.ranking.sites import FILMS, NOW, facts, histories, simulate, trained
 
+ALWAYS_POSITIVE = np.array([feature.always_positive for feature in candidate_features()])
 
-def lessons_where_the_hit_has_most(merit_of):
+
+def examples_where_the_hit_has_most(merit_of):
     rng = np.random.default_rng(0)
-    features = rng.normal(size=(3000, 10, FEATURE_COUNT)).astype(np.float32)
-    context = rng.normal(size=(3000, CONTEXT_COUNT)).astype(np.float32)
+    features = rng.normal(size=(3000, 10, len(candidate_features()))).astype(np.float32)
+    context = rng.normal(size=(3000, len(context_features()))).astype(np.float32)
     merits = merit_of(features, context)
     hits = merits == merits.max(axis=1, keepdims=True)
-    return Lessons(features, context, np.ones_like(hits), hits.astype(np.float32))
+    return Examples(features.swapaxes(1, 2), context, np.ones_like(hits), hits.astype(np.float32))
 
 
-def fitted(lessons):
+def fitted(examples):
     with threadpool_limits(1):
-        return fit_blend([lessons], default_blend(just_rated=False))
+        return fit_ranker([examples], default_ranker(just_rated=False), RankingConfig())
 
 
-def test_a_blend_learns_a_weight_that_turns_with_the_context():
-    lessons = lessons_where_the_hit_has_most(lambda features, context: features[..., 0] * np.sign(context[:, :1]))
+def test_a_ranker_learns_a_weight_that_turns_with_the_context():
+    examples = examples_where_the_hit_has_most(lambda features, context: features[..., 0] * np.sign(context[:, :1]))
 
-    scores = fitted(lessons).score(Evidence(lessons.features, lessons.context))
+    scores = fitted(examples).score(Features(examples.values, examples.context))
 
-    assert (scores.argmax(axis=1) == lessons.gains.argmax(axis=1)).mean() > 0.6
-
-
-def test_no_past_can_teach_a_blend_that_low_ratings_count_for_similar_films():
-    lessons = lessons_where_the_hit_has_most(lambda features, _: -features[..., ALWAYS_POSITIVE].sum(axis=2))
-
-    blend = fitted(lessons)
-
-    raised = blend.score(Evidence(lessons.features + ALWAYS_POSITIVE, lessons.context))
-    assert (raised > blend.score(Evidence(lessons.features, lessons.context))).all()
+    assert (scores.argmax(axis=1) == examples.gains.argmax(axis=1)).mean() > 0.6
 
 
-def test_a_rehearsal_never_lets_the_signals_see_an_answer():
+def test_no_past_can_teach_a_ranker_that_low_ratings_count_for_similar_films():
+    examples = examples_where_the_hit_has_most(lambda features, _: -features[..., ALWAYS_POSITIVE].sum(axis=2))
+
+    ranker = fitted(examples)
+
+    raised = ranker.score(Features(examples.values + ALWAYS_POSITIVE[:, None], examples.context))
+    assert (raised > ranker.score(Features(examples.values, examples.context))).all()
+
+
+def test_a_holdout_never_lets_the_signals_see_an_answer():
     marks = simulate(2000)
-    by_site, by_member = list(site_rounds(marks, NOW, 3)), list(personal_rounds(marks, 3))
+    by_site, by_member = list(global_holdouts(marks, NOW, 3)), list(per_member_holdouts(marks, 3))
 
     assert by_site
     assert by_member
@@ -71,13 +76,13 @@ def test_a_site_where_everyone_watches_the_weeks_film_learns_to_offer_it():
     assert (firsts == 39).any(axis=1).mean() > 0.9
 
 
-def test_a_site_too_small_to_rehearse_keeps_the_default_weights():
+def test_a_site_too_small_for_holdouts_keeps_the_default_weights():
     ranking = train_ranking(TrainingSet(simulate(7), 7, facts(FILMS), NOW))
 
-    np.testing.assert_array_equal(ranking.returning.linear, default_blend(just_rated=False).linear)
+    np.testing.assert_array_equal(ranking.returning.linear, default_ranker(just_rated=False).linear)
 
 
-def test_blends_are_kept_until_the_site_has_grown_by_a_fifth(town, town_data):
+def test_rankers_are_kept_until_the_site_has_grown_by_a_fifth(town, town_data):
     def grown(marks):
         return replace(town_data, marks=Marks.stack(town_data.marks, marks), facts=facts(len(town_data.facts) + 1))
 
@@ -85,5 +90,38 @@ def test_blends_are_kept_until_the_site_has_grown_by_a_fifth(town, town_data):
     a_lot = train_ranking(grown(simulate(70, seed=1)), previous=a_little)
 
     np.testing.assert_array_equal(a_little.returning.linear, town.ranking.returning.linear)
-    assert a_little.signals.standing.counts[-1] == 1
+    assert a_little.signals.statistics.counts[-1] == 1
     assert not np.array_equal(a_lot.returning.linear, town.ranking.returning.linear)
+
+
+def test_the_config_sets_the_models_sizes_and_is_saved_with_it(town, town_data, tmp_path):
+    config = RankingConfig(hidden_units=5, ease_films=77, steps=20)
+
+    storage.save(train_ranking(town_data, previous=town.ranking, config=config), tmp_path / "model", version=1)
+    loaded = storage.load(RankingModel, tmp_path / "model", version=1)
+
+    assert loaded.config == config
+    assert len(loaded.just_rated.output_weights) == 5
+    assert (town._replace(ranking=loaded).rank(histories({0: 10, 4: 10})).films % 4 == 0).mean() > 0.7
+
+
+def test_a_model_is_set_aside_once_the_code_has_another_feature(town, town_data, tmp_path, monkeypatch):
+    storage.save(town.ranking, tmp_path / "model", version=1)
+
+    class EvenColumn(Popularity):
+        features, context = (Feature("even"),), ()
+
+        @classmethod
+        def fit(cls, training):
+            return cls(None, None)
+
+        def compute_features(self, histories, candidates):
+            return {"even": candidates % 2 == 0}
+
+    monkeypatch.setattr("recommender.engine.ranking.signals.SIGNALS", [*SIGNALS, EvenColumn])
+
+    with pytest.raises(storage.UnreadableError, match="even"):
+        storage.load(RankingModel, tmp_path / "model", version=1)
+    assert not town.ranking.fits_code
+    refitted = train_ranking(town_data, previous=town.ranking)
+    assert len(refitted.returning.linear) == len(town.ranking.returning.linear) + 1

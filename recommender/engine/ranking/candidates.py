@@ -1,0 +1,92 @@
+"""Stage 1, candidates: cut the catalogue down to the films that are worth scoring in full for each member."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.engine.data import WISH, Floats
+from recommender.engine.ranking.config import RankingConfig
+from recommender.engine.ranking.histories import NO_FILM, Films, Histories, View
+from recommender.engine.ranking.signals import FittedSignals
+from recommender.engine.ranking.signals.base import Family, Seeds
+from recommender.engine.ranking.signals.popularity import Popularity
+from recommender.engine.selection import pick_largest
+from recommender.engine.threads import kernel
+
+OBSCURITY_TILT = 0.6
+SEED_DAMPING = 0.1
+SCORES_PER_BLOCK = 2**21  # bounds the memory of the rows-by-films scores
+
+
+def select_candidates(
+    signals: FittedSignals,
+    histories: Histories,
+    config: RankingConfig,
+    *,
+    just_rated: bool,
+    at_least: int = 0,
+    allowed: NDArray[np.bool_] | None = None,
+    include_wished: bool = False,
+    obscurity: float = 0.0,
+) -> Films:
+    """Each row's candidates in rising order. A row with too few starts with NO_FILM."""
+    multipliers = np.ones(signals.film_count, np.float32) if allowed is None else allowed.astype(np.float32)
+    if obscurity:
+        multipliers *= np.exp(np.float32(-OBSCURITY_TILT * obscurity) * signals.statistics.fame)
+    marks, candidates = histories.marks, np.full((len(histories), max(config.candidates, at_least)), NO_FILM, np.int32)
+    seen = marks.where(marks.scores != WISH) if include_wished else marks
+    whole = unit_weights(histories, View.WHOLE)
+    recent = unit_weights(histories, View.LAST_8 if just_rated else View.LAST_30)
+    quotas = {Family.COLLABORATIVE: config.collaborative_candidates, Family.CONTENT: config.content_candidates}
+
+    step = SCORES_PER_BLOCK // (signals.film_count + 1) + 1
+    for start in range(0, len(marks), step):
+        stop = min(start + step, len(marks))
+        span = slice(marks.starts[start], marks.starts[stop])
+        seeds = Seeds(marks.block(start, stop), whole[span], recent[span])
+        scores = np.zeros((stop - start, signals.film_count), np.float32)
+        for family, quota in quotas.items():
+            for signal in signals.all:
+                if signal.family == family:
+                    signal.add_candidate_scores(seeds, scores)
+            _append_best(scores, quota, multipliers, seen.starts[start:], seen.films, candidates[start:stop])
+    _fill_up(signals.get(Popularity).hottest, multipliers > 0, seen.starts, seen.films, candidates)
+    candidates.sort(axis=1)
+    return candidates
+
+
+def unit_weights(histories: Histories, view: View) -> Floats:
+    lengths: Floats = np.sqrt(histories.squares[view] + SEED_DAMPING)
+    return np.asarray(histories.weights[view] / lengths.repeat(histories.marks.lengths))
+
+
+@kernel
+def _append_best(
+    scores: Floats, quota: int, multipliers: Floats, starts: NDArray[np.int64], seen: Films, candidates: Films
+) -> None:
+    """Append each row's best films that are neither seen nor candidates yet, and reset `scores` to zero."""
+    for row in range(len(scores)):
+        own, found = scores[row], np.count_nonzero(candidates[row] != NO_FILM)
+        for film in range(len(own)):
+            own[film] *= multipliers[film]
+        own[seen[starts[row] : starts[row + 1]]] = 0
+        own[candidates[row, :found]] = 0
+        pick_largest(own, candidates[row, found : found + quota])
+        for film in range(len(own)):
+            own[film] = 0
+
+
+@kernel
+def _fill_up(
+    in_order: Films, allowed: NDArray[np.bool_], starts: NDArray[np.int64], seen: Films, candidates: Films
+) -> None:
+    """Fill each row's free places with the first films that are allowed, and neither seen nor candidates yet."""
+    for row in range(len(candidates)):
+        is_open, found = allowed.copy(), np.count_nonzero(candidates[row] != NO_FILM)
+        is_open[seen[starts[row] : starts[row + 1]]] = False
+        is_open[candidates[row, :found]] = False
+        for film in in_order:
+            if found == candidates.shape[1]:
+                break
+            if is_open[film]:
+                candidates[row, found] = film
+                found += 1

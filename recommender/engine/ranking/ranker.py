@@ -1,0 +1,140 @@
+"""Stage 3, the ranker: a linear model of the features, plus one hidden ReLU layer for what that misses.
+
+It is fitted by listwise softmax cross-entropy, starting from the features' default weights.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.engine.data import Floats
+from recommender.engine.ranking.config import RankingConfig
+from recommender.engine.ranking.features import Features
+from recommender.engine.ranking.signals import candidate_features, feature_names
+from recommender.engine.threads import join_blocks
+
+FEWEST_EXAMPLES = 50
+FEWEST_FOR_NETWORK = 400
+SPREAD_FLOOR = 0.05
+ROWS_IN_CACHE = 16
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Queries whose answers are known."""
+
+    values: Floats  # these two as in Features
+    context: Floats
+    offered: NDArray[np.bool_]  # queries by candidates
+    gains: Floats  # above zero for a film that the member went on to like
+
+
+@dataclass(frozen=True)
+class Ranker:
+    linear: Floats
+    # The network's inputs are the features and then the context, clipped to the range that it was fitted on.
+    lowest: Floats
+    highest: Floats
+    typical: Floats
+    hidden_weights: Floats  # inputs by hidden units, of which a default ranker has none
+    hidden_biases: Floats
+    output_weights: Floats
+
+    def score(self, features: Features) -> Floats:
+        """Rows by candidates."""
+        scores: Floats = self.linear @ features.values
+        if len(self.output_weights) == 0:
+            return scores
+        count = len(self.linear)
+        weights, lowest, highest = self.hidden_weights[:count].T, self.lowest[:count, None], self.highest[:count, None]
+        context = features.context.clip(self.lowest[count:], self.highest[count:])[:, None]
+        biases = (context @ self.hidden_weights[count:] + self.hidden_biases).transpose(0, 2, 1)
+        for start in range(0, len(scores), ROWS_IN_CACHE):
+            rows = slice(start, start + ROWS_IN_CACHE)
+            hidden = weights @ features.values[rows].clip(lowest, highest)
+            hidden += biases[rows]
+            scores[rows] += self.output_weights @ np.maximum(hidden, 0, out=hidden)
+        # Measured from a typical film, or a change of context would shift all of a member's scores at once.
+        scores -= self.output_weights @ np.maximum(weights @ self.typical[:count, None] + biases, 0)
+        return scores
+
+
+def default_ranker(*, just_rated: bool) -> Ranker:
+    linear = [feature.just_rated if just_rated else feature.returning for feature in candidate_features()]
+    inputs, units = np.zeros(len(feature_names()), np.float32), np.zeros(0, np.float32)
+    return Ranker(np.array(linear, np.float32), inputs, inputs, inputs, np.outer(inputs, units), units, units)
+
+
+def fit_ranker(parts: Sequence[Examples], default: Ranker, config: RankingConfig) -> Ranker:
+    count, width = sum(len(part.gains) for part in parts), len(default.linear)
+    if count < FEWEST_EXAMPLES:
+        return default
+    examples, random = join_blocks(parts), np.random.default_rng(0)
+
+    # The network standardises its inputs, by the mean and spread of a sample.
+    queries, slots = np.nonzero(examples.offered)
+    sample = random.integers(len(queries), size=20_000)
+    inputs = np.hstack([examples.values[queries[sample], :, slots[sample]], examples.context[queries[sample]]])
+    typical, spread = inputs.mean(axis=0, dtype=np.float64).astype(np.float32), inputs.std(axis=0)
+    # It could undo a positive weight, so it does not see the features that must keep one.
+    always_positive = np.array([feature.always_positive for feature in candidate_features()])
+    visible = spread > 0.01
+    visible[:width] &= ~always_positive
+    scales = (visible / (spread + SPREAD_FLOOR)).astype(np.float32)[:, None]
+    floor = np.where(always_positive, default.linear / 2, -np.inf).astype(np.float32)
+
+    units = config.hidden_units if count >= FEWEST_FOR_NETWORK else 0
+    inner = (random.normal(size=(len(typical), units)) / np.sqrt(len(typical))).astype(np.float32)
+    linear, biases, outer = default.linear.copy(), np.zeros(units, np.float32), np.zeros(units, np.float32)
+    adam = Adam([linear, inner, biases, outer])
+    gains = examples.gains / (examples.gains.sum() / count * config.batch_size)
+    for step in range(config.steps):
+        batch = random.integers(count, size=config.batch_size)
+        values, context, weights = examples.values[batch], examples.context[batch], inner * scales
+        hidden = weights[:width].T @ values
+        hidden += (context @ weights[width:] + biases - typical @ weights)[..., None]
+        np.maximum(hidden, 0, out=hidden)
+        errors = softmax_errors(linear @ values + outer @ hidden, examples.offered[batch], gains[batch])[..., None]
+
+        # Backpropagation: each `by_x` is the gradient of the loss by x.
+        by_linear, by_outer = (values @ errors).sum(axis=(0, 2)), (hidden @ errors).sum(axis=(0, 2))
+        by_hidden = np.multiply(hidden > 0, errors.transpose(0, 2, 1), out=hidden).transpose(0, 2, 1)
+        by_query = np.ones(values.shape[2], np.float32) @ by_hidden
+        by_weights = np.vstack([(values @ by_hidden).sum(axis=0), context.T @ by_query])
+        by_biases = by_query.sum(axis=0)
+        gradients = [
+            by_linear + config.pull_to_default / count * (linear - default.linear),
+            (by_weights - np.outer(typical, by_biases)) * scales * outer + config.pull_to_zero / count * inner,
+            by_biases * outer,
+            by_outer + config.pull_to_zero / count * outer,
+        ]
+        adam.step(gradients, rate=config.learning_rate * (1 - step / config.steps))
+        np.maximum(linear, floor, out=linear)
+
+    weights = inner * scales
+    return Ranker(linear, inputs.min(axis=0), inputs.max(axis=0), typical, weights, biases - typical @ weights, outer)
+
+
+def softmax_errors(scores: Floats, offered: NDArray[np.bool_], gains: Floats) -> Floats:
+    """The gradient of the cross-entropy by each score."""
+    scores = np.where(offered, scores, np.float32(-np.inf))
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    errors: Floats = odds * (gains.sum(axis=1) / odds.sum(axis=1))[:, None] - gains
+    return errors
+
+
+class Adam:
+    """Kingma and Ba's optimiser. It updates the parameters in place."""
+
+    def __init__(self, parameters: Sequence[Floats]) -> None:
+        self.state = [(parameter, np.zeros_like(parameter), np.zeros_like(parameter)) for parameter in parameters]
+        self.steps = 0
+
+    def step(self, gradients: Sequence[NDArray[np.floating]], *, rate: float) -> None:
+        self.steps += 1
+        for (parameter, mean, square), gradient in zip(self.state, gradients, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            parameter -= rate * mean / (1 - 0.9**self.steps) / (np.sqrt(square / (1 - 0.99**self.steps)) + 1e-6)
