@@ -1,11 +1,13 @@
 """What the engine is given. Members are rows and films are columns; the services map both to primary keys."""
 
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Floats = NDArray[np.float32]
 Matrix: TypeAlias = "csr_array[np.float32, tuple[int, int]]"
@@ -116,6 +118,8 @@ class Marks:
         It shares `films` with these marks, so call nothing on it that sorts its indices, such as `sum_duplicates`.
         """
         values = np.ones(len(self.films), np.float32) if values is None else values
+        from scipy.sparse import csr_array  # Commands that only store marks start sooner without scipy.
+
         # With 64-bit starts, scipy would copy the films to match.
         starts = self.starts.astype(np.int32) if len(self.films) < 2**31 else self.starts
         return csr_array((values, self.films, starts), shape=(len(self), film_count))

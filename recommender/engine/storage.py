@@ -17,7 +17,6 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 T = TypeVar("T")
 
@@ -85,7 +84,7 @@ def children_of(value: Any) -> dict[str, Any] | None:
     """What a container holds, or None if the value is not a container."""
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
-    if isinstance(value, csr_array):
+    if type_name(type(value)) == "csr_array":
         return {"data": value.data, "indices": value.indices, "indptr": value.indptr, "shape": value.shape}
     if isinstance(value, tuple):
         return {str(index): item for index, item in enumerate(value)}
@@ -115,10 +114,12 @@ def assemble(kind: type[T], values: dict[str, Any], containers: dict[str, Any], 
         if name not in containers:
             return values[name]
         saved_type = containers[name]["type"]
-        if saved_type not in map(type_name, (dict, tuple, csr_array)):
+        if saved_type not in ("dict", "tuple", "csr_array"):
             return assemble(find_dataclass(saved_type, hint), values, containers, f"{name}.")
         children = {key: rebuild(f"{name}.{key}") for key in containers[name]["keys"]}
         if saved_type == "csr_array":
+            from scipy.sparse import csr_array  # Commands that only store marks start sooner without scipy.
+
             return csr_array((children["data"], children["indices"], children["indptr"]), shape=children["shape"])
         return children if saved_type == "dict" else tuple(children.values())
 

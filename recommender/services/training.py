@@ -93,19 +93,23 @@ def precompute(
             if report:
                 report(*STEPS[step])
 
-        with job.running(), open_pool(workers, scheduler) as pool:
+        def attempt(previous: Model | None) -> Trained:
+            with open_pool(workers, scheduler) as pool:
+                return build(site, previous, pool, begin)
+
+        with job.running():
             begin("read")
             earlier = stored_model()
             site = read_site(earlier)
             previous = starting_point(earlier, site)
             try:
-                trained = build(site, previous, pool, begin)
-            except Exception:
-                if previous is None:
+                trained = attempt(previous)
+            except Exception as error:
+                if previous is None or isinstance(error, InputError):  # such as a cluster that is out of reach
                     raise
                 # Otherwise a model that cannot be continued would stay in use, and fail every later run too.
                 logger.exception("Training from the last model failed, so it starts again from nothing.")
-                trained = build(site, None, pool, begin)
+                trained = attempt(None)
             begin("save")
             save_model(trained, job)
         forget_older_runs(job)

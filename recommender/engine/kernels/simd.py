@@ -1,7 +1,8 @@
-"""Vectors of sixteen floats for kernels. They stay in registers, which loops over arrays never manage.
+"""A SIMD vector type for kernels: sixteen floats that stay in registers, which numba's loops over arrays never do.
 
-LLVM lowers them to whatever the processor has. They exist only inside kernels, where `+ - * /` work lane by lane.
-As in the rest of a kernel, bounds are checked only with NUMBA_BOUNDSCHECK=1, which needs a NUMBA_CACHE_DIR of its own.
+LLVM lowers it to whatever the processor has. A vector exists only inside a kernel, where `+ * /` work lane by lane.
+As in the rest of a kernel, bounds are checked only with NUMBA_BOUNDSCHECK=1.
+Each `_name` function below gives numba a signature and the code that generates its LLVM instructions.
 """
 
 import math
@@ -13,34 +14,24 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from recommender.engine.data import Floats
 
 LANES = 16
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 WORDS = ir.VectorType(ir.IntType(32), LANES)
-HIGH_HALF = WORDS(-1 << 16)
 FLOAT_ROWS = types.Array(types.float32, 2, "C")
-# A symmetric outer product fits in nine vectors, each the product of two rotations. Only four rotations are needed.
+# The distinct entries of a symmetric outer product fit in nine vectors. Each is the left vector rotated by the first
+# of these numbers of lanes, times the right vector rotated by the second.
 ROTATIONS = [(left, -right) for right in (0, 3, 6) for left in (0, 1, 2)]
-TURNS = ROTATIONS
 
 
-def aligned(*shape: int) -> NDArray[np.float32]:
-    """An empty array that starts on a cache line. In numpy's own, each vector straddles two."""
+def aligned(*shape: int) -> Floats:
+    """An empty array that starts on a cache line. In numpy's own arrays, each vector may straddle two."""
     size = math.prod(shape)
     memory = np.empty(size + LANES, np.float32)
     first = -memory.ctypes.data // memory.itemsize % LANES
     return memory[first : first + size].reshape(shape)
-
-
-def as_vectors(table: NDArray[np.floating]) -> NDArray[np.float32]:
-    """An aligned copy, with each row padded by zeros to whole vectors."""
-    width = table.shape[-1]
-    copy = aligned(*table.shape[:-1], width + -width % LANES)
-    copy[..., :width], copy[..., width:] = table, 0
-    return copy
 
 
 class VectorType(types.Type):
@@ -50,7 +41,7 @@ class VectorType(types.Type):
 
 register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))  # type: ignore[no-untyped-call]
 vector = VectorType()
-triangle = types.UniTuple(vector, len(TURNS))  # type: ignore[no-untyped-call]
+triangle = types.UniTuple(vector, len(ROTATIONS))  # type: ignore[no-untyped-call]
 
 
 def _constant(number: int) -> Any:
@@ -61,11 +52,11 @@ def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(first, second, WORDS(lanes))
 
 
-def _turn(builder: Any, source: Any, steps: int) -> Any:
+def _rotate(builder: Any, source: Any, steps: int) -> Any:
     return _shuffle(builder, source, source, [(lane + steps) % LANES for lane in range(LANES)])
 
 
-def _spread(builder: Any, number: Any) -> Any:
+def _broadcast(builder: Any, number: Any) -> Any:
     first = builder.insert_element(ir.Constant(VECTOR, None), number, _constant(0))
     return _shuffle(builder, first, first, [0] * LANES)
 
@@ -93,11 +84,11 @@ def _zeros(typing: Any) -> Any:
 
 
 def _zero_triangle(typing: Any) -> Any:
-    return triangle(), lambda *_: ir.Constant(ir.ArrayType(VECTOR, len(TURNS)), None)
+    return triangle(), lambda *_: ir.Constant(ir.ArrayType(VECTOR, len(ROTATIONS)), None)
 
 
 def _full(typing: Any, number: Any) -> Any:
-    return vector(types.float32), lambda _context, builder, _signature, arguments: _spread(builder, *arguments)
+    return vector(types.float32), lambda _context, builder, _signature, arguments: _broadcast(builder, *arguments)
 
 
 def _load(typing: Any, rows: Any, row: Any) -> Any:
@@ -125,24 +116,10 @@ def _prefetch(typing: Any, array: Any, place: Any) -> Any:
     return types.void(array, types.intp), generate
 
 
-def _transpose(typing: Any, rows: Any, first: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first, half = vector_address(context, builder, arguments[0], arguments[1], LANES), LANES // 2
-        addresses = [builder.gep(first, [_constant(row)]) for row in range(LANES)]
-        rows = [builder.load(address, align=4) for address in addresses]
-        riffles = [[start + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
-        for _ in range(half.bit_length()):
-            rows = [_shuffle(builder, rows[row], rows[row + half], lanes) for row in range(half) for lanes in riffles]
-        for row, address in zip(rows, addresses, strict=True):
-            builder.store(row, address, align=4)
-
-    return types.void(FLOAT_ROWS, types.intp), generate
-
-
 def _add_scaled(typing: Any, total: Any, scale: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total, scale, value = arguments
-        return _multiply_add(builder, total, _spread(builder, scale), value)
+        return _multiply_add(builder, total, _broadcast(builder, scale), value)
 
     return vector(vector, types.float32, vector), generate
 
@@ -150,9 +127,9 @@ def _add_scaled(typing: Any, total: Any, scale: Any, value: Any) -> Any:
 def _add_outer(typing: Any, total: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total, left, right = arguments
-        for place, (left_steps, right_steps) in enumerate(TURNS):
-            turned = _turn(builder, left, left_steps), _turn(builder, right, right_steps)
-            added = _multiply_add(builder, builder.extract_value(total, place), *turned)
+        for place, (left_steps, right_steps) in enumerate(ROTATIONS):
+            rotated = _rotate(builder, left, left_steps), _rotate(builder, right, right_steps)
+            added = _multiply_add(builder, builder.extract_value(total, place), *rotated)
             total = builder.insert_value(total, added, place)
         return total
 
@@ -167,45 +144,13 @@ def _root(typing: Any, value: Any) -> Any:
     return vector(vector), generate
 
 
-def _choose(typing: Any, left: Any, right: Any, if_larger: Any, otherwise: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *arguments[:2]), *arguments[2:])
-
-    return vector(vector, vector, vector, vector), generate
-
-
-def _larger(typing: Any, left: Any, right: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
-
-    return vector(vector, vector), generate
-
-
-def _pack(typing: Any, first: Any, second: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first, second = (builder.add(builder.bitcast(value, WORDS), WORDS(1 << 15)) for value in arguments)
-        return builder.bitcast(builder.or_(builder.and_(first, HIGH_HALF), builder.lshr(second, WORDS(16))), VECTOR)
-
-    return vector(vector, vector), generate
-
-
 def _unpack(typing: Any, packed: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         words = builder.bitcast(*arguments, WORDS)
-        halves = builder.and_(words, HIGH_HALF), builder.shl(words, WORDS(16))
+        halves = builder.and_(words, WORDS(-1 << 16)), builder.shl(words, WORDS(16))
         return context.make_tuple(builder, signature.return_type, [builder.bitcast(half, VECTOR) for half in halves])
 
     return types.UniTuple(vector, 2)(vector), generate  # type: ignore[no-untyped-call]
-
-
-def _total(typing: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        (value,) = arguments
-        for steps in (8, 4, 2, 1):
-            value = builder.fadd(value, _turn(builder, value, steps))
-        return builder.extract_element(value, _constant(0))
-
-    return types.float32(vector), generate
 
 
 def _define(operation: Any, instruction: str) -> None:
@@ -217,7 +162,6 @@ def _define(operation: Any, instruction: str) -> None:
 
 
 _define(operator.add, "fadd")
-_define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
 zeros: Any = intrinsic(_zeros)
@@ -226,12 +170,7 @@ full: Any = intrinsic(_full)  # full(number): the same in every lane
 load: Any = intrinsic(_load)  # load(rows, place): a vector of a float32 table, counted from its start
 store: Any = intrinsic(_store)  # store(rows, place, vector)
 prefetch: Any = intrinsic(_prefetch)  # prefetch(array, place): a hint, harmless even beyond the array
-transpose: Any = intrinsic(_transpose)  # transpose(rows, place): the LANES vectors from there on, in place
 add_scaled: Any = intrinsic(_add_scaled)  # add_scaled(total, scale, vector): total + scale * vector
-add_outer: Any = intrinsic(_add_outer)  # add_outer(triangle, left, right), where the two are parallel
-total: Any = intrinsic(_total)  # total(vector): the sum of its lanes
-root: Any = intrinsic(_root)
-larger: Any = intrinsic(_larger)  # larger(left, right): lane by lane
-choose: Any = intrinsic(_choose)  # choose(left, right, if_larger, otherwise): lane by lane, every bit kept
-pack: Any = intrinsic(_pack)  # pack(first, second): both in one vector, rounded to 8 significant bits
-unpack: Any = intrinsic(_unpack)
+add_outer: Any = intrinsic(_add_outer)  # add_outer(triangle, left, right), where one vector is a multiple of the other
+root: Any = intrinsic(_root)  # root(vector): square roots
+unpack: Any = intrinsic(_unpack)  # unpack(vector): two vectors, from the two bfloat16 numbers in each lane

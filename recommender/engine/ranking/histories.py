@@ -5,7 +5,6 @@ from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from recommender.engine.data import DAY, UNSCORED, Floats, Marks
 from recommender.engine.threads import fast_kernel
@@ -52,11 +51,6 @@ def weigh(marks: Marks, usual_stars: Floats) -> Histories:
     totals, squares = np.zeros((2, VIEW_COUNT, len(marks)), np.float32)
     _weigh(marks.starts, marks.scores, marks.moments, usual_stars.take(marks.films), weights, totals, squares)
     return Histories(marks, weights, totals, squares)
-
-
-def as_matrix(marks: Marks, values: NDArray[np.number], film_count: int) -> sparse.csr_array:
-    """The member-by-film matrix that holds one value for each mark."""
-    return sparse.csr_array((values, marks.films, marks.starts), shape=(len(marks), film_count))
 
 
 @fast_kernel

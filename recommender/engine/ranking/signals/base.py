@@ -15,7 +15,7 @@ from recommender.engine.data import Floats, Marks, TrainingSet
 from recommender.engine.kernels.history_sums import sum_neighbours
 from recommender.engine.pools import Pool
 from recommender.engine.ranking.config import RankingConfig
-from recommender.engine.ranking.histories import Films, Histories, View, as_matrix
+from recommender.engine.ranking.histories import Films, Histories, View
 from recommender.engine.ranking.matrices import arrays, compact, pair_scores
 from recommender.engine.ranking.pair_counts import PairCounts, count_film_pairs
 from recommender.engine.ranking.statistics import FilmStatistics, Totals, measure_films
@@ -152,7 +152,7 @@ class NeighbourSignal(Signal):
 
     def add_candidate_scores(self, seeds: Seeds, scores: Floats) -> None:
         if self.matrix.nnz:
-            liking = compact(as_matrix(seeds.marks, self.candidate_weight * seeds.whole, scores.shape[1]).T)
+            liking = compact(seeds.marks.to_matrix(scores.shape[1], self.candidate_weight * seeds.whole).T)
             scores += (self.matrix @ liking).T.toarray()
 
     def contributions(self, marks: Marks, films: Films) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from recommender.engine.data import LIKED_SCORE
-from recommender.engine.ranking.histories import LIKING, View, as_matrix
+from recommender.engine.ranking.histories import LIKING, View
 from recommender.engine.ranking.matrices import largest_per_row
 from recommender.engine.ranking.signals.base import NeighbourSignal, Similarity, Training
 
@@ -34,11 +34,11 @@ class ClubFans(NeighbourSignal):
         marks = data.marks.block(0, data.member_count)
         liking = LIKING[marks.scores]
         lengths = np.sqrt(np.bincount(marks.rows, liking**2, len(marks)) + 1)
-        histories = as_matrix(marks, liking / lengths[marks.rows], film_count)
+        histories = marks.to_matrix(film_count, liking / lengths[marks.rows])
         for films in np.array_split(owned, len(owned) // FILMS_PER_BLOCK + 1):
             loved = marks.where((marks.scores >= LIKED_SCORE) & np.isin(marks.films, films))
             shares = ownership[loved.films] / training.totals["member_fans"][loved.films]
-            means = sparse.csr_array(as_matrix(loved, shares, film_count).T @ histories)
+            means = sparse.csr_array(loved.to_matrix(film_count, shares).T @ histories)
             means = means - sparse.diags_array(means.diagonal()).tocsr()  # a film is no evidence for itself
             profiles = profiles + largest_per_row(means, means.data, FILMS_PER_PROFILE)
         return profiles

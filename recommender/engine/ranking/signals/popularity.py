@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from recommender.engine.data import DAY, UNKNOWN_YEAR, Floats
-from recommender.engine.ranking.histories import Films, Histories, View, as_matrix
+from recommender.engine.ranking.histories import Films, Histories, View
 from recommender.engine.ranking.signals.base import Feature, Signal, Training
 from recommender.engine.ranking.statistics import TREND_DAYS
 
@@ -67,7 +67,7 @@ class Popularity(Signal):
         return cls(table, np.argsort(-heat, kind="stable").astype(np.int32))
 
     def compute_features(self, histories: Histories, candidates: Films) -> dict[str, Floats]:
-        liking = as_matrix(histories.marks, histories.weights[View.WHOLE], len(self.table))
+        liking = histories.marks.to_matrix(len(self.table), histories.weights[View.WHOLE])
         means = (liking @ self.table).T / np.maximum(histories.totals[View.WHOLE], 0.01)
         values = [*self.table.take(candidates, axis=0).transpose(2, 0, 1), *means]
         return {feature.name: value for feature, value in zip(self.features + self.context, values, strict=True)}

@@ -3,12 +3,11 @@ import numpy as np
 import pytest
 
 from recommender.engine.kernels.bfloat16 import STRIP, add_strip, full_half, store_strip, zero_strip
-from recommender.engine.kernels.simd import LANES, load, store, transpose, zeros
+from recommender.engine.kernels.simd import LANES, load, store, zeros
 
 ACCESSES = {
     "load": (lambda floats, _, place: store(floats, 0, load(floats, place)), 2 * LANES - 1),
     "store": (lambda floats, _, place: store(floats, place, zeros()), 2 * LANES - 1),
-    "transpose": (lambda floats, _, place: transpose(floats, place), LANES),
     "store_strip": (lambda floats, _, place: store_strip(floats, place, zero_strip()), 1),
     "full_half": (lambda floats, halves, place: store(floats, 0, full_half(halves, place, 0)), 2),
     "add_strip": (
