@@ -112,7 +112,7 @@ class Marks:
     def stars(self) -> Floats:
         return self.scores * np.float32(0.5)
 
-    def to_matrix(self, film_count: int, values: Floats | None = None) -> Matrix:
+    def to_matrix(self, film_count: int, values: NDArray[np.floating] | None = None) -> Matrix:
         """Members by films, with a value for each mark (1 by default).
 
         It shares `films` with these marks, so call nothing on it that sorts its indices, such as `sum_duplicates`.
