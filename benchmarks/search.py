@@ -9,6 +9,7 @@ import os
 import random
 import tempfile
 import time
+from functools import partial
 from itertools import accumulate
 
 import django
@@ -108,6 +109,9 @@ def kinds_of_query(rng):
         "title and year": lambda film, person: f"{film[2]} {film[4]}",
         "typo and year": lambda film, person: f"{mistype(film[2], 'aeiourst')} {film[4]}",
         "person": lambda film, person: rng.choice(person[1:]),
+        "as pages print it": lambda film, person: f"{film[1]} {film[2]} ({film[4]})",
+        "person and title": lambda film, person: person[2] + film[1],
+        "person and year": lambda film, person: f"{person[1].split()[-1]} {film[4]}",
         "no such film": lambda film, person: " ".join([*film[2].split()[:2], *person[1].split()]),
         "IMDb link": lambda film, person: f"https://www.imdb.com/title/tt{film[0]:07d}/",
     }
@@ -120,19 +124,21 @@ def milliseconds(function, *arguments):
 
 
 def measure(film_count, query_count):
+    from django.contrib.auth.models import AnonymousUser
     from django.core.management import call_command
     from django.test import Client
 
     from moviesite.catalog.models import Film
     from moviesite.pages.views.search import found_films
 
+    search = partial(found_films, AnonymousUser())
     call_command("migrate", verbosity=0)
     films, people = fill_catalogue(film_count)
     rng, client = random.Random(1), Client(HTTP_HOST="localhost")
     print(f"{len(films):,} films and {len(people):,} people; CPU time in ms")
-    print(f"first search, which reads every name: {milliseconds(found_films, 'love')[0]:.0f}")
+    print(f"first search, which reads every name: {milliseconds(search, 'love')[0]:.0f}")
     Film.objects.create(title_en="Brand New", title_zh="崭新")
-    print(f"first search after a film is added: {milliseconds(found_films, 'brand new')[0]:.1f}")
+    print(f"first search after a film is added: {milliseconds(search, 'brand new')[0]:.1f}")
     client.get("/search/", {"q": "lovve"})
     gc.collect()  # the generated rows, which a site would not hold
     print(f"{'query':24}{'median':>8}{'95%':>8}{'worst':>8}{'page 95%':>10}{'film in top 6':>15}")
@@ -140,17 +146,17 @@ def measure(film_count, query_count):
         # People look for the better-known films.
         wanted = rng.choices(films[: len(films) // 20], k=query_count)
         queries = [make(film, rng.choice(people)) for film in wanted]
-        times, results = zip(*(milliseconds(found_films, query) for query in queries), strict=True)
+        times, results = zip(*(milliseconds(search, query) for query in queries), strict=True)
         pages = [milliseconds(client.get, "/search/", {"q": query})[0] for query in queries]
         hits = np.mean([film[0] in found[:6] for film, found in zip(wanted, results, strict=True)])
-        share = "" if kind in ("person", "no such film") else f"{hits:.0%}"
+        share = "" if kind.startswith(("person", "no such")) else f"{hits:.0%}"
         figures = "".join(f"{figure:8.1f}" for figure in np.percentile(times, [50, 95, 100]))
         print(f"{kind:24}{figures}{np.percentile(pages, 95):10.1f}{share:>15}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--films", type=int, default=100_000)
+    parser.add_argument("--films", type=int, default=200_000)
     parser.add_argument("--queries", type=int, default=50, help="of each kind")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,8 +1,9 @@
-"""The films and people that a query finds, by an outside id, a name, or a title with a year or a person."""
+"""The films and people that a query finds, by an outside id, a name, or two of title, person and year."""
 
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 import numpy as np
 from django.contrib.auth.models import AnonymousUser
@@ -10,8 +11,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film, OutsideId, Viewer
+from moviesite.catalog.names import is_chinese
 from moviesite.catalog.search.index import Index, current_index
-from moviesite.catalog.search.reading import outside_ids_in, split_year
+from moviesite.catalog.search.reading import halves_of, outside_ids_in, split_year, title_beside_link
 from moviesite.catalog.search.segment import MISTYPED, NO_MATCH, PINYIN, WRITTEN, Closeness, Segment
 
 MAX_QUERY_LENGTH = 200
@@ -20,7 +22,7 @@ MAX_PEOPLE = 6
 A_YEAR_OUT, ANOTHER_YEAR = 18, 40
 BY_A_PERSON = 2  # a person's films follow films that are called the same
 PEOPLE_WITHIN = 10  # of the closest match
-MOST_WORDS_WITH_A_PERSON = 4
+MOST_WORDS_WITH_A_PERSON, MOST_CUTS_IN_CHINESE = 4, 20
 VISITOR = AnonymousUser()
 
 
@@ -41,22 +43,31 @@ def find(
 ) -> Matches:
     """Of more matches than are returned, the popular are kept. Typos are a last resort, unless `with_typos`."""
     query = unicodedata.normalize("NFKC", query).strip()[:MAX_QUERY_LENGTH]
-    if not query:
+    if linked := films_with_ids(outside_ids_in(query), Film.objects.visible_to(viewer)):
+        return Matches(dict.fromkeys(linked, WRITTEN.whole))
+    if not (query := title_beside_link(query)):
         return Matches()
-    if ids := outside_ids_in(query):
-        linked = films_with_ids(ids, Film.objects.visible_to(viewer))
-        if linked or not query.isdigit():
-            return Matches(dict.fromkeys(linked, WRITTEN.whole))
     index = current_index().seen_by(viewer)
     closeness = closeness_to(index, query, with_typos)
-    if closeness.min(initial=NO_MATCH) == NO_MATCH:
-        return by_title_and_person(index, query, viewer)
     found = np.flatnonzero((closeness < NO_MATCH) & (index.entries > 0))
     films = index.entries[found]
-    return Matches(
+    matches = Matches(
         best(films, closeness[found], popularity_of(films, popularity or {}), MAX_RESULTS),
         closest_people(index, closeness),
     )
+    if closeness.min(initial=NO_MATCH) > WRITTEN.whole:
+        matches.films = closest_of(by_person_and_year(index, query, viewer), matches.films)
+    if closeness.min(initial=NO_MATCH) > WRITTEN.word:
+        matches.films = closest_of(by_title_and_person(index, query, viewer), matches.films)
+    return matches
+
+
+def closest_of(*found: Mapping[int, int]) -> dict[int, int]:
+    """Each film at its closest, in the order first given."""
+    films: dict[int, int] = {}
+    for each in found:
+        films |= {film: min(closeness, films.get(film, closeness)) for film, closeness in each.items()}
+    return films
 
 
 def closest_people(index: Index, closeness: Closeness) -> dict[int, int]:
@@ -67,20 +78,38 @@ def closest_people(index: Index, closeness: Closeness) -> dict[int, int]:
     return best(-index.entries[found], closeness[found], index.credits[found], MAX_PEOPLE)
 
 
-def by_title_and_person(index: Index, query: str, viewer: Viewer) -> Matches:
-    """`nolan inception`, or `功夫 周星驰`."""
-    words = query.split()
-    for cut in range(1, len(words)) if len(words) <= MOST_WORDS_WITH_A_PERSON else ():
-        halves = [index.closeness(Segment.as_written, " ".join(half)) for half in (words[:cut], words[cut:])]
-        if any(half.min(initial=NO_MATCH) == NO_MATCH for half in halves):
-            continue
-        for person, title in (halves, halves[::-1]):
-            people = closest_people(index, np.where(index.entries < 0, person, np.uint8(NO_MATCH)))
-            found = np.flatnonzero(title < NO_MATCH)
-            found = found[np.isin(index.entries[found], list(films_of(people, viewer)))]
-            if len(found):
-                return Matches(best(index.entries[found], title[found], index.credits[found], MAX_RESULTS))
-    return Matches()
+def people_among(index: Index, closeness: Closeness) -> dict[int, int]:
+    return closest_people(index, np.where(index.entries < 0, closeness, np.uint8(NO_MATCH)))
+
+
+def by_person_and_year(index: Index, query: str, viewer: Viewer) -> dict[int, int]:
+    """`nolan 2010`."""
+    name, year = split_year(query)
+    if not year:
+        return {}
+    films = films_of(people_among(index, index.closeness(Segment.as_written, name)), viewer)
+    of_that_year = index.entries[index.years == year].tolist() if films else []
+    return {film: min(films[film], WRITTEN.word) for film in of_that_year if film in films}
+
+
+def by_title_and_person(index: Index, query: str, viewer: Viewer) -> dict[int, int]:
+    """`nolan inception`, `功夫 周星驰 2004` or `周星驰功夫`."""
+    readings = halves_of(split_year(query)[0])
+    most = MOST_CUTS_IN_CHINESE if is_chinese(query) else MOST_WORDS_WITH_A_PERSON - 1
+    films: dict[int, int] = {}
+    for reading in readings if len(readings) <= most else ():
+        halves = []
+        # The longer half is the likelier to match nothing.
+        for half in sorted(reading, key=len, reverse=True):
+            halves.append(index.closeness(Segment.as_written, half))
+            if halves[-1].min(initial=NO_MATCH) == NO_MATCH:
+                break
+        else:
+            for person, title in (halves, halves[::-1]):
+                found = np.flatnonzero(title < NO_MATCH)
+                found = found[np.isin(index.entries[found], list(films_of(people_among(index, person), viewer)))]
+                films = closest_of(films, best(index.entries[found], title[found], index.credits[found], MAX_RESULTS))
+    return dict(sorted(films.items(), key=itemgetter(1)))
 
 
 def films_of(people: Mapping[int, int], viewer: Viewer) -> dict[int, int]:
@@ -118,6 +147,8 @@ def closeness_to(index: Index, query: str, with_typos: bool) -> Closeness:
         return closeness
 
     closeness = by(Segment.as_typed)
+    if closeness.min(initial=NO_MATCH) > WRITTEN.whole:
+        closeness = np.minimum(closeness, by(Segment.by_two_names))
     if closeness.min(initial=NO_MATCH) > WRITTEN.whole:
         closeness = np.minimum(closeness, by(Segment.by_words))
     if with_typos or closeness.min(initial=NO_MATCH) >= PINYIN.word:

@@ -96,6 +96,14 @@ class Segment:
                 self._note(closeness, self.sounds.by_initials(key), INITIALS)
         return closeness
 
+    def by_two_names(self, query: str) -> Closeness:
+        """Entries that the query names twice over, as pages do: `花样年华 花樣年華`."""
+        text, closeness, key = self.text, self._nothing(), letters_of(query)
+        for length, first in text.names_that_begin(key) if key else ():
+            owners = (self.owners[text.name_at[places]] for places in (first, text.whole_names(key[length:])))
+            closeness[np.intersect1d(*owners)] = WRITTEN.whole
+        return closeness
+
     def by_words(self, query: str) -> Closeness:
         """Entries whose names have a word that begins with each of the query's, in any order."""
         words = set(fold_words(query).split())

@@ -1,6 +1,6 @@
 """Folded names laid end to end, with the places where each character occurs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +50,7 @@ class NameText:
         alphabet = np.flatnonzero(counts)
         self.code_of = {chr(point): code for code, point in enumerate(alphabet.tolist())}
         self.codes = (np.cumsum(counts > 0) - 1).astype(np.min_scalar_type(len(alphabet)))[points[kept]]
+        self._first_codes = self.codes.take(self.name_starts)
         self._places = np.argsort(self.codes, kind="stable").astype(np.int32)
         self._bounds = [0, *np.cumsum(counts[alphabet]).tolist()]
 
@@ -71,6 +72,20 @@ class NameText:
         for offset, code in others:
             places = places.compress(self.codes[offset:].take(places) == code)
         return places
+
+    def names_that_begin(self, key: str) -> Iterator[tuple[int, Places]]:
+        """The whole names that `key` starts with and goes beyond, by their length."""
+        codes = self.encode(key)
+        places = self.name_starts.compress(self._first_codes == codes[0])
+        for length in range(1, min(len(key), MARGIN)):
+            if len(whole := places.compress(self.is_end[length:].take(places))):
+                yield length, whole
+            if not len(places := places.compress(self.codes[length:].take(places) == codes[length])):
+                return
+
+    def whole_names(self, key: str) -> Places:
+        found = self.spans(self.find(key), len(key))
+        return found.places.compress(found.starts_name & found.ends_name)
 
     def spans(self, places: Places, length: int) -> Spans:
         return Spans(places, self.starts_name.take(places), self.is_end[length:].take(places))

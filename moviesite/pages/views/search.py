@@ -23,6 +23,7 @@ def search(request: HttpRequest) -> HttpResponse:
         "page": page,
         "cards": cards_by_id(request.user, list(page)),
         "people": in_order(Person, results.people) if page.number == 1 else [],
+        "has_good_result": results.has_good_result,
         "is_cut_short": len(results.films) == MAX_RESULTS,
     }
     return render(request, "pages/search.html", context)

@@ -52,8 +52,15 @@ FIRST = {
     "Inception 2010|Inception (2010)|2010 inception|盗梦空间2010|incepton 2010|Inception 2011|ＩＮＣＥＰＴＩＯＮ|"
     "ception|盗梦空问|全面启动|"
     "tt1375666|ｔｔ１３７５６６６|https://m.imdb.com/title/tt1375666/?ref_=x|3541415|inception 盗梦|"
-    "看看这个 https://movie.douban.com/subject/3541415/ 很好",
-    "Amélie (2001)": "amelie|AMÉLIE|amelie 2001",
+    "看看这个 https://movie.douban.com/subject/3541415/ 很好|"
+    "盗梦空间 Inception (2010)|Inception 全面啟動|盗梦空间 / Inception|"
+    "https://www.douban.com/doubanapp/dispatch/movie/3541415|douban://douban.com/movie/3541415|"
+    "https://www.douban.com/doubanapp/dispatch?uri=/movie/3541415/&dt_dapp=1|"
+    "https://www.douban.com/doubanapp/dispatch?from=a&uri=%2Fmovie%2F3541415&dt_dapp=1|"
+    "（https://movie.douban.com/subject/3541415），好看|见https://www.imdb.com/title/tt1375666.|编号tt1375666",
+    "Amélie (2001)": "《天使爱美丽》豆瓣评分:8.7 https://m.douban.com/movie/subject/1292215/|"
+    "天使爱美丽 (豆瓣) douban.com/subject/1292215|"
+    "Amélie (2001) - IMDb https://www.imdb.com/title/tt0211915/|amelie|AMÉLIE|amelie 2001",
     "Chungking Express (1994)": "chong|chongqing|zhongqing|cqsl|chqsl|"
     "chongqinsenlin|chongqing senlni|senlin|express chungking",
     "Blade Runner (1982)": "blade runner|bladerunner 1982",
@@ -95,6 +102,21 @@ def test_a_person_beside_a_title_picks_their_film(catalogue):
     assert [found(query) for query in ("lynch dune", "dune david lynch", "沙丘 林奇")] == [["Dune (1984)"]] * 3
     assert not found("lynch jaws")
     assert not find("ynch").people
+
+
+def test_a_person_needs_no_space_before_a_chinese_title_and_may_come_with_a_year(catalogue):
+    lynch = Person.objects.create(name_en="David Lynch", name_zh="大卫·林奇")
+    lynch.directed.set([Film.objects.get(title_en="Dune", year=1984), Film.objects.get(title_en="Jaws")])
+    queries = ["林奇沙丘", "沙丘大卫林奇", "lynch沙丘", "lynch 1984", "1984 林奇", "lynch dune 1984"]
+
+    assert {query: found(query) for query in queries} == {query: ["Dune (1984)"] for query in queries}
+    assert not found("lynch 1999")
+
+
+def test_a_film_is_found_as_its_card_prints_it(film):
+    queries = ["花样年华 花樣年華 (2000)", "In the Mood for Love 花樣年華 2000", "花样年华 花樣年華"]
+
+    assert [search_films(query) for query in queries] == [{film.pk: 0}] * 3
 
 
 def test_nonsense_finds_nothing(catalogue):
