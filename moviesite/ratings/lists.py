@@ -16,6 +16,8 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member, blocked_around
 from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
+from moviesite.catalog.names import is_chinese
+from moviesite.catalog.scripts import fold_script
 from moviesite.core.errors import InputError
 from moviesite.db.prepared import Prepared, in_order
 from moviesite.ratings.models import FilmList, ListEntry
@@ -204,3 +206,13 @@ def own_lists(member_id: Any, film_id: Any) -> models.QuerySet[FilmList]:
 
 def watched_in(film_list: FilmList, member: Member) -> set[int]:
     return set(member.marks.watched().filter(film__in=film_list.entries.values("film")).values_list("film", flat=True))
+
+
+def mentioning(query: str, among: models.QuerySet[FilmList]) -> list[int]:
+    """By name or description, in either script. Neither database can simplify Chinese, so that is compared here."""
+    if not is_chinese(query):
+        return list(
+            among.filter(Q(name__icontains=query) | Q(description__icontains=query)).values_list("pk", flat=True)
+        )
+    wanted, rows = fold_script(query), among.values_list("pk", "name", "description")
+    return [pk for pk, *texts in rows.iterator() if any(wanted in fold_script(str(text)) for text in texts)]

@@ -6,7 +6,6 @@ from typing import Any, cast
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -44,10 +43,10 @@ class Outcome:
 def public_lists(request: SiteRequest) -> HttpResponse:
     query = search_query(request)
     found = FilmList.objects.visible_to(request.user).public().filled()
-    if query:
-        found = found.filter(Q(name__icontains=query) | Q(description__icontains=query))
-    page = page_of(request, found.latest_first().select_related("member"))
-    return render(request, "pages/lists.html", {"query": query, "page": page, "summaries": lists.summaries(page)})
+    found = found.latest_first().select_related("member")
+    page = page_of(request, lists.mentioning(query, found) if query else found)
+    shown = found.filter(pk__in=list(page)) if query else page
+    return render(request, "pages/lists.html", {"query": query, "page": page, "summaries": lists.summaries(shown)})
 
 
 @read_or_post

@@ -1,4 +1,3 @@
-import unicodedata
 from collections.abc import Iterable
 from typing import Any, NoReturn, Self
 
@@ -8,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.catalog.scripts import fold_script
 from moviesite.ratings.models.privacy import FilmRecordQuerySet
 
 SCORES = range(1, 11)
@@ -117,7 +117,7 @@ class Viewing(models.Model):
 
 
 class Tag(models.Model):
-    """As private as its mark. `key` is the name without case, by which tags are counted and looked up."""
+    """As private as its mark. `key` is the name without case or script, by which tags are counted and looked up."""
 
     mark = models.ForeignKey(Mark, models.CASCADE, related_name="tags", db_index=False)
     name = models.CharField(max_length=MAX_TAG_LENGTH)
@@ -131,7 +131,7 @@ class Tag(models.Model):
 
     @staticmethod
     def key_for(name: str) -> str:
-        return unicodedata.normalize("NFKC", name).casefold()[:MAX_TAG_LENGTH]
+        return fold_script(name)[:MAX_TAG_LENGTH]
 
     @classmethod
     def spellings(cls, names: Iterable[str]) -> dict[str, str]:
