@@ -56,7 +56,7 @@ def test_films_people_and_predicted_stars_share_one_fold_in(club, mei):
     rate_film(mei, club.crime[0], score=10)
     user, film = user_context(mei), club.crime[1]
 
-    with mock.patch.object(prediction, "fit_leanings", wraps=prediction.fit_leanings) as fit:
+    with mock.patch.object(prediction, "fit_residual_model", wraps=prediction.fit_residual_model) as fit:
         assert films_for(user, limit=3)
         assert people_for_each([user], limit=3)[0]
         stars = stars_for(user, film)
