@@ -8,10 +8,11 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.catalog.ids import douban_id, imdb_id
-from moviesite.catalog.models import Addition, Alias, Country, Film, Genre, OutsideId, Person, Source
+from moviesite.catalog.models import Addition, Alias, Country, Film, Genre, OutsideId, Person, Series, Source, Theme
 from moviesite.catalog.posters.forms import FilmWithPosterForm
 from moviesite.catalog.posters.markup import picture_tag
 from moviesite.catalog.posters.storage import UPLOADED, seconds_left
+from moviesite.catalog.provenance import ALIASES, IDS, record_edits
 from moviesite.catalog.search import search_films
 from moviesite.catalog.search.query import VISITOR
 from moviesite.web.admin_tools import ChangesOnlyMixin, HideRelatedMixin, LongListMixin, NoAddingMixin
@@ -39,6 +40,16 @@ class OutsideIdInline(admin.TabularInline[OutsideId, Film]):
     extra = 1
 
 
+class FilmForm(FilmWithPosterForm):
+    """The kind is blank while it is only assumed, so that an admin can confirm "film" too."""
+
+    kind = forms.ChoiceField(label=_("Kind"), required=False, choices=[("", _("Not known")), *Film.Kind.choices])
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["kind"] = self.instance.kind if self.instance.kind_is_certain else ""
+
+
 class GenreFilter(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
         return [(genre.pk, str(genre)) for genre in Genre.objects.visible_to(VISITOR).order_by("name_en", "pk")]
@@ -47,12 +58,12 @@ class GenreFilter(admin.RelatedFieldListFilter):
 @admin.register(Film)
 class FilmAdmin(ChangesOnlyMixin[Film], LongListMixin[Film], HideRelatedMixin[Film]):
     list_display = ["__str__", "title_zh", "title_en", "year"]
-    list_filter = [("genres", GenreFilter)]
+    list_filter = ["kind", ("genres", GenreFilter)]
     search_fields = ["name_keys__key"]
     ordering = ["-pk"]
-    autocomplete_fields = ["genres", "countries", "directors", "cast"]
+    autocomplete_fields = ["genres", "countries", "directors", "cast", "series", "themes"]
     inlines = [AliasInline, OutsideIdInline]
-    form = FilmWithPosterForm
+    form = FilmForm
     readonly_fields = ["current_poster"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Film]:
@@ -73,8 +84,16 @@ class FilmAdmin(ChangesOnlyMixin[Film], LongListMixin[Film], HideRelatedMixin[Fi
         return format_html("{}<br>{}", picture_tag(film.poster), source)
 
     def save_model(self, request: HttpRequest, obj: Film, form: Any, change: bool) -> None:
+        obj.kind_is_certain = bool(form.cleaned_data["kind"])
+        obj.kind = form.cleaned_data["kind"] or Film.Kind.FILM
         super().save_model(request, obj, form, change)
         form.save_poster()
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        # Adding a name or an id does not stop a source from adding others.
+        pruned = [one.model for one in formsets if one.deleted_objects or one.changed_objects]
+        record_edits(form.instance.pk, [*form.changed_data, *({Alias: ALIASES, OutsideId: IDS}[one] for one in pruned)])
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Film], search_term: str
@@ -82,7 +101,7 @@ class FilmAdmin(ChangesOnlyMixin[Film], LongListMixin[Film], HideRelatedMixin[Fi
         return (queryset.filter(pk__in=search_films(search_term)) if search_term else queryset), False
 
 
-@admin.register(Genre, Country, Person)
+@admin.register(Genre, Country, Person, Theme)
 class NamedAdmin(ChangesOnlyMixin[Any], LongListMixin[Any], HideRelatedMixin[Any]):
     list_display = ["__str__", "name_en", "name_zh"]
     search_fields = ["name_en", "name_zh"]
@@ -91,6 +110,13 @@ class NamedAdmin(ChangesOnlyMixin[Any], LongListMixin[Any], HideRelatedMixin[Any
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         named: QuerySet[Any] = self.model.objects.visible_to(VISITOR).order_by(*self.ordering)
         return named
+
+
+@admin.register(Series)
+class SeriesAdmin(NamedAdmin):
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Series]:
+        """Members' files name no series, so none is private."""
+        return Series.objects.order_by(*self.ordering)
 
 
 @admin.register(Addition)

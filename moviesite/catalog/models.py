@@ -15,6 +15,7 @@ from moviesite.catalog.names import MAX_NAME_LENGTH, in_readers_language
 from moviesite.web.reversing import url_for
 
 FIRST_YEAR, LAST_YEAR = 1870, 2100
+MOST_MINUTES = 30_000
 # How many listed films may owe their place in the shared catalogue to one member.
 FILMS_PER_MEMBER = 3000
 
@@ -122,7 +123,25 @@ class Person(Named):
         return next((name for name in (self.name_en, self.name_zh) if name != str(self)), "")
 
 
+class Theme(Named):
+    class Meta:
+        verbose_name = _("theme")
+        verbose_name_plural = _("themes")
+
+
+class Series(Named):
+    """A franchise or a trilogy. A television series is a `Film` of that kind."""
+
+    class Meta:
+        verbose_name = _("film series")
+        verbose_name_plural = _("film series")
+
+
 class Film(models.Model):
+    class Kind(models.TextChoices):
+        FILM = "film", _("Film")
+        SERIES = "series", _("TV series")
+
     class Origin(models.TextChoices):
         SITE = "site"  # an admin or an operator's file has named it
         HAND = "hand"  # a member typed it in, for everyone
@@ -138,6 +157,30 @@ class Film(models.Model):
         db_index=True,
         validators=[MinValueValidator(FIRST_YEAR), MaxValueValidator(LAST_YEAR)],
     )
+    kind = models.CharField(_("kind"), max_length=6, choices=Kind, default=Kind.FILM, db_default="film")
+    # False while nothing has said which kind it is, and it is only assumed to be a film.
+    kind_is_certain = models.BooleanField(default=False, db_default=False, editable=False)
+    released = models.DateField(_("release date"), null=True, blank=True)
+    minutes = models.PositiveSmallIntegerField(
+        _("minutes"), null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(MOST_MINUTES)]
+    )
+    series = models.ForeignKey(
+        Series, models.SET_NULL, null=True, blank=True, related_name="films", verbose_name=_("film series")
+    )
+    fame = models.PositiveSmallIntegerField(
+        _("fame"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(5)],
+        help_text=_("How well known it is, from 1 to 5. It orders lists until there are ratings."),
+    )
+    regard = models.FloatField(
+        _("regard"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(10)],
+        help_text=_("How well regarded it is, from 1 to 10. It is never shown as a score."),
+    )
     summary_zh = models.TextField(_("Chinese summary"), max_length=2000, blank=True)
     summary_en = models.TextField(_("English summary"), max_length=2000, blank=True)
     # Names the picture's files. Only `posters.storage` changes it.
@@ -148,6 +191,7 @@ class Film(models.Model):
     )
     directors = models.ManyToManyField(Person, related_name="directed", blank=True, verbose_name=_("directors"))
     cast = models.ManyToManyField(Person, related_name="acted_in", blank=True, verbose_name=_("cast"))
+    themes = models.ManyToManyField(Theme, related_name="films", blank=True, verbose_name=_("themes"))
     origin = models.CharField(max_length=6, choices=Origin, default=Origin.SITE, db_default="site", editable=False)
     # Whether everyone can see it. Only an imported film is ever unlisted, by `imports.contributions.listing`.
     listed = models.BooleanField(default=True, db_default=True, editable=False)
@@ -190,6 +234,62 @@ class Film(models.Model):
     @property
     def summary(self) -> str:
         return in_readers_language(self.summary_en, self.summary_zh)
+
+
+class Authority(models.IntegerChoices):
+    """Where a fact came from. Where sources disagree, the highest stands."""
+
+    MEMBER = 1, _("A member")
+    DATA_SET = 2, _("A data set")
+    BUILT_IN = 3, _("The built-in catalogue")
+    WIKIDATA = 4, "Wikidata"
+    ADMIN = 5, _("An admin")
+
+
+class Provenance(models.Model):
+    """The `Authority` of a film's facts, by field name. See `provenance`."""
+
+    film = models.OneToOneField(Film, models.CASCADE, primary_key=True, related_name="+")
+    facts = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return str(self.facts)
+
+
+class LoadedRow(models.Model):
+    """The film that a source's row became. It follows a merge, and has no film once an admin has deleted that."""
+
+    key = models.TextField(unique=True)
+    film = models.ForeignKey(Film, models.SET_NULL, null=True, related_name="+")
+    digest = models.CharField(max_length=32)  # of all that the row said
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Flag(models.Model):
+    """A member says that something about a film is wrong or missing. Only the admin shows it."""
+
+    class Kind(models.TextChoices):
+        DUPLICATE = "duplicate", _("It duplicates another film")
+        SERIES = "series", _("It is a TV series")
+        NAME = "name", _("A name is missing")
+
+    film = models.ForeignKey(Film, models.CASCADE, related_name="+", verbose_name=_("film"))
+    member = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("member"))
+    kind = models.CharField(_("kind"), max_length=10, choices=Kind)
+    other_film = models.ForeignKey(
+        Film, models.CASCADE, null=True, blank=True, related_name="+", verbose_name=_("other film")
+    )
+    name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH, blank=True)
+    moment = models.DateTimeField(_("added"), auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("suggested correction")
+        verbose_name_plural = _("suggested corrections")
+
+    def __str__(self) -> str:
+        return f"{self.film}: {self.get_kind_display()}"
 
 
 class Alias(models.Model):

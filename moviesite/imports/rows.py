@@ -1,5 +1,6 @@
 """What readers yield, whatever the format."""
 
+import datetime
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,6 +32,13 @@ class FilmRow(NamedTuple):
     directors: tuple[Name, ...] = ()
     cast: tuple[Name, ...] = ()
     summary: Name = Name("", "")
+    kind: str = ""  # a `Film.Kind`, or empty if the source does not say
+    minutes: int | None = None
+    released: datetime.date | None = None
+    series: Name | None = None
+    themes: tuple[Name, ...] = ()
+    fame: int | None = None  # 1 to 5
+    regard: float | None = None  # out of 10
 
     @property
     def names(self) -> list[str]:

@@ -4,16 +4,25 @@ from collections.abc import Callable
 from functools import partial
 
 from django.db import models, transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
-from moviesite.catalog.models import Addition, Alias, Film, MergedFilm, OutsideId
+from moviesite.catalog.facts import in_given_order
+from moviesite.catalog.models import Addition, Alias, Authority, Film, Flag, LoadedRow, MergedFilm, OutsideId
 from moviesite.catalog.names import fold
 from moviesite.catalog.posters.storage import hand_over_upload, point
+from moviesite.catalog.provenance import (
+    ALIASES,
+    COLUMNS,
+    IDS,
+    RELATIONS,
+    authorities,
+    has_value,
+    recorded_facts,
+    store_facts,
+)
 from moviesite.core import locks
 from moviesite.core.errors import InputError
-from moviesite.imports.films import FACTS
-from moviesite.imports.labels import LABELS
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow
 from moviesite.merging.marks import merge_marks, merge_undos
 from moviesite.merging.records import follow_list
@@ -34,18 +43,24 @@ def merge_films(kept: Film, gone: Film) -> Film:
         if len(films) < 2:
             raise InputError(_("One of these films has already been merged or deleted."))
         kept, gone = films[kept.pk], films[gone.pk]
-        both_have_references = ReferenceScore.objects.filter(film__in=films).count() == 2
-        for step in STEPS.values():
-            step(kept, gone)
-        merge_posters(kept, gone)
-        merge_facts(kept, gone)
-        MergedFilm.objects.create(id=gone.pk, title=str(gone), film=kept)
-        gone.delete()
-        recount_scores([kept.pk])
+        both_have_references = join_films(kept, gone)
     if both_have_references:
         # It reads every set, which is too long to keep members from rating.
         summarise_reference_sets()
     return kept
+
+
+def join_films(kept: Film, gone: Film) -> bool:
+    """For a transaction in which no import is running. Returns whether the reference sets need summarising again."""
+    both_have_references = ReferenceScore.objects.filter(film__in=[kept, gone]).count() == 2
+    for step in STEPS.values():
+        step(kept, gone)
+    merge_posters(kept, gone)
+    merge_facts(kept, gone)
+    MergedFilm.objects.create(id=gone.pk, title=str(gone), film=kept)
+    gone.delete()
+    recount_scores([kept.pk])
+    return both_have_references
 
 
 def is_an_import_running() -> bool:
@@ -54,14 +69,38 @@ def is_an_import_running() -> bool:
 
 
 def merge_facts(kept: Film, gone: Film) -> None:
-    for fact in FACTS:
-        setattr(kept, fact, getattr(kept, fact) or getattr(gone, fact))
-    for relation in LABELS:
-        getattr(kept, relation).add(*getattr(gone, relation).values_list("pk", flat=True))
+    """The better source's fact stands. Between equals, `kept` gains what it lacks."""
+    names = [*names_of(kept), *names_of(gone)]
+    recorded = recorded_facts([kept.pk, gone.pk])
+    ours, theirs = (authorities(film, recorded[film.pk]) for film in (kept, gone))
+    taken = []
+    for fact, columns in COLUMNS.items():
+        if has_value(gone, fact) and (
+            theirs[fact] > ours[fact] or not (has_value(kept, fact) or is_edited(ours, fact))
+        ):
+            taken.append(fact)
+            for column in columns:
+                setattr(kept, column, getattr(gone, column))
+    for relation in RELATIONS:
+        labels = getattr(kept, relation)
+        others = [label.pk for label in in_given_order(gone, relation)]
+        if others and (theirs[relation] >= ours[relation] or not (labels.exists() or is_edited(ours, relation))):
+            if theirs[relation] > ours[relation]:
+                labels.clear()
+            taken.append(relation)
+            for label in others:
+                labels.add(label)
+    facts = {fact: source for fact, source in recorded[kept.pk].items() if fact not in taken}
+    facts |= {fact: source for fact, source in recorded[gone.pk].items() if fact in (*taken, ALIASES, IDS)}
+    store_facts({kept.pk: facts})
     known = set(map(fold, names_of(kept)))
-    others = {fold(name): name for name in reversed(names_of(gone))}
-    Alias.objects.bulk_create(Alias(film=kept, name=name) for key, name in others.items() if key not in known)
+    others_names = {fold(name): name for name in reversed(names)}
+    Alias.objects.bulk_create(Alias(film=kept, name=name) for key, name in others_names.items() if key not in known)
     kept.save()
+
+
+def is_edited(sources: dict[str, int], fact: str) -> bool:
+    return sources[fact] == Authority.ADMIN
 
 
 def names_of(film: Film) -> list[str]:
@@ -106,6 +145,13 @@ def merge_entries(kept: Film, gone: Film) -> None:
     move(ListEntry, kept, gone)
 
 
+def move_flags(kept: Film, gone: Film) -> None:
+    """The merge answers whoever said that these two are one."""
+    Flag.objects.filter(Q(film=kept, other_film=gone) | Q(film=gone, other_film=kept)).delete()
+    Flag.objects.filter(other_film=gone).update(other_film=kept)
+    move(Flag, kept, gone)
+
+
 def disown(kept: Film, gone: Film) -> None:
     """A merged film is the site's, whoever's import added a part of it."""
     AddedFilm.objects.filter(film=kept).delete()
@@ -119,6 +165,7 @@ STEPS: dict[str, Callable[[Film, Film], None]] = {
     "ratings.ListEntry": merge_entries,
     "recommender.HiddenFilm": merge_hidden,
     "imports.AddedFilm": disown,
+    "catalog.Flag": move_flags,
     "ratings.ReferenceScore": move_reference_score,
-    **{model._meta.label: partial(move, model) for model in (ImportedRow, OutsideId, Addition, MergedFilm)},
+    **{model._meta.label: partial(move, model) for model in (ImportedRow, OutsideId, Addition, MergedFilm, LoadedRow)},
 }

@@ -12,11 +12,10 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Film, Genre, Person
 from moviesite.catalog.posters.pictures import WIDTHS, make_picture
 from moviesite.catalog.posters.storage import FROM_TMDB, UPLOADED, file_of, set_poster
+from moviesite.catalog.provenance import COLUMNS, RELATIONS
 from moviesite.catalog.search import search_films
 from moviesite.core.errors import InputError
 from moviesite.imports import data_sets
-from moviesite.imports.films import FACTS
-from moviesite.imports.labels import LABELS
 from moviesite.merging.films import STEPS, merge_films
 from moviesite.pages.urls import urlpatterns
 from moviesite.ratings import bulk, lists, undo
@@ -34,12 +33,13 @@ def pointing_at(model):
 
 
 def test_everything_that_a_film_or_a_mark_has_is_looked_after():
-    facts = {"catalog.Alias", *(f"catalog.Film_{relation}" for relation in LABELS)}
+    facts = {"catalog.Alias", "catalog.Provenance", *(f"catalog.Film_{relation}" for relation in RELATIONS)}
     derived = {"catalog.NameKey", "ratings.FilmScore", "ratings.GenreScore", "ratings.Renown", "tmdb.Lookup"}
 
     assert pointing_at(Film) == set(STEPS) | facts | derived
-    adopted = {"origin", "listed", "added_by", "kept_until"}
-    assert {field.name for field in Film._meta.fields} == {"id", "poster", *FACTS, *adopted}
+    adopted = {"origin", "listed", "added_by_id", "kept_until"}
+    columns = {column for columns in COLUMNS.values() for column in columns}
+    assert {field.attname for field in Film._meta.fields} == {"id", "poster", *columns, *adopted}
     assert pointing_at(Mark) == {"ratings.Viewing", "ratings.Tag", "ratings.Review"}
     assert {field.attname for field in Mark._meta.fields} == {"id", "date", *bulk.COLUMNS}
 

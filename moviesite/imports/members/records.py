@@ -61,8 +61,10 @@ def dates_from(texts: Iterable[str]) -> tuple[datetime.date, ...]:
 def film_from(values: list[Any]) -> FilmRow:
     film = FilmRow(*values)
     labels: dict[str, Any] = {
-        field: tuple(map(Name._make, getattr(film, field))) for field in ("genres", "countries", "directors", "cast")
+        field: tuple(map(Name._make, getattr(film, field)))
+        for field in ("genres", "countries", "directors", "cast", "themes")
     }
+    labels |= {"series": film.series and Name(*film.series), "released": date_from(str(film.released or ""))}
     ids = tuple((source, value) for source, value in film.ids)
     return film._replace(
         title=Name(*film.title), summary=Name(*film.summary), ids=ids, aliases=tuple(film.aliases), **labels
