@@ -14,6 +14,7 @@ from django.utils import timezone
 from moviesite.catalog.models import Film, OutsideId, Source
 from moviesite.catalog.posters.storage import FROM_TMDB, UPLOADED, set_poster, stored_name
 from moviesite.ratings.models.derived import best_known_first
+from moviesite.sources.proxies import ProxyTransport
 from moviesite.sources.tmdb.client import CHINESE, Tmdb, TmdbError
 from moviesite.sources.tmdb.models import ID_SOURCES, Fetcher, Lookup, Problem
 
@@ -43,7 +44,7 @@ def fetch_slice(most_films: int = FILMS_IN_A_SLICE) -> Counter[str]:
     if not films:
         return outcomes
     # Uncompressed, so that the limits on a reply's size also limit memory.
-    with httpx.Client(headers={"Accept-Encoding": "identity"}) as http:
+    with httpx.Client(transport=ProxyTransport(), headers={"Accept-Encoding": "identity"}) as http:
         tmdb, end = Tmdb(http), time.monotonic() + SECONDS_IN_A_SLICE
         for film in films:
             try:
