@@ -180,7 +180,10 @@ DEFAULT_FROM_EMAIL = environment.text("MOVIESITE_EMAIL_FROM", f"moviesite@{SITE_
 EMAIL_TIMEOUT = 10
 globals().update(environment.email("MOVIESITE_EMAIL_URL"))
 
-WIKIDATA_URL = os.environ.get("MOVIESITE_WIKIDATA_URL", "https://query.wikidata.org/sparql")
+WIKIDATA_URL = os.environ.get(
+    "MOVIESITE_WIKIDATA_URL",
+    "https://query.wikidata.org/sparql https://query-next.wikidata.org/sparql https://www.wikidata.org/w/api.php",
+)
 TMDB_KEY = environment.text("MOVIESITE_TMDB_KEY").removeprefix("Bearer ")
 TMDB_API_URL = os.environ.get("MOVIESITE_TMDB_API_URL", "https://api.themoviedb.org/3").rstrip("/")
 TMDB_IMAGES_URL = os.environ.get("MOVIESITE_TMDB_IMAGES_URL", "https://image.tmdb.org/t/p").rstrip("/")

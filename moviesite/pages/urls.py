@@ -10,6 +10,7 @@ from moviesite.pages.views import (
     film,
     film_list,
     first_visit,
+    further,
     home,
     imports,
     list_entries,
@@ -39,6 +40,8 @@ urlpatterns = [
     # Search
     path("search/", search.search, name="search"),
     path("search/suggestions/", search.suggest, name="search_suggestions"),
+    path("search/further/", further.look_further, name="look_further"),
+    path("search/further/add/", further.add_found_film, name="add_found_film"),
     path("films/add/", add_film.add_film, name="add_film"),
     # A film and its marks
     path("films/<int:film_id>/", film.film, name="film"),

@@ -35,6 +35,7 @@ def pointing_at(model):
 def test_everything_that_a_film_or_a_mark_has_is_looked_after():
     facts = {"catalog.Alias", "catalog.Provenance", *(f"catalog.Film_{relation}" for relation in RELATIONS)}
     derived = {"catalog.NameKey", "ratings.FilmScore", "ratings.GenreScore", "ratings.Renown", "tmdb.Lookup"}
+    derived.add("wikidata.TitleLookup")
 
     assert pointing_at(Film) == set(STEPS) | facts | derived
     adopted = {"origin", "listed", "added_by_id", "kept_until"}

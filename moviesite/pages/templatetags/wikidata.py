@@ -5,8 +5,10 @@ from django.template import RequestContext
 
 from moviesite.sources.wikidata.admin import switch_context
 from moviesite.sources.wikidata.backlog import films_to_gain
+from moviesite.sources.wikidata.pacing import is_on
 
 register = template.Library()
+register.simple_tag(is_on, name="wikidata_is_on")
 
 
 @register.inclusion_tag("admin/wikidata/enrichment/prompt.html", takes_context=True)

@@ -3,20 +3,17 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.core.errors import InputError
+from moviesite.sources.wikidata import control
 from moviesite.sources.wikidata.backlog import films_waiting
-from moviesite.sources.wikidata.enriching import checked_contact
 from moviesite.sources.wikidata.models import Answer, Enrichment, Lookup
-from moviesite.sources.wikidata.tasks import enrich_some
 from moviesite.web.admin_tools import NoAddingMixin, admin_context
 
 
@@ -51,8 +48,7 @@ class EnrichmentAdmin(NoAddingMixin[Enrichment]):
             return redirect("admin:wikidata_enrichment_changelist")
         counts = dict(shown_answers().values_list("answer").annotate(Count("outside_id__film", distinct=True)))
         context |= {
-            "is_barred": not settings.WIKIDATA_URL,
-            "error": context["state"].error and gettext(context["state"].error),
+            "status": control.status(),
             "waiting": films_waiting(),
             "answers": [(answer, counts[answer]) for answer in Answer if answer in counts],
         }
@@ -61,15 +57,17 @@ class EnrichmentAdmin(NoAddingMixin[Enrichment]):
         )
 
     def switch(self, request: HttpRequest) -> None:
-        if "on" not in request.POST:
-            Enrichment.change(is_on=False)
-            return
         try:
-            Enrichment.change(is_on=True, contact=checked_contact(request.POST.get("contact", "")))
+            if "download" in request.POST:
+                control.start_download(request.POST.get("contact", ""))
+            elif "pause" in request.POST:
+                control.pause_download()
+            elif "on" in request.POST:
+                control.turn_on(request.POST.get("contact", ""))
+            else:
+                control.turn_off()
         except InputError as error:
             self.message_user(request, str(error), messages.ERROR)
-        else:
-            transaction.on_commit(enrich_some)
 
 
 @admin.register(Lookup)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from moviesite.catalog.models import Film, OutsideId, Source
 from moviesite.merging.duplicates import Ids
 from moviesite.ratings.models import Mark, best_known_first
+from moviesite.sources.wikidata.by_title import films_without_ids
 from moviesite.sources.wikidata.items import ID_PROPERTIES
 from moviesite.sources.wikidata.models import Answer, Lookup
 from recommender.models import ReferenceSet
@@ -22,7 +23,7 @@ def waiting_ids() -> QuerySet[OutsideId]:
 
 
 def films_waiting() -> int:
-    return waiting_ids().values("film").distinct().count()
+    return waiting_ids().values("film").distinct().count() + films_without_ids().count()
 
 
 def next_films(count: int) -> list[int]:

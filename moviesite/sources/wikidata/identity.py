@@ -1,12 +1,11 @@
 """Which films a Wikidata item shows to be duplicates. Where there is any doubt, nothing is joined or filled in."""
 
-from collections import Counter
 from itertools import combinations
 from typing import NamedTuple
 
 from moviesite.catalog.models import OutsideId, Source
 from moviesite.merging.duplicates import Ids, conflicts, ids_of
-from moviesite.sources.wikidata.client import Client
+from moviesite.sources.wikidata.client import BROKEN, Client, NoAnswerError
 from moviesite.sources.wikidata.items import Item, claimants, describe
 from moviesite.sources.wikidata.models import Answer
 
@@ -28,6 +27,9 @@ def identify(client: Client, film_ids: list[int]) -> list[Finding]:
 
     numbers = {film_id: items_of(film_id) for film_id in film_ids}
     items = describe(client, set().union(*(found for found in numbers.values() if len(found) == 1)))
+    # Each was found by an id a moment ago, so one without any is missing from the reply.
+    if any(len(item.ids) == 1 for item in items.values()):
+        raise NoAnswerError(BROKEN)
     holders = holders_of(items)
     own |= ids_of(set().union(*holders.values()) - own.keys())
     # A film that is about to be joined may have a further id, which Wikidata gives to another item.
@@ -39,7 +41,7 @@ def identify(client: Client, film_ids: list[int]) -> list[Finding]:
             return Finding(Answer.CONFLICT if numbers[film_id] else Answer.UNKNOWN, own[film_id])
         [number] = numbers[film_id]
         item, same = items[number], holders[number] | {film_id}
-        if not item.is_film:
+        if not item.kind:
             return Finding(Answer.NOT_A_FILM, own[film_id])
         if any(items_of(one) - {number} for one in same) or is_doubtful(item, [own[one] for one in same]):
             return Finding(Answer.CONFLICT, own[film_id])
@@ -58,11 +60,9 @@ def holders_of(items: dict[str, Item]) -> dict[str, set[int]]:
 
 def is_doubtful(item: Item, films: list[Ids]) -> bool:
     """An item with two ids of one kind may cover both parts of a film, unless one film here has them both."""
-    kinds = Counter(source for source, _value in item.ids)
-    doubled = {outside_id for outside_id in item.ids if kinds[outside_id[0]] > 1}
     in_conflict = any(conflicts(*pair) for pair in combinations([item.ids, *films], 2))
     unproven = any(rests_on_tmdb_alone(ids, item) for ids in films)
-    return item.is_contested or in_conflict or unproven or not any(doubled <= ids for ids in films)
+    return bool(item.contested) or in_conflict or unproven or not any(item.doubled <= ids for ids in films)
 
 
 def rests_on_tmdb_alone(ids: Ids, item: Item) -> bool:

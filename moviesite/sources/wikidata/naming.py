@@ -1,14 +1,18 @@
 """Wikidata's labels as the catalogue would write them."""
 
 import re
+from bisect import bisect
 from functools import cache
 
 from moviesite.catalog.genres import SPELLINGS, genre_names
+from moviesite.catalog.models import MOST_MINUTES, Source
 from moviesite.catalog.names import MAX_NAME_LENGTH, fold, fold_words, simplifier
 from moviesite.files.output import CONTROL_CHARACTERS
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.sources.wikidata.items import Item, Labels
 
+# The Wikipedia articles that a film needs for a fame of 2, 3, 4 and 5.
+ARTICLES_FOR_FAME = (20, 35, 55, 80)
 # Wikidata names states, and Douban the places where films are made.
 PLACES = {
     "People's Republic of China": Name("China", "中国大陆"),
@@ -43,25 +47,34 @@ def genre_words() -> dict[str, str]:
 def film_row(item: Item, own_genres: set[str]) -> FilmRow:
     """`own_genres` has the folded names of the catalogue's genres."""
     names = {
-        relation: [name for _entity, labels in sorted(named.items()) if any(name := name_of(labels))]
+        relation: [name for _entity, labels in named.items() if any(name := name_of(labels))]
         for relation, named in item.related.items()
     }
     original_titles = sorted(filter(None, map(tidy, item.original_titles)))
+    aliases = [*original_titles, *(title for _language, title in sorted(item.titles.items())), *sorted(item.aliases)]
     return FilmRow(
         name_of(item.titles),
-        min(item.years, default=None),
-        tuple(sorted(item.ids)),
+        item.year,
+        tuple(sorted(item.ids - item.contested - item.doubled, key=lambda one: Source.values.index(one[0]))),
         original_titles[0] if len(original_titles) == 1 else "",
-        aliases=(*original_titles, *(tidy(title) for _language, title in sorted(item.titles.items()))),
+        aliases=tuple(dict.fromkeys(filter(None, map(tidy, aliases)))),
         genres=tuple(genre for name in names["genres"] for genre in genres_in(name, own_genres)),
         countries=tuple(PLACES.get(name.english, name) for name in names["countries"]),
         directors=tuple(names["directors"]),
+        cast=tuple(names["cast"]),
+        kind=item.kind,
+        # Of several cuts, the shortest is most often the one that was released.
+        minutes=min((minutes for minutes in item.minutes if 1 <= minutes <= MOST_MINUTES), default=None),
+        released=min((day for day in item.days if day.year == item.year), default=None),
+        series=next(iter(names["series"]), None),
+        fame=bisect(ARTICLES_FOR_FAME, item.articles) + 1,
     )
 
 
 def name_of(labels: Labels) -> Name:
     """Plain `zh` may be in either script."""
-    chinese = labels.get("zh-cn") or labels.get("zh-hans") or simplifier().convert(tidy(labels.get("zh", "")))
+    either_script = next(filter(None, map(labels.get, ("zh", "zh-hant", "zh-tw", "zh-hk"))), "")
+    chinese = labels.get("zh-cn") or labels.get("zh-hans") or simplifier().convert(tidy(either_script))
     return Name(tidy(labels.get("en") or labels.get("mul", "")), tidy(chinese))
 
 

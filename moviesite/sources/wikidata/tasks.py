@@ -1,11 +1,12 @@
 """The worker asks Wikidata one slice at a time, and does whatever else is waiting in between."""
 
-from django.conf import settings
 from huey import crontab
 from huey.contrib.djhuey import db_periodic_task, db_task
 
-from moviesite.sources.wikidata.enriching import PAUSE, run_slice
-from moviesite.sources.wikidata.models import Enrichment
+from moviesite.sources.wikidata.downloading import download_slice, plan_new_releases_if_due
+from moviesite.sources.wikidata.enriching import run_slice
+from moviesite.sources.wikidata.models import Download, Enrichment
+from moviesite.sources.wikidata.pacing import is_on
 
 SECONDS_PER_SLICE = 8
 AFTER_ALL_ELSE = -10
@@ -19,7 +20,14 @@ def enrich_if_on() -> None:
 
 @db_task(priority=AFTER_ALL_ELSE)
 def enrich_some() -> None:
-    state = Enrichment.current()
+    """The site's own films go before the download."""
+    if not is_on():
+        return
+    contact = Enrichment.current().contact
+    done = run_slice(contact, SECONDS_PER_SLICE)
+    if done.pause is None and Download.current().is_on:
+        plan_new_releases_if_due()
+        done = download_slice(contact)
     # A slice that comes too soon does nothing and has no successor, so runs of slices never pile up.
-    if state.is_on and settings.WIKIDATA_URL and run_slice(state.contact, SECONDS_PER_SLICE).answers:
-        enrich_some.schedule(delay=PAUSE)
+    if done.was_answered:
+        enrich_some.schedule(delay=done.pause)

@@ -11,11 +11,7 @@ from tests.sources.wikidata.conftest import CONTACT, add_film, ask, end_wait
 PAGE, PROMPT = "/admin/wikidata/enrichment/", "Wikidata can help"
 
 
-@pytest.fixture(autouse=True)
-def later_slices(monkeypatch):
-    delays = []
-    monkeypatch.setattr(tasks.enrich_some, "schedule", lambda delay: delays.append(delay))
-    return delays
+pytestmark = pytest.mark.usefixtures("later_slices")
 
 
 def test_the_admin_is_prompted_only_when_it_would_help(admin_client):

@@ -10,6 +10,7 @@ from moviesite.sources.wikidata.enriching import run_slice
 from moviesite.sources.wikidata.models import Answer, Enrichment, Lookup
 from tests.fake_server import Reply
 from tests.sources.wikidata.conftest import CONTACT, add_film, ask
+from tests.sources.wikidata.service import query_in
 
 NO_MATCH = '{"results": {"bindings": []}}'
 FAILURES = {
@@ -37,7 +38,7 @@ def _films(db):
 
 
 @pytest.mark.parametrize("failure", FAILURES)
-@pytest.mark.parametrize("good_replies", [0, 1])
+@pytest.mark.parametrize("good_replies", [0, 1, 2])
 def test_a_failure_is_never_taken_for_no_match(wikidata, failure, good_replies):
     reply, cause = FAILURES[failure]
     wikidata.script(*[wikidata.answer] * good_replies, reply)
@@ -52,7 +53,7 @@ def test_a_failure_is_never_taken_for_no_match(wikidata, failure, good_replies):
 
 def test_only_ids_and_the_contact_are_sent(wikidata, fake_server):
     ask()
-    assert len(wikidata.queries) == 2
+    assert len(wikidata.queries) == 3
     assert '"1291560"' in wikidata.queries[0]
     assert '"tt0096283"' in wikidata.queries[0]
     assert not any(title in query for query in wikidata.queries for title in ("Totoro", "龙猫"))
@@ -81,7 +82,7 @@ def test_waits_grow_while_the_service_is_down(wikidata):
 def test_a_film_that_always_breaks_the_reply_is_put_off_and_the_others_go_on(wikidata):
     first, second = Film.objects.order_by("pk")
     wikidata.items = {}
-    wikidata.script(lambda request: Reply("{") if "1291560" in request.query["query"] else wikidata.answer(request))
+    wikidata.script(lambda request: Reply("{") if "1291560" in query_in(request) else wikidata.answer(request))
     for _ in range(3):
         ask()
     answers = dict(Lookup.objects.values_list("outside_id__film", "answer"))
@@ -94,3 +95,22 @@ def test_it_gives_way_to_another_process_and_to_an_import(wikidata, settings, me
     with mei.imports.create().running():
         assert ask().pause
     assert wikidata.queries == []
+
+
+@pytest.mark.parametrize("status", [403, 404, 503])
+def test_the_next_address_takes_over_and_is_remembered(fake_server, settings, status):
+    settings.WIKIDATA_URL = f"{fake_server.url}/closed, {settings.WIKIDATA_URL}"
+    fake_server.on("/closed", Reply(status=status))
+    assert ask().joined == 1
+    add_film(imdb="tt0000001")
+    assert ask().answers == {Answer.UNKNOWN: 1}
+    assert [request.path for request in fake_server.requests].count("/closed") == 1
+
+
+@pytest.mark.parametrize(("status", "then"), [(429, "/first"), (504, "/sparql")])
+def test_a_slow_address_is_left_after_the_wait_but_a_rate_limit_is_not_dodged(fake_server, settings, status, then):
+    settings.WIKIDATA_URL = f"{fake_server.url}/first {settings.WIKIDATA_URL}"
+    fake_server.on("/first", Reply(status=status))
+    assert ask().pause == 60
+    ask()
+    assert [request.path for request in fake_server.requests[:2]] == ["/first", then]

@@ -5,21 +5,14 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from moviesite.catalog.models import Country, Film, Genre, Person
+from moviesite.catalog.provenance import record_edits
 from moviesite.catalog.search import search_films
 from moviesite.ratings.services import rate_film
 from moviesite.sources.wikidata.backlog import films_waiting, next_films
-from moviesite.sources.wikidata.management.commands import enrich_films
 from moviesite.sources.wikidata.models import Answer, Enrichment, Lookup
 from tests.fake_server import Reply
 from tests.recommender.services.test_reference import movielens  # noqa: F401
-from tests.sources.wikidata.conftest import CONTACT, TOTORO, add_film, ask, end_wait
-
-
-@pytest.fixture
-def sleeps(monkeypatch):
-    slept = []
-    monkeypatch.setattr(enrich_films, "sleep", lambda seconds: (slept.append(seconds), end_wait()))
-    return slept
+from tests.sources.wikidata.conftest import CONTACT, TOTORO, add_film, ask
 
 
 def names(labels):
@@ -85,16 +78,18 @@ def test_any_one_id_brings_the_others_with_names_and_facts_in_both_languages(sou
     assert films_waiting() == 0
 
 
-def test_what_a_film_has_is_not_replaced_and_what_the_catalogue_has_is_used_again():
+def test_only_an_admins_edits_and_the_films_fame_stand_and_what_the_catalogue_has_is_used_again():
     film = add_film("豆豆龙", douban="1291560")
-    Film.objects.update(year=2018)
+    Film.objects.update(year=2018, fame=5)
+    record_edits(film.pk, ["title_zh"])
     film.directors.add(Person.objects.create(name_en="Somebody Else"))
     japan, buddy = Country.objects.create(name_zh="日本"), Genre.objects.create(name_en="Buddy")
 
     ask()
 
     film.refresh_from_db()
-    assert (film.title_zh, film.year, names(film.directors)) == ("豆豆龙", 2018, [("Somebody Else", "")])
+    assert (film.title_zh, film.fame, film.year) == ("豆豆龙", 5, 1988)
+    assert names(film.directors) == [("Hayao Miyazaki", "宫崎骏")]
     assert film.countries.get(name_en="Japan") == japan
     assert buddy in film.genres.all()
 
@@ -121,7 +116,7 @@ def test_odd_labels_are_made_fit_to_store(wikidata):
 DOUBTS = {
     "the Douban id is claimed twice": ({}, {"douban": ["1291560"]}, {}),
     "the IMDb id is claimed twice": ({}, {"imdb": ["tt0096283"]}, {}),
-    "the item is no film": ({"is_film": False}, {}, {}),
+    "the item is no film": ({"classes": ["Q571"]}, {}, {}),
     "the item covers two films": ({"imdb": ["tt0096283", "tt0000002"]}, {}, {}),
     "only a TMDB id agrees": ({"imdb": []}, {}, {"tmdb": "8392"}),
     "the other film has another Douban id": ({}, {}, {"douban": "777"}),

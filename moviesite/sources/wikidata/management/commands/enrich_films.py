@@ -1,20 +1,16 @@
 from argparse import ArgumentParser
 from collections import Counter
-from time import sleep
+from itertools import islice
 from typing import Any
 
-from django.conf import settings
-
 from moviesite.core.commands import SiteCommand, whole_number
-from moviesite.core.errors import InputError
-from moviesite.sources.wikidata.backlog import films_waiting, waiting_ids
-from moviesite.sources.wikidata.enriching import checked_contact, run_slice
-from moviesite.sources.wikidata.models import Answer, Enrichment
+from moviesite.sources.wikidata.backlog import films_waiting
+from moviesite.sources.wikidata.enriching import run_slice
+from moviesite.sources.wikidata.models import Answer
+from moviesite.sources.wikidata.terminal import answered_slices, contact_for_command
 
 # Wikidata itself stops a query after a minute.
 SECONDS_PER_SLICE = 70
-MOST_FAILURES = 3
-LONGEST_SLEEP = 300
 
 
 class Command(SiteCommand):
@@ -27,11 +23,7 @@ class Command(SiteCommand):
         )
 
     def handle(self, contact: str | None, batches: int, **options: Any) -> None:
-        if not settings.WIKIDATA_URL:
-            raise InputError("MOVIESITE_WIKIDATA_URL is empty, so this site never asks Wikidata.")
-        if not (contact := contact or Enrichment.current().contact or settings.PUBLIC_URL):
-            raise InputError("Wikidata requires a contact. Give your e-mail or web address with --contact.")
-        contact = checked_contact(contact)
+        contact = contact_for_command(contact)
         self.answers, self.joined = Counter[Answer](), 0
         try:
             self.ask(contact, batches)
@@ -42,21 +34,10 @@ class Command(SiteCommand):
             self.note("A running site will retrain by itself. Otherwise run `precompute_recommendations`.")
 
     def ask(self, contact: str, batches: int) -> None:
-        total, failures = films_waiting(), 0
+        total = max(films_waiting(), 1)
+        slices = answered_slices(self, lambda: run_slice(contact, SECONDS_PER_SLICE), lambda: films_waiting() > 0)
         with self.progress() as report:
-            while (done := run_slice(contact, SECONDS_PER_SLICE)).pause is not None:
+            for done in islice(slices, batches):
                 self.answers += done.answers
                 self.joined += done.joined
-                if done.answers:
-                    batches, failures = batches - 1, 0
-                    report(f"Asked about {self.answers.total()} films", min(self.answers.total() / max(total, 1), 1))
-                failures += bool(done.error)
-                is_last = not batches or not waiting_ids().exists()
-                if is_last and not done.error:
-                    return
-                if is_last or failures == MOST_FAILURES or done.pause > LONGEST_SLEEP:
-                    cause = Enrichment.current().error
-                    raise InputError(f"{cause} Nothing is lost: run this again in {done.pause:.0f} s or later.")
-                if not done.answers:
-                    self.note(f"{done.error} Waiting {done.pause:.0f} s.".strip())
-                sleep(done.pause)
+                report(f"Asked about {self.answers.total()} films", min(self.answers.total() / total, 1))
