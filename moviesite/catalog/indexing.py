@@ -9,7 +9,7 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from moviesite.catalog.models import Alias, Film, NameChange, NameKey, Person
-from moviesite.catalog.names import fold
+from moviesite.catalog.titles import stored_keys
 from moviesite.db.bulk import batches, insert_rows
 
 LONGEST_LOG = 4000
@@ -20,7 +20,8 @@ def index_names(film_ids: Iterable[int]) -> None:
     for batch in batches(film_ids):
         titles = Film.objects.filter(pk__in=batch).values_list("pk", "title_zh", "title_en", "original_title")
         aliases = Alias.objects.filter(film__in=batch).values_list("film", "name")
-        keys = {(film_id, fold(str(name))) for film_id, *names in [*titles, *aliases] for name in names if name}
+        named = ((film_id, str(name)) for film_id, *names in [*titles, *aliases] for name in names if name)
+        keys = {(film_id, key) for film_id, name in named for key in stored_keys(name)}
         NameKey.objects.filter(film__in=batch).delete()
         insert_rows(NameKey, ["film_id", "key"], sorted(keys))
         log_films(batch)

@@ -9,14 +9,16 @@ from django.utils.translation import gettext as _
 from moviesite.catalog.indexing import index_names
 from moviesite.catalog.models import Alias, Film, OutsideId
 from moviesite.catalog.names import fold
+from moviesite.catalog.provenance import ALIASES, IDS
 from moviesite.db.bulk import batches, insert_rows
+from moviesite.imports.candidates import Candidate
 from moviesite.imports.contributions.listing import adopt
 from moviesite.imports.labels import LABELS, Labeller
-from moviesite.imports.matching import Candidate, Found, Matcher
-from moviesite.imports.rows import FilmRow
+from moviesite.imports.matching import COMPARED_LABELS, Found, Matcher
+from moviesite.imports.rows import FilmRow, Name
 
 FILMS_PER_BATCH = 2500
-FACTS = ["title_en", "title_zh", "original_title", "year", "summary_en", "summary_zh"]
+FACTS = ["title_en", "title_zh", "original_title", "year", "summary_en", "summary_zh", "minutes"]
 
 
 def title_of(film: FilmRow) -> str:
@@ -31,6 +33,8 @@ class StoredFilms:
         self.add_ambiguous = add_ambiguous
         self.ids: dict[FilmRow, int] = {}
         self.ambiguous: dict[FilmRow, list[Film]] = {}
+        self.uncertain: dict[FilmRow, Film] = {}  # rows that were joined to a film that is only likely
+        self.kept_apart: dict[FilmRow, Film] = {}  # rows that became a new film, with the one that they resemble
         self.added = 0
         self.labeller = Labeller()
 
@@ -52,13 +56,15 @@ class StoredFilms:
         matcher, additions, put_off = self.matcher_for(rows), Additions(), []
         matched: dict[FilmRow, Film] = {}
         for row in rows:
-            found, is_loose, is_contested = self.find(row, matcher)
-            if is_loose and not take_loose:
+            found = self.find(row, matcher)
+            if found.is_loose and not take_loose:
                 put_off.append(row)
-            elif len(found) > 1 or is_contested:
-                self.ambiguous[row] = [candidate.film for candidate in found]
-            elif found or row.names:
-                candidate = found[0] if found else self.new_candidate(row, matcher)
+            elif self.is_ambiguous(found):
+                self.ambiguous[row] = [candidate.film for candidate in found.choices]
+            elif found.candidates or row.names:
+                candidate = found.candidates[0] if found.candidates else self.new_candidate(row, matcher)
+                if found.is_loose and found.choices:
+                    (self.uncertain if found.candidates else self.kept_apart)[row] = found.choices[0].film
                 self.take(candidate, row, matcher, additions)
                 matched[row] = candidate.film
         new = additions.save()
@@ -66,19 +72,22 @@ class StoredFilms:
         self.ids.update((row, film.pk) for row, film in matched.items())
         self.record(matched, new)
         for relation in LABELS:
-            named = {film.pk: names for row, film in additions.rows.items() if (names := getattr(row, relation))}
-            self.labeller.add(relation, named)
+            self.labeller.add(relation, additions.labels(relation))
         return put_off
 
     def matcher_for(self, rows: Sequence[FilmRow]) -> Matcher:
         return Matcher(rows)
+
+    def is_ambiguous(self, found: Found) -> bool:
+        """An operator cannot be asked, so a row that only resembles a film becomes a new one, and is reported."""
+        return len(found.candidates) > 1
 
     def find(self, row: FilmRow, matcher: Matcher) -> Found:
         found = matcher.find(row)
         if len(found.candidates) > 1 and self.add_ambiguous:
             # A film with no id is the one that this row was given last time.
             bare = (one for one in found.candidates if not one.ids and one.film.year == row.year)
-            return Found(sorted(bare, key=lambda one: one.film.pk or 0)[-1:], found.is_loose)
+            return Found(sorted(bare, key=lambda one: one.film.pk or 0)[-1:], found.certainty)
         return found
 
     def new_candidate(self, row: FilmRow, matcher: Matcher) -> Candidate:
@@ -117,28 +126,51 @@ def store_films(rows: Iterable[FilmRow], *, add_ambiguous: bool = False) -> Stor
 
 @dataclass
 class Additions:
-    rows: dict[FilmRow, Film] = field(default_factory=dict)
+    rows: dict[FilmRow, Candidate] = field(default_factory=dict)
     changed: dict[Candidate, None] = field(default_factory=dict)  # an ordered set
     aliases: list[tuple[Film, str]] = field(default_factory=list)
     ids: list[tuple[Film, str, str]] = field(default_factory=list)
 
     def fill_in(self, candidate: Candidate, row: FilmRow, matcher: Matcher) -> None:
-        film = self.rows[row] = candidate.film
-        for fact, value in zip(FACTS, (*row.title, row.original_title, row.year, *row.summary), strict=True):
-            if value and not getattr(film, fact):
-                setattr(film, fact, value)
-                self.changed[candidate] = None
-        for name in row.names:
-            if (key := fold(name)) not in candidate.keys:
-                matcher.add_key(candidate, key)
-                self.changed[candidate] = None
-                if name not in (film.title_en, film.title_zh, film.original_title):
-                    self.aliases.append((film, name))
+        """What an admin has corrected or emptied stays as it is."""
+        self.rows[row] = candidate
+        self.add_facts(candidate, row)
+        self.add_names(candidate, row)
         # Chosen before any is added, because a film that was once two has two ids of one kind.
         for outside_id in [one for one in row.ids if not candidate.conflicts_with([one])]:
-            if outside_id not in matcher.by_id:
+            if outside_id not in matcher.by_id and IDS not in candidate.corrected:
                 matcher.add_id(candidate, outside_id)
-                self.ids.append((film, *outside_id))
+                self.ids.append((candidate.film, *outside_id))
+        for relation in COMPARED_LABELS:
+            if not getattr(candidate, relation):
+                setattr(candidate, relation, list(getattr(row, relation)))
+        matcher.index(candidate)
+
+    def add_facts(self, candidate: Candidate, row: FilmRow) -> None:
+        film, values = candidate.film, (*row.title, row.original_title, row.year, *row.summary, row.minutes)
+        for fact, value in zip(FACTS, values, strict=True):
+            if value and not getattr(film, fact) and fact not in candidate.corrected:
+                setattr(film, fact, value)
+                self.changed[candidate] = None
+        if row.kind and not film.kind_is_certain:
+            film.kind, film.kind_is_certain = row.kind, True
+            self.changed[candidate] = None
+
+    def add_names(self, candidate: Candidate, row: FilmRow) -> None:
+        film, keys = candidate.film, candidate.keys
+        for name in row.names:
+            is_title = name in (film.title_en, film.title_zh, film.original_title)
+            if fold(name) not in keys and (is_title or ALIASES not in candidate.corrected):
+                keys.add(fold(name))
+                candidate.names.append(name)
+                self.changed[candidate] = None
+                if not is_title:
+                    self.aliases.append((film, name))
+
+    def labels(self, relation: str) -> dict[int, tuple[Name, ...]]:
+        """By film, once they are saved."""
+        open_rows = ((row, one) for row, one in self.rows.items() if relation not in one.corrected)
+        return {one.film.pk: names for row, one in open_rows if (names := getattr(row, relation))}
 
     def save(self) -> list[Film]:
         """Return the films that are new."""
@@ -146,7 +178,8 @@ class Additions:
         new = [film for film in films if film.pk is None]
         old = [film for film in films if film.pk is not None]
         Film.objects.bulk_create(new)
-        Film.objects.bulk_create(old, update_conflicts=True, unique_fields=["id"], update_fields=FACTS)
+        columns = [*FACTS, "kind", "kind_is_certain"]
+        Film.objects.bulk_create(old, update_conflicts=True, unique_fields=["id"], update_fields=columns)
         insert_rows(Alias, ["film_id", "name"], [(film.pk, name) for film, name in self.aliases])
         insert_rows(OutsideId, ["film_id", "source", "value"], [(film.pk, *outside) for film, *outside in self.ids])
         index_names(film.pk for film in films)

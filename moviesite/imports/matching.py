@@ -1,34 +1,65 @@
-"""Which film a row means: by id, then by name and year, then by name and a year either side."""
+"""Which film a row means, and how surely: by id, or else by names and facts as `catalog.likeness` weighs them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from moviesite.catalog.likeness import MOST_YEARS_APART, Certainty, compare, match_names, years_apart
 from moviesite.catalog.models import Film, NameKey, OutsideId, Source
 from moviesite.catalog.names import fold
+from moviesite.catalog.titles import keys_to_look_up, read_title
 from moviesite.db.bulk import batches
+from moviesite.imports.candidates import Candidate, describe_row, load_candidates
 from moviesite.imports.rows import FilmRow
 
-
-@dataclass(eq=False)
-class Candidate:
-    """A film in the catalogue or, while it has no key, one that this import will add."""
-
-    film: Film
-    keys: set[str] = field(default_factory=set)
-    ids: set[tuple[str, str]] = field(default_factory=set)
-
-    def conflicts_with(self, ids: Sequence[tuple[str, str]]) -> bool:
-        """Two different ids of one kind are two films."""
-        sources = {source for source, _ in self.ids}
-        return any(source in sources and (source, value) not in self.ids for source, value in ids)
+COMPARED_LABELS = ["directors", "cast", "countries"]
+# More films than this, in about one year, share only a name like “Untitled”.
+MOST_NAMESAKES = 50
 
 
 class Found(NamedTuple):
-    candidates: list[Candidate]  # none means a new film, and several an ambiguous row
-    is_loose: bool = False  # the year is one out, or unknown
-    is_contested: bool = False  # another row has as good a claim, so that even one candidate is ambiguous
+    candidates: list[Candidate]  # one is the row's film, several are an ambiguous row, and none a new film
+    certainty: Certainty = Certainty.SURE
+    possible: Sequence[Candidate] = ()  # where there is no candidate: films too doubtful to join without asking
+
+    @property
+    def is_loose(self) -> bool:
+        return self.certainty < Certainty.SURE
+
+    @property
+    def choices(self) -> list[Candidate]:
+        return [*self.candidates, *self.possible]
+
+    def without(self, unwanted: Iterable[Candidate]) -> "Found":
+        gone = set(unwanted)
+        candidates, possible = ([one for one in films if one not in gone] for films in (self.candidates, self.possible))
+        return Found(candidates, self.certainty, possible) if candidates or possible else Found([])
+
+    def in_doubt(self) -> "Found":
+        return Found([], Certainty.POSSIBLE, self.choices) if self.choices else self
+
+
+class Namesakes:
+    """Films that share a key, grouped by year and by the sources of their ids.
+
+    A row passes over whole groups, so thousands of films with one title and different ids cost it nothing.
+    """
+
+    def __init__(self) -> None:
+        self.groups: dict[tuple[int | None, frozenset[str]], dict[Candidate, None]] = {}
+
+    def add(self, candidate: Candidate) -> None:
+        for group in self.groups.values():
+            group.pop(candidate, None)
+        self.groups.setdefault((candidate.film.year, candidate.sources), {})[candidate] = None
+
+    def open_to(self, row: FilmRow) -> Iterator[Candidate]:
+        """Those from about its year that have no id from any of its sources."""
+        for (year, sources), group in self.groups.items():
+            is_near = not (year and row.year) or abs(year - row.year) <= MOST_YEARS_APART
+            if is_near and sources.isdisjoint(source for source, _value in row.ids):
+                yield from group
 
 
 class Matcher:
@@ -36,28 +67,32 @@ class Matcher:
 
     def __init__(self, rows: Sequence[FilmRow], member_id: int | None = None) -> None:
         """Unlisted films are hidden, except this member's own."""
-        self.hidden: set[int] = set()
-        self.by_pk: dict[int, Candidate] = {}
-        self.by_id: dict[tuple[str, str], Candidate] = {}
-        self.by_key: defaultdict[str, set[Candidate]] = defaultdict(set)
-        for batch in batches(sorted(related_films(rows))):
-            self.by_pk.update((pk, Candidate(film)) for pk, film in Film.objects.in_bulk(batch).items())
-            if unlisted := [pk for pk in batch if not self.by_pk[pk].film.listed]:
-                own = Film.objects.open_to(member_id).filter(pk__in=unlisted).values_list("pk", flat=True)
-                self.hidden.update(set(unlisted).difference(own))
-            for film_id, key in NameKey.objects.filter(film__in=batch).values_list("film", "key"):
-                self.add_key(self.by_pk[film_id], key)
-            outside_ids = OutsideId.objects.filter(film__in=batch)
-            for film_id, source, value in outside_ids.values_list("film", "source", "value"):
-                self.add_id(self.by_pk[film_id], (source, value))
+        relations = [relation for relation in COMPARED_LABELS if any(getattr(row, relation) for row in rows)]
+        self.by_pk = load_candidates(related_films(rows), relations)
+        self.by_id = {outside_id: one for one in self.by_pk.values() for outside_id in one.ids}
+        self.claimed: defaultdict[tuple[str, str], list[Candidate]] = defaultdict(list)
+        self.by_key: defaultdict[str, Namesakes] = defaultdict(Namesakes)
+        self.hidden = {pk for pk, candidate in self.by_pk.items() if not candidate.film.listed}
+        for unlisted in batches(sorted(self.hidden)):
+            self.hidden -= set(Film.objects.open_to(member_id).filter(pk__in=unlisted).values_list("pk", flat=True))
+        for candidate in self.by_pk.values():
+            self.index(candidate)
 
-    def add_key(self, candidate: Candidate, key: str) -> None:
-        candidate.keys.add(key)
-        self.by_key[key].add(candidate)
+    def index(self, candidate: Candidate) -> None:
+        """Call it again when the film gains a name, a year or an id."""
+        for key in title_keys(candidate.names):
+            self.by_key[key].add(candidate)
 
     def add_id(self, candidate: Candidate, outside_id: tuple[str, str]) -> None:
         candidate.ids.add(outside_id)
         self.by_id[outside_id] = candidate
+
+    def claim_ids(self, candidate: Candidate, ids: Iterable[tuple[str, str]]) -> None:
+        """Ids that a member's earlier files gave the film. They are not stored, but they tell namesakes apart."""
+        for outside_id in set(ids) - candidate.ids:
+            candidate.ids.add(outside_id)
+            self.claimed[outside_id].append(candidate)
+        self.index(candidate)
 
     def find(self, row: FilmRow) -> Found:
         """Among the films that are not hidden."""
@@ -65,29 +100,53 @@ class Matcher:
 
     def unlisted_twin(self, row: FilmRow) -> Candidate | None:
         """The hidden film that a row with no other film surely means. Nobody can be asked about it."""
-        found, is_loose, _is_contested = self.find_among(row, hidden=True) if self.hidden else Found([])
-        return min(found, key=lambda one: one.film.pk) if found and not is_loose else None
+        found = self.find_among(row, hidden=True) if self.hidden else Found([])
+        return None if found.is_loose else min(found.candidates, key=lambda one: one.film.pk, default=None)
 
     def find_among(self, row: FilmRow, *, hidden: bool) -> Found:
-        keys = set(map(fold, row.names))
-        for trust, outside_id in enumerate(row.ids):
-            found = self.by_id.get(outside_id)
+        with_an_id = [self.by_id.get(outside_id) for outside_id in row.ids]
+        for trust, (found, (source, _value)) in enumerate(zip(with_an_id, row.ids, strict=True)):
             if found is None or (found.film.pk in self.hidden) != hidden or found.conflicts_with(row.ids[:trust]):
                 continue
             # Each MovieLens set numbers its films afresh, so that id alone proves nothing.
-            if outside_id[0] != Source.MOVIELENS or keys & found.keys:
+            if source != Source.MOVIELENS or not found.keys.isdisjoint(map(fold, row.names)):
                 return Found([found])
-        named = [one for one in set().union(*(self.by_key[key] for key in keys)) if not one.conflicts_with(row.ids)]
-        named = [one for one in named if (one.film.pk in self.hidden) == hidden]
-        if exact := [one for one in named if one.film.year == row.year]:
-            return Found(exact)
-        near = [one for one in named if not (row.year and one.film.year) or abs(row.year - one.film.year) == 1]
-        return Found(near, is_loose=bool(near))
+        named = dict.fromkeys(filter(None, with_an_id))
+        named.update((one, None) for outside_id in row.ids for one in self.claimed.get(outside_id, ()))
+        is_crowded = False
+        for key in sorted(title_keys(row.names) & self.by_key.keys()):
+            namesakes = (one for one in self.by_key[key].open_to(row) if (one.film.pk in self.hidden) == hidden)
+            first = list(islice(namesakes, MOST_NAMESAKES + 1))
+            is_crowded |= len(first) > MOST_NAMESAKES and key in map(fold, row.names)
+            named.update(dict.fromkeys(first))
+        allowed = [one for one in named if (one.film.pk in self.hidden) == hidden and not one.conflicts_with(row.ids)]
+        best = best_matches(row, allowed)
+        return best.in_doubt() if is_crowded and len(best.candidates) == 1 else best
+
+
+def best_matches(row: FilmRow, candidates: Sequence[Candidate]) -> Found:
+    if not candidates:
+        return Found([])
+    new, ranked = describe_row(row), defaultdict(list)
+    for candidate in candidates:
+        known = candidate.describe()
+        certainty = compare(new, known)
+        # Among sure matches, the one with the row's very name and year wins. Lesser ones are not ranked.
+        closeness = (years_apart(new, known) == 0, match_names(new, known)) if certainty == Certainty.SURE else ()
+        ranked[certainty, closeness].append(candidate)
+    (certainty, _closeness), best = max(ranked.items(), key=lambda item: item[0])
+    if certainty == Certainty.DIFFERENT:
+        return Found([])
+    return Found(best).in_doubt() if certainty == Certainty.POSSIBLE else Found(best, certainty)
+
+
+def title_keys(names: Iterable[str]) -> set[str]:
+    return {key for name in names for key in read_title(name).keys}
 
 
 def related_films(rows: Sequence[FilmRow]) -> set[int]:
     film_ids: set[int] = set()
-    for keys in batches({fold(name) for row in rows for name in row.names}):
+    for keys in batches({key for row in rows for name in row.names for key in keys_to_look_up(name)}):
         film_ids.update(NameKey.objects.filter(key__in=keys).values_list("film", flat=True))
     for source in Source.values:
         for values in batches({value for row in rows for kind, value in row.ids if kind == source}):

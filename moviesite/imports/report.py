@@ -8,6 +8,10 @@ from moviesite.ratings.bulk import Outcome
 PROBLEMS_LISTED = 200
 
 
+def taken_to_be(title: str, film: str) -> str:
+    return _("“%(title)s” was taken to be %(film)s.") % {"title": title, "film": film}
+
+
 @dataclass
 class ImportReport:
     """Plain values, so that it can be kept as JSON and read out in either language."""
@@ -26,6 +30,8 @@ class ImportReport:
     ignored_columns: list[str] = field(default_factory=list)
     unread_dates: list[int] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    uncertain: list[tuple[str, str]] = field(default_factory=list)  # a row's title, and its film's
+    kept_apart: list[tuple[str, str]] = field(default_factory=list)  # a new film's title, and one that it resembles
 
     @property
     def changed_anything(self) -> bool:
@@ -53,7 +59,18 @@ class ImportReport:
             )
         elif self.reference_ratings:
             lines.append(_("Reference ratings: these %(reference_ratings)d were already loaded.") % counts)
-        return lines + self.remarks()
+        return lines + self.doubts() + self.remarks()
+
+    def doubts(self) -> list[str]:
+        lines = []
+        if self.uncertain:
+            lines.append(_("Matches that are likely but not certain: %(count)d.") % {"count": len(self.uncertain)})
+            lines += [taken_to_be(*titles) for titles in self.uncertain[:PROBLEMS_LISTED]]
+        if self.kept_apart:
+            lines.append(_("New films that may be duplicates: %(count)d.") % {"count": len(self.kept_apart)})
+            message = _("“%(title)s” was added, but resembles %(film)s.")
+            lines += [message % {"title": title, "film": film} for title, film in self.kept_apart[:PROBLEMS_LISTED]]
+        return lines
 
     def remarks(self) -> list[str]:
         lines = []

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
-from moviesite.imports.films import StoredFilms, store_films
+from moviesite.imports.films import StoredFilms, store_films, title_of
 from moviesite.imports.report import ImportReport
 from moviesite.imports.rows import Problem, Sheet
 from moviesite.ratings.bulk import store_marks
@@ -40,7 +40,12 @@ def members_with_accounts() -> set[int]:
 
 
 def films_report(films: StoredFilms) -> ImportReport:
-    return ImportReport(films=len(set(films.ids.values())), films_added=films.added)
+    return ImportReport(
+        films=len(set(films.ids.values())),
+        films_added=films.added,
+        uncertain=[(title_of(row), str(film)) for row, film in films.uncertain.items()],
+        kept_apart=[(title_of(row), str(film)) for row, film in films.kept_apart.items()],
+    )
 
 
 def add_members(names: list[str], origin: Member.Origin, report: ImportReport) -> list[int]:

@@ -9,9 +9,10 @@ from django.utils.translation import gettext as _
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import fold
 from moviesite.db.bulk import batches, insert_rows
+from moviesite.imports.candidates import Candidate
 from moviesite.imports.films import Additions, StoredFilms, title_of
 from moviesite.imports.histories.rows import History, LeftOut
-from moviesite.imports.matching import Candidate, Found, Matcher
+from moviesite.imports.matching import Found, Matcher
 from moviesite.imports.members.records import BY_NAME, Row, film_key, left_out, row_digest
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow, Outcome
 from moviesite.imports.rows import FilmRow
@@ -35,6 +36,7 @@ class MemberFilms(StoredFilms):
         self.by_key: defaultdict[str, set[int]] = defaultdict(set)
         self.claimed_ids: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
         self.claimed_years: dict[int, int | None] = {}  # of each film that this file has named
+        self.claimed_names: defaultdict[int, set[str]] = defaultdict(set)
         self.contested: set[FilmRow] = set()
         self.unshared: set[int] = set()
         self.public: set[FilmRow] = set()
@@ -84,29 +86,40 @@ class MemberFilms(StoredFilms):
 
     def claim(self, film_id: int, row: FilmRow) -> None:
         self.claimed_ids[film_id].update(row.ids)
+        self.claimed_names[film_id].update(map(fold, row.names))
         self.claimed_years[film_id] = row.year or self.claimed_years.get(film_id)
 
     def matcher_for(self, rows: Sequence[FilmRow]) -> Matcher:
         matcher = Matcher(rows, self.job.member_id)
         for film_id, candidate in matcher.by_pk.items():
-            candidate.ids.update(self.claimed_ids.get(film_id, ()))
+            if ids := self.claimed_ids.get(film_id):
+                matcher.claim_ids(candidate, ids)
         own = unshared_films(self.job.member_id).values_list("film", flat=True)
         self.unshared = {film_id for batch in batches(matcher.by_pk) for film_id in own.filter(film__in=batch)}
         return matcher
 
     def find(self, row: FilmRow, matcher: Matcher) -> Found:
-        found, is_loose, _is_contested = matcher.find(row)
-        if any(one.ids.intersection(row.ids) for one in found):
-            return Found(found, is_loose)
+        found = matcher.find(row)
+        if any(one.ids.intersection(row.ids) for one in found.candidates):
+            return found
         if self.distinct:
-            found = [one for one in found if one.film.pk and one.film.pk not in self.claimed_years]
-        elif is_loose and row.year:
-            # One file does not give one film two years.
-            found = [one for one in found if self.claimed_year(one) in (None, row.year)]
-        return Found(found, is_loose, bool(found) and row in self.contested)
+            taken = [one for one in found.candidates if not one.film.pk or one.film.pk in self.claimed_years]
+            found = found.without([*taken, *found.possible])
+        elif row.year:
+            found = found.without(one for one in found.choices if self.is_taken(one, row, is_loose=found.is_loose))
+        return found.in_doubt() if row in self.contested else found
 
-    def claimed_year(self, candidate: Candidate) -> int | None:
-        return self.claimed_years.get(candidate.film.pk) if candidate.film.pk else candidate.film.year
+    def is_taken(self, candidate: Candidate, row: FilmRow, *, is_loose: bool) -> bool:
+        """One file does not give one film two years, or two titles that are only alike."""
+        film = candidate.film
+        year = self.claimed_years.get(film.pk) if film.pk else film.year
+        if year is None or not (is_loose or film.year != row.year):
+            return False
+        names = self.claimed_names[film.pk] if film.pk else candidate.keys
+        return year != row.year or names.isdisjoint(map(fold, row.names))
+
+    def is_ambiguous(self, found: Found) -> bool:
+        return len(found.candidates) > 1 or bool(found.possible)
 
     def take(self, candidate: Candidate, row: FilmRow, matcher: Matcher, additions: Additions) -> None:
         film_id = candidate.film.pk

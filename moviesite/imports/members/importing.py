@@ -11,6 +11,7 @@ from moviesite.accounts.models import Member
 from moviesite.core.errors import InputError
 from moviesite.db.bulk import batches, collector_paused
 from moviesite.imports.deletions import deletions_explained
+from moviesite.imports.films import title_of
 from moviesite.imports.histories import own, read_history
 from moviesite.imports.histories.rows import History, HistoryRow
 from moviesite.imports.members import marks
@@ -64,7 +65,8 @@ def store_history(job: HistoryImport, history: History) -> None:
             store_list(job, film_list, films)
         except InputError as error:
             notes.append(f"{film_list.name}: {error}")
-    recount(job, notes=notes)
+    uncertain = [(title_of(row), str(film), film.pk) for row, film in films.uncertain.items()]
+    recount(job, notes=notes, uncertain=[*HistoryReport.of(job).uncertain, *uncertain])
 
 
 @transaction.atomic

@@ -20,6 +20,7 @@ class HistoryReport:
     lists: int = 0
     entries_left_out: int = 0
     notes: list[str] = field(default_factory=list)
+    uncertain: list[tuple[str, str, int]] = field(default_factory=list)  # a row's title, and its film's title and id
     kept: int = 0  # marks and lists that undoing left alone
 
     @classmethod

@@ -30,7 +30,7 @@ def doubts(job: HistoryImport, records: Iterable[ImportedRow]) -> list[Doubt]:
         return []
     matcher = MemberFilms(job).matcher_for([row.film for row in rows])
     return [
-        Doubt(record, row, sorted(one.film.pk for one in matcher.find(row.film).candidates))
+        Doubt(record, row, sorted(one.film.pk for one in matcher.find(row.film).choices))
         for record, row in zip(records, rows, strict=True)
     ]
 

@@ -6,7 +6,7 @@ import re
 YEAR = re.compile(r"\s*\((18[7-9][0-9]|(?:19|20)[0-9]{2})(?:[-–]\s*(?:[0-9]{4})?)?\)(?:\s*\(V\))?$")
 LAST_BRACKET = re.compile(r"(?<=\S)\s+\(((?:[^()]|\([^()]*\))+)\)$")
 ALSO_KNOWN_AS = re.compile(r"^(?:a\.k\.a\.|aka)\s+")
-TRAILING_ARTICLE = re.compile(r"(.+), (The|An?|Les?|La|L'|El|Il|Der|Das)")
+TRAILING_ARTICLE = re.compile(r"(.+), (The|An?|Les?|Las?|Los|L'|El|Il|Der|Die|Das)")
 
 
 def split_year(text: str) -> tuple[str, int | None]:
@@ -26,6 +26,7 @@ def split_names(title: str) -> list[str]:
 
 def article_first(name: str) -> str:
     found = TRAILING_ARTICLE.fullmatch(name)
-    if not found:
+    # In a list of words, Die is English: Eat, Sleep, Die.
+    if not found or (found[2] == "Die" and "," in found[1]):
         return name
     return found[2] + found[1] if found[2].endswith("'") else f"{found[2]} {found[1]}"

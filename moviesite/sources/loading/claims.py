@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from moviesite.catalog.models import LoadedRow, Source
 from moviesite.catalog.names import is_chinese
-from moviesite.imports.matching import Candidate, Matcher
+from moviesite.imports.candidates import Candidate
+from moviesite.imports.matching import Matcher
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.merging.duplicates import conflicts
 
@@ -20,7 +21,7 @@ class Claim(NamedTuple):
 def claim_films(rows: Mapping[str, FilmRow], earlier: Mapping[str, int]) -> dict[str, Claim]:
     """Rows and their earlier films are by key."""
     matcher = Matcher(list(rows.values()))
-    found = {key: matcher.find(row).candidates for key, row in rows.items()}
+    found = {key: matcher.find(row).choices for key, row in rows.items()}
     copies = {key: copies_of(row, matcher) if found[key] or matcher.hidden else [] for key, row in rows.items()}
     wanted = Counter(copy.film.pk for some in copies.values() for copy in some)
     # A source lists a film once, so the film of one of its rows is not another's.
@@ -57,7 +58,7 @@ def copies_of(row: FilmRow, matcher: Matcher) -> list[Candidate]:
     copies: dict[Candidate, None] = {}
     for part in dict.fromkeys(parts_of(row)):
         found = matcher.find(part)
-        if len(found.candidates) == 1 and not (found.is_loose or found.is_contested):
+        if len(found.candidates) == 1 and not found.is_loose:
             copies[found.candidates[0]] = None
         if twin := matcher.unlisted_twin(part):
             copies[twin] = None

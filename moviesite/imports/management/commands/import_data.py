@@ -10,6 +10,7 @@ from moviesite.imports.members.importing import import_now
 from moviesite.imports.members.report import LEFT_OUT, HistoryReport, rows_with
 from moviesite.imports.models import HistoryImport, Outcome
 from moviesite.imports.readers.cells import DateOrder
+from moviesite.imports.report import taken_to_be
 from moviesite.imports.services import import_path
 
 
@@ -46,6 +47,8 @@ class Command(SiteCommand):
         for outcome in reversed(LEFT_OUT):
             for row in rows_with(job, outcome):
                 self.note(f"{outcome.label}, {row}")
+        for title, film, _film_id in report.uncertain:
+            self.note(taken_to_be(title, film))
         for line in (f"{report.format}, {report.summary()}", *report.remarks()):
             self.note(line)
         if rows_with(job, Outcome.AMBIGUOUS).exists():

@@ -1,0 +1,149 @@
+"""Whether two descriptions are of one film, by their names and facts. A wrong join is worse than a duplicate."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from enum import IntEnum
+from functools import lru_cache
+from itertools import product
+
+from moviesite.catalog.models import Film
+from moviesite.catalog.names import fold, fold_words, is_chinese
+from moviesite.catalog.titles import Title
+
+MOST_YEARS_APART = 2
+# Of `SequenceMatcher.ratio`. 奉俊昊 and 奉俊浩 are this alike, and 张杨 and 张元 are not.
+ALIKE_NAMES = 0.6
+# The shorter running time as a share of the longer.
+ANOTHER_CUT, ANOTHER_FILM = 0.8, 0.45
+
+
+class Certainty(IntEnum):
+    DIFFERENT = 0
+    POSSIBLE = 1  # never joined without asking
+    LIKELY = 2  # joined, and listed in the import's report
+    SURE = 3
+
+
+class NameMatch(IntEnum):
+    NONE = 0
+    FRAGMENT = 1  # a part that proves little: Her, and The Disappearance of Eleanor Rigby: Her
+    PART = 2  # The Empire Strikes Back, and Star Wars: Episode V - The Empire Strikes Back
+    SHORT_VARIANT = 3  # Mother, and Mother! or The Mother
+    VARIANT = 4  # Guardians of the Galaxy 2, and Guardians of the Galaxy Vol. 2
+    SAME = 5
+
+
+@dataclass(eq=False)
+class Description:
+    """An empty fact is unknown, and counts neither way. People have an entry for each language."""
+
+    titles: list[Title] = field(default_factory=list)  # the main one first
+    year: int | None = None
+    minutes: int | None = None
+    kind: str = ""
+    directors: set[str] = field(default_factory=set)
+    cast: set[str] = field(default_factory=set)
+    countries: set[str] = field(default_factory=set)  # as `countries.country_key` gives them
+
+
+def compare(new: Description, known: Description) -> Certainty:
+    name, gap = match_names(new, known), years_apart(new, known)
+    if not name or (gap or 0) > MOST_YEARS_APART or are_different_works(new, known):
+        return Certainty.DIFFERENT
+    director, cast = same_people(new.directors, known.directors), same_people(new.cast, known.cast)
+    if director is False:
+        # With the same cast, it is one director under two spellings, or one of two co-directors.
+        is_alike = cast and name >= NameMatch.VARIANT and gap in (0, 1)
+        return Certainty.LIKELY if is_alike else Certainty.DIFFERENT
+    certainty = by_name_and_year(name, gap, is_confirmed=bool(director or cast))
+    if not director and Film.Kind.SERIES in (new.kind, known.kind) and new.kind != known.kind:
+        # Most titles of no stated kind are films, but Letterboxd and Douban do not mark their series.
+        certainty = min(certainty, Certainty.POSSIBLE if new.kind or gap != 0 else Certainty.LIKELY)
+    other_country = new.countries and known.countries and new.countries.isdisjoint(known.countries)
+    if not (director or cast) and (other_country or length_ratio(new, known) < ANOTHER_CUT):
+        return Certainty.POSSIBLE if certainty and not gap else Certainty.DIFFERENT
+    return certainty
+
+
+def by_name_and_year(name: NameMatch, gap: int | None, *, is_confirmed: bool) -> Certainty:
+    """`is_confirmed` means that they share a director or an actor. So do a film and its sequel."""
+    if gap == MOST_YEARS_APART:
+        return Certainty.POSSIBLE if is_confirmed and name >= NameMatch.VARIANT else Certainty.DIFFERENT
+    if name >= NameMatch.SHORT_VARIANT and is_confirmed:
+        return Certainty.SURE
+    if name >= NameMatch.VARIANT:
+        return Certainty.SURE if gap == 0 else Certainty.LIKELY
+    if gap == 0:
+        return Certainty.LIKELY if name >= NameMatch.PART else Certainty.POSSIBLE
+    return Certainty.POSSIBLE if name == NameMatch.SHORT_VARIANT or is_confirmed else Certainty.DIFFERENT
+
+
+def match_names(new: Description, known: Description) -> NameMatch:
+    return max((match_titles(*pair) for pair in product(new.titles, known.titles)), default=NameMatch.NONE)
+
+
+def match_titles(new: Title, known: Title) -> NameMatch:
+    if new.folded == known.folded and new.is_emphatic == known.is_emphatic:
+        return NameMatch.SAME
+    if new.folded == known.folded or new.plain == known.plain:
+        return NameMatch.VARIANT if min(new.words, known.words) > 1 else NameMatch.SHORT_VARIANT
+    if new.stem == known.stem and {new.instalment, known.instalment} == {0, 1}:
+        return NameMatch.PART
+    if new.plain in known.heads or new.plain in known.tails:
+        return NameMatch.PART if new.words > 1 else NameMatch.FRAGMENT
+    if known.plain in new.tails:
+        return NameMatch.PART if known.words > 1 else NameMatch.FRAGMENT
+    if known.plain in new.heads:
+        # A known title with a new subtitle is often a sequel or a companion piece, unless it is numbered.
+        return NameMatch.PART if known.instalment else NameMatch.FRAGMENT
+    return NameMatch.NONE
+
+
+def years_apart(first: Description, second: Description) -> int | None:
+    return abs(first.year - second.year) if first.year and second.year else None
+
+
+def length_ratio(first: Description, second: Description) -> float:
+    if not (first.minutes and second.minutes):
+        return 1
+    return min(first.minutes, second.minutes) / max(first.minutes, second.minutes)
+
+
+def are_different_works(first: Description, second: Description) -> bool:
+    """A series and its film, a short and the feature made from it, or a film and its sequel."""
+    if first.kind and second.kind and first.kind != second.kind:
+        return True
+    return length_ratio(first, second) < ANOTHER_FILM or is_sequel(first, second) or is_sequel(second, first)
+
+
+def is_sequel(later: Description, earlier: Description) -> bool:
+    """Within one year only the main title counts, because other names may number a franchise differently."""
+    for title in later.titles[: 1 if later.year == earlier.year else None]:
+        if title.instalment > 1:
+            numbers = {other.instalment for other in earlier.titles if other.stem == title.stem}
+            if numbers and title.instalment not in numbers:
+                return True
+    return False
+
+
+def same_people(first: Iterable[str], second: Iterable[str]) -> bool | None:
+    """True if they have someone in common. None if that cannot be told, as between two scripts."""
+    pairs = [(one, other) for one, other in product(first, second) if is_chinese(one) == is_chinese(other)]
+    if any(name_words(one) == name_words(other) or fold(one) == fold(other) for one, other in pairs):
+        return True
+    return False if pairs and not any(may_be_one_person(*pair) for pair in pairs) else None
+
+
+@lru_cache(maxsize=50_000)
+def name_words(name: str) -> frozenset[str]:
+    """In no order, since Wong Kar-wai is also Kar-Wai Wong."""
+    return frozenset(fold_words(name.replace("-", "")).split())
+
+
+def may_be_one_person(first: str, second: str) -> bool:
+    """A surname alone, or another transliteration."""
+    ours, theirs = name_words(first), name_words(second)
+    if ours <= theirs or theirs <= ours or sorted(fold(first)) == sorted(fold(second)):
+        return True
+    return SequenceMatcher(None, fold(first), fold(second)).ratio() >= ALIKE_NAMES
