@@ -12,11 +12,12 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.catalog import admin as catalog_admin  # noqa: F401 (registers the film admin)
+from moviesite.catalog.facts import fact_lines
 from moviesite.catalog.models import Film, MergedFilm, Source
 from moviesite.core.errors import InputError
 from moviesite.imports.films import FACTS
 from moviesite.imports.labels import LABELS
-from moviesite.merging.duplicates import best_first, conflicts, ids_of, likely_duplicates
+from moviesite.merging.duplicates import best_first, conflicts, flagged_duplicates, ids_of, likely_duplicates
 from moviesite.merging.films import merge_films
 from moviesite.ratings.models import ReferenceScore
 from moviesite.web.admin_tools import admin_context
@@ -100,9 +101,12 @@ def valid_choices(request: HttpRequest) -> dict[str, Any]:
 
 
 def duplicates_page(number: str | None) -> dict[str, Any]:
-    page = Paginator(likely_duplicates(), PAIRS_PER_PAGE).get_page(number)
+    flagged = flagged_duplicates()
+    page = Paginator(list(dict.fromkeys([*flagged, *likely_duplicates()])), PAIRS_PER_PAGE).get_page(number)
     films = Film.objects.prefetch_related("outside_ids").in_bulk({film_id for pair in page for film_id in pair})
-    return {"page": page, "pairs": [(films[first], films[second]) for first, second in page]}
+    facts = fact_lines(list(films.values()))
+    pairs = [([(films[film_id], facts[film_id]) for film_id in pair], pair, flagged.get(pair)) for pair in page]
+    return {"page": page, "pairs": pairs}
 
 
 def side_by_side(films: list[Film]) -> list[tuple[Any, list[Any]]]:
