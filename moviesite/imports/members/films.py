@@ -1,4 +1,4 @@
-"""Which film each of a member's rows means. Their file adds films, but changes none that anybody else uses."""
+"""Which film each of a member's rows means. Their file adds films, but edits none that anybody else uses."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from moviesite.imports.candidates import Candidate
 from moviesite.imports.films import Additions, StoredFilms, title_of
 from moviesite.imports.histories.rows import History, LeftOut
 from moviesite.imports.matching import Found, Matcher
+from moviesite.imports.members.learning import proven_douban_id
 from moviesite.imports.members.records import BY_NAME, Row, film_key, left_out, row_digest
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow, Outcome
 from moviesite.imports.rows import FilmRow
@@ -37,6 +38,7 @@ class MemberFilms(StoredFilms):
         self.claimed_ids: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
         self.claimed_years: dict[int, int | None] = {}  # of each film that this file has named
         self.claimed_names: defaultdict[int, set[str]] = defaultdict(set)
+        self.douban_ids: dict[int, str] = {}  # by film, for those that lack one
         self.contested: set[FilmRow] = set()
         self.unshared: set[int] = set()
         self.public: set[FilmRow] = set()
@@ -125,6 +127,8 @@ class MemberFilms(StoredFilms):
         film_id = candidate.film.pk
         if film_id:
             self.claim(film_id, row)
+            if row in self.public and (douban_id := proven_douban_id(row, candidate)):
+                self.douban_ids[film_id] = douban_id
         # A shared film is filled in only in memory, for the rows that follow.
         (Additions() if film_id and film_id not in self.unshared else additions).fill_in(candidate, row, matcher)
 

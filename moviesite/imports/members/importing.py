@@ -16,6 +16,7 @@ from moviesite.imports.histories import own, read_history
 from moviesite.imports.histories.rows import History, HistoryRow
 from moviesite.imports.members import marks
 from moviesite.imports.members.films import MemberFilms
+from moviesite.imports.members.learning import share_douban_ids
 from moviesite.imports.members.lists import store_list
 from moviesite.imports.members.records import left_out
 from moviesite.imports.members.report import HistoryReport, recount
@@ -60,6 +61,8 @@ def store_history(job: HistoryImport, history: History) -> None:
     films, notes = MemberFilms(job, distinct=history.format == str(own.NAME)), list(history.notes)
     films.store_history(history)
     store_marks(job, remaining, films)
+    if not job.private:
+        share_douban_ids(job.member_id, films.douban_ids)
     for film_list in history.lists:
         try:
             store_list(job, film_list, films)
