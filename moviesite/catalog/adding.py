@@ -9,11 +9,14 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from moviesite.catalog.countries import country_names
 from moviesite.catalog.genres import genre_names
 from moviesite.catalog.models import FILMS_PER_MEMBER, Addition, Alias, Country, Film, Genre, Named, OutsideId, Person
 from moviesite.catalog.names import fold, is_chinese
 from moviesite.catalog.search.query import A_YEAR_OUT, ANOTHER_YEAR, films_with_ids, find
 from moviesite.catalog.search.segment import MISTYPED, WRITTEN
+from moviesite.catalog.surnames import directors_by_surname
+from moviesite.catalog.titles import keys_to_look_up
 from moviesite.core.errors import InputError
 
 N = TypeVar("N", bound=Named)
@@ -54,6 +57,9 @@ def unlisted_twin(new: NewFilm) -> Film | None:
 def likely_duplicates(new: NewFilm) -> list[int]:
     """Films of the same name, whatever their year, and films of a like name from about the same year."""
     found = [match for title in new.titles for match in find(title, with_typos=True).films.items()]
+    keys = {key for title in new.titles for key in keys_to_look_up(title)}
+    respelled = Film.objects.listed().filter(name_keys__key__in=keys).values_list("pk", flat=True)
+    found += [(film, MISTYPED.word) for film in respelled]
     years = dict(Film.objects.filter(pk__in=[film for film, _close in found]).values_list("pk", "year"))
     likely = []
     for film, closeness in found:
@@ -87,11 +93,12 @@ def add_film(member_id: int, new: NewFilm) -> Film:
             % {"limit": FILMS_PER_MEMBER}
         )
     namesakes = {name: list(Person.objects.filter(pk__in=find(name).people)) for name in new.directors}
+    by_surname = directors_by_surname(name for name, people in namesakes.items() if not same_named(people, name, ""))
     film = save_as_typed(unlisted_twin(new) or Film(), new, member_id)
     for name, people in namesakes.items():
-        film.directors.add(named(Person, people, *by_script(name)))
+        film.directors.add(by_surname.get(name) or named(Person, people, *by_script(name)))
     for name in new.countries:
-        film.countries.add(named(Country, list(Country.objects.all()), *by_script(name)))
+        film.countries.add(country_named(name))
     for name in new.genres:
         film.genres.add(named(Genre, list(Genre.objects.all()), *genre_names(name)))
     ids = [OutsideId(film=film, source=source, value=value) for source, value in new.ids]
@@ -116,7 +123,16 @@ def by_script(name: str) -> tuple[str, str]:
     return ("", name) if is_chinese(name) else (name, "")
 
 
-def named(model: type[N], known: Sequence[N], english: str, chinese: str) -> N:
+def same_named(known: Sequence[N], english: str, chinese: str) -> N | None:
     keys = {fold(english), fold(chinese)} - {""}
-    same = (one for one in known if keys & {fold(one.name_en), fold(one.name_zh)})
-    return next(same, None) or model.objects.create(name_en=english, name_zh=chinese)
+    return next((one for one in known if keys & {fold(one.name_en), fold(one.name_zh)}), None)
+
+
+def named(model: type[N], known: Sequence[N], english: str, chinese: str) -> N:
+    return same_named(known, english, chinese) or model.objects.create(name_en=english, name_zh=chinese)
+
+
+def country_named(name: str) -> Country:
+    known, names = list(Country.objects.all()), country_names(*by_script(name))
+    respelled = (one for one in known if country_names(one.name_en, one.name_zh) == names)
+    return same_named(known, *names) or next(respelled, None) or named(Country, [], *names)

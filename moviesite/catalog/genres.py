@@ -29,6 +29,9 @@ CHINESE_NAMES = {
     "Western": "西部",
     "Wuxia": "武侠",
 }
+# Files give these and films keep them, but nobody is asked to choose them.
+NOT_OFFERED = ["Adult", "IMAX", "News"]
+OFFERED = {english: chinese for english, chinese in CHINESE_NAMES.items() if english not in NOT_OFFERED}
 ENGLISH_NAMES = {chinese: english for english, chinese in CHINESE_NAMES.items()}
 SYNONYMS = {"children": "Family", "children's": "Family", "science fiction": "Sci-Fi"}
 SPELLINGS = {english.casefold(): english for english in CHINESE_NAMES} | ENGLISH_NAMES | SYNONYMS

@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import product
 
 from moviesite.catalog.models import Film
-from moviesite.catalog.names import fold, fold_words, is_chinese
+from moviesite.catalog.names import fold, is_chinese
+from moviesite.catalog.surnames import words_of
 from moviesite.catalog.titles import Title
 
 MOST_YEARS_APART = 2
@@ -138,7 +139,7 @@ def same_people(first: Iterable[str], second: Iterable[str]) -> bool | None:
 @lru_cache(maxsize=50_000)
 def name_words(name: str) -> frozenset[str]:
     """In no order, since Wong Kar-wai is also Kar-Wai Wong."""
-    return frozenset(fold_words(name.replace("-", "")).split())
+    return frozenset(words_of(name))
 
 
 def may_be_one_person(first: str, second: str) -> bool:

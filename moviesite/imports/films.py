@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from moviesite.catalog.indexing import index_names
-from moviesite.catalog.models import Alias, Film, OutsideId
+from moviesite.catalog.models import Alias, Film, OutsideId, Source
 from moviesite.catalog.names import fold
 from moviesite.catalog.provenance import ALIASES, IDS
 from moviesite.db.bulk import batches, insert_rows
@@ -71,8 +71,10 @@ class StoredFilms:
         self.added += len(new)
         self.ids.update((row, film.pk) for row, film in matched.items())
         self.record(matched, new)
+        # Douban writes names in full, and its 林奇 is not 大卫·林奇.
+        typed = {name for row in additions.rows if Source.DOUBAN not in dict(row.ids) for name in row.directors}
         for relation in LABELS:
-            self.labeller.add(relation, additions.labels(relation))
+            self.labeller.add(relation, additions.labels(relation), typed)
         return put_off
 
     def matcher_for(self, rows: Sequence[FilmRow]) -> Matcher:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.catalog.adding import NewFilm
-from moviesite.catalog.genres import CHINESE_NAMES
+from moviesite.catalog.genres import OFFERED
 from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Source
 from moviesite.catalog.names import MAX_NAME_LENGTH, in_readers_language, is_chinese
@@ -50,7 +50,7 @@ class FilmForm(forms.Form):
         label=_("Genres"),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        choices=lambda: [(english, in_readers_language(english, each)) for english, each in CHINESE_NAMES.items()],
+        choices=lambda: [(english, in_readers_language(english, each)) for english, each in OFFERED.items()],
     )
     imdb = forms.CharField(label=_("IMDb link"), max_length=500, required=False)
     douban = forms.CharField(label=_("Douban link"), max_length=500, required=False)
