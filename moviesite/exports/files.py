@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import Any
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Source
+from moviesite.catalog.models import Film, Source
 from moviesite.exports.layout import COLUMNS, VERSION, VERSION_COLUMN, join_cell
 from moviesite.exports.records import Films, Record, everything, mark_records
 from moviesite.files.output import guarded
@@ -65,8 +65,8 @@ def flattened(mark: Record) -> Record:
 
 
 def for_letterboxd(member: Member) -> str:
-    """Letterboxd makes whatever it imports public and watched."""
-    marks = mark_records(member.marks.public().watched(), Films())
+    """Letterboxd makes whatever it imports public and watched, and lists only films."""
+    marks = mark_records(member.marks.public().watched().filter(film__kind=Film.Kind.FILM), Films())
     return csv_text(LETTERBOXD_COLUMNS, (row for mark in marks for row in diary_entries(mark)))
 
 

@@ -35,6 +35,7 @@ COLUMNS = [
     "marked_on",
     "reviews",
     VERSION_COLUMN,
+    "kind",
 ]
 NEEDS_QUOTES = re.compile(r'^ |[,"\r\n]')
 

@@ -17,7 +17,7 @@ from moviesite.ratings.models import ListEntry, Mark, Review
 from recommender.models import Dismissal
 
 Record = dict[str, Any]
-FILM_FIELDS = ["film", "film__title_en", "film__title_zh", "film__original_title", "film__year"]
+FILM_FIELDS = ["film", "film__title_en", "film__title_zh", "film__original_title", "film__year", "film__kind"]
 SETTINGS = ["language", "time_zone", "private_by_default", "opted_out"]
 EPOCH = datetime.datetime.fromtimestamp(0, datetime.UTC)
 
@@ -68,12 +68,13 @@ class Films:
         aliases = grouped(Alias.objects.filter(film__in=film_ids).order_by("pk").values_list("film", "name"))
         ids = OutsideId.by_film(film_ids)
         imdb, douban = Source.IMDB.value, Source.DOUBAN.value
-        for film_id, english, chinese, original, year, *values in rows.values_list(*FILM_FIELDS, *fields):
+        for film_id, english, chinese, original, year, kind, *values in rows.values_list(*FILM_FIELDS, *fields):
             known = ids[film_id]
             film = {
                 "film_number": self.numbers.setdefault(film_id, len(self.numbers) + 1),
                 "title": english or chinese or original,
                 "year": year,
+                "kind": kind,
                 "imdb_id": known.get(imdb, [None])[0],
                 "douban_id": known.get(douban, [None])[0],
                 "title_en": english,

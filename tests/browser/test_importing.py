@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from moviesite.imports import tasks
 from moviesite.imports.members import requests
-from tests.imports.histories.samples import SAMPLES, expected
+from tests.imports.histories.samples import SAMPLES, expected, expected_in_site
 from tests.imports.members.results import marks_as_in_samples, two_emmas
 
 ONE_OF_EACH_FAMILY = [
@@ -36,13 +36,13 @@ def submit(page, path=None):
 
 @pytest.mark.parametrize("name", ONE_OF_EACH_FAMILY)
 def test_a_sample_gives_its_expected_result(visit, mei, name):
-    marks, skipped, failed = expected(name)
+    marks, (titles, skipped, failed) = expected(name)[0], expected_in_site(name)
     page = visit("/settings/import/", mei)
 
     submit(page, SAMPLES / name)
 
     expect(page.locator(".outcomes :is(.added, .skipped, .failed) dd")).to_have_text(
-        [str(len(marks)), str(skipped), str(failed)]
+        [str(titles), str(skipped), str(failed)]
     )
     assert marks_as_in_samples(mei) == marks
 

@@ -56,6 +56,7 @@ def test_json_holds_every_field_of_a_mark_and_its_film(export, mark):
             "film_number": 1,
             "title": "In the Mood for Love",
             "year": 2000,
+            "kind": "film",
             "imdb_id": "tt0118694",
             "douban_id": "1291557",
             "title_en": "In the Mood for Love",

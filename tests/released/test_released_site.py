@@ -142,4 +142,6 @@ def test_an_exports_fields_keep_their_values(transactional_db, run):
     }
     # A wish for a film that had viewings is now a seen film, wished for again.
     assert changed == {("Ran", "status"): "watched", ("Ran", "date"): "2015-01-02"}
+    for film in [*now["votes"], *(film for film_list in now["lists"] for film in film_list["films"])]:
+        assert film.pop("kind") == "film"
     assert (then["lists"], then["votes"]) == (now["lists"], now["votes"])

@@ -8,8 +8,9 @@ from moviesite.catalog.genres import ENGLISH_NAMES
 from moviesite.catalog.models import Source
 from moviesite.core.errors import InputError
 from moviesite.imports.histories import facts
-from moviesite.imports.histories.reading import Layout, Part, Reading, Row, SkippedError
+from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow
+from moviesite.imports.readers import kinds
 from moviesite.imports.readers.cells import DateOrder, read_date
 from moviesite.imports.rows import FilmRow
 from moviesite.ratings.incoming import WISH
@@ -18,7 +19,7 @@ from moviesite.ratings.records import split_tags
 WATCHED_SHEET, WISH_SHEET, WATCHING_SHEET = "看过", "想看", "在看"
 OTHER_SHEETS = {"读过", "想读", "听过", "想听", "玩过", "想玩", "看过的舞台剧"}
 BEIJING_HOURS = 8
-SEASON = re.compile(r"第\s*[\d〇零一二两兩三四五六七八九十百]+\s*季")
+MINUTES = re.compile(r"(?:^|/)\s*([0-9]+)\s*分钟")
 REMOVED = {"未知电影", "未知电视剧"}
 VOTES = re.compile(r"[(（]\d+\s*有用[)）]$")
 LEADING_YEAR = re.compile(r"[0-9]{4}(?![0-9])")
@@ -55,6 +56,7 @@ SCRIPT_WISHES = {
 }
 DOUMARK = {
     "title": ["title"],
+    "intro": ["intro"],
     "released": ["pubdate"],
     "link": ["url"],
     "genres": ["genres"],
@@ -101,9 +103,8 @@ def read_film(row: Row) -> FilmRow:
     title, *others = " ".join(cells["title"].split()).split(" / ")
     if title in REMOVED:
         raise InputError(_("Douban has removed this film: %(link)s") % {"link": cells["link"]})
-    if SEASON.search(cells["title"]):
-        raise SkippedError(_("It is a season of a TV series."))
-    ids = facts.film_links(f"{cells['link']} {cells['neodb']}")
+    links = f"{cells['link']} {cells['neodb']}"
+    ids = facts.film_links(links)
     if cells["imdb"].startswith("tt"):
         ids["imdb"] = cells["imdb"]
     card = [piece.strip() for piece in cells["card"].split("/")]
@@ -111,14 +112,18 @@ def read_film(row: Row) -> FilmRow:
     year = card.pop(0) if LEADING_YEAR.match(card[0]) else "" if cells["card"] else release_year(cells["released"])
     original, *aliases = facts.tidy_names(others) or [""]
     countries, genres, directors, cast = (SPACED_NAME.findall(piece) for piece in card_facts(card))
-    return facts.film_row(title, year[:4], **ids)._replace(
+    minutes = MINUTES.search(cells["intro"])
+    film = facts.film_row(title, year[:4], **ids)._replace(
         original_title=original,
         aliases=tuple(aliases),
         countries=facts.labels(countries),
         genres=facts.genres(genres or cells["genres"].split(",")),
         directors=facts.labels(directors),
         cast=facts.labels(cast),
+        minutes=kinds.minutes_in(minutes[1]) if minutes else None,
     )
+    kind = kinds.SERIES if kinds.has_series_genre(" ".join(card[:2]).split()) else facts.linked_kind(links)
+    return facts.with_own_ids(kinds.with_kind(film, kind), links)
 
 
 def release_year(cell: str) -> str:

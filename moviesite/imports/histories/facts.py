@@ -12,6 +12,7 @@ from moviesite.catalog.names import MAX_NAME_LENGTH
 from moviesite.core.errors import InputError
 from moviesite.imports.histories.reading import not_a_film
 from moviesite.imports.readers.cells import plain, read_year
+from moviesite.imports.readers.kinds import SERIES, is_season
 from moviesite.imports.readers.words import read_genre, read_name
 from moviesite.imports.rows import FilmRow, Name
 
@@ -21,8 +22,9 @@ LETTERBOXD_CODE = re.compile(r"(?:.*//)?boxd\.it/([0-9A-Za-z]{1,20})/?", re.IGNO
 # The paths are NeoDB's, which has no single host, and TMDB's.
 NOT_A_FILM = re.compile(
     r"//(?:book|music)\.douban\.com/|douban\.com/(?:game|location/drama)/"
-    r"|//[^/\s]+/(?:tv|book|album|game|podcast|performance)/"
+    r"|//[^/\s]+/(?:tv/episode|tv/\S+/episode|book|album|game|podcast|performance)/"
 )
+SERIES_LINK, SEASON_LINK = re.compile(r"//[^/\s]+/tv/"), re.compile(r"//[^/\s]+/tv/(?:\S+/)?season/")
 
 
 def first_group(pattern: re.Pattern[str]) -> Callable[[str], str | None]:
@@ -58,10 +60,21 @@ def year_in(cell: str) -> int | None:
 
 
 def film_links(text: str) -> dict[str, str]:
-    """The links to sites whose ids are kept. A link to anything but a film skips the row."""
+    """The links to sites whose ids are kept. A link to anything but a film or a series skips the row."""
     if NOT_A_FILM.search(text):
         raise not_a_film()
     return {source: link for link in text.split() for source, site in SITES.items() if site in link.lower()}
+
+
+def linked_kind(links: str) -> str:
+    return SERIES if SERIES_LINK.search(links) else ""
+
+
+def with_own_ids(film: FilmRow, links: str) -> FilmRow:
+    """IMDb has no ids for seasons. NeoDB gives them their series' id, which would make them all one title."""
+    if film.kind == SERIES and (SEASON_LINK.search(links) or any(map(is_season, film.names))):
+        return film._replace(ids=tuple(pair for pair in film.ids if pair[0] != Source.IMDB))
+    return film
 
 
 def tidy_names(names: Iterable[str]) -> tuple[str, ...]:

@@ -2,12 +2,10 @@
 
 from functools import lru_cache
 
-from django.utils.translation import gettext as _
-
-from moviesite.catalog.names import fold
 from moviesite.imports.histories import facts
-from moviesite.imports.histories.reading import Layout, Part, Reading, Row, SkippedError
+from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow
+from moviesite.imports.readers import kinds
 from moviesite.imports.readers.cells import plain
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.incoming import WATCHED, WISH
@@ -17,6 +15,7 @@ HEADERS = {
     "title": ["Title"],
     "original_title": ["Original Title"],
     "type": ["Title Type"],
+    "minutes": ["Runtime"],
     "year": ["Year"],
     "rating": ["Your Rating", "You rated"],
     "date": ["Date Rated"],
@@ -26,8 +25,6 @@ HEADERS = {
     "genres": ["Genres"],
     "directors": ["Directors"],
 }
-# Types follow the language of the site, so a film is whatever is none of these.
-NOT_FILMS = ["serie", "episod", "game", "spiel", "podcast", "musicvideo"]
 
 
 def read_marks(reading: Reading, part: Part) -> None:
@@ -35,8 +32,6 @@ def read_marks(reading: Reading, part: Part) -> None:
     is_list, has_date_rated = "created" in part.table.columns, "date" in part.table.columns
 
     def read(row: Row) -> HistoryRow:
-        if not is_film(row.cells["type"]):
-            raise SkippedError(_("It is not a film (%(type)s).") % {"type": row.cells["type"]})
         status = WISH if is_list and not plain(row.cells["rating"]) else WATCHED
         dated_by = "date" if status == WATCHED and has_date_rated else "created"
         return row.mark(read_film(row), status, scale=10, dated_by=dated_by)
@@ -44,18 +39,15 @@ def read_marks(reading: Reading, part: Part) -> None:
     reading.rows += reading.each(part, read)
 
 
-@lru_cache(maxsize=100)
-def is_film(title_type: str) -> bool:
-    folded = fold(title_type).replace("spielfilm", "")  # German for a feature film
-    return not any(word in folded for word in NOT_FILMS)
-
-
 def read_film(row: Row) -> FilmRow:
     cells = row.cells
+    kind = kinds.kind_of_type(cells["type"])
     return facts.film_row(cells["title"] or cells["original_title"], cells["year"], imdb=cells["imdb"])._replace(
         original_title="".join(facts.tidy_names([cells["original_title"]])),
         genres=known_genres(cells["genres"]),
         directors=facts.labels(cells["directors"].split(",")),
+        kind=kind,
+        minutes=kinds.minutes_in(cells["minutes"]),
     )
 
 

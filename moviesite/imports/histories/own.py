@@ -21,6 +21,7 @@ from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow, Place
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder
+from moviesite.imports.readers.kinds import SERIES, with_kind
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, IncomingReview
@@ -189,7 +190,11 @@ def read_film(film: Record) -> FilmRow:
         ids=read_ids(film),
         original_title=original,
         aliases=tuple(filter(None, map(tidy_name, texts(film, "other_titles"))))[: facts.MAX_NAMES],
+        # An export also says `film` where that was only assumed, and older ones say nothing.
+        kind=SERIES if cells.plain(text(film, "kind")) == SERIES else "",
     )
+    if "kind" not in film:
+        row = with_kind(row)
     if row.ids:
         return row
     if not (any(row.title) or original):

@@ -17,6 +17,7 @@ from moviesite.imports.histories import files
 from moviesite.imports.histories.rows import History, HistoryRow, LeftOut, ListRow, Place
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
+from moviesite.imports.readers.kinds import NotATitleError
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow
 from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, combine, strength
@@ -129,7 +130,7 @@ class Reading:
         except UnstatedError:
             raise
         except InputError as error:
-            left_out = self.skipped if isinstance(error, SkippedError) else self.failed
+            left_out = self.skipped if isinstance(error, SkippedError | NotATitleError) else self.failed
             left_out.append(LeftOut(place, brief(clean(title)), brief(error)))
 
     def skip_all(self, part: Part, cause: Callable[[], SkippedError]) -> None:

@@ -20,6 +20,8 @@ from moviesite.imports.histories.reading import (
 )
 from moviesite.imports.histories.rows import HistoryRow, Place
 from moviesite.imports.readers.cells import DateOrder
+from moviesite.imports.readers.kinds import FILM, SERIES, minutes_in
+from moviesite.imports.rows import FilmRow
 from moviesite.ratings.incoming import WATCHED, WISH
 
 FILES = re.compile(
@@ -53,16 +55,36 @@ def read_documents(reading: Reading, documents: Iterable[tuple[str, object]]) ->
 
 
 def read_entry(entry: dict[str, object], place: Place, dates: DateOrder | None) -> tuple[str, HistoryRow]:
-    if not (movie := fields(entry.get("movie"))):
-        raise not_a_film()
+    film = read_film(entry)
     if (dated_by := next((name for name in KINDS if name in entry), None)) is None:
         raise not_finished()
-    ids = {source: text(fields(movie.get("ids")).get(source)) for source in ("imdb", "tmdb", "trakt")}
-    film = facts.film_row(text(movie.get("title")), text(movie.get("year")), **ids)
     kind, date = KINDS[dated_by], text(entry[dated_by])
     cells = defaultdict(str, date="" if date.startswith(UNKNOWN_DATE) else date, rating=text(entry.get("rating")))
     status = WISH if kind == "wish" else WATCHED
     return kind, Row(place, cells, dates).mark(film, status, scale=10, is_viewing=kind == "viewing")
+
+
+def read_film(entry: dict[str, object]) -> FilmRow:
+    if movie := fields(entry.get("movie")):
+        return titled(movie, "imdb", "tmdb", "trakt")._replace(kind=FILM)
+    if "episode" in entry or not (show := fields(entry.get("show"))):
+        raise not_a_film()
+    plays, aired = entry.get("plays"), show.get("aired_episodes")
+    if isinstance(plays, int) and isinstance(aired, int) and plays < aired:
+        raise not_finished()
+    # TMDB and Trakt number shows apart from films, so those ids would name some film.
+    series = titled(show, "imdb")._replace(kind=SERIES)
+    if number := text(fields(entry.get("season")).get("number")):
+        # A season has no year or IMDb id of its own here. The show's year tells namesakes apart.
+        name = text(show.get("title")) + (f" ({series.year})" if series.year else "")
+        return facts.film_row(f"{name}: Season {number}", "")._replace(kind=SERIES)
+    return series
+
+
+def titled(subject: dict[str, object], *sources: str) -> FilmRow:
+    ids = {source: text(fields(subject.get("ids")).get(source)) for source in sources}
+    film = facts.film_row(text(subject.get("title")), text(subject.get("year")), **ids)
+    return film._replace(minutes=minutes_in(text(subject.get("runtime"))))
 
 
 def fields(value: object) -> dict[str, object]:

@@ -10,7 +10,7 @@ from moviesite.imports.histories import facts
 from moviesite.imports.histories.letterboxd import without_html
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow
-from moviesite.imports.readers import sheet, words
+from moviesite.imports.readers import kinds, sheet, words
 from moviesite.imports.readers.cells import stated_scale
 from moviesite.imports.readers.titles import split_year
 from moviesite.imports.rows import FilmRow, Name
@@ -88,13 +88,15 @@ def read_film(row: Row) -> FilmRow:
     genres, countries, directors = (
         words.LIST_SEPARATOR.split(cells[field]) for field in ("genres", "countries", "directors")
     )
-    return film._replace(
+    film = film._replace(
         title=Name(english or film.title.english, chinese or film.title.chinese),
         original_title=original,
         genres=facts.genres(genres),
         countries=facts.labels(countries),
         directors=facts.labels(directors),
+        minutes=kinds.minutes_in(cells["minutes"]),
     )
+    return kinds.with_kind(film, kinds.kind_of_type(cells["kind"]), cells["episodes"])
 
 
 IMPORT_FORMAT = Layout("Letterboxd", HEADERS, [], read_import_format, is_typed=True)

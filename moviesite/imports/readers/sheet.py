@@ -10,7 +10,7 @@ from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Source
 from moviesite.core.errors import InputError
 from moviesite.files.tables import Table, brief, read_table
-from moviesite.imports.readers import cells
+from moviesite.imports.readers import cells, kinds
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.readers.words import is_private, read_genre, read_list, read_name, read_status
 from moviesite.imports.rows import FilmRow, Name, Problem, Sheet, TableRow
@@ -35,6 +35,9 @@ HEADERS = {
     "genres": ["genres", "genre", "类型"],
     "countries": ["countries", "country", "国家", "地区"],
     "directors": ["directors", "director", "导演"],
+    "kind": ["kind", "title type", "type", "类别"],
+    "minutes": ["minutes", "runtime", "running time", "片长", "时长"],
+    "episodes": ["episodes", "集数"],
     "status": ["status", "状态"],
     "review": ["review", "comment", "notes", "短评", "备注"],
     "tags": ["tags", "标签"],
@@ -42,7 +45,7 @@ HEADERS = {
 }
 FILM_KEYS = {"title", "title_zh", "title_en", "original_title", "imdb", "douban"}
 MARK_FIELDS = {"rating", "date", "status"}
-FILM_FIELDS = [*sorted(FILM_KEYS), "year", "genres", "countries", "directors"]
+FILM_FIELDS = [*sorted(FILM_KEYS), "year", "genres", "countries", "directors", "kind", "minutes", "episodes"]
 ID_READERS: dict[Source, Callable[[str], str | None]] = {Source.IMDB: imdb_id, Source.DOUBAN: douban_id}
 
 
@@ -101,10 +104,11 @@ def read_film(fields: dict[str, str]) -> FilmRow:
         genres=tuple(map(read_genre, read_list(fields.get("genres", "")))),
         countries=tuple(map(Name.of, read_list(fields.get("countries", "")))),
         directors=tuple(map(Name.of, read_list(fields.get("directors", "")))),
+        minutes=kinds.minutes_in(fields.get("minutes", "")),
     )
     if not film.names and not film.ids:
         raise InputError(_("It has neither a title nor an id."))
-    return film
+    return kinds.with_kind(film, kinds.kind_of_type(fields.get("kind", "")), fields.get("episodes", ""))
 
 
 def read_id(source: Source, cell: str) -> str | None:

@@ -15,6 +15,11 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
 READ = [name for name, result in EXPECTED.items() if "marks" in result]
 REFUSED = {"db-book-20240315.csv": "books", "letterboxd-list.csv": "a Letterboxd list", "sheet-no-scale.csv": "scale"}
+SERIES_IN = {
+    **dict.fromkeys(["douban-doufen.xlsx", "db-movie-20240315.csv", "trakt-export.zip", "neodb-export.zip"], 1),
+    **dict.fromkeys(["imdb-watchlist.csv", "imdb-2018-cp1252.csv", "imdb-pre2018.csv"], 1),
+    **dict.fromkeys(["5f0c2a9e-7b1d-4c36-9a52-0d8e6b41f7aa.csv", "imdb-german.csv"], 2),
+}
 KEYS = ["title", "year", "imdb_id", "douban_id", "status", "rating", "date", "private"]
 
 
@@ -52,9 +57,17 @@ def expected(name):
     return comparable(EXPECTED[name]["marks"]), EXPECTED[name]["skipped"], EXPECTED[name]["failed"]
 
 
+def expected_in_site(name):
+    """How many titles a sample adds, skips and fails, given that its series are kept."""
+    marks, skipped, failed = expected(name)
+    series = SERIES_IN.get(name, 0)
+    return len(marks) + series, skipped - series, failed
+
+
 def result(history):
-    repeats = defaultdict(list)
-    for row in history.rows:
+    """expected.json lists films only, and counts series with the skipped rows."""
+    repeats, series = defaultdict(list), [row for row in history.rows if row.film.kind == "series"]
+    for row in (row for row in history.rows if row not in series):
         repeats[row.film.ids or row.film].append(row)
     marks = [
         {
@@ -71,4 +84,4 @@ def result(history):
         }
         for row in map(combined, repeats.values())
     ]
-    return comparable(marks), len(history.skipped), len(history.failed)
+    return comparable(marks), len(history.skipped) + len(series), len(history.failed)

@@ -7,17 +7,18 @@ from django.core.management import CommandError
 
 from moviesite.catalog.models import Film
 from moviesite.ratings.models import Mark
-from tests.imports.histories.samples import READ, REFUSED, SAMPLES, comparable, expected
+from tests.imports.histories.samples import READ, REFUSED, SAMPLES, comparable, expected, expected_in_site
 
 
 def exported(run):
-    return comparable(json.loads(run("export_data", "--member", "mei", "--format", "json").out)["marks"])
+    marks = json.loads(run("export_data", "--member", "mei", "--format", "json").out)["marks"]
+    return comparable(mark for mark in marks if mark["kind"] == "film")
 
 
 @pytest.mark.parametrize("name", READ)
 def test_a_sample_gives_its_marks_and_a_second_import_changes_nothing(run, mei, name):
-    marks, skipped, failed = expected(name)
-    for added in (len(marks), 0):
+    marks, (titles, skipped, failed) = expected(name)[0], expected_in_site(name)
+    for added in (titles, 0):
         report = run("import_data", SAMPLES / name, "--member", "mei").err
 
         assert exported(run) == marks

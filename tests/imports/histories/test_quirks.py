@@ -57,11 +57,11 @@ def test_a_removed_douban_subject_fails_with_its_link(read):
 
 
 def test_only_a_numbered_season_is_taken_for_tv(read):
-    titles = ["老友记 第十季", "辛普森一家 第 12 季", "第一个雨季"]
+    titles = ["老友记 第十季", "辛普森一家 第 12 季", "进击的巨人 最终季", "第一个雨季", "某剧 第二季 剧场版"]
 
     history = read(workbook({"看过": [DOUFEN, *map(doufen_row, titles)]}))
 
-    assert [row.title for row in history.skipped] == titles[:2]
+    assert [row.film.kind for row in history.rows] == ["series"] * 3 + [""] * 2
 
 
 def test_an_empty_douban_backup_is_named_as_the_tools_fault(read):
@@ -80,8 +80,11 @@ def test_neodbs_workbook_has_half_stars_and_other_sites_ids(read):
 
     history = read(workbook({"看过": [[*DOUFEN, "NeoDB链接", "其它ID"], film, show]}))
 
-    assert [(row.mark.score, row.film.ids) for row in history.rows] == [(7, (("imdb", "tt0106332"), ("tmdb", "10997")))]
-    assert [row.title for row in history.skipped] == ["Dark"]
+    assert [(row.mark.score, row.film.ids) for row in history.rows] == [
+        (7, (("imdb", "tt0106332"), ("tmdb", "10997"))),
+        (10, (("douban", "1291546"),)),
+    ]
+    assert history.rows[1].film.kind == "series"
 
 
 def test_a_douban_title_gives_other_names_and_its_place_of_release_is_no_country(read):
@@ -165,12 +168,13 @@ def test_imdb_keeps_other_names_and_directors_but_no_translated_genre(read):
 
 
 def test_imdb_skips_by_type_in_any_language(read):
-    skipped = ["Série télévisée", "Épisode", "Video Game", "Podcast Series", "Music Video", "Videospiel"]
-    kept = ["TV Special", "Video", "Spielfilm", "Película", ""]
+    skipped = ["Épisode", "Video Game", "Podcast Series", "Music Video", "Videospiel"]
+    kept = ["TV Special", "Video", "Spielfilm", "Película", "", "Série télévisée"]
 
     history = read(IMDB + "".join(f"tt0113277,8,,{kind or 'Heat'},{kind},\n" for kind in skipped + kept))
 
     assert ([row.title for row in history.skipped], len(history.rows)) == (skipped, len(kept))
+    assert [row.film.kind for row in history.rows] == ["", "", "film", "film", "", "series"]
 
 
 @pytest.mark.parametrize(("released", "rated"), [("15/12/1995", "2024-04-03"), ("12/15/1995", "2024-03-04")])
@@ -247,7 +251,7 @@ def test_trakt_joins_its_files_by_its_own_id_in_any_folders(read):
     [
         ("trakt-export.zip", "watched-history-1.json", 1, 1),
         ("neodb-export.zip", "movie_mark.csv", 3, 0),
-        ("neodb-export.zip", "tv_mark.csv", 0, 1),
+        ("neodb-export.zip", "tv_mark.csv", 1, 0),
         ("neodb-export.zip", "book_mark.csv", 0, 1),
     ],
 )

@@ -50,7 +50,7 @@ def marks_as_in_samples(member):
             "comment": latest_text(mark),
             "tags": tags_of(mark),
         }
-        for mark in member.marks.all()
+        for mark in member.marks.filter(film__kind="film")
         for ids in [dict(mark.film.outside_ids.values_list("source", "value"))]
     )
 

@@ -2,17 +2,17 @@ import pytest
 from django.core.management import CommandError
 
 from tests.imports.files import whole_database
-from tests.imports.histories.samples import READ, REFUSED, SAMPLES, expected
+from tests.imports.histories.samples import READ, REFUSED, SAMPLES, expected, expected_in_site
 from tests.imports.members.results import counts, marks_as_in_samples, tables, two_emmas
 
 
 @pytest.mark.parametrize("name", READ)
 def test_a_sample_gives_its_expected_marks_and_nothing_the_second_time(run, mei, name):
-    marks, skipped, failed = expected(name)
+    marks, (titles, skipped, failed) = expected(name)[0], expected_in_site(name)
 
     report = run("import_data", SAMPLES / name, "--member", "Mei").err
     assert marks_as_in_samples(mei) == marks
-    assert f" {len(marks)} added, 0 updated, " in report
+    assert f" {titles} added, 0 updated, " in report
     assert f" {skipped} skipped, 0 ambiguous, {failed} failed." in report
 
     before = tables("catalog", "ratings")
