@@ -205,6 +205,7 @@ class PageMap:
             "read_film": api(f"films/{popular.pk}"),
             "list_genres": api("genres"),
             "list_countries": api("countries"),
+            "list_themes": api("themes"),
         }
         return reading(Interface.API, addresses)
 

@@ -15,7 +15,15 @@ from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, Name, Score, briefs_by_id, find_films, score_of
 from moviesite.catalog.facts import in_given_order, other_names
 from moviesite.catalog.search.query import MAX_QUERY_LENGTH
-from moviesite.ratings.explore import MOST_FILMS_LISTED, Order, Selection, countries_in_use, genres_in_use
+from moviesite.ratings.explore import (
+    MOST_FILMS_LISTED,
+    Length,
+    Order,
+    Selection,
+    countries_in_use,
+    genres_in_use,
+    themes_in_use,
+)
 from moviesite.ratings.finding import results_for
 from moviesite.ratings.models import MAX_TAG_LENGTH
 from recommender.services.browsing import similar_films
@@ -29,7 +37,7 @@ get = partial(router.get, openapi_extra=TOKEN_OPTIONAL)
 
 class Search(Window):
     q: Annotated[str, text(MAX_QUERY_LENGTH, min_length=1)] = Field(
-        description="A title, its pinyin, a director or actor, or an IMDb or Douban id or link."
+        description="A title, its pinyin, a director or actor, a theme or film series, or an IMDb or Douban id or link."
     )
 
 
@@ -41,6 +49,9 @@ class Exploration(Window):
     decade: Decade | Absent = None
     tag: Annotated[str, text(MAX_TAG_LENGTH)] = ""
     unseen: bool = Field(False, description="Leave out what the token's member has watched.")
+    theme: Id | Absent = None
+    length: Length | Absent = None
+    series: bool = Field(False, description="TV series in place of films.")
 
 
 class FilmDetails(FilmBrief):
@@ -65,7 +76,7 @@ def search(request: HttpRequest, asked: Query[Search]) -> Page[FilmBrief]:
 
 @get("/films", response=replies(Page[FilmBrief], 422), operation_id="list_films", summary="Explore films")
 def list_films(request: HttpRequest, asked: Query[Exploration]) -> Page[FilmBrief]:
-    selection = Selection(request.user, asked.genre, asked.country, asked.decade, asked.person, asked.tag, asked.unseen)
+    selection = Selection(request.user, **asked.model_dump(exclude={"order", *Window.model_fields}))
     film_ids = selection.film_ids(asked.order, min(asked.reach, MOST_FILMS_LISTED))
     return asked.page(request, film_ids, partial(briefs, request))
 
@@ -93,6 +104,11 @@ def read_film(request: HttpRequest, film_id: Path[Id]) -> FilmDetails:
 @get("/genres", response=replies(Page[Name], 422), operation_id="list_genres", summary="Genres that have films")
 def list_genres(request: HttpRequest, asked: Query[Window]) -> Page[Name]:
     return asked.page(request, genres_in_use(), Name.list_of)
+
+
+@get("/themes", response=replies(Page[Name], 422), operation_id="list_themes", summary="Themes that have films")
+def list_themes(request: HttpRequest, asked: Query[Window]) -> Page[Name]:
+    return asked.page(request, themes_in_use(), Name.list_of)
 
 
 @get("/countries", response=replies(Page[Name], 422), operation_id="list_countries", summary="Countries and regions")

@@ -36,6 +36,7 @@ class FilmChoice(ByMethod, Window):
     genre: Id | Absent = None
     decade: Decade | Absent = None
     wished: bool = Field(False, description="Choose among the member's wishes.")
+    series: bool = Field(False, description="TV series in place of films.")
     obscurity: float = Field(0, ge=-1, le=1, description="From -1, popular, to 1, obscure. Only for `auto`.")
 
 
@@ -67,7 +68,8 @@ class SuggestedPerson(BaseModel):
     summary="Films for you",
 )
 def suggest_films(request: TokenRequest, asked: Query[FilmChoice]) -> Page[SuggestedFilm]:
-    user, filters = user_context(request.user), Filters(asked.genre, asked.decade, asked.wished, asked.obscurity)
+    user = user_context(request.user)
+    filters = Filters(asked.genre, asked.decade, asked.wished, asked.obscurity, asked.series)
     [picks] = method_named(asked.method, user.trained).films([user], limit=PANEL_LENGTH, filters=filters)
 
     def show(shown: list[FilmPick]) -> list[SuggestedFilm]:

@@ -98,7 +98,9 @@ class Regions:
 
     def films(self, query: QueryDict) -> Context:
         chosen = SuggestionForm(query).chosen
-        filters = Filters(chosen.get("genre"), chosen.get("decade"), chosen["wished"], chosen.get("obscurity") or 0)
+        filters = Filters(
+            chosen.get("genre"), chosen.get("decade"), chosen["wished"], chosen.get("obscurity") or 0, chosen["series"]
+        )
         method = self.method(chosen.get("method"))
         picks, workings = method.explained_films(self.user_context, limit=PANEL_SIZE, filters=filters)
         cards = cards_for_picks(self.request.user, picks)
@@ -146,7 +148,7 @@ class Regions:
             films = Film.objects.visible_to(member).filter(pk__in=entries.values("film"))
             film_ids = list(films.values_list("pk", flat=True))
         else:
-            film_ids = top_films()
+            film_ids = top_films(series=bool(query.get("series")))
         return {"progress": progress(member, film_ids)}
 
     def in_common(self, query: QueryDict) -> Context:

@@ -5,13 +5,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.db.models import Avg, Count, FloatField, QuerySet
+from django.db.models import Avg, Count, Exists, FloatField, OuterRef, QuerySet
 from django.db.models.functions import Cast
 
 from moviesite.accounts.models import Member
+from moviesite.catalog.models import Film
 from moviesite.db.bulk import batches
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.dates import WEEK
+from moviesite.ratings.explore import kind_asked_for
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteTotal
 from moviesite.ratings.renown import bayesian_mean
 
@@ -24,10 +26,11 @@ IMAGINED_WEEKLY_VOTES = 3
 THREE_STARS = 6
 
 
-def top_films() -> list[int]:
+def top_films(*, series: bool = False) -> list[int]:
     # With `filter(count__gte=...)`, SQLite would use the index on counts and sort every film.
     scored = FilmScore.objects.exclude(count__lt=RATINGS_FOR_A_SCORE).order_by("-bayesian_mean", "-count", "film")
-    return list(scored.values_list("film", flat=True)[:TOP_FILMS])
+    of_kind = Film.objects.filter(pk=OuterRef("film"), kind=kind_asked_for(series))
+    return list(scored.filter(Exists(of_kind)).values_list("film", flat=True)[:TOP_FILMS])
 
 
 class WeeklyPlace(NamedTuple):
@@ -42,7 +45,8 @@ class WeeklyPlace(NamedTuple):
 
 @Prepared
 def most_rated_between(start: Any, end: Any, least_recent: Any, least_mean: Any) -> QuerySet[Mark, Any]:
-    films = FilmScore.objects.filter(recent__gte=least_recent).values("film")
+    is_film = Exists(Film.objects.filter(pk=OuterRef("film"), kind=Film.Kind.FILM))
+    films = FilmScore.objects.filter(is_film, recent__gte=least_recent).values("film")
     recent = Mark.objects.counted().rated().filter(film__in=films, moment__range=(start, end))
     sums = recent.values_list("film").annotate(count=Count("*"), mean=Cast(Avg("score"), FloatField()))
     liked = sums.filter(count__gte=RATINGS_FOR_A_WEEK, mean__gte=least_mean)

@@ -11,7 +11,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, FilmQuerySet, Genre
+from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, FilmQuerySet, Genre, Theme
+from moviesite.catalog.names import fold
+from moviesite.catalog.search.groups import theme_names
+from moviesite.catalog.search.pinyin import sound_of
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark, Renown, Tag, best_known_first
 from moviesite.ratings.models.marks import MarkQuerySet
@@ -34,6 +37,21 @@ class Order(models.TextChoices):
     GEMS = "gems", _("Hidden gems")
 
 
+class Length(models.TextChoices):
+    SHORT = "up-to-90", _("Up to 90 minutes")
+    USUAL = "up-to-120", _("Up to 2 hours")
+    LONG = "over-120", _("Over 2 hours")
+    EPIC = "over-150", _("Over 2½ hours")
+
+
+MINUTES: dict[str, Q] = {
+    Length.SHORT: Q(minutes__lte=90),
+    Length.USUAL: Q(minutes__lte=120),
+    Length.LONG: Q(minutes__gt=120),
+    Length.EPIC: Q(minutes__gt=150),
+}
+
+
 @dataclass(frozen=True)
 class Selection:
     viewer: Member | AnonymousUser
@@ -43,6 +61,9 @@ class Selection:
     person: int | None = None
     tag: str = ""
     unseen: bool = False
+    theme: int | None = None
+    length: str | None = None
+    series: bool = False  # TV series in place of films
 
     def film_ids(self, order: str, limit: int) -> list[int]:
         fits, found = self.condition(), list[int]()
@@ -54,7 +75,12 @@ class Selection:
 
     def condition(self) -> Q:
         """Holds for the rows of any table whose primary key is the film."""
-        fits = Q(Exists(Film.objects.visible_to(self.viewer).filter(pk=OuterRef("pk"))))
+        films = Film.objects.visible_to(self.viewer).filter(kind=kind_asked_for(self.series))
+        if self.length:
+            films = films.filter(MINUTES[self.length])
+        fits = among(films, "pk") if self.series else Q(Exists(films.filter(pk=OuterRef("pk"))))
+        if self.theme:
+            fits &= among(Film.themes.through.objects.filter(theme=self.theme), "film")
         if self.genre:
             fits &= among(Film.genres.through.objects.filter(genre=self.genre), "film")
         if self.country:
@@ -68,6 +94,10 @@ class Selection:
         if self.unseen and self.viewer.is_authenticated:
             fits &= ~Q(Exists(self.viewer.marks.watched().filter(film=OuterRef("pk"))))
         return fits
+
+
+def kind_asked_for(series: bool) -> str:
+    return Film.Kind.SERIES if series else Film.Kind.FILM
 
 
 def among(rows: QuerySet[Any], film: str) -> Q:
@@ -133,6 +163,12 @@ def used_genres() -> QuerySet[Genre]:
 
 def genres_in_use() -> list[Genre]:
     return sorted(used_genres.objects(), key=lambda genre: genre.name_en)
+
+
+def themes_in_use() -> list[Theme]:
+    """In the reader's alphabetical order, which for Chinese is that of pinyin."""
+    themes = (Theme(pk=pk, name_en=english, name_zh=chinese) for pk, english, chinese in theme_names.rows())
+    return sorted(themes, key=lambda theme: sound_of(fold(str(theme))))
 
 
 @Prepared

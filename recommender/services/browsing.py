@@ -4,18 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from django.contrib.auth.models import AnonymousUser
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, Viewer
-from moviesite.ratings.models import Mark
+from moviesite.db.bulk import integer_columns
+from moviesite.ratings.explore import Selection
+from moviesite.ratings.models import Mark, Renown
 from recommender.engine import ranking
 from recommender.engine.data import Marks
 from recommender.services.dismissals import hidden_films_of
+from recommender.services.kinds import current_kinds
 from recommender.services.marks import ABSENT, in_columns, positions, read_marks
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext
 
 FIRST_VISIT_FILMS = 200
+MORE_AMONG_SERIES = 100
 
 
 @dataclass(frozen=True)
@@ -28,16 +33,23 @@ def similar_films(trained: Trained | None, film: Film, viewer: Viewer, *, limit:
     if trained is None or (column := int(positions(trained.film_ids, film.pk))) == ABSENT:
         return []
     hidden = hidden_films_of(viewer)
-    columns = ranking.similar_films(trained.model.ranking, column, limit + len(hidden))
-    return [film_id for film_id in trained.film_ids[columns].tolist() if film_id not in hidden][:limit]
+    kinds, enough = current_kinds(trained), limit + len(hidden)
+    for wanted in (enough, enough + MORE_AMONG_SERIES):
+        alike = trained.film_ids[ranking.similar_films(trained.model.ranking, column, wanted)]
+        if (is_film := kinds.films_among(alike)).all():
+            break
+    return [film_id for film_id in alike[is_film].tolist() if film_id not in hidden][:limit]
 
 
 def first_visit_films(trained: Trained | None) -> list[int]:
-    """Widely seen films that say much about a taste or, with no model, just the most rated."""
-    if trained is None:
-        most_rated = Film.objects.listed().filter(site_score__isnull=False).order_by("-site_score__count", "pk")
-        return list(most_rated.values_list("pk", flat=True)[:FIRST_VISIT_FILMS])
-    film_ids: list[int] = trained.film_ids[ranking.first_visit_films(trained.model.ranking, FIRST_VISIT_FILMS)].tolist()
+    """Widely seen films that say much about a taste or, until a model can tell which, just the best known."""
+    kinds = current_kinds(trained)
+    if trained is None or (kinds.has_catalogue and trained.has_few_marks):
+        best_known = Renown.objects.filter(Selection(AnonymousUser()).condition()).order_by("-popularity", "-pk")
+        [found] = integer_columns(best_known.values_list("pk")[:FIRST_VISIT_FILMS])
+    else:
+        found = trained.film_ids[ranking.first_visit_films(trained.model.ranking, FIRST_VISIT_FILMS)]
+    film_ids: list[int] = found[kinds.films_among(found)].tolist()
     return film_ids
 
 
@@ -47,11 +59,12 @@ def films_for_group(user: UserContext, companions: Sequence[Member], *, limit: i
         return []
     ids = np.array([companion.pk for companion in companions], np.int64)
     theirs = read_marks(Mark.objects.public(), np.sort(ids)).take(np.argsort(np.argsort(ids)))
+    hidden = user.hidden_films | hidden_films_of(*companions)
     picks = ranking.group_films(
         trained.model.ranking,
         trained.model.stars,
         in_columns(Marks.stack(user.marks, theirs), trained.film_ids),
         limit=limit,
-        allowed=~np.isin(trained.film_ids, list(user.hidden_films | hidden_films_of(*companions))),
+        allowed=user.kinds.films_among(trained.film_ids) & ~np.isin(trained.film_ids, list(hidden)),
     )
     return list(map(GroupPick, trained.film_ids[picks.films].tolist(), picks.predicted.T.tolist()))

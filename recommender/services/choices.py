@@ -19,11 +19,16 @@ class Filters:
     decade: int | None = None
     wished_only: bool = False
     obscurity: float = 0.0  # from -1, popular, to 1, obscure
+    series: bool = False  # TV series in place of films
 
     def allowed(self, user: UserContext, film_ids: Ids) -> NDArray[np.bool_]:
         """Which of these films may be suggested: none that is hidden or watched, and wishes only when asked for."""
         allowed = np.isin(film_ids, user.wished_films) if self.wished_only else ~np.isin(film_ids, user.marks.films)
         allowed &= ~np.isin(film_ids, list(user.hidden_films))
+        if self.series or self.wished_only:
+            allowed &= np.isin(film_ids, user.kinds.series) == self.series
+        else:
+            allowed &= user.kinds.films_among(film_ids)
         of_genre = Film.genres.through.objects.filter(genre=self.genre_id)
         if self.decade is not None:
             films = Film.objects.filter(year__range=(self.decade, self.decade + 9))

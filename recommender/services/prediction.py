@@ -1,6 +1,7 @@
 """Films for you, and predicted stars, by the default method."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,16 +49,19 @@ def list_each(users: Sequence[UserContext], limit: int, filters: Filters, worker
     trained = users[0].trained if users else None
     if trained is None:
         return [{} for _ in users]
-    lists, together = {}, []
+    lists: dict[int, Listed] = {}
+    together = []
     for user in users:
-        if filters == NO_FILTERS and (stored := stored_films(user, trained, limit)):
+        if user.kinds.has_catalogue and trained.has_few_marks and not user.scores:
+            lists[user.member_id] = {}  # the catalogue's own order says more than the model can
+        elif filters == NO_FILTERS and (stored := stored_films(user, trained, limit)):
             lists[user.member_id] = stored
         elif filters == NO_FILTERS and not user.hidden_films:
             together.append(user)
         else:
             lists |= fold_in([user], trained, limit, filters, filters.allowed(user, trained.film_ids), 1)
     for group in split_by_just_rated(together):
-        lists |= fold_in(group, trained, limit, filters, None, workers)
+        lists |= fold_in(group, trained, limit, filters, group[0].kinds.films_among(trained.film_ids), workers)
     return [lists[user.member_id] for user in users]
 
 
@@ -67,7 +71,8 @@ def stored_films(user: UserContext, trained: Trained, limit: int) -> Listed | No
     if row is None or user.just_rated:
         return None
     stored = read_row(trained.panels.films, row, trained)
-    shown = [(film_id, stars) for film_id, stars in stored.items() if film_id not in user.hidden_films]
+    films = compress(stored.items(), user.kinds.films_among(np.array(list(stored), np.int64)))
+    shown = [(film_id, stars) for film_id, stars in films if film_id not in user.hidden_films]
     return dict(shown[:limit]) if len(shown) >= limit else None
 
 
@@ -76,7 +81,7 @@ def fold_in(
     trained: Trained,
     limit: int,
     filters: Filters,
-    allowed: NDArray[np.bool_] | None,
+    allowed: NDArray[np.bool_],
     workers: int,
 ) -> dict[int, Listed]:
     suggestions = recommend_films(

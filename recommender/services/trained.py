@@ -25,6 +25,7 @@ loading = threading.Lock()
 # Raise it when the meaning of any stored array changes; older models are then rebuilt.
 FORMAT_VERSION = 3
 FILE_CHECKS_PER_SECOND = 5
+FEW_MARKS = 500
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Trained:
     snapshot: Snapshot
     panels: Panels
     moment: int
+
+    @property
+    def has_few_marks(self) -> bool:
+        """Too few to tell which films are well known."""
+        return len(self.snapshot.marks.films) < FEW_MARKS and not len(self.reference_ids)
 
 
 def models_folder() -> Path:

@@ -12,6 +12,7 @@ from moviesite.accounts.models import Follow, Member, blocks_around
 from recommender.engine.data import UNSCORED, WISH, Marks
 from recommender.engine.stars import UserFactors
 from recommender.models import Dismissal, HiddenFilm
+from recommender.services.kinds import Kinds, current_kinds
 from recommender.services.marks import ABSENT, in_columns, positions
 from recommender.services.own_marks import OwnMarks, own_marks, read_counts
 from recommender.services.trained import Trained, current_model
@@ -29,6 +30,7 @@ class UserContext:
     blocked: set[int]
     not_suggested: set[int]  # themselves, and whoever is blocked, followed or dismissed
     trained: Trained | None
+    kinds: Kinds
 
     @property
     def marks(self) -> Marks:
@@ -71,6 +73,7 @@ def read_user_contexts(member_ids: Iterable[int]) -> list[UserContext]:
     """In order of id, with the same few queries for one member as for a few thousand."""
     ids = sorted(set(member_ids))
     trained = current_model()
+    kinds = current_kinds(trained)
     # Counts before marks, so that a mark made meanwhile only gets their marks read again next time.
     counts = read_counts(ids)
     own = own_marks(counts, trained)
@@ -89,6 +92,7 @@ def read_user_contexts(member_ids: Iterable[int]) -> list[UserContext]:
             blocked=blocked[member_id],
             not_suggested={member_id} | blocked[member_id] | decided[member_id],
             trained=trained,
+            kinds=kinds,
         )
         for row, member_id in enumerate(ids)
     ]

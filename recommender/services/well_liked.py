@@ -6,10 +6,11 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.ratings.explore import Selection
-from moviesite.ratings.models import FilmScore, Mark
+from moviesite.ratings.models import FilmScore, Mark, Renown
 from recommender.engine.data import LIKED_SCORE
 from recommender.engine.ranking import Reason
 from recommender.services.choices import FilmPick, Filters
+from recommender.services.kinds import doubtful_titles
 from recommender.services.users import UserContext
 
 
@@ -21,11 +22,19 @@ def well_liked(user: UserContext, filters: Filters, limit: int, listed: set[int]
         fits &= Q(pk__in=own.filter(status=Mark.Status.WISH).values("film"))
     else:
         fits &= ~Q(Exists(own.filter(film=OuterRef("pk"))))
+        if len(user.kinds.doubtful):
+            fits &= ~Q(Exists(doubtful_titles().filter(pk=OuterRef("pk"))))
     enough = limit + len(left_out)
     scored = FilmScore.objects.filter(fits).order_by("-bayesian_mean", "pk").values_list("pk", "mean")[:enough]
     found = {pk: Reason.WELL_LIKED if mean >= LIKED_SCORE - 1 else Reason.EXPLORE for pk, mean in scored}
-    unrated = Film.objects.filter(fits, site_score=None).order_by("pk").values_list("pk", flat=True)
-    found |= dict.fromkeys(unrated[: enough - len(found)], Reason.NEW)
+    renowned = Renown.objects.filter(merit__isnull=False).order_by("-merit", "-popularity", "-pk")
+    others = (
+        Renown.objects.filter(merit=None).order_by("-popularity", "-pk"),
+        Film.objects.filter(renown=None).order_by("pk"),
+    )
+    for films in (renowned, *others):
+        unrated = films.filter(fits, ~Exists(FilmScore.objects.filter(pk=OuterRef("pk"))))
+        found |= dict.fromkeys(unrated.values_list("pk", flat=True)[: enough - len(found)], Reason.NEW)
     return dict([entry for entry in found.items() if entry[0] not in left_out][:limit])
 
 
@@ -41,4 +50,6 @@ def to_see_again(user: UserContext, filters: Filters, limit: int) -> list[FilmPi
 
 
 def matching(user: UserContext, filters: Filters) -> Q:
-    return Selection(Member(pk=user.member_id), genre=filters.genre_id, decade=filters.decade).condition()
+    return Selection(
+        Member(pk=user.member_id), genre=filters.genre_id, decade=filters.decade, series=filters.series
+    ).condition()

@@ -6,7 +6,7 @@ from moviesite.accounts.models import AccessPolicy, Member
 from moviesite.api.urls import description
 from tests.api.conftest import Script, refusal
 
-CATALOGUE = {"search", "list_films", "read_film", "list_genres", "list_countries"}
+CATALOGUE = {"search", "list_films", "read_film", "list_genres", "list_countries", "list_themes"}
 
 
 def answered(client, film):

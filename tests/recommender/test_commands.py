@@ -26,7 +26,7 @@ def test_everyone_gets_ten_unrated_films_and_ten_other_people(run, club):
         run("recommend", "--all", "--people", "--format", "csv"),
     )
 
-    assert list(films.rows[0]) == ["member", "rank", "imdb_id", "title", "year", "predicted", "reason"]
+    assert list(films.rows[0]) == ["member", "rank", "imdb_id", "title", "year", "predicted", "reason", "douban_id"]
     assert list(people.rows[0]) == ["member", "rank", "other", "similarity", "shared"]
     assert len(films.rows) == len(people.rows) == 24 * 10
     rated = set(Member.objects.values_list("username", "marks__film__title_en"))

@@ -48,18 +48,17 @@ def find(
     if not (query := title_beside_link(query)):
         return Matches()
     index = current_index().seen_by(viewer)
-    closeness = closeness_to(index, query, with_typos)
+    closeness = closeness_to(index, query)
+    closest = closeness.min(initial=NO_MATCH)
+    by_people = by_person_and_year(index, query, viewer) if closest > WRITTEN.whole else {}
+    if closest > WRITTEN.word and not by_people:
+        by_people = by_title_and_person(index, query, viewer)
+    if with_typos or min([closest, *by_people.values()]) >= PINYIN.word:
+        closeness = np.minimum(closeness, by_year_first(index, Segment.mistyped, query))
     found = np.flatnonzero((closeness < NO_MATCH) & (index.entries > 0))
     films = index.entries[found]
-    matches = Matches(
-        best(films, closeness[found], popularity_of(films, popularity or {}), MAX_RESULTS),
-        closest_people(index, closeness),
-    )
-    if closeness.min(initial=NO_MATCH) > WRITTEN.whole:
-        matches.films = closest_of(by_person_and_year(index, query, viewer), matches.films)
-    if closeness.min(initial=NO_MATCH) > WRITTEN.word:
-        matches.films = closest_of(by_title_and_person(index, query, viewer), matches.films)
-    return matches
+    by_name = best(films, closeness[found], popularity_of(films, popularity or {}), MAX_RESULTS)
+    return Matches(closest_of(by_people, by_name), closest_people(index, closeness))
 
 
 def closest_of(*found: Mapping[int, int]) -> dict[int, int]:
@@ -133,26 +132,34 @@ def films_with_ids(ids: list[tuple[str, str]], among: QuerySet[Film]) -> list[in
     return list(found.order_by("source").values_list("film", flat=True))
 
 
-def closeness_to(index: Index, query: str, with_typos: bool) -> Closeness:
-    """A number may be a year or part of the title, as in `Blade Runner 2049`, so both readings are tried."""
+def closeness_to(index: Index, query: str) -> Closeness:
+    closeness = index.closeness(Segment.as_typed, query)
     title, year = split_year(query)
+    if year:
+        # A number may be a year or part of the title, as in `Blade Runner 2049`, so both readings count.
+        closeness = np.minimum(closeness, dated(index, index.closeness(Segment.as_typed, title), year))
+    for matcher in (Segment.by_two_names, Segment.by_words):
+        if closeness.min(initial=NO_MATCH) > WRITTEN.whole:
+            closeness = np.minimum(closeness, by_year_first(index, matcher, query))
+    return closeness
 
-    def by(matcher: Callable[[Segment, str], Closeness]) -> Closeness:
-        closeness = index.closeness(matcher, query)
-        if year:
-            dated = index.closeness(matcher, title)
-            found = np.flatnonzero((dated < NO_MATCH) & (index.entries > 0))
-            penalty = np.array([0, A_YEAR_OUT, ANOTHER_YEAR], np.uint8)[abs(index.years[found] - year).clip(max=2)]
-            closeness[found] = np.minimum(closeness[found], dated[found] + penalty)
+
+def by_year_first(index: Index, matcher: Callable[[Segment, str], Closeness], query: str) -> Closeness:
+    """For the slower matchers: a number is tried as part of the title only if no film of that year matches."""
+    title, year = split_year(query)
+    if not year:
+        return index.closeness(matcher, query)
+    closeness = dated(index, index.closeness(matcher, title), year)
+    if (index.years[closeness < NO_MATCH] == year).any():
         return closeness
+    return np.minimum(closeness, index.closeness(matcher, query))
 
-    closeness = by(Segment.as_typed)
-    if closeness.min(initial=NO_MATCH) > WRITTEN.whole:
-        closeness = np.minimum(closeness, by(Segment.by_two_names))
-    if closeness.min(initial=NO_MATCH) > WRITTEN.whole:
-        closeness = np.minimum(closeness, by(Segment.by_words))
-    if with_typos or closeness.min(initial=NO_MATCH) >= PINYIN.word:
-        closeness = np.minimum(closeness, by(Segment.mistyped))
+
+def dated(index: Index, by_title: Closeness, year: int) -> Closeness:
+    closeness = np.full_like(by_title, NO_MATCH)
+    found = np.flatnonzero((by_title < NO_MATCH) & (index.entries > 0))
+    penalty = np.array([0, A_YEAR_OUT, ANOTHER_YEAR], np.uint8)[abs(index.years[found] - year).clip(max=2)]
+    closeness[found] = by_title[found] + penalty
     return closeness
 
 

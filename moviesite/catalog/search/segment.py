@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from moviesite.catalog.models import Alias, Film, Person
 from moviesite.catalog.names import fold_words, is_chinese, letters_of
 from moviesite.catalog.search.pinyin import Sounds, sound_of
+from moviesite.catalog.search.reading import halves_of
 from moviesite.catalog.search.text import NameText, Spans
 from moviesite.catalog.search.typos import near_spans
 from moviesite.db.bulk import fetch_columns
@@ -99,7 +100,7 @@ class Segment:
     def by_two_names(self, query: str) -> Closeness:
         """Entries that the query names twice over, as pages do: `花样年华 花樣年華`."""
         text, closeness, key = self.text, self._nothing(), letters_of(query)
-        for length, first in text.names_that_begin(key) if key else ():
+        for length, first in text.names_that_begin(key) if key and halves_of(query) else ():
             owners = (self.owners[text.name_at[places]] for places in (first, text.whole_names(key[length:])))
             closeness[np.intersect1d(*owners)] = WRITTEN.whole
         return closeness

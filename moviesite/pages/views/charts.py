@@ -10,15 +10,16 @@ from moviesite.ratings.explore import Order
 
 @require_safe
 def top_250(request: HttpRequest) -> HttpResponse:
-    viewer, ranks = request.user, {film_id: rank for rank, film_id in enumerate(top_films(), 1)}
+    series = "1" if request.GET.get("series") else ""
+    viewer, ranks = request.user, {film_id: rank for rank, film_id in enumerate(top_films(series=bool(series)), 1)}
     unseen = "1" if request.GET.get("unseen") else ""
     seen = progress(viewer, list(ranks)).seen if unseen and viewer.is_authenticated else set()
     page = page_of(request, [film_id for film_id in ranks if film_id not in seen])
     cards = scored_cards(viewer, list(page))
     for card in cards:
         card.rank = ranks[card.film.pk]
-    context = {"page": page, "cards": cards, "unseen": unseen, "has_chart": bool(ranks)}
-    if not ranks:
+    context = {"page": page, "cards": cards, "unseen": unseen, "series": series, "has_chart": bool(ranks)}
+    if not (ranks or series):
         context["best"] = shelf(viewer, Order.BEST, ROWS_PER_PAGE // 2)
     return render(request, "pages/top_250.html", context)
 

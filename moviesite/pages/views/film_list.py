@@ -5,16 +5,24 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from moviesite.catalog.models import Country, Film, Person
+from moviesite.catalog.models import Country, Film, Person, Theme
 from moviesite.pages.browsing import scored_cards
 from moviesite.pages.forms import FilmFilterForm
 from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
-from moviesite.ratings.explore import MOST_FILMS_LISTED, Order, Selection, common_tags, countries_in_use
+from moviesite.ratings.explore import (
+    MOST_FILMS_LISTED,
+    Length,
+    Order,
+    Selection,
+    common_tags,
+    countries_in_use,
+    themes_in_use,
+)
 from moviesite.ratings.models import ReferenceScore
 
 LAST_PAGE = MOST_FILMS_LISTED // ROWS_PER_PAGE
-TAGS_SHOWN, PEOPLE_SHOWN = 20, 12
-FILTERS = ["genre", "country", "decade", "person", "tag", "unseen"]
+TAGS_SHOWN, PEOPLE_SHOWN, THEMES_SHOWN = 20, 12, 12
+FILTERS = ["genre", "country", "decade", "person", "tag", "unseen", "theme", "length", "series"]
 
 
 class ExploreForm(FilmFilterForm):
@@ -23,10 +31,16 @@ class ExploreForm(FilmFilterForm):
     person = forms.IntegerField(min_value=1, max_value=2**31, required=False)
     tag = forms.CharField(required=False)
     unseen = forms.BooleanField(required=False)
+    theme = forms.IntegerField(min_value=1, max_value=2**31, required=False)
+    length = forms.ChoiceField(choices=Length, required=False)
+    series = forms.BooleanField(required=False)
     page = forms.IntegerField(min_value=1, required=False)
 
     def countries(self) -> list[Country]:
         return countries_in_use()
+
+    def themes(self) -> list[Theme]:
+        return themes_in_use()
 
 
 @require_safe
@@ -49,11 +63,19 @@ def film_list(request: HttpRequest) -> HttpResponse:
         if "person" in filters
         else None,
         "people": people_in(list(page)),
+        "themes": themes_in(list(page)),
+        "lengths": list(Length),
         "tags": common_tags(viewer, TAGS_SHOWN),
         "has_reference": ReferenceScore.objects.exists(),
         "has_films": bool(page) or Film.objects.visible_to(viewer).exists(),
     }
     return render(request, "pages/film_list.html", context)
+
+
+def themes_in(film_ids: list[int]) -> list[Theme]:
+    """The commonest among these films. The whole vocabulary is in a menu."""
+    links = Film.themes.through.objects.filter(film__in=film_ids).select_related("theme").order_by("pk")
+    return [theme for theme, _films in Counter(link.theme for link in links).most_common(THEMES_SHOWN)]
 
 
 def people_in(film_ids: list[int]) -> list[Person]:

@@ -19,7 +19,7 @@ from recommender.services.pools import default_workers
 from recommender.services.reasons import with_reasons
 from recommender.services.users import UserContext, read_user_contexts
 
-FILM_COLUMNS = ["member", "rank", "imdb_id", "title", "year", "predicted", "reason"]
+FILM_COLUMNS = ["member", "rank", "imdb_id", "title", "year", "predicted", "reason", "douban_id"]
 PEOPLE_COLUMNS = ["member", "rank", "other", "similarity", "shared"]
 
 
@@ -55,11 +55,13 @@ class Command(AskingCommand):
         lists = with_reasons(users, self.method.films(users, limit=options["limit"]), workers=default_workers())
         films = {pick.film.pk: pick.film for picks in lists for pick in picks}
         imdb_ids = look_up(OutsideId.objects.filter(source=Source.IMDB), "film", "value", films)
+        douban_ids = look_up(OutsideId.objects.filter(source=Source.DOUBAN), "film", "value", films)
         names = usernames(user.member_id for user in users)
         cells = {pk: (imdb_ids.get(pk), film.title, film.year) for pk, film in films.items()}
         for user, picks in zip(users, lists, strict=True):
             for rank, pick in enumerate(picks, 1):
-                yield names.get(user.member_id), rank, *cells[pick.film.pk], pick.predicted, pick.reason
+                pk = pick.film.pk
+                yield names.get(user.member_id), rank, *cells[pk], pick.predicted, pick.reason, douban_ids.get(pk)
 
     def people_rows(self, users: list[UserContext], options: dict[str, Any]) -> Iterator[Sequence[Any]]:
         lists = self.method.people(users, limit=options["limit"])
