@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet, Sum, Value
-from django.db.models.signals import m2m_changed, pre_delete
+from django.db.models.signals import m2m_changed, post_save, pre_delete
 from django.dispatch import receiver
 
 from moviesite.catalog.facts import in_given_order
@@ -107,6 +107,12 @@ def renew_prior() -> list[int]:
 def take_from_total(instance: Film, **kwargs: Any) -> None:
     count, points = sum_up(stored_scores.rows([instance.pk]))
     SiteTotal.objects.update(count=F("count") - count, points=F("points") - points)
+
+
+@receiver(post_save, sender=Film)
+def follow_fame(instance: Film, created: bool, **kwargs: Any) -> None:
+    if instance.fame or instance.regard or not created:
+        update_renown([instance.pk])
 
 
 @receiver(m2m_changed, sender=Film.genres.through)
