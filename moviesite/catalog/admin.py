@@ -12,7 +12,7 @@ from moviesite.catalog.models import Addition, Alias, Country, Film, Genre, Outs
 from moviesite.catalog.posters.forms import FilmWithPosterForm
 from moviesite.catalog.posters.markup import picture_tag
 from moviesite.catalog.posters.storage import UPLOADED, seconds_left
-from moviesite.catalog.provenance import ALIASES, IDS, record_edits
+from moviesite.catalog.provenance import ALIASES, IDS, record_deletions, record_edits
 from moviesite.catalog.search import search_films
 from moviesite.catalog.search.query import VISITOR
 from moviesite.web.admin_tools import ChangesOnlyMixin, HideRelatedMixin, LongListMixin, NoAddingMixin
@@ -88,6 +88,19 @@ class FilmAdmin(ChangesOnlyMixin[Film], LongListMixin[Film], HideRelatedMixin[Fi
         obj.kind = form.cleaned_data["kind"] or Film.Kind.FILM
         super().save_model(request, obj, form, change)
         form.save_poster()
+
+    def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
+        for inline in formset.forms:
+            inline.instance.is_exportable = True  # saved only if the admin added or changed it
+        super().save_formset(request, form, formset, change)
+
+    def delete_model(self, request: HttpRequest, obj: Film) -> None:
+        record_deletions([obj.pk])
+        super().delete_model(request, obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Film]) -> None:
+        record_deletions(queryset.values_list("pk", flat=True))
+        super().delete_queryset(request, queryset)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)

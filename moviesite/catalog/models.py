@@ -259,6 +259,9 @@ class Provenance(models.Model):
 class LoadedRow(models.Model):
     """The film that a source's row became. It follows a merge, and has no film once an admin has deleted that."""
 
+    # In place of a digest: its film was merged into that of another row of the same source, which now speaks for it.
+    SUPERSEDED = "superseded"
+
     key = models.TextField(unique=True)
     film = models.ForeignKey(Film, models.SET_NULL, null=True, related_name="+")
     digest = models.CharField(max_length=32)  # of all that the row said
@@ -295,6 +298,8 @@ class Flag(models.Model):
 class Alias(models.Model):
     film = models.ForeignKey(Film, models.CASCADE, related_name="aliases")
     name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH)
+    # A catalogue or an admin gave it, rather than a data set or a member, so it may be passed on to other sites.
+    is_exportable = models.BooleanField(default=False, db_default=False, editable=False)
 
     class Meta:
         verbose_name = _("other name")
@@ -367,6 +372,7 @@ class OutsideId(models.Model):
     film = models.ForeignKey(Film, models.CASCADE, related_name="outside_ids")
     source = models.CharField(_("source"), max_length=12, choices=Source)
     value = models.SlugField(_("id"), max_length=100, db_index=False)
+    is_exportable = models.BooleanField(default=False, db_default=False, editable=False)  # as for `Alias`
 
     class Meta:
         verbose_name = _("outside id")
@@ -394,7 +400,7 @@ class MergedFilm(models.Model):
     """A film that became part of another. Old links and reference ratings still name it by its id."""
 
     id = models.BigIntegerField(_("old id"), primary_key=True)
-    title = models.TextField(_("merged film"))
+    title = models.TextField(_("merged film"))  # empty for an unlisted film, which admins must not learn of
     # Always a film that exists: a later merge moves it on, so there is no chain to follow.
     film = models.ForeignKey(Film, models.CASCADE, related_name="+", verbose_name=_("now part of"))
     moment = models.DateTimeField(_("merged"), auto_now_add=True)

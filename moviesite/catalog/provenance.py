@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 
 from django.db import transaction
 
-from moviesite.catalog.models import Authority, Film, Provenance
+from moviesite.catalog.models import Authority, Film, LoadedRow, OutsideId, Provenance
 from moviesite.db.bulk import insert_rows
 
 Facts = dict[str, int]  # an `Authority` by fact
@@ -43,9 +43,8 @@ def authorities(film: Film, recorded: Facts) -> Facts:
     return {fact: recorded.get(fact, unrecorded) for fact in FACTS}
 
 
-def facts_from(film_id: int, source: Authority) -> list[str]:
-    recorded = recorded_facts([film_id])[film_id]
-    return [fact for fact in FACTS if recorded.get(fact) == source]
+def facts_from(film_id: int, source: Authority) -> set[str]:
+    return {fact for fact, authority in recorded_facts([film_id])[film_id].items() if authority == source}
 
 
 @transaction.atomic
@@ -53,3 +52,14 @@ def record_edits(film_id: int, fields: Iterable[str]) -> None:
     """An admin has set or emptied these fields, and no source may change them again."""
     if edited := [field for field in fields if field in (*FACTS, ALIASES, IDS)]:
         store_facts({film_id: recorded_facts([film_id])[film_id] | dict.fromkeys(edited, Authority.ADMIN)})
+
+
+def id_key(source: str, value: str) -> str:
+    """As `LoadedRow.key`."""
+    return f"{source}:{value}"
+
+
+def record_deletions(film_ids: Iterable[int]) -> None:
+    """An admin is deleting these films, and no source may add them again under one of their ids."""
+    ids = OutsideId.objects.filter(film__in=film_ids).values_list("source", "value")
+    LoadedRow.objects.bulk_create((LoadedRow(key=id_key(*one)) for one in ids), ignore_conflicts=True)

@@ -14,8 +14,8 @@ from moviesite.catalog.posters.storage import hand_over_upload, point
 from moviesite.catalog.provenance import (
     ALIASES,
     COLUMNS,
+    FACTS,
     IDS,
-    RELATIONS,
     authorities,
     has_value,
     recorded_facts,
@@ -73,34 +73,44 @@ def merge_facts(kept: Film, gone: Film) -> None:
     names = [*names_of(kept), *names_of(gone)]
     recorded = recorded_facts([kept.pk, gone.pk])
     ours, theirs = (authorities(film, recorded[film.pk]) for film in (kept, gone))
-    taken = []
-    for fact, columns in COLUMNS.items():
-        if has_value(gone, fact) and (
-            theirs[fact] > ours[fact] or not (has_value(kept, fact) or is_edited(ours, fact))
-        ):
-            taken.append(fact)
-            for column in columns:
-                setattr(kept, column, getattr(gone, column))
-    for relation in RELATIONS:
-        labels = getattr(kept, relation)
-        others = [label.pk for label in in_given_order(gone, relation)]
-        if others and (theirs[relation] >= ours[relation] or not (labels.exists() or is_edited(ours, relation))):
-            if theirs[relation] > ours[relation]:
-                labels.clear()
-            taken.append(relation)
-            for label in others:
-                labels.add(label)
-    facts = {fact: source for fact, source in recorded[kept.pk].items() if fact not in taken}
-    facts |= {fact: source for fact, source in recorded[gone.pk].items() if fact in (*taken, ALIASES, IDS)}
+    facts = recorded[kept.pk] | {fact: source for fact, source in recorded[gone.pk].items() if fact in (ALIASES, IDS)}
+    for fact in FACTS:
+        merge = merge_columns if fact in COLUMNS else merge_labels
+        if merge(kept, gone, fact, ours[fact], theirs[fact]):
+            facts.pop(fact, None)
+            if fact in recorded[gone.pk]:
+                facts[fact] = theirs[fact]
     store_facts({kept.pk: facts})
     known = set(map(fold, names_of(kept)))
-    others_names = {fold(name): name for name in reversed(names)}
-    Alias.objects.bulk_create(Alias(film=kept, name=name) for key, name in others_names.items() if key not in known)
+    exportable = set(gone.aliases.filter(is_exportable=True).values_list("name", flat=True))
+    others = {fold(name): name for name in reversed(names)}
+    Alias.objects.bulk_create(
+        Alias(film=kept, name=name, is_exportable=name in exportable)
+        for key, name in others.items()
+        if key not in known
+    )
     kept.save()
 
 
-def is_edited(sources: dict[str, int], fact: str) -> bool:
-    return sources[fact] == Authority.ADMIN
+def merge_columns(kept: Film, gone: Film, fact: str, ours: int, theirs: int) -> bool:
+    """Return whether `kept` took the fact. What an admin has emptied is no gap."""
+    is_gap = not has_value(kept, fact) and ours != Authority.ADMIN
+    if is_taken := has_value(gone, fact) and (is_gap or theirs > ours):
+        for column in COLUMNS[fact]:
+            setattr(kept, column, getattr(gone, column))
+    return is_taken
+
+
+def merge_labels(kept: Film, gone: Film, relation: str, ours: int, theirs: int) -> bool:
+    """As `merge_columns`, but labels from equal sources add up."""
+    labels, others = getattr(kept, relation), in_given_order(gone, relation)
+    if not others or (theirs < ours and (ours == Authority.ADMIN or labels.exists())):
+        return False
+    if theirs > ours:
+        labels.clear()
+    for label in others:  # singly, because the order of the links is that of the credits
+        labels.add(label)
+    return True
 
 
 def names_of(film: Film) -> list[str]:
@@ -145,6 +155,13 @@ def merge_entries(kept: Film, gone: Film) -> None:
     move(ListEntry, kept, gone)
 
 
+def move_loaded_rows(kept: Film, gone: Film) -> None:
+    for key in LoadedRow.objects.filter(film=kept).values_list("key", flat=True):
+        same_source = LoadedRow.objects.filter(film=gone, key__startswith=key.partition(":")[0])
+        same_source.update(digest=LoadedRow.SUPERSEDED)
+    move(LoadedRow, kept, gone)
+
+
 def move_flags(kept: Film, gone: Film) -> None:
     """The merge answers whoever said that these two are one."""
     Flag.objects.filter(Q(film=kept, other_film=gone) | Q(film=gone, other_film=kept)).delete()
@@ -165,7 +182,8 @@ STEPS: dict[str, Callable[[Film, Film], None]] = {
     "ratings.ListEntry": merge_entries,
     "recommender.HiddenFilm": merge_hidden,
     "imports.AddedFilm": disown,
+    "catalog.LoadedRow": move_loaded_rows,
     "catalog.Flag": move_flags,
     "ratings.ReferenceScore": move_reference_score,
-    **{model._meta.label: partial(move, model) for model in (ImportedRow, OutsideId, Addition, MergedFilm, LoadedRow)},
+    **{model._meta.label: partial(move, model) for model in (ImportedRow, OutsideId, Addition, MergedFilm)},
 }

@@ -16,13 +16,16 @@ from moviesite.merging.duplicates import conflicts
 class Claim(NamedTuple):
     films: list[int]  # several are twins, and none means a new film
     is_doubtful: bool = False  # it may be a film that the site has
+    is_likely: bool = False  # its one film is not certain
 
 
-def claim_films(rows: Mapping[str, FilmRow], earlier: Mapping[str, int]) -> dict[str, Claim]:
+def claim_films(rows: Mapping[str, FilmRow], earlier: Mapping[str, int], *, take_likely: bool) -> dict[str, Claim]:
     """Rows and their earlier films are by key."""
     matcher = Matcher(list(rows.values()))
-    found = {key: matcher.find(row).choices for key, row in rows.items()}
-    copies = {key: copies_of(row, matcher) if found[key] or matcher.hidden else [] for key, row in rows.items()}
+    found = {key: matcher.find(row) for key, row in rows.items()}
+    copies = {key: copies_of(row, matcher) if found[key].choices or matcher.hidden else [] for key, row in rows.items()}
+    likely = {key for key in rows if take_likely and len(found[key].candidates) == 1 and not copies[key]} - {*earlier}
+    copies |= {key: found[key].candidates for key in likely}
     wanted = Counter(copy.film.pk for some in copies.values() for copy in some)
     # A source lists a film once, so the film of one of its rows is not another's.
     owners = {
@@ -45,7 +48,9 @@ def claim_films(rows: Mapping[str, FilmRow], earlier: Mapping[str, int]) -> dict
         if own and own not in films:
             # An admin has changed it beyond what the row says, so the row cannot vouch for a twin.
             films = [own]
-        claims[key] = Claim(films, is_doubtful=bool(found[key]) and not films)
+        claims[key] = Claim(
+            films, is_doubtful=bool(found[key].choices) and not films, is_likely=key in likely and bool(films)
+        )
     return claims
 
 

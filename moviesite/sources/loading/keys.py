@@ -1,20 +1,32 @@
 """How a source's row is known again at the next load, whatever has happened to its film since."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.db import transaction
 
 from moviesite.catalog.models import LoadedRow, Source
 from moviesite.catalog.names import letters_of
+from moviesite.catalog.provenance import id_key
 from moviesite.imports.rows import FilmRow
 
 BY_FACTS = "facts:"
 
 
 def row_key(row: FilmRow) -> str:
-    if item := dict(row.ids).get(Source.WIKIDATA):
-        return f"{Source.WIKIDATA}:{item}"
+    item = dict(row.ids).get(Source.WIKIDATA)
+    return id_key(Source.WIKIDATA, item) if item else facts_key(row)
+
+
+def deleted_among(rows: Mapping[str, FilmRow]) -> set[str]:
+    """The keys of the rows whose films an admin has deleted, whichever source added them."""
+    deleted = set(LoadedRow.objects.filter(film=None).values_list("key", flat=True))
+    if not deleted:
+        return set()
+    return {key for key, row in rows.items() if deleted & {facts_key(row), *(id_key(*one) for one in row.ids)}}
+
+
+def facts_key(row: FilmRow) -> str:
     director = row.directors[0].english or row.directors[0].chinese if row.directors else ""
     facts = (row.title.chinese, row.title.english or row.original_title, str(row.year or ""), director)
     return BY_FACTS + "|".join(map(letters_of, facts))

@@ -116,26 +116,31 @@ def label_ids(model: Any, names: Sequence[Name], labeller: Labeller) -> dict[Nam
 
 def write_aliases(changes: Sequence[Change], facts: dict[int, Facts], old_titles: dict[int, list[str]]) -> None:
     """A title that was replaced, or that lost to a better source's, becomes another name."""
-    stored = defaultdict(list)
-    for film_id, name in Alias.objects.filter(film__in=old_titles).values_list("film", "name"):
-        stored[film_id].append(name)
-    aliases = []
+    stored: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    for pk, film_id, name in Alias.objects.filter(film__in=old_titles).values_list("pk", "film", "name"):
+        stored[film_id][fold(name)] = pk
+    aliases, confirmed = [], []
     for change in changes:
         film_id = change.film.pk
-        known = set(map(fold, [*titles_of(change.film), *stored[film_id]]))
-        for name in [*old_titles.get(film_id, ()), *(() if ALIASES in facts[film_id] else change.row.names)]:
-            if (key := fold(name)) not in known:
-                known.add(key)
-                aliases.append((film_id, name))
-    insert_rows(Alias, ["film_id", "name"], aliases)
+        given = {} if ALIASES in facts[film_id] else {fold(name): name for name in change.row.names}
+        names = {fold(name): name for name in old_titles.get(film_id, ())} | given
+        known = {*map(fold, titles_of(change.film)), *stored[film_id]}
+        aliases += [(film_id, name, key in given) for key, name in names.items() if key not in known]
+        confirmed += [pk for key, pk in stored[film_id].items() if key in given]
+    insert_rows(Alias, ["film_id", "name", "is_exportable"], aliases)
+    Alias.objects.filter(pk__in=confirmed).update(is_exportable=True)
 
 
 def write_ids(changes: Sequence[Change]) -> None:
     """A film gains no id that another has, and none of a kind that it has."""
-    wanted = [(change.film.pk, *one) for change in changes for one in change.row.ids]
-    own = OutsideId.objects.filter(film__in={film_id for film_id, _source, _value in wanted})
-    kinds = set(own.values_list("film", "source"))
-    ids = (
-        OutsideId(film_id=pk, source=source, value=value) for pk, source, value in wanted if (pk, source) not in kinds
+    wanted = dict.fromkeys((change.film.pk, *one) for change in changes for one in change.row.ids)
+    own = list(OutsideId.objects.filter(film__in={film_id for film_id, _source, _value in wanted}))
+    kinds = {(one.film_id, one.source) for one in own}
+    new = (
+        OutsideId(film_id=film_id, source=source, value=value, is_exportable=True)
+        for film_id, source, value in wanted
+        if (film_id, source) not in kinds
     )
-    OutsideId.objects.bulk_create(ids, ignore_conflicts=True)
+    OutsideId.objects.bulk_create(new, ignore_conflicts=True)
+    confirmed = [one.pk for one in own if (one.film_id, one.source, one.value) in wanted]
+    OutsideId.objects.filter(pk__in=confirmed).update(is_exportable=True)

@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from moviesite.core.commands import SiteCommand
+from moviesite.sources.builtin import load_built_in
+
+
+class Command(SiteCommand):
+    help = "Load the built-in catalogue, or another site's, and join it with the site's films."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        source = parser.add_mutually_exclusive_group()
+        source.add_argument("file", nargs="?", type=Path, help="a file that export_catalog wrote")
+
+    def handle(self, file: Path | None, **options: Any) -> None:
+        with self.progress() as progress:
+
+            def report(done: int, total: int) -> None:
+                progress(f"{done:,} of {total:,} films", done / total)
+
+            if file:
+                from moviesite.sources.transfer.reading import load_file  # pydantic is slow to import
+
+                loaded = load_file(file, report)
+            else:
+                loaded = load_built_in(report)
+        for line in loaded.lines():
+            self.note(line)

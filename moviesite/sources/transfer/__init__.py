@@ -1,0 +1,1 @@
+"""Carries a catalogue to a site that cannot reach Wikidata, as a file of JSON lines."""
