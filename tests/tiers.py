@@ -21,6 +21,7 @@ SLOW = (
     "demo/test_community.py",
     "operations/test_demo.py",
     "released/",
+    "sources/test_built_in.py::test_migrating",
     # They train on a large simulated site. `test_accuracy.py` does too, and stays in.
     "recommender/engine/ranking/test_club.py",
     "recommender/engine/test_model.py",

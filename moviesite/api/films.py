@@ -61,6 +61,8 @@ class FilmDetails(FilmBrief):
     cast: list[Name]
     genres: list[Name]
     countries: list[Name]
+    themes: list[Name] = Field(description="Model-labelled, unless an admin has edited them.")
+    series: Name | None = Field(description="Its franchise or trilogy.")
     reference_score: Score = Field(description="From public data sets that the operator has loaded.")
     similar: list[FilmBrief] = Field(max_length=SIMILAR_LISTED)
 
@@ -94,6 +96,8 @@ def read_film(request: HttpRequest, film_id: Path[Id]) -> FilmDetails:
         cast=Name.list_of(in_given_order(film, "cast")),
         genres=Name.list_of(in_given_order(film, "genres")),
         countries=Name.list_of(in_given_order(film, "countries")),
+        themes=Name.list_of(in_given_order(film, "themes")),
+        series=Name(id=film.series.pk, name=str(film.series)) if film.series else None,
         other_names=other_names(film),
         summary=film.summary,
         reference_score=score_of(film, "reference_score"),

@@ -46,6 +46,8 @@ class FilmBrief(BaseModel):
     title: str
     original_title: str
     year: int | None
+    kind: Film.Kind = Field(description="A title is a film unless something says that it is a television series.")
+    minutes: int | None
     ids: dict[str, list[str]] = Field(description="Ids at other sites, by source.", examples=[{"imdb": ["tt0118694"]}])
     site_score: Score = Field(description="Members' public ratings.")
     poster: str | None
@@ -70,6 +72,8 @@ def brief(request: HttpRequest, film: Film, ids: dict[str, list[str]]) -> FilmBr
         title=film.title,
         original_title=film.original_title,
         year=film.year,
+        kind=Film.Kind(film.kind),
+        minutes=film.minutes,
         ids=ids,
         site_score=score_of(film, "site_score"),
         poster=poster_of(request, film),

@@ -13,7 +13,7 @@ from PIL import Image
 
 from moviesite.accounts.models import AccessPolicy, Invitation, Member
 from moviesite.accounts.services import block, follow
-from moviesite.catalog.models import Addition, Film, MergedFilm
+from moviesite.catalog.models import Addition, Film, MergedFilm, Series, Theme
 from moviesite.catalog.posters.pictures import WIDTHS, make_picture
 from moviesite.catalog.posters.storage import set_poster
 from moviesite.imports.films import store_films
@@ -168,6 +168,8 @@ class SampleSite(SimpleNamespace):
             return sorted({*ids[:1], *ids[-1:]})
 
         ReferenceSet.objects.get_or_create(name=self.text("reference"), digest="0", raters=0, ratings=0)
+        self.film.themes.add(Theme.objects.get_or_create(name_zh=self.text("theme"))[0])
+        Series.objects.get_or_create(name_zh=self.text("series"))[0].films.add(self.film)
         in_admin = {model: first_and_last(model.objects.all())[-1:] for model in admin.site._registry}
         return in_admin | {
             "film_id": (films := [self.film.pk, self.secret_film.pk]),

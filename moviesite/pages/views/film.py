@@ -4,6 +4,8 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.requests import SiteRequest
 from moviesite.catalog.facts import in_given_order, other_names
+from moviesite.catalog.models import Authority
+from moviesite.catalog.provenance import RELATIONS, facts_from
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.navigation import film_or_404
 from moviesite.pages.regions import Regions
@@ -19,14 +21,18 @@ from recommender.services.trained import current_model
 
 SIMILAR_SHOWN = 10
 TAGS_SHOWN = 12
+NOT_SHOWN_AS_FACTS = {"fame", "regard", "kind", "themes"}
 
 
 @require_safe
 def film(request: SiteRequest, film_id: int) -> HttpResponse:
     film, viewer = film_or_404(request, film_id), request.user
     trained = Regions.of(request).user_context.trained if viewer.is_authenticated else current_model()
+    built_in = facts_from(film.pk, Authority.BUILT_IN)
     context = first_reviews(request, film, ReviewOrder.USEFUL) | {
-        "credits": {name: in_given_order(film, name) for name in ("directors", "cast", "genres", "countries")},
+        "credits": {name: in_given_order(film, name) for name in RELATIONS},
+        "model_written": bool(built_in - NOT_SHOWN_AS_FACTS),
+        "model_labelled": "themes" in built_in,
         "other_names": other_names(film),
         "links": [outside for outside in film.outside_ids.order_by("pk") if outside.url],
         "tags": public_tags(film, limit=TAGS_SHOWN),
