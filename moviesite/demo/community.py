@@ -34,7 +34,7 @@ class Community:
         self.rng = np.random.default_rng(0)
         self.films, self.member_ids, self.film_ids = films, member_ids, film_ids
         self.chinese = np.array([is_chinese(member.display_name) for member in members])
-        self.columns = {title: column for column, film in enumerate(films) for title in (film.title_zh, film.title_en)}
+        self.columns = {film.title_zh: column for column, film in enumerate(films)}
         # Zero where there is no rating.
         self.scores, self.moments, self.mark_ids = np.zeros((3, len(members), len(films)), np.int64)
         stored = integer_columns(Mark.objects.filter(member__in=member_ids).values_list("member", "film", "pk"))
@@ -92,8 +92,8 @@ class Community:
         taggers = self.rng.random((len(self.scores), 1)) < TAGGING_MEMBERS
         tagged = self.rated & taggers & (self.rng.random(self.scores.shape) < TAGGED_MARKS)
         for column, film in enumerate(self.films):
-            labels = {film.title_zh, *film.tastes, *film.genres}
-            fitting = [*film.directors[:1], *film.countries[:1], *(tag for tag in tags if tag.fits & labels)]
+            labels = {film.title_zh, *film.tastes, *(genre.english for genre in film.row.genres)}
+            fitting = [*film.row.directors[:1], *film.row.countries[:1], *(tag for tag in tags if tag.fits & labels)]
             for row in np.flatnonzero(tagged[:, column]):
                 for index in self.rng.permutation(len(fitting))[: self.rng.integers(MOST_TAGS) + 1]:
                     name = fitting[index].chinese if self.chinese[row] else fitting[index].english

@@ -1,6 +1,7 @@
 """Fill a site with the demo, or with one worked example."""
 
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 
 from django.db import transaction
@@ -9,20 +10,19 @@ from django.utils import timezone
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
-from moviesite.catalog.genres import genre_names
-from moviesite.catalog.models import Source
+from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
 from moviesite.demo.catalogue import DemoFilm, read_demo_films
 from moviesite.demo.community import Community
 from moviesite.demo.simulation import simulate_members
 from moviesite.files.tables import read_file
-from moviesite.imports.films import store_films
 from moviesite.imports.readers.sheet import read_sheet
-from moviesite.imports.rows import FilmRow, Name
+from moviesite.imports.rows import FilmRow
 from moviesite.imports.sheets import import_sheet
 from moviesite.ratings.bulk import store_marks
 from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark
 from moviesite.ratings.models import Mark
+from moviesite.sources.builtin import load_built_in, read_built_in
 
 # Each example's scale, and the member whose numbers it is about.
 EXAMPLES = {"critics": (5, "rock"), "letters": (10, "A")}
@@ -43,12 +43,15 @@ def refuse_real_site() -> None:
 
 
 @transaction.atomic
-def seed_demo() -> None:
+def seed_demo(catalogue: Sequence[FilmRow] | None = None) -> None:
+    """`catalogue` may be a part of the built-in one, with all of the demo's films."""
     if has_demo():
         return
-    films = read_demo_films()
-    rows = [film_row(film) for film in films]
-    film_ids = store_films(rows, add_ambiguous=True).ids
+    catalogue = catalogue or read_built_in()
+    loaded = load_built_in(rows=catalogue).ids
+    films = read_demo_films(catalogue)
+    film_ids = [loaded[film.row] for film in films]
+    add_summaries(films, film_ids)
     seed_example("critics")
 
     simulated = simulate_members(films, now=timezone.now())
@@ -60,7 +63,7 @@ def seed_demo() -> None:
     store_marks(
         IncomingMark(
             member_id,
-            film_ids[rows[mark.film]],
+            film_ids[mark.film],
             WISH if mark.wish else WATCHED,
             mark.score,
             mark.moment.date(),
@@ -71,7 +74,7 @@ def seed_demo() -> None:
     )
     # As if made on the site, day by day: a feed folds imported marks into one entry.
     Mark.objects.filter(member__in=member_ids).update_unrecorded(edited=F("moment"), announced=F("moment"))
-    community = Community(simulated, member_ids, films, [film_ids[row] for row in rows])
+    community = Community(simulated, member_ids, films, film_ids)
     community.bring_to_life(newcomer=Member.objects.get(pk=directory.require("rock")))
 
 
@@ -80,18 +83,12 @@ def seed_example(name: str) -> None:
     import_sheet(read_sheet(read_file(path), path.name, scale=EXAMPLES[name][0]), SIMULATED)
 
 
-def film_row(film: DemoFilm) -> FilmRow:
-    return FilmRow(
-        title=Name(film.title_en, film.title_zh),
-        year=film.year,
-        ids=((Source.IMDB.value, film.imdb_id),) if film.imdb_id else (),
-        original_title=film.original_title,
-        genres=tuple(Name(*genre_names(genre)) for genre in film.genres),
-        countries=film.countries,
-        directors=film.directors,
-        cast=film.cast,
-        summary=Name(film.summary_en, film.summary_zh),
-    )
+def add_summaries(films: Sequence[DemoFilm], film_ids: Sequence[int]) -> None:
+    stored = Film.objects.in_bulk(film_ids)
+    for film, pk in zip(films, film_ids, strict=True):
+        stored[pk].summary_zh = stored[pk].summary_zh or film.summary_zh
+        stored[pk].summary_en = stored[pk].summary_en or film.summary_en
+    Film.objects.bulk_update(stored.values(), ["summary_zh", "summary_en"])
 
 
 def issue_passwords(member_name: str) -> dict[str, str]:

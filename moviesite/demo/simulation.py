@@ -80,7 +80,7 @@ def simulate_members(
     tastes = _shares([film.tastes for film in films])
     fame = np.array([film.fame for film in films], np.float64)
     quality = np.array([2 * film.quality for film in films])
-    liking = _liking(rng, count, tastes, _shares([[name.english for name in film.directors] for film in films]))
+    liking = _liking(rng, count, tastes, _shares([[name.english for name in film.row.directors] for film in films]))
     # Gumbel noise makes each member's top films a weighted draw without replacement.
     pull = 1.7 * liking + 0.85 * fame + 0.15 * quality + rng.gumbel(size=liking.shape)
     marked, wished, rated = _choose_marks(rng, pull)

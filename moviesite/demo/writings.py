@@ -1,8 +1,9 @@
-"""Read what the simulated members write. The text is model-written, and names films by either title."""
+"""Read what the simulated members write. The text is model-written, and names films by their Chinese titles."""
 
 from dataclasses import dataclass
 
-from moviesite.demo.catalogue import entries, read_table
+from moviesite.demo.catalogue import read_table
+from moviesite.sources.builtin import entries
 
 # The scores, in half stars, with which each verdict may appear: the most fitting first.
 VERDICTS = {"praise": (10, 9, 8), "mixed": (6, 7, 5), "let_down": (3, 4, 2, 1, 5)}

@@ -20,7 +20,7 @@ FILMS, REVIEWS = read_demo_films(), read_reviews()
 def demo(django_db_setup, django_db_blocker):
     """Seeded once for the module, and rolled back after it."""
     with django_db_blocker.unblock(), transaction.atomic():
-        seed_demo()
+        seed_demo([film.row for film in read_demo_films()])
         yield
         transaction.set_rollback(True)
 
@@ -60,7 +60,7 @@ def test_votes_have_a_long_tail_and_nobody_votes_for_themselves():
 
 
 def test_tags_name_real_things_and_are_in_their_members_language():
-    labels = {label for film in FILMS for label in (film.title_zh, *film.tastes, *film.genres)}
+    labels = {label for film in FILMS for label in (film.title_zh, *film.tastes, *dict(film.row.genres))}
     used = Tag.objects.values_list("name", "mark__member__display_name")
 
     assert {label for tag in read_tags() for label in tag.fits} <= labels
