@@ -32,6 +32,9 @@ def test_a_series_is_suggested_only_when_asked_for(club, method):
 
     assert first not in suggested(member, method) + suggested(member, method, limit=1)
     assert suggested(member, method, series=True) == [first]
+    first.kind = Film.Kind.FILM
+    first.save()
+    assert suggested(member, method)[0] == first
 
 
 def test_a_series_is_in_no_other_list_of_films(club, mei, omar):
