@@ -1,5 +1,6 @@
 """Whether two descriptions are of one film, by their names and facts. A wrong join is worse than a duplicate."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -10,11 +11,14 @@ from itertools import product
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import fold, is_chinese
 from moviesite.catalog.surnames import words_of
-from moviesite.catalog.titles import Title
+from moviesite.catalog.titles import Title, read_title
 
 MOST_YEARS_APART = 2
+NUMBER = re.compile(r"[0-9]+")
 # Of `SequenceMatcher.ratio`. 奉俊昊 and 奉俊浩 are this alike, and 张杨 and 张元 are not.
 ALIKE_NAMES = 0.6
+# Two translations of a title: 通往天国的倒计时 and 通向天国的倒计时.
+ALIKE_TITLES = 0.65
 # The shorter running time as a share of the longer.
 ANOTHER_CUT, ANOTHER_FILM = 0.8, 0.45
 
@@ -46,25 +50,43 @@ class Description:
     directors: set[str] = field(default_factory=set)
     cast: set[str] = field(default_factory=set)
     countries: set[str] = field(default_factory=set)  # as `countries.country_key` gives them
+    genres: set[str] = field(default_factory=set)  # their English names
 
 
 def compare(new: Description, known: Description) -> Certainty:
     name, gap = match_names(new, known), years_apart(new, known)
-    if not name or (gap or 0) > MOST_YEARS_APART or are_different_works(new, known):
+    if (gap or 0) > MOST_YEARS_APART or are_different_works(new, known):
         return Certainty.DIFFERENT
-    director, cast = same_people(new.directors, known.directors), same_people(new.cast, known.cast)
+    director = same_people(new.directors, known.directors)
+    if not name:
+        return Certainty.POSSIBLE if director and gap == 0 and may_be_retranslated(new, known) else Certainty.DIFFERENT
+    cast, has_its_name = same_people(new.cast, known.cast), name >= NameMatch.VARIANT
     if director is False:
         # With the same cast, it is one director under two spellings, or one of two co-directors.
-        is_alike = cast and name >= NameMatch.VARIANT and gap in (0, 1)
-        return Certainty.LIKELY if is_alike else Certainty.DIFFERENT
-    certainty = by_name_and_year(name, gap, is_confirmed=bool(director or cast))
+        certainty = Certainty.LIKELY if cast and has_its_name and gap in (0, 1) else Certainty.DIFFERENT
+    elif director and cast and has_its_name and gap == MOST_YEARS_APART:
+        certainty = Certainty.LIKELY  # released long after it was made
+    else:
+        certainty = by_name_and_year(name, gap, is_confirmed=bool(director or cast))
+    if gap and have_different_subtitles(new, known):
+        certainty = min(certainty, Certainty.POSSIBLE)
     if not director and Film.Kind.SERIES in (new.kind, known.kind) and new.kind != known.kind:
         # Most titles of no stated kind are films, but Letterboxd and Douban do not mark their series.
         certainty = min(certainty, Certainty.POSSIBLE if new.kind or gap != 0 else Certainty.LIKELY)
-    other_country = new.countries and known.countries and new.countries.isdisjoint(known.countries)
-    if not (director or cast) and (other_country or length_ratio(new, known) < ANOTHER_CUT):
-        return Certainty.POSSIBLE if certainty and not gap else Certainty.DIFFERENT
+    return certainty if director or cast else after_lesser_facts(certainty, new, known)
+
+
+def after_lesser_facts(certainty: Certainty, new: Description, known: Description) -> Certainty:
+    """Sources often disagree on countries, lengths and genres, so these count only where no person confirms it."""
+    if are_disjoint(new.countries, known.countries) or length_ratio(new, known) < ANOTHER_CUT:
+        return Certainty.DIFFERENT if years_apart(new, known) else min(certainty, Certainty.POSSIBLE)
+    if certainty == Certainty.LIKELY and are_disjoint(new.genres, known.genres):
+        return Certainty.POSSIBLE
     return certainty
+
+
+def are_disjoint(first: set[str], second: set[str]) -> bool:
+    return bool(first and second) and first.isdisjoint(second)
 
 
 def by_name_and_year(name: NameMatch, gap: int | None, *, is_confirmed: bool) -> Certainty:
@@ -87,6 +109,8 @@ def match_names(new: Description, known: Description) -> NameMatch:
 def match_titles(new: Title, known: Title) -> NameMatch:
     if new.folded == known.folded and new.is_emphatic == known.is_emphatic:
         return NameMatch.SAME
+    if new.plain == known.plain and len({new.article, known.article} - {""}) > 1:
+        return NameMatch.FRAGMENT
     if new.folded == known.folded or new.plain == known.plain:
         return NameMatch.VARIANT if min(new.words, known.words) > 1 else NameMatch.SHORT_VARIANT
     if new.stem == known.stem and {new.instalment, known.instalment} == {0, 1}:
@@ -98,7 +122,23 @@ def match_titles(new: Title, known: Title) -> NameMatch:
     if known.plain in new.heads:
         # A known title with a new subtitle is often a sequel or a companion piece, unless it is numbered.
         return NameMatch.PART if known.instalment else NameMatch.FRAGMENT
-    return NameMatch.NONE
+    # 加勒比海盗2 is one film, however its subtitle is translated.
+    return NameMatch.PART if any(read_title(head).instalment for head in new.heads & known.heads) else NameMatch.NONE
+
+
+def may_be_retranslated(new: Description, known: Description) -> bool:
+    """Whether they have like Chinese titles, with the same numbers in them."""
+    ours, theirs = ([title.plain for title in one.titles if is_chinese(title.plain)] for one in (new, known))
+    return any(
+        NUMBER.findall(one) == NUMBER.findall(other) and SequenceMatcher(None, one, other).ratio() >= ALIKE_TITLES
+        for one, other in product(ours, theirs)
+    )
+
+
+def have_different_subtitles(new: Description, known: Description) -> bool:
+    """As the parts of a trilogy have, which may share another name."""
+    siblings = [(one, other) for one, other in product(new.titles, known.titles) if one.heads & other.heads]
+    return bool(siblings) and not any(match_titles(*pair) for pair in siblings)
 
 
 def years_apart(first: Description, second: Description) -> int | None:

@@ -26,7 +26,7 @@ INSTALMENTS = {number: int(number) for number in NUMBERS.values()}
 WORD = re.compile(r"[0-9]+|[一二三四五六七八九十]+|[\u3400-\u9fff]|[^\s0-9\u3400-\u9fff]+")
 SEPARATOR = re.compile(r"\s*(?:：|:(?![0-9])|\s[-–—]\s|——|,? or:?\s(?=\(|How\b))\s*")
 CHINESE_PART = re.compile(r"第([0-9一二三四五六七八九十]+)[部集章]")
-CHINESE_HALF = re.compile(r"[\s(（:：]+([上下])[集部]?[)）]?$|([上下])[集部]$")
+CHINESE_HALF = re.compile(r"(?:^|[\s(（]+)[上下][集部]?[)）]?$|[上下][集部]$")
 # A subtitle that names a later part, or a film about the film.
 ANOTHER_WORK = re.compile(
     r"\b(?:(?:part|pt|vol|volume|chapter|season) (?!(?:1|i|one)\b)|making of|behind the scenes|prologue|final)"
@@ -40,6 +40,7 @@ class Title(NamedTuple):
 
     folded: str
     plain: str
+    article: str
     is_emphatic: bool  # Mother! is not quite Mother
     words: int  # two Chinese characters count as one
     stem: str  # without a last number
@@ -55,7 +56,7 @@ class Title(NamedTuple):
 @lru_cache(maxsize=50_000)
 def read_title(name: str) -> Title:
     folded = fold(name)
-    parts = [part for part in SEPARATOR.split(number_chinese_parts(name)) if part] or [name]
+    parts = [number_chinese_parts(part) for part in SEPARATOR.split(name) if part] or [name]
     words = [plain_words(part) for part in parts]
     whole = [word for part in words for word in part]
     plain = "".join(whole) or folded
@@ -71,7 +72,8 @@ def read_title(name: str) -> Title:
             tails.add(without_last_number(words[0]) + "".join(tail))
     length = sum(0.5 if HAN.match(word) else 1 for word in whole)
     shorter = (frozenset(forms - {"", plain}) for forms in (heads, tails))
-    return Title(folded, plain, bool(EMPHASIS.search(name)), int(length), stem, instalment, *shorter)
+    article = next((word for word in fold_words(name).split()[:1] if word in ARTICLES), "")
+    return Title(folded, plain, article, bool(EMPHASIS.search(name)), int(length), stem, instalment, *shorter)
 
 
 def number_chinese_parts(name: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from moviesite.catalog.countries import country_key
+from moviesite.catalog.genres import OFFERED
 from moviesite.catalog.likeness import Description
 from moviesite.catalog.models import Alias, Authority, Film, OutsideId
 from moviesite.catalog.provenance import recorded_facts
@@ -19,9 +20,10 @@ class Candidate:
     film: Film
     names: list[str] = field(default_factory=list)
     ids: set[tuple[str, str]] = field(default_factory=set)
-    directors: list[tuple[str, str]] = field(default_factory=list)  # (English, Chinese), like the next two
+    directors: list[tuple[str, str]] = field(default_factory=list)  # (English, Chinese), like the next three
     cast: list[tuple[str, str]] = field(default_factory=list)
     countries: list[tuple[str, str]] = field(default_factory=list)
+    genres: list[tuple[str, str]] = field(default_factory=list)
     corrected: set[str] = field(default_factory=set)  # the facts that an admin has set or emptied
 
     @property
@@ -50,6 +52,7 @@ def describe(labelled: Candidate | FilmRow, facts: Film | FilmRow, kind: str) ->
         {name for person in labelled.directors for name in person if name},
         {name for person in labelled.cast for name in person if name},
         {key for country in labelled.countries if (key := country_key(*country))},
+        {english for english, _chinese in labelled.genres if english in OFFERED},
     )
 
 
@@ -58,7 +61,7 @@ def describe_row(row: FilmRow) -> Description:
 
 
 def load_candidates(film_ids: Iterable[int], relations: Iterable[str]) -> dict[int, Candidate]:
-    """`relations` says which of directors, cast and countries to read."""
+    """`relations` says which of directors, cast, countries and genres to read."""
     candidates: dict[int, Candidate] = {}
     columns = {relation: getattr(Film, relation).field.m2m_reverse_field_name() for relation in relations}
     for batch in batches(sorted(film_ids)):

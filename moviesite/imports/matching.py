@@ -6,14 +6,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from moviesite.catalog.likeness import MOST_YEARS_APART, Certainty, compare, match_names, years_apart
-from moviesite.catalog.models import Film, NameKey, OutsideId, Source
+from moviesite.catalog.models import Film, NameKey, OutsideId, Person, Source
 from moviesite.catalog.names import fold
 from moviesite.catalog.titles import keys_to_look_up, read_title
 from moviesite.db.bulk import batches
 from moviesite.imports.candidates import Candidate, describe_row, load_candidates
 from moviesite.imports.rows import FilmRow
 
-COMPARED_LABELS = ["directors", "cast", "countries"]
+COMPARED_LABELS = ["directors", "cast", "countries", "genres"]
 # More films than this, in about one year, share only a name like “Untitled”.
 MOST_NAMESAKES = 50
 
@@ -57,8 +57,7 @@ class Namesakes:
     def open_to(self, row: FilmRow) -> Iterator[Candidate]:
         """Those from about its year that have no id from any of its sources."""
         for (year, sources), group in self.groups.items():
-            is_near = not (year and row.year) or abs(year - row.year) <= MOST_YEARS_APART
-            if is_near and sources.isdisjoint(source for source, _value in row.ids):
+            if is_near(year, row.year) and sources.isdisjoint(source for source, _value in row.ids):
                 yield from group
 
 
@@ -68,7 +67,7 @@ class Matcher:
     def __init__(self, rows: Sequence[FilmRow], member_id: int | None = None) -> None:
         """Unlisted films are hidden, except this member's own."""
         relations = [relation for relation in COMPARED_LABELS if any(getattr(row, relation) for row in rows)]
-        self.by_pk = load_candidates(related_films(rows), relations)
+        self.by_pk = load_candidates({*films_by_name(rows), *films_by_director(rows), *films_by_id(rows)}, relations)
         self.by_id = {outside_id: one for one in self.by_pk.values() for outside_id in one.ids}
         self.claimed: defaultdict[tuple[str, str], list[Candidate]] = defaultdict(list)
         self.by_key: defaultdict[str, Namesakes] = defaultdict(Namesakes)
@@ -80,7 +79,7 @@ class Matcher:
 
     def index(self, candidate: Candidate) -> None:
         """Call it again when the film gains a name, a year or an id."""
-        for key in title_keys(candidate.names):
+        for key in match_keys(candidate, candidate.film.year):
             self.by_key[key].add(candidate)
 
     def add_id(self, candidate: Candidate, outside_id: tuple[str, str]) -> None:
@@ -114,7 +113,7 @@ class Matcher:
         named = dict.fromkeys(filter(None, with_an_id))
         named.update((one, None) for outside_id in row.ids for one in self.claimed.get(outside_id, ()))
         is_crowded = False
-        for key in sorted(title_keys(row.names) & self.by_key.keys()):
+        for key in sorted(match_keys(row, row.year) & self.by_key.keys()):
             namesakes = (one for one in self.by_key[key].open_to(row) if (one.film.pk in self.hidden) == hidden)
             first = list(islice(namesakes, MOST_NAMESAKES + 1))
             is_crowded |= len(first) > MOST_NAMESAKES and key in map(fold, row.names)
@@ -140,15 +139,41 @@ def best_matches(row: FilmRow, candidates: Sequence[Candidate]) -> Found:
     return Found(best).in_doubt() if certainty == Certainty.POSSIBLE else Found(best, certainty)
 
 
-def title_keys(names: Iterable[str]) -> set[str]:
-    return {key for name in names for key in read_title(name).keys}
+def match_keys(film: Candidate | FilmRow, year: int | None) -> set[str]:
+    """Two films are compared only if they have one of these in common."""
+    return {key for name in film.names for key in read_title(name).keys} | director_keys(film.directors, year)
 
 
-def related_films(rows: Sequence[FilmRow]) -> set[int]:
-    film_ids: set[int] = set()
-    for keys in batches({key for row in rows for name in row.names for key in keys_to_look_up(name)}):
-        film_ids.update(NameKey.objects.filter(key__in=keys).values_list("film", flat=True))
+def director_keys(directors: Iterable[tuple[str, str]], year: int | None) -> set[str]:
+    """By these a Chinese title meets its other translations."""
+    return {f"{year} {chinese}" for _english, chinese in directors if chinese and year}
+
+
+def is_near(year: int | None, other: int | None) -> bool:
+    return not (year and other) or abs(year - other) <= MOST_YEARS_APART
+
+
+def films_by_name(rows: Sequence[FilmRow]) -> Iterator[int]:
+    years = defaultdict(set)
+    for row in rows:
+        for key in {key for name in row.names for key in keys_to_look_up(name)}:
+            years[key].add(row.year)
+    for keys in batches(years):
+        for key, film_id, year in NameKey.objects.filter(key__in=keys).values_list("key", "film", "film__year"):
+            if any(is_near(year, wanted) for wanted in years[key]):
+                yield film_id
+
+
+def films_by_director(rows: Sequence[FilmRow]) -> Iterator[int]:
+    wanted = {(director.chinese, row.year) for row in rows for director in row.directors if director.chinese}
+    for names in batches({name for name, _year in wanted}):
+        links = Film.directors.through.objects.filter(person__in=Person.objects.filter(name_zh__in=names))
+        for film_id, name, year in links.values_list("film", "person__name_zh", "film__year"):
+            if (name, year) in wanted:
+                yield film_id
+
+
+def films_by_id(rows: Sequence[FilmRow]) -> Iterator[int]:
     for source in Source.values:
         for values in batches({value for row in rows for kind, value in row.ids if kind == source}):
-            film_ids.update(OutsideId.objects.filter(source=source, value__in=values).values_list("film", flat=True))
-    return film_ids
+            yield from OutsideId.objects.filter(source=source, value__in=values).values_list("film", flat=True)

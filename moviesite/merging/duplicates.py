@@ -8,13 +8,13 @@ from operator import itemgetter
 from django.db.models import Case, Count, F, Value, When
 from django.db.models.functions import Replace
 
-from moviesite.catalog.likeness import MOST_YEARS_APART, Certainty, are_different_works, compare
+from moviesite.catalog.likeness import Certainty, are_different_works, compare
 from moviesite.catalog.models import Film, Flag, NameKey, OutsideId, Source
 from moviesite.catalog.names import is_chinese
 from moviesite.catalog.titles import DERIVED
 from moviesite.db.bulk import batches
 from moviesite.imports.candidates import Candidate, load_candidates
-from moviesite.imports.matching import COMPARED_LABELS, MOST_NAMESAKES
+from moviesite.imports.matching import COMPARED_LABELS, MOST_NAMESAKES, is_near
 
 Ids = set[tuple[str, str]]
 Pair = tuple[int, int]  # the older film first
@@ -61,7 +61,7 @@ def pairs_by_name() -> Iterator[Pair]:
         years = {film_id: year for _form, film_id, year in rows}
         if len(years) <= MOST_NAMESAKES:
             for (first, year), (second, other_year) in combinations(years.items(), 2):
-                if not (year and other_year) or abs(year - other_year) <= MOST_YEARS_APART:
+                if is_near(year, other_year):
                     yield first, second
 
 

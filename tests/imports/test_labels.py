@@ -62,6 +62,15 @@ def test_a_shared_surname_or_a_first_name_is_not_guessed(add, name):
     assert str(add("Fargo", directors=name).directors.get()) == name
 
 
+def test_two_people_may_have_one_english_name_and_one_person_two_transliterations():
+    names = ["陈咏燊", "陈锦鸿", "陈咏燊"], ["佐米·希尔拉", "饶默·科列特-塞拉"]
+    for english, spellings in zip(("Sunny Chan", "Jaume Collet-Serra"), names, strict=True):
+        for year, chinese in enumerate(spellings):
+            store_films([FilmRow(Name.of(english), 1990 + 9 * year, directors=(Name(english, chinese),))])
+
+    assert sorted(Person.objects.values_list("name_zh", flat=True)) == ["佐米·希尔拉", "陈咏燊", "陈锦鸿"]
+
+
 def test_a_name_from_douban_is_never_a_surname():
     directed_by(Name("David Lynch", "大卫·林奇"))
 

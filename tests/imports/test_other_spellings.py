@@ -17,8 +17,8 @@ pytestmark = pytest.mark.django_db
 SURE, LIKELY, POSSIBLE, DIFFERENT = Certainty.SURE, Certainty.LIKELY, Certainty.POSSIBLE, Certainty.DIFFERENT
 
 
-def row(title, year=None, by="", starring="", country="", **facts):
-    named = {"directors": by, "cast": starring, "countries": country}
+def row(title, year=None, by="", starring="", country="", genre="", **facts):
+    named = {"directors": by, "cast": starring, "countries": country, "genres": genre}
     labels = {relation: (Name.of(name),) for relation, name in named.items() if name}
     return FilmRow(Name.of(title), year, **labels, **facts)
 
@@ -47,6 +47,10 @@ def certainty(known, incoming):
         ("Star Wars: Episode VIII - The Last Jedi", "Star Wars: The Last Jedi", LIKELY),
         ("Dr. Strangelove or: How I Learned to Stop Worrying", "Dr. Strangelove", LIKELY),
         ("复仇者联盟2", "复仇者联盟2：奥创纪元", LIKELY),
+        ("赛德克·巴莱(上)：太阳旗", "赛德克·巴莱(上)", LIKELY),
+        ("加勒比海盗2：聚魂棺", "加勒比海盗2：亡灵的宝藏", LIKELY),
+        ("A Fool", "The Fool", POSSIBLE),
+        ("赤壁：上", "赤壁：下", DIFFERENT),
         ("The Disappearance of Eleanor Rigby: Her", "Her", POSSIBLE),
         ("Death Note", "Death Note: The Last Name", POSSIBLE),
         ("Nymphomaniac", "Nymphomaniac: Vol. II", DIFFERENT),
@@ -67,6 +71,15 @@ def test_two_titles_of_one_year(known, incoming, expected):
         (row("Mother!", 2017), row("Mother", 2016), POSSIBLE),
         (row("Mother!", 2017, "Darren Aronofsky"), row("Mother", 2016, "Kadri Kõusaar"), DIFFERENT),
         (row("Hero", 2002), row("Hero", 2003), LIKELY),
+        (row("The Kid", 1999, genre="Drama"), row("The Kid", 2000, genre="Comedy"), POSSIBLE),
+        (row("举起手来", 2003, "冯小宁", "郭达"), row("举起手来", 2005, "冯小宁", "郭达"), LIKELY),
+        (row("通往天国的倒计时", 2001, "儿玉兼嗣"), row("通向天国的倒计时", 2001, "儿玉兼嗣"), POSSIBLE),
+        (row("黑客帝国2", 2003, "沃卓斯基"), row("黑客帝国3", 2003, "沃卓斯基"), DIFFERENT),
+        (
+            row("青春：春", 2023, "王兵", aliases=("Youth",)),
+            row("青春：归", 2024, "王兵", aliases=("Youth",)),
+            POSSIBLE,
+        ),
         (row("Hero", 2002, "Zhang Yimou"), row("Hero", 2003, "Yimou Zhang"), SURE),
         (row("告白", 2010, "中岛哲也"), row("告白", 2010, "张元"), DIFFERENT),
         (row("告白", 2010, "中岛哲也"), row("告白", 2010, "Tetsuya Nakashima"), SURE),

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
+from moviesite.catalog.likeness import same_people
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import fold
 from moviesite.db.bulk import batches, insert_rows
-from moviesite.imports.candidates import Candidate
+from moviesite.imports.candidates import Candidate, describe_row
 from moviesite.imports.films import Additions, StoredFilms, title_of
 from moviesite.imports.histories.rows import History, LeftOut
 from moviesite.imports.matching import Found, Matcher
@@ -40,6 +41,7 @@ class MemberFilms(StoredFilms):
         self.claimed_names: defaultdict[int, set[str]] = defaultdict(set)
         self.douban_ids: dict[int, str] = {}  # by film, for those that lack one
         self.contested: set[FilmRow] = set()
+        self.contested_with_director: set[FilmRow] = set()  # by a row that names the same director
         self.unshared: set[int] = set()
         self.public: set[FilmRow] = set()
         self.films_by_key: Counter[str] = Counter()  # in this file, where it tells namesakes apart
@@ -65,7 +67,7 @@ class MemberFilms(StoredFilms):
                 new.append(row.film)
             else:
                 self.claim(film_id, row.film)
-        self.contested = contested(new)
+        self.contested, self.contested_with_director = contested(new), contested(new, by_director=True)
         self.store(new)
 
     def precedence(self, row: FilmRow) -> tuple[int, ...]:
@@ -109,7 +111,15 @@ class MemberFilms(StoredFilms):
             found = found.without([*taken, *found.possible])
         elif row.year:
             found = found.without(one for one in found.choices if self.is_taken(one, row, is_loose=found.is_loose))
-        return found.in_doubt() if row in self.contested else found
+        return found.in_doubt() if self.is_contested(row, found) else found
+
+    def is_contested(self, row: FilmRow, found: Found) -> bool:
+        """Another row has as good a claim, unless the director shows that the film is this one's."""
+        if row not in self.contested:
+            return False
+        directors = describe_row(row).directors
+        is_proven = any(same_people(directors, one.describe().directors) for one in found.candidates)
+        return row in self.contested_with_director or not is_proven
 
     def is_taken(self, candidate: Candidate, row: FilmRow, *, is_loose: bool) -> bool:
         """One file does not give one film two years, or two titles that are only alike."""
@@ -158,12 +168,12 @@ class NewFilms(MemberFilms):
         return Candidate(self.new_film())
 
 
-def contested(rows: Sequence[FilmRow]) -> set[FilmRow]:
+def contested(rows: Sequence[FilmRow], *, by_director: bool = False) -> set[FilmRow]:
     """Films that share a name but have different ids. A film without such an id could be any of them."""
     namesakes = defaultdict(list)
     for row in set(rows):
         if row.ids and row.names:
-            namesakes[fold(row.names[0]), row.year].append(row)
+            namesakes[fold(row.names[0]), row.year, row.directors if by_director else ()].append(row)
     rivals = set()
     for group in namesakes.values():
         ids = {outside_id for row in group for outside_id in row.ids}

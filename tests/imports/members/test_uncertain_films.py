@@ -66,6 +66,13 @@ def test_a_public_row_gives_its_film_a_douban_id_that_the_next_member_finds(brin
     assert (omar.marks.get().film_id, Film.objects.count()) == (kung_fu, 1)
 
 
+def test_the_director_says_which_of_two_namesakes_is_the_sites_film(bring, mei, kung_fu):
+    namesake = douban_row(card="2004 / 中国大陆 / 剧情 / 张三 / 李四").replace("1234567", "7654321")
+
+    assert counts(bring(douban_row(), namesake, header=DOUBAN)) == {"added": 2}
+    assert Film.objects.get(outside_ids__value="1234567").pk == kung_fu
+
+
 @pytest.mark.parametrize("why", ["private row", "private import", "private by default", "no director"])
 def test_a_private_or_unproven_row_teaches_nothing(bring, mei, kung_fu, why):
     mei.private_by_default = why == "private by default"
