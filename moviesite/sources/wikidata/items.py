@@ -21,6 +21,8 @@ FILM, FILM_SERIES = "Q11424", "Q24856"
 SERIES = ("Q5398426", "Q3464665", "Q526877")  # television series, season, web series
 MINUTES_IN = {"Q11574": 1 / 60, "Q7727": 1, "Q25235": 60}  # a second, a minute, an hour
 PRECISE_TO_THE_DAY = "11"
+# A director, or an IMDb or Douban id, tells a film from the many songs and articles of its name.
+ON_SCREEN = "wdt:P57|wdt:P345|wdt:P4529"
 MOST_ACTORS = 5
 # Each branch gives rows of its own. Side by side, as OPTIONALs, their values would multiply.
 BRANCHES = [
@@ -104,7 +106,7 @@ def named(client: Client, titles: Collection[tuple[str, int | None]]) -> dict[st
     quoted = [json.dumps(title, ensure_ascii=False) for title in sorted(found) if "\\" not in title]
     if names := " ".join(f"{title}@{language}" for title in quoted for language in LANGUAGES):
         branches = (
-            f"VALUES ?name {{ {names} }} ?item {naming} ?name ; wdt:{dating} ?date"
+            f"VALUES ?name {{ {names} }} ?item {naming} ?name ; wdt:{dating} ?date ; {ON_SCREEN} ?any"
             for naming in ("rdfs:label", "skos:altLabel")
             for dating in ("P577", "P580")
         )

@@ -13,20 +13,6 @@ from moviesite.sources.wikidata.items import Item, Labels
 
 # The Wikipedia articles that a film needs for a fame of 2, 3, 4 and 5.
 ARTICLES_FOR_FAME = (20, 35, 55, 80)
-# Wikidata names states, and Douban the places where films are made.
-PLACES = {
-    "People's Republic of China": Name("China", "中国大陆"),
-    "China": Name("China", "中国大陆"),
-    "Hong Kong": Name("Hong Kong", "中国香港"),
-    "British Hong Kong": Name("Hong Kong", "中国香港"),
-    "Macau": Name("Macau", "中国澳门"),
-    "Taiwan": Name("Taiwan", "中国台湾"),
-    "South Korea": Name("South Korea", "韩国"),
-    "North Korea": Name("North Korea", "朝鲜"),
-    "United States of America": Name("United States", "美国"),
-    "Kingdom of the Netherlands": Name("Netherlands", "荷兰"),
-    "Kingdom of Denmark": Name("Denmark", "丹麦"),
-}
 OTHER_GENRE_WORDS = {
     "animated": "Animation",
     "anime": "Animation",
@@ -59,7 +45,7 @@ def film_row(item: Item, own_genres: set[str]) -> FilmRow:
         original_titles[0] if len(original_titles) == 1 else "",
         aliases=tuple(dict.fromkeys(filter(None, map(tidy, aliases)))),
         genres=tuple(genre for name in names["genres"] for genre in genres_in(name, own_genres)),
-        countries=tuple(PLACES.get(name.english, name) for name in names["countries"]),
+        countries=tuple(names["countries"]),
         directors=tuple(names["directors"]),
         cast=tuple(names["cast"]),
         kind=item.kind,

@@ -15,7 +15,7 @@ def marked(member, title="My Neighbor Totoro", year=1988):
 
 def test_a_letterboxd_row_joins_its_douban_twin(run, mei, wikidata, tmp_path):
     twin = add_film("龙猫", douban="1291560")
-    wikidata.items["Q2"] = {"title": TOTORO["title"], "date": ["1988"], "classes": [BOOK]}
+    wikidata.items["Q2"] = {"title": TOTORO["title"], "date": ["1988"], "classes": [BOOK], "douban": ["5"]}
     rows = "Date,Name,Year,Letterboxd URI,Rating\n2020-01-01,Totoro,1988,https://boxd.it/1a,4\n"
     (tmp_path / "ratings.csv").write_text(rows)
     run("import_data", tmp_path / "ratings.csv", "--member", "mei")
@@ -47,7 +47,7 @@ def test_an_uncertain_match_changes_nothing_and_is_not_asked_again(mei, wikidata
     film = marked(mei, title, 1989 if doubt == "another year" else 1988)
     marked(mei, 'The "Other" {One}')
     if doubt == "a namesake":
-        wikidata.items["Q2"] = {"title": TOTORO["title"], "date": ["1987"]}
+        wikidata.items["Q2"] = {"title": TOTORO["title"], "date": ["1987"], "imdb": ["tt0000002"]}
     if doubt == "another director":
         film.directors.add(Person.objects.create(name_en="Somebody Else"))
 

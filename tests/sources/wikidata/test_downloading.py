@@ -2,15 +2,17 @@ import re
 from datetime import date, timedelta
 
 import pytest
+from django.core.management import CommandError
 from django.utils import timezone
 from pytest_django.asserts import assertContains
 
 from moviesite.catalog.models import Film, Person
 from moviesite.sources.wikidata import control, downloading, tasks
+from moviesite.sources.wikidata.backlog import films_waiting
 from moviesite.sources.wikidata.models import Download
 from tests.fake_server import Reply
 from tests.sources.wikidata.conftest import CONTACT, TOTORO, add_film, end_wait
-from tests.sources.wikidata.service import FILM_SERIES, HOUR, MINUTE, query_in
+from tests.sources.wikidata.service import ANIMATED_FILM, BOOK, FILM_SERIES, HOUR, MINUTE, query_in
 
 PAGE = "/admin/wikidata/enrichment/"
 YEAR = timezone.localdate().year
@@ -36,6 +38,26 @@ def work(slices=200):
         tasks.enrich_if_on()
         if not Download.current().is_under_way:
             return
+
+
+def test_the_command_fetches_the_wanted_films_once_each_and_newest_first(run, wikidata, sleeps):
+    wikidata.items = {
+        "Q1": film("Undated", None),
+        "Q2": film("Released again", "1950", f"{YEAR - 1}-05-05"),
+        "Q3": film("On Douban", f"{YEAR - 2}-12-31", articles=0, douban=["333"]),
+        "Q4": film("Animated", f"{YEAR - 1}", None, classes=[ANIMATED_FILM]),
+        "Q5": film("Obscure", "2001", articles=3),
+        "Q6": film("A book", "2001", classes=[BOOK]),
+        "Q7": film("Only announced", f"{YEAR + 3}"),
+        "Q8": film("", "2001") | {"title": {}},
+    }
+    said = run("load_catalog", "--wikidata", "--contact", CONTACT).err
+    assert titles() == ["Animated", "On Douban", "Released again", "Undated"]
+    assert "100% Fetched 4 films" in said
+    assert films_waiting() == 0
+
+    run("load_catalog", "--wikidata", "--contact", CONTACT)
+    assert Film.objects.count() == 4
 
 
 def test_a_film_arrives_whole(wikidata):
@@ -110,6 +132,16 @@ def test_each_week_brings_new_releases_and_what_was_put_off(wikidata):
     assert (titles(), control.status().put_off) == (["Fine", "Breaks the reply", "New"], 0)
 
 
+def test_the_command_goes_on_from_where_it_gave_up(run, wikidata, sleeps):
+    wikidata.script(wikidata.answer, wikidata.answer, Reply(status=503))
+    with pytest.raises(CommandError, match="out of order"):
+        run("load_catalog", "--wikidata", "--contact", CONTACT)
+    wikidata.script(wikidata.answer)
+    end_wait()
+    run("load_catalog", "--wikidata", "--contact", CONTACT)
+    assert (wikidata.queries.count(wikidata.queries[0]), titles()) == (1, [TOTORO["title"]["en"]])
+
+
 def test_the_button_starts_pauses_and_resumes_it(admin_client, wikidata):
     add_film("龙猫", douban="1291560")
     admin_client.post(PAGE, {"download": "1", "contact": CONTACT})
@@ -124,3 +156,11 @@ def test_the_button_starts_pauses_and_resumes_it(admin_client, wikidata):
     work()
     assertContains(admin_client.get(PAGE), "Films fetched: 1.")
     assert Film.objects.count() == 1
+
+
+def test_an_empty_address_rules_it_out(run, admin_client, settings):
+    settings.WIKIDATA_URL = ""
+    with pytest.raises(CommandError, match="never asks"):
+        run("load_catalog", "--wikidata", "--contact", CONTACT)
+    assert admin_client.post(PAGE, {"download": "1", "contact": CONTACT}).status_code == 403
+    assert not Download.current().is_under_way

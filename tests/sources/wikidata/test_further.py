@@ -52,7 +52,7 @@ def test_the_chosen_film_is_added_whole_and_once(mei_client):
 
 def test_a_whole_title_is_found_without_the_action_api_and_its_year_goes_first(mei, wikidata, settings):
     settings.WIKIDATA_URL = settings.WIKIDATA_URL.split()[0]
-    wikidata.items["Q3"] = {"title": TOTORO["title"], "date": ["2020"]}
+    wikidata.items["Q3"] = {"title": TOTORO["title"], "date": ["2020"], "imdb": ["tt0000002"]}
     assert list(further.look_further(mei.pk, "龍貓 (2020)")) == ["Q3", "Q1"]
 
 
