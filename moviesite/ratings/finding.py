@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.search.groups import films_in_groups, themes_called
-from moviesite.catalog.search.query import best_first, closest_of, films_of, find
-from moviesite.catalog.search.segment import NO_MATCH, WRITTEN
+from moviesite.catalog.search.query import Matches, best_first, closest_of, films_of, find
+from moviesite.catalog.search.segment import MISTYPED, NO_MATCH, WRITTEN
 from moviesite.db.bulk import batches
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Renown
@@ -43,7 +43,15 @@ def results_for(viewer: Member | AnonymousUser, query: str) -> Results:
         return Results([], [], people_first=False)
     matches = find(query, dict(best_known.rows()), viewer=viewer)
     themes = themes_called(query)
-    films = closest_of(films_of(matches.people, viewer), films_in_groups(query, themes, viewer), matches.films)
+    if grouped := films_in_groups(query, themes, viewer):
+        # `marvel` is no typo for Marcel.
+        matches = Matches(
+            *(
+                {pk: close for pk, close in found.items() if close < MISTYPED.whole}
+                for found in (matches.films, matches.people)
+            )
+        )
+    films = closest_of(films_of(matches.people, viewer), grouped, matches.films)
     ordered = best_first(films, dict(row for batch in batches(films) for row in popularity_of.rows(batch)))
     # A name search leads with the person; a title search, with the film.
     people_first = not ordered or ordered[0] not in matches.films

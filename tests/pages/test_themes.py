@@ -35,6 +35,8 @@ def test_a_theme_brings_its_films_after_a_film_of_that_name(client, wuxia):
 
 
 def test_a_film_series_is_found_by_either_name(wuxia):
+    Film.objects.create(title_en="Verge")
+
     assert [found(query) for query in ("vengeance trilogy", "venge", "復仇三部曲")] == [["Oldboy"]] * 3
 
 

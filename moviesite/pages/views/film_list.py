@@ -52,13 +52,15 @@ def film_list(request: HttpRequest) -> HttpResponse:
     # One film past this page says whether there is another, without counting them all.
     limit = number * ROWS_PER_PAGE + (number < LAST_PAGE)
     page = page_of(request, Selection(viewer, **filters).film_ids(order, limit))
+    cards = scored_cards(viewer, list(page))
     context = {
         "form": form,
         "filters": filters,
         "orders": list(Order),
         "order": order,
         "page": page,
-        "cards": scored_cards(viewer, list(page)),
+        "cards": cards,
+        "has_fame": any(card.film.fame for card in cards),
         "person": Person.objects.visible_to(viewer).filter(pk=filters["person"]).first()
         if "person" in filters
         else None,
