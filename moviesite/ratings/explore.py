@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
+from moviesite.catalog.genres import NOT_OFFERED
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, FilmQuerySet, Genre, Theme
 from moviesite.catalog.names import fold
 from moviesite.catalog.search.groups import theme_names
@@ -158,7 +159,8 @@ def common_tags(viewer: Member | AnonymousUser, limit: int) -> list[str]:
 
 @Prepared
 def used_genres() -> QuerySet[Genre]:
-    return Genre.objects.filter(Exists(Film.genres.through.objects.filter(genre=OuterRef("pk"), film__listed=True)))
+    offered = Genre.objects.exclude(name_en__in=NOT_OFFERED)
+    return offered.filter(Exists(Film.genres.through.objects.filter(genre=OuterRef("pk"), film__listed=True)))
 
 
 def genres_in_use() -> list[Genre]:

@@ -56,3 +56,10 @@ def test_explore_and_the_api_filter_by_theme_length_and_kind(client, wuxia):
         assert {card.film.title for card in client.get("/films/", asked).context["cards"]} == expected
         assert {film["title"] for film in client.get("/api/v1/films", asked).json()["items"]} == expected
     assert client.get("/api/v1/themes").json()["items"] == [{"id": wuxia.pk, "name": "Wuxia"}]
+
+
+def test_a_format_is_not_offered_as_a_genre(client, film):
+    for name in ("Drama", "IMAX", "News", "Adult"):
+        film.genres.create(name_en=name)
+
+    assert [genre["name"] for genre in client.get("/api/v1/genres").json()["items"]] == ["Drama"]
