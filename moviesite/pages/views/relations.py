@@ -2,7 +2,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
+from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -55,6 +55,8 @@ def relation_between(viewer: Viewer, member: Member) -> Relation:
 
 
 def member_or_404(username: str) -> Member:
+    if "\0" in username:  # No name holds one, and PostgreSQL cannot be asked for it.
+        raise Http404
     return get_object_or_404(Member, username=username, is_active=True)
 
 

@@ -40,7 +40,7 @@ def sum_products(
     """The sums for regressing each row's `rating - offsets[column]` on `features[column]`, by `weights[column]`."""
     start, stop, _ = rows.indices(ratings.shape[0])
     starts, size = ratings.indptr[start : stop + 1].astype(np.int64), features.shape[1]
-    sums = np.empty((stop - start, _sum_positions(size).max() + 1), np.float32)
+    sums = np.empty((stop - start, int(_sum_positions(size).max()) + 1), np.float32)
     add_up = _sum_products_simd if size == LANES else _sum_products_plain
     add_up(starts, ratings.indices, ratings.data, features, offsets, weights, sums)
     return sums
