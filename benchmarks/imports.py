@@ -1,6 +1,7 @@
 """Imports of generated files, from the file to stored rows, in a temporary site.
 
 python -m benchmarks.imports history [--films N] [--rows N]
+python -m benchmarks.imports namesakes [--rows N]
 python -m benchmarks.imports reference|members [--ratings N]
 """
 
@@ -71,6 +72,16 @@ def measure_history(folder, options):
             undo(job)
 
 
+def measure_namesakes(folder, options):
+    from moviesite.accounts.models import Member
+    from moviesite.imports.members.importing import import_now
+
+    rows = [("Untitled", 2020, f"tt{number:07d}") for number in range(1, options.rows + 1)]
+    path = write_table(folder / "history.csv", "Title,Year,IMDb", rows)
+    with timed(f"{options.rows:,} rows of one title"):
+        import_now(Member.objects.create_user("member"), path)
+
+
 def measure_data_set(folder, options):
     from benchmarks.generate import generate, write_movielens
     from moviesite.imports.services import import_path
@@ -84,7 +95,7 @@ def measure_data_set(folder, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("kind", choices=["history", "reference", "members"])
+    parser.add_argument("kind", choices=["history", "namesakes", "reference", "members"])
     parser.add_argument("--films", type=int, default=100_000)
     parser.add_argument("--rows", type=int, default=5000)
     parser.add_argument("--ratings", type=int, default=1_000_000)
@@ -96,7 +107,8 @@ def main():
         from django.core.management import call_command
 
         call_command("migrate", verbosity=0)
-        (measure_history if options.kind == "history" else measure_data_set)(Path(folder), options)
+        measures = {"history": measure_history, "namesakes": measure_namesakes}
+        measures.get(options.kind, measure_data_set)(Path(folder), options)
 
 
 if __name__ == "__main__":
