@@ -6,7 +6,7 @@ from moviesite.catalog.names import fold
 
 # The English name, the Chinese name, then other spellings.
 COUNTRIES = [
-    ("China", "中国大陆", "中国", "大陆", "内地", "中国内地", "中华人民共和国", "Mainland China", "PRC", "CN"),
+    ("China", "中国大陆", "中国", "大陆", "内地", "中华人民共和国", "Mainland China", "People's Republic of China"),
     ("Hong Kong", "中国香港", "香港", "英属香港", "British Hong Kong", "Hong Kong SAR", "HK"),
     ("Taiwan", "中国台湾", "台湾", "TW"),
     ("Macau", "中国澳门", "澳门", "Macao"),
@@ -35,12 +35,12 @@ COUNTRIES = [
     ("Spain", "西班牙"),
     ("Portugal", "葡萄牙"),
     ("Ireland", "爱尔兰", "Republic of Ireland"),
-    ("Netherlands", "荷兰", "The Netherlands", "Holland", "Kingdom of the Netherlands"),
+    ("Netherlands", "荷兰", "The Netherlands", "Holland", "Kingdom of the Netherlands", "荷兰王国"),
     ("Belgium", "比利时"),
     ("Luxembourg", "卢森堡"),
     ("Switzerland", "瑞士"),
     ("Austria", "奥地利"),
-    ("Denmark", "丹麦"),
+    ("Denmark", "丹麦", "Kingdom of Denmark", "丹麦王国"),
     ("Sweden", "瑞典"),
     ("Norway", "挪威"),
     ("Finland", "芬兰"),

@@ -50,6 +50,10 @@ class MergedFilmAdmin(admin.ModelAdmin[MergedFilm]):
     search_fields = ["title"]
     ordering = ["-moment"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[MergedFilm]:
+        """One with no title was an unlisted film, which a catalogue joined."""
+        return super().get_queryset(request).exclude(title="")
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perms(["catalog.change_film", "catalog.delete_film"])
 

@@ -9,7 +9,7 @@ from django.db.models import Case, Count, F, Value, When
 from django.db.models.functions import Replace
 
 from moviesite.catalog.likeness import Certainty, are_different_works, compare
-from moviesite.catalog.models import Film, Flag, NameKey, OutsideId, Source
+from moviesite.catalog.models import Film, Flag, LoadedRow, NameKey, OutsideId, Source
 from moviesite.catalog.names import is_chinese
 from moviesite.catalog.titles import DERIVED
 from moviesite.db.bulk import batches
@@ -35,6 +35,9 @@ def likely_duplicates() -> list[Pair]:
     pairs = twins.union(pairs_by_name())
     ids = ids_of({film_id for pair in pairs for film_id in pair})
     pairs = {pair for pair in pairs if not conflicts(ids[pair[0]], ids[pair[1]])}
+    # A catalogue lists each film once.
+    catalogues = catalogues_of({film_id for pair in pairs for film_id in pair})
+    pairs = {(first, second) for first, second in pairs if catalogues[first].isdisjoint(catalogues[second])}
     films = load_candidates({film_id for pair in pairs for film_id in pair}, COMPARED_LABELS)
     ranked = (
         (certainty_of(films[first], films[second], share_director=(first, second) in twins), second, first)
@@ -76,6 +79,14 @@ def pairs_by_director() -> Iterator[Pair]:
     for film_id, *director_and_year in credits.filter(film__title_zh="").values_list("film", "person", "film__year"):
         if len(others := chinese.get(tuple(director_and_year), ())) <= MOST_NAMESAKES:
             yield from ((min(film_id, other), max(film_id, other)) for other in others if other != film_id)
+
+
+def catalogues_of(film_ids: Iterable[int]) -> defaultdict[int, set[str]]:
+    catalogues = defaultdict(set)
+    for batch in batches(film_ids):
+        for film_id, key in LoadedRow.objects.filter(film__in=batch).values_list("film", "key"):
+            catalogues[film_id].add(key.partition(":")[0])
+    return catalogues
 
 
 def ids_of(film_ids: Iterable[int]) -> defaultdict[int, Ids]:

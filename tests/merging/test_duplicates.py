@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from moviesite.catalog.models import Film, Flag, Person
+from moviesite.catalog.models import Film, Flag, LoadedRow, MergedFilm, Person
 from moviesite.merging.duplicates import likely_duplicates
 
 pytestmark = pytest.mark.django_db
@@ -30,6 +30,23 @@ def test_which_pairs_are_likely_duplicates(first, second, are_listed):
     pair = made(*first), made(*second)
 
     assert likely_duplicates() == [pair] * are_listed
+
+
+def test_two_rows_of_one_catalogue_are_not_duplicates():
+    first, second, third = (made("Youth", 2024) for _ in range(3))
+    for key, film_id in (("facts:a", first), ("facts:b", second), ("wikidata:Q1", third)):
+        LoadedRow.objects.create(key=key, film_id=film_id)
+
+    assert likely_duplicates() == [(second, third), (first, third)]
+
+
+def test_the_list_of_merges_leaves_out_unlisted_films(admin_client):
+    film_id = made("Heat", 1995)
+    shown, _hidden = (
+        MergedFilm.objects.create(id=900 + len(one), title=one, film_id=film_id) for one in ("盗火线", "")
+    )
+
+    assert list(admin_client.get(reverse("admin:catalog_mergedfilm_changelist")).context["cl"].result_list) == [shown]
 
 
 def test_flagged_pairs_come_first_unless_a_film_is_unlisted(admin_client, mei, omar):
