@@ -12,6 +12,7 @@ from django.db.models.signals import m2m_changed, post_save, pre_delete
 from django.dispatch import receiver
 
 from moviesite.catalog.facts import in_given_order
+from moviesite.catalog.genres import NOT_OFFERED
 from moviesite.catalog.models import Film, Genre
 from moviesite.db.bulk import batches, insert_rows
 from moviesite.db.prepared import Prepared, by_id
@@ -178,7 +179,7 @@ def score_box(film: Film) -> ScoreBox:
 
 def better_than(film: Film, score: FilmScore) -> list[tuple[int, Genre]]:
     """The two genres in which the film stands highest."""
-    genres = {genre.pk: genre for genre in in_given_order(film, "genres")}
+    genres = {genre.pk: genre for genre in in_given_order(film, "genres") if genre.name_en not in NOT_OFFERED}
     places = [
         (100 * below // count, genres[genre_id])
         for genre_id, count, below in places_in_genres.rows(genres, score.mean)
