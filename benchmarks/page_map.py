@@ -233,6 +233,7 @@ class PageMap:
     def admin_requests(self, turn):
         """Every list, searched and filtered, and the forms of the rows that have the most attached to them."""
         addresses = {"index": address("admin:index"), "merge": address("admin:catalog_mergedfilm_add")}
+        addresses["setup"] = address("setup")
         for model, model_admin in admin.site._registry.items():
             name, queries = model._meta.model_name, [{}, {"q": "love"}] if model_admin.search_fields else [{}]
             for query in queries + ADMIN_QUERIES.get(name, []):

@@ -169,7 +169,6 @@ ACCOUNT_LOGIN_METHODS = {"username"}
 ACCOUNT_USERNAME_VALIDATORS = "moviesite.accounts.usernames.VALIDATORS"
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
-ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_SESSION_REMEMBER = None
 # A whole campus may share one IP address, so these are loose. accounts/sign_in_lock.py stops password guessing.
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "60/m/ip", "signup": "100/m/ip"}
@@ -184,6 +183,7 @@ WIKIDATA_URL = os.environ.get(
     "MOVIESITE_WIKIDATA_URL",
     "https://query.wikidata.org/sparql https://query-next.wikidata.org/sparql https://www.wikidata.org/w/api.php",
 )
+GROUPLENS_URL = os.environ.get("MOVIESITE_GROUPLENS_URL", "https://files.grouplens.org/datasets/movielens").rstrip("/")
 TMDB_KEY = environment.text("MOVIESITE_TMDB_KEY").removeprefix("Bearer ")
 TMDB_API_URL = os.environ.get("MOVIESITE_TMDB_API_URL", "https://api.themoviedb.org/3").rstrip("/")
 TMDB_IMAGES_URL = os.environ.get("MOVIESITE_TMDB_IMAGES_URL", "https://image.tmdb.org/t/p").rstrip("/")

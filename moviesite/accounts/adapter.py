@@ -18,6 +18,7 @@ from moviesite.accounts import sign_in_lock, usernames
 from moviesite.accounts.access import claim_sign_up, may_sign_up
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import is_production
+from moviesite.accounts.site_name import site_name
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +67,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             messages.info(request, _("Sign in to confirm your address."))
             raise ImmediateHttpResponse(redirect_to_login(request.path))
         return bool(super().confirm_email(request, email_address))
+
+    def format_email_subject(self, subject: str) -> str:
+        return f"[{site_name()}] {subject}"
 
     def send_mail(self, *args: Any, **kwargs: Any) -> None:
         try:

@@ -199,6 +199,17 @@ class AccessPolicy(models.Model):
         return cls.objects.first() or cls(pk=cls.ONLY_ROW)
 
 
+class SiteName(models.Model):
+    """There is one row, or none while no name is chosen. See `site_name`."""
+
+    LONGEST = 60
+
+    name = models.CharField(max_length=LONGEST, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
 def invitation_code() -> str:
     return secrets.token_hex(16)
 
@@ -224,6 +235,7 @@ class Invitation(models.Model):
     )
     uses = models.PositiveSmallIntegerField(_("people who have used it"), default=0, editable=False)
     expires = models.DateTimeField(_("expires"), default=in_a_week)
+    is_for_club = models.BooleanField(default=False, db_default=False, editable=False)  # the set-up page shows it
 
     objects = InvitationQuerySet.as_manager()
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.forms import UserCreationForm
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -15,6 +16,7 @@ from django.views.decorators.http import require_http_methods
 
 from moviesite.accounts.models import Member
 from moviesite.core import locks
+from moviesite.operations.setup.defaults import is_new_site, set_up_new_site
 
 
 class AdminForm(UserCreationForm[Member]):
@@ -61,7 +63,10 @@ def first_admin(request: HttpRequest) -> HttpResponse:
         form = AdminForm(data, instance=Member(is_staff=True, is_superuser=True))
         if not form.is_valid():
             return render(request, "account/first_admin.html", {"form": form})
-        admin = form.save()
+        with transaction.atomic():
+            if is_new_site():
+                set_up_new_site()
+            admin = form.save()
         digest_file().unlink()
     login(request, admin)
-    return redirect("admin:index")
+    return redirect("setup")

@@ -12,7 +12,7 @@ def test_the_link_makes_one_admin_and_signs_them_in_even_on_a_closed_site(db, cl
     path = issue_path()
     assertContains(client.get(path), "Make the admin")
 
-    assert client.post(path, FORM, follow=True).request["PATH_INFO"] == "/admin/"
+    assert client.post(path, FORM, follow=True).request["PATH_INFO"] == "/admin/setup/"
     assert Member.objects.get().is_superuser
     Member.objects.all().delete()
     assert client.post(path, FORM).status_code == 404

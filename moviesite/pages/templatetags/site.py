@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
+from moviesite.accounts import site_name as naming
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import is_chinese
@@ -28,9 +29,14 @@ HUES, MOTIFS = 16, 8
 LONGEST_UPRIGHT_TITLE = 6
 
 
-@register.simple_tag
-def site_name() -> str:
-    return str(settings.SITE_NAME)
+@register.simple_tag(takes_context=True)
+def site_name(context: template.Context) -> str:
+    """Read once for each request. An error page has no request."""
+    if (request := getattr(context, "request", None)) is None:
+        return naming.last_known_site_name()
+    if "site_name" not in vars(request):
+        request.site_name = naming.site_name()
+    return str(request.site_name)
 
 
 @register.simple_tag
