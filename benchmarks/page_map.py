@@ -170,6 +170,7 @@ class PageMap:
             "compare": address("compare", other.username),
             "report": address("report", other.username),
             "edit_mark": address("edit_mark", popular.pk),
+            "correct_film": address("correct_film", popular.pk, q=popular.title_zh[:2]),
             "remove_mark": address("remove_mark", popular.pk),
             "edit_list": address("edit_list", own_list),
             "delete_list": address("delete_list", own_list),

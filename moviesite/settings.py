@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "moviesite.pages",
     "moviesite.sources.tmdb",
     "moviesite.sources.wikidata",
+    "moviesite.corrections",
     "moviesite.merging",
     "moviesite.imports",
     "moviesite.exports",

@@ -6,6 +6,7 @@ from moviesite.pages.views import (
     charts,
     community,
     comparison,
+    corrections,
     exports,
     film,
     film_list,
@@ -45,6 +46,7 @@ urlpatterns = [
     path("films/add/", add_film.add_film, name="add_film"),
     # A film and its marks
     path("films/<int:film_id>/", film.film, name="film"),
+    path("films/<int:film_id>/correct/", corrections.correct_film, name="correct_film"),
     path("films/<int:film_id>/mark/", marks.mark, name="mark"),
     path("films/<int:film_id>/edit/", records.edit_mark, name="edit_mark"),
     path("films/<int:film_id>/remove/", records.remove_mark, name="remove_mark"),

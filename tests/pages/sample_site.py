@@ -13,7 +13,7 @@ from PIL import Image
 
 from moviesite.accounts.models import AccessPolicy, Invitation, Member
 from moviesite.accounts.services import block, follow
-from moviesite.catalog.models import Addition, Film, MergedFilm, Series, Theme
+from moviesite.catalog.models import Addition, Film, Flag, MergedFilm, Series, Theme
 from moviesite.catalog.posters.pictures import WIDTHS, make_picture
 from moviesite.catalog.posters.storage import set_poster
 from moviesite.imports.films import store_films
@@ -127,6 +127,7 @@ class SampleSite(SimpleNamespace):
     def add_admins_things(self, number=0):
         AccessPolicy.current().save()
         Addition.objects.create(film=self.film, member=self.owner)
+        Flag.objects.create(film=self.film, member=self.owner, kind=Flag.Kind.NAME, name=self.text("suggested"))
         Evaluation.objects.create(state=Evaluation.State.FAILED, error=self.text("error"))
         Group.objects.create(name=self.text("group") + str(number))
         Invitation.objects.create(note=self.text("invitation"))

@@ -21,6 +21,7 @@ from moviesite.catalog.models import Film
 from moviesite.core import locks
 from moviesite.core.errors import InputError
 from moviesite.core.jobs import Job
+from moviesite.corrections.settling import open_flags
 from moviesite.imports.models import Upload
 from moviesite.imports.tasks import run_upload
 from moviesite.operations import workers
@@ -55,7 +56,9 @@ def setup(request: MemberRequest) -> HttpResponse:
             errors[section] = str(error)
         else:
             return redirect(reverse("setup", fragment=section))
-    context = {"form": form, "errors": errors} | joining(request) | progress(request)
+    context = (
+        {"form": form, "errors": errors, "corrections": open_flags().count()} | joining(request) | progress(request)
+    )
     return render(request, "setup/page.html", context)
 
 

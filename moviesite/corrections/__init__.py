@@ -1,0 +1,1 @@
+"""Members' corrections of films, and the admin's review of them."""
