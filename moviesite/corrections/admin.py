@@ -51,7 +51,7 @@ class FlagAdmin(NoAddingMixin[Flag]):
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         if request.method != "POST":
-            return super().changelist_view(request, {"title": _("Members' corrections")})
+            return super().changelist_view(request, {"title": _("Suggested corrections")})
         accepts = "accept" in request.POST
         flag = self.get_object(request, request.POST.get("accept" if accepts else "dismiss", ""))
         merges = flag and flag.other_film_id and accepts

@@ -9,7 +9,7 @@ from huey.contrib.djhuey import db_periodic_task, on_startup
 
 from moviesite.accounts.scrubbing import scrub_if_due
 from moviesite.db.sql import run
-from moviesite.operations.setup import jobs  # noqa: F401 (the worker looks for tasks only here)
+from moviesite.operations.setup import tasks  # noqa: F401 (the worker looks for tasks only here)
 from moviesite.ratings.scores import recount_if_behind
 from moviesite.web.limits import forget_old_counts
 

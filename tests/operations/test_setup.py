@@ -12,7 +12,7 @@ from moviesite.imports.models import Upload
 from moviesite.imports.tasks import run_upload
 from moviesite.operations.first_admin import issue_path
 from moviesite.operations.models import CatalogueLoad, ReferenceDownload
-from moviesite.operations.setup import grouplens, jobs
+from moviesite.operations.setup import grouplens, tasks
 from moviesite.sources import builtin
 from recommender.models import Precompute, ReferenceSet
 from tests.conftest import PASSWORD
@@ -73,7 +73,7 @@ def test_the_catalogue_loads_with_no_click_and_a_precompute_follows(operator, mo
     monkeypatch.setattr(builtin, "read_built_in", lambda: rows)
     assertContains(operator.post(PAGE, {"action": "load"}, follow=True), 'hx-select="#catalogue"')
 
-    jobs.load_catalogue.call_local(CatalogueLoad.objects.get().pk)
+    tasks.load_catalogue.call_local(CatalogueLoad.objects.get().pk)
 
     page = operator.get(PAGE)
     assertContains(page, "The catalogue is loaded.")
@@ -100,7 +100,7 @@ def test_movielens_is_downloaded_only_once_its_terms_are_accepted(operator, grou
     assert not ReferenceDownload.objects.exists()
 
     operator.post(PAGE, DOWNLOAD)
-    jobs.download_references.call_local(ReferenceDownload.objects.get().pk)
+    tasks.download_references.call_local(ReferenceDownload.objects.get().pk)
 
     assertContains(operator.get(PAGE), "ml-latest-small is loaded. Ratings: 2.")
     assert Precompute.objects.exists()
@@ -122,7 +122,7 @@ def test_a_failed_download_says_why_and_can_be_tried_again(operator, group_lens,
         monkeypatch.setattr(grouplens, "MOST_SECONDS", 0)
     group_lens.on("*", reply)
     operator.post(PAGE, DOWNLOAD)
-    jobs.download_references.call_local(ReferenceDownload.objects.get().pk)
+    tasks.download_references.call_local(ReferenceDownload.objects.get().pk)
 
     assert cause in ReferenceDownload.objects.get(state="failed").error
     page = operator.get(PAGE)

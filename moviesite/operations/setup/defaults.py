@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from moviesite.accounts.models import AccessPolicy, Invitation, Member
 from moviesite.operations.models import CatalogueLoad
-from moviesite.operations.setup import jobs
+from moviesite.operations.setup import tasks
 
 CLUB_SIZE = 200
 INVITATION_LASTS = timedelta(days=30)
@@ -20,7 +20,7 @@ def is_new_site() -> bool:
 def set_up_new_site() -> None:
     AccessPolicy.objects.create(pk=AccessPolicy.ONLY_ROW, sign_up=AccessPolicy.SignUp.INVITED)
     renew_club_invitation()
-    jobs.start(CatalogueLoad)
+    tasks.start(CatalogueLoad)
 
 
 def club_invitation() -> Invitation | None:

@@ -26,7 +26,7 @@ from moviesite.imports.models import Upload
 from moviesite.imports.tasks import run_upload
 from moviesite.operations import workers
 from moviesite.operations.models import CatalogueLoad, ReferenceDownload
-from moviesite.operations.setup import jobs
+from moviesite.operations.setup import tasks
 from moviesite.operations.setup.defaults import club_invitation, renew_club_invitation
 from moviesite.operations.setup.forms import SiteForm
 from moviesite.pages.navigation import read_or_post
@@ -82,7 +82,7 @@ def download_references(request: MemberRequest) -> None:
         raise InputError(_("This site's settings rule out downloading from GroupLens."))
     if "accepts_terms" not in request.POST:
         raise InputError(_("Accept MovieLens's terms first."))
-    jobs.start(ReferenceDownload)
+    tasks.start(ReferenceDownload)
 
 
 def upload_references(request: MemberRequest) -> None:
@@ -95,7 +95,7 @@ def upload_references(request: MemberRequest) -> None:
 # Each button's section of the page, and what it does.
 ACTIONS: dict[str, tuple[str, Callable[[MemberRequest], object]]] = {
     "invite": ("invitation", lambda _request: renew_club_invitation()),
-    "load": ("catalogue", lambda _request: jobs.start(CatalogueLoad)),
+    "load": ("catalogue", lambda _request: tasks.start(CatalogueLoad)),
     "fetch": ("wikidata", lambda request: wikidata.start_download(request.POST.get("contact", ""))),
     "pause": ("wikidata", lambda _request: wikidata.pause_download()),
     "download": ("references", download_references),
@@ -120,10 +120,10 @@ def joining(request: MemberRequest) -> dict[str, Any]:
 
 def progress(request: MemberRequest) -> dict[str, Any]:
     latest: dict[str, Job | None] = {
-        "load": CatalogueLoad.objects.order_by("pk").last(),
-        "download": ReferenceDownload.objects.order_by("pk").last(),
-        "upload": Upload.objects.order_by("pk").last(),
-        "precompute": Precompute.objects.order_by("pk").last(),
+        "load": CatalogueLoad.objects.last(),
+        "download": ReferenceDownload.objects.last(),
+        "upload": Upload.objects.last(),
+        "precompute": Precompute.objects.filter(state=Job.State.RUNNING).first() or Precompute.objects.last(),
     }
     status = wikidata.status()
     return latest | {
