@@ -45,6 +45,13 @@ def test_a_film_is_compared_with_its_genre(club):
     assert (percent, genre.name_en) == (95, "Crime")
 
 
+def test_a_film_is_not_compared_within_a_format(club):
+    best = max(club.crime, key=lambda film: film.site_score.mean)
+    best.genres.update(name_en="IMAX")
+
+    assert score_box(best).better_than == []
+
+
 def test_a_film_that_gains_its_genre_from_a_table_is_compared_with_it(club, film, run, tmp_path):
     rate_by_many(film, [10, 10, 10])
     (tmp_path / "films.csv").write_text("title,year,genres\nIn the Mood for Love,2000,Crime\n")
