@@ -16,6 +16,8 @@ from recommender.services.trained import Trained
 
 # Douban gives a series the running time of one episode.
 LONGER_THAN_AN_EPISODE = 80
+# The built-in catalogue thins out after this year, so a later title's absence from it says nothing.
+LAST_YEAR_COVERED = 2024
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ def doubtful_titles() -> QuerySet[Film]:
         origin=Film.Origin.HAND
     )
     return assumed.filter(
+        Q(year=None) | Q(year__lte=LAST_YEAR_COVERED),
         Q(minutes=None) | Q(minutes__lt=LONGER_THAN_AN_EPISODE),
         Exists(ids.filter(source=Source.DOUBAN)),
         ~Exists(ids.exclude(source=Source.DOUBAN)),

@@ -64,6 +64,11 @@ def test_with_the_catalogue_a_title_that_only_douban_knows_waits_for_another_sou
     Film.objects.create(title_en="Built In", fame=3)
     assert title not in suggested(member, limit=500)
 
+    year, title.year = title.year, 2026
+    title.save()
+    assert title in suggested(member)
+    title.year = year
+
     title.outside_ids.create(source="wikidata", value="Q1")
     title.save()
     assert title in suggested(member)
