@@ -73,3 +73,11 @@ def test_migrating_leaves_the_catalogue_empty_and_the_command_gives_each_row_a_f
 
     assert Film.objects.count() == len(rows)
     assert "Films added: 0. Updated: 0. Twins joined: 0." in run("load_catalog").err
+
+
+def test_there_are_6000_films_of_which_about_a_quarter_are_recent_and_a_fifth_chinese(rows):
+    chinese = sum(row.countries[0].english in ("China", "Hong Kong", "Taiwan") for row in rows)
+
+    assert len(rows) >= 6000
+    assert 0.2 <= sum(row.year >= 2018 for row in rows) / len(rows) <= 0.33
+    assert 0.16 <= chinese / len(rows) <= 0.27
