@@ -24,7 +24,7 @@ def test_the_demo_is_seeded_once_and_prints_new_passwords_that_work(run, client)
     second = passwords(run("demo", "--no-serve"))
 
     assert counts == (Film.objects.count(), Member.objects.simulated().count(), Mark.objects.count())
-    assert counts[0] == 300
+    assert counts[0] >= 6000
     assert first["rock"] != second["rock"]
     home = client.post("/accounts/login/", {"login": "rock", "password": second["rock"]}, follow=True)
     assertContains(home, 'class="reason"', count=10)
@@ -52,9 +52,10 @@ def test_one_admin_action_removes_the_simulated_members(run):
     run("demo", "--no-serve")
     real, admin = Member.objects.create_user("mei"), Member.objects.get(is_staff=True)
     rate_film(real, Film.objects.first(), score=7)
+    films = Film.objects.count()
 
     signed_in(admin).post("/admin/accounts/member/remove-simulated/")
 
     assert set(Member.objects.all()) == {real, admin}
-    assert (Film.objects.count(), FilmScore.objects.get().mean) == (300, 7)
+    assert (Film.objects.count(), FilmScore.objects.get().mean) == (films, 7)
     assertContains(signed_in(real).get("/"), 'class="reason"', count=10)

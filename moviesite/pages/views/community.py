@@ -4,7 +4,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from moviesite.accounts import services
@@ -12,6 +12,7 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.pages.activity import activities
 from moviesite.pages.navigation import page_of
+from moviesite.pages.views.relations import member_or_404
 from moviesite.ratings.feed import feed_of
 
 ENTRIES_PER_PAGE, FILMS_EACH = 8, 2
@@ -47,7 +48,7 @@ def find_members(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def follows(request: HttpRequest, username: str, *, followers: bool = False) -> HttpResponse:
-    member = get_object_or_404(Member.objects.visible_to(request.user), username=username)
+    member = member_or_404(username, Member.objects.visible_to(request.user))
     members = (services.followers_of if followers else services.follows_of)(member, request.user)
     count = services.follower_count(member, request.user) if followers else None
     context = member_rows(request, members, count) | {"member": member, "followers": followers}

@@ -12,6 +12,7 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.core.errors import InputError
 from moviesite.pages.navigation import id_from, read_or_post
+from moviesite.pages.views.relations import member_or_404
 from moviesite.ratings.models import Report
 from moviesite.ratings.moderation import REPORTS_A_DAY, file_report
 
@@ -36,7 +37,7 @@ class ReportForm(forms.ModelForm[Report]):
 @login_required
 def report(request: MemberRequest, username: str) -> HttpResponse:
     # A block, either way, does not shield a member from being reported.
-    member = get_object_or_404(Member.objects.filter(is_active=True).exclude(pk=request.user.pk), username=username)
+    member = member_or_404(username, Member.objects.filter(is_active=True).exclude(pk=request.user.pk))
     review = chosen(member.reviews.public(), request.GET.get("review"))
     film_list = None if review else chosen(member.lists.public(), request.GET.get("list"))
     # What the block hides is not shown here either.
