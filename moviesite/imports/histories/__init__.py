@@ -7,18 +7,26 @@ from django.utils.translation import gettext as _
 from moviesite.core.errors import InputError
 from moviesite.db.bulk import collector_paused
 from moviesite.files.tables import NoHeaderError, read_file
-from moviesite.imports.histories import files
+from moviesite.imports.histories import files, zones
 from moviesite.imports.histories.reading import Reading
 from moviesite.imports.histories.recognition import read_bundle, read_content
-from moviesite.imports.histories.rows import History
+from moviesite.imports.histories.rows import History, Privacy
 from moviesite.imports.readers.bundle import is_bundle, open_files
 from moviesite.imports.readers.cells import DateOrder
 
 
 @collector_paused()
-def read_history(path: Path, name: str, *, scale: int | None = None, dates: DateOrder | None = None) -> History:
+def read_history(
+    path: Path,
+    name: str,
+    *,
+    scale: int | None = None,
+    dates: DateOrder | None = None,
+    zone: str = "",
+    privacy: Privacy | None = None,
+) -> History:
     """Raises InputError, or UnstatedError whose `question` is the argument that the member has to give."""
-    reading = Reading(name, scale, dates)
+    reading = Reading(name, scale, dates, zone=zones.named(zone), privacy=privacy)
     try:
         if is_bundle(path):
             with open_files(path, name, files.MAX_UNPACKED_BYTES) as bundle:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from moviesite.catalog.genres import ENGLISH_NAMES
 from moviesite.catalog.models import Source
 from moviesite.core.errors import InputError
-from moviesite.imports.histories import facts
+from moviesite.imports.histories import facts, neodb
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers import kinds
@@ -73,6 +73,10 @@ def read_marks(reading: Reading, part: Part) -> None:
     reading.rows += reading.each(part, lambda row: read_mark(row, part.status))
 
 
+def read_neodb_marks(reading: Reading, part: Part) -> None:
+    neodb.keep(reading, reading.each(part, lambda row: read_mark(row, part.status)))
+
+
 def read_wishes(reading: Reading, part: Part) -> None:
     def read(row: Row) -> HistoryRow:
         cells = row.cells
@@ -107,11 +111,13 @@ def read_film(row: Row) -> FilmRow:
     ids = facts.film_links(links)
     if cells["imdb"].startswith("tt"):
         ids["imdb"] = cells["imdb"]
-    card = [piece.strip() for piece in cells["card"].split("/")]
+    card = [piece.strip() for piece in facts.without_person_paths(cells["card"]).split("/")]
     # A release date may be that of a re-release, so it counts only without a card.
     year = card.pop(0) if LEADING_YEAR.match(card[0]) else "" if cells["card"] else release_year(cells["released"])
     original, *aliases = facts.tidy_names(others) or [""]
-    countries, genres, directors, cast = (SPACED_NAME.findall(piece) for piece in card_facts(card))
+    countries, genres, directors, cast = (
+        neodb_card_facts(card) if cells["neodb"] else map(SPACED_NAME.findall, card_facts(card))
+    )
     minutes = MINUTES.search(cells["intro"])
     film = facts.film_row(title, year[:4], **ids)._replace(
         original_title=original,
@@ -134,6 +140,12 @@ def release_year(cell: str) -> str:
     return str(date.year) if date else ""
 
 
+def neodb_card_facts(pieces: list[str]) -> list[list[str]]:
+    """NeoDB keeps a place for every part, an unknown year included, and joins names with commas."""
+    pieces = pieces[1:] if len(pieces) == 5 and not pieces[0] else pieces
+    return [piece.split(",") for piece in (pieces if len(pieces) == 4 else card_facts(pieces))]
+
+
 def card_facts(pieces: list[str]) -> list[str]:
     """Countries, genres, directors and cast. Where some are missing, the genres show which is which."""
     at = next((at for at, piece in enumerate(pieces[:2]) if ENGLISH_NAMES.keys() & piece.split()), None)
@@ -148,6 +160,7 @@ def card_facts(pieces: list[str]) -> list[str]:
 
 WORKBOOK = Layout(Source.DOUBAN.label, DOUFEN, ["title", "link", "date", "rating"], read_marks)
 LAYOUTS = [
+    Layout("NeoDB", DOUFEN, [*WORKBOOK.telling, "neodb"], read_neodb_marks),
     WORKBOOK,
     Layout(Source.DOUBAN.label, SCRIPT, ["title", "link", "rating"], read_marks),
     Layout(Source.DOUBAN.label, SCRIPT_WISHES, ["title", "link", "released", "place"], read_wishes),

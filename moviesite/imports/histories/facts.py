@@ -24,6 +24,7 @@ NOT_A_FILM = re.compile(
     r"//(?:book|music)\.douban\.com/|douban\.com/(?:game|location/drama)/"
     r"|//[^/\s]+/(?:tv/episode|tv/\S+/episode|book|album|game|podcast|performance)/"
 )
+PERSON_PATH = re.compile(r"(?:https?://[^/\s]+)?/(?:person|people|organization)/[0-9A-Za-z]+")
 SERIES_LINK, SEASON_LINK = re.compile(r"//[^/\s]+/tv/"), re.compile(r"//[^/\s]+/tv/(?:\S+/)?season/")
 
 
@@ -75,6 +76,11 @@ def with_own_ids(film: FilmRow, links: str) -> FilmRow:
     if film.kind == SERIES and (SEASON_LINK.search(links) or any(map(is_season, film.names))):
         return film._replace(ids=tuple(pair for pair in film.ids if pair[0] != Source.IMDB))
     return film
+
+
+def without_person_paths(text: str) -> str:
+    """NeoDB may give the path of a person's page, such as /person/3xK, in place of a name."""
+    return PERSON_PATH.sub("", text)
 
 
 def tidy_names(names: Iterable[str]) -> tuple[str, ...]:

@@ -13,8 +13,8 @@ from django_stubs_ext import StrOrPromise
 
 from moviesite.core.errors import InputError
 from moviesite.files.tables import Headers, Table, brief, clean, find_columns
-from moviesite.imports.histories import files
-from moviesite.imports.histories.rows import History, HistoryRow, LeftOut, ListRow, Place
+from moviesite.imports.histories import files, zones
+from moviesite.imports.histories.rows import History, HistoryRow, LeftOut, ListRow, Place, Privacy
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.readers.kinds import NotATitleError
@@ -52,8 +52,12 @@ class Row(NamedTuple):
     place: Place
     cells: defaultdict[str, str]  # a column that the file lacks is empty
     order: DateOrder | None = None
+    zone: datetime.tzinfo | None = None  # the member's
 
     def date(self, field: str) -> datetime.date | None:
+        return zones.members_day(self.cells[field], self.written_date(field), self.zone)
+
+    def written_date(self, field: str) -> datetime.date | None:
         return cells.read_date(self.cells[field], self.order) if self.cells[field] else None
 
     def mark(
@@ -78,7 +82,7 @@ class Row(NamedTuple):
             status=status,
             score=score,
             marked_on=date,
-            moment=cells.read_moment(self.cells[dated_by], date, zone_hours),
+            moment=cells.read_moment(self.cells[dated_by], self.written_date(dated_by), zone_hours),
             private=is_private(self.cells["private"]),
             tags=tuple(dict.fromkeys(names))[:MAX_TAGS],
         )
@@ -100,6 +104,9 @@ class Reading:
     lists: list[ListRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     rows_seen: int = 0
+    zone: datetime.tzinfo | None = None
+    privacy: Privacy | None = None
+    is_privacy_unknown: bool = False
 
     def take(self, rows: Iterable[T]) -> list[T]:
         taken = list(islice(rows, files.MAX_ROWS - self.rows_seen + 1))
@@ -118,7 +125,7 @@ class Reading:
             place = Place(part.label, line)
             try:
                 with self.setting_aside(place, row[title_at] if title_at < len(row) else ""):
-                    results.append(read(Row(place, defaultdict(str, table.cells(row)), order)))
+                    results.append(read(Row(place, defaultdict(str, table.cells(row)), order, self.zone)))
             except UnstatedError as error:
                 raise UnstatedError(str(table.error(line, error)), error.question, error.cell) from error
         return results
@@ -149,7 +156,7 @@ class Reading:
                 message = _("The review of “%(title)s” was cut to %(limit)d characters.")
                 self.notes.append(message % {"title": "".join(row.film.names[:1]), "limit": MAX_REVIEW_LENGTH})
         formats = ", ".join(dict.fromkeys(self.formats))
-        return History(formats, self.rows, self.skipped, self.failed, self.lists, self.notes)
+        return History(formats, self.rows, self.skipped, self.failed, self.lists, self.notes, self.is_privacy_unknown)
 
 
 class Layout(NamedTuple):

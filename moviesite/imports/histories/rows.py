@@ -1,10 +1,18 @@
 """What every reader of a member's history yields."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from moviesite.imports.rows import FilmRow
 from moviesite.ratings.incoming import IncomingMark
+
+
+class Privacy(StrEnum):
+    """The member's choice for a file that does not say which marks were private."""
+
+    PRIVATE = "private"
+    PUBLIC = "public"
 
 
 class Place(NamedTuple):
@@ -49,3 +57,4 @@ class History:
     failed: list[LeftOut] = field(default_factory=list)
     lists: list[ListRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the member should know about the file as a whole
+    is_privacy_unknown: bool = False  # its source has private marks, and the file does not say which

@@ -19,7 +19,6 @@ from moviesite.imports.histories.reading import (
     with_wishes,
 )
 from moviesite.imports.histories.rows import HistoryRow, Place
-from moviesite.imports.readers.cells import DateOrder
 from moviesite.imports.readers.kinds import FILM, SERIES, minutes_in
 from moviesite.imports.rows import FilmRow
 from moviesite.ratings.incoming import WATCHED, WISH
@@ -46,7 +45,7 @@ def read_documents(reading: Reading, documents: Iterable[tuple[str, object]]) ->
         for number, entry in enumerate(map(fields, reading.take(entries)), 1):
             place, subject = Place(label, number), fields(entry.get("movie") or entry.get("show"))
             with reading.setting_aside(place, text(subject.get("title"))):
-                kind, mark = read_entry(entry, place, reading.dates)
+                kind, mark = read_entry(entry, place, reading)
                 films[dict(mark.film.ids).get("trakt", mark.film)][kind].append(mark)
     for rows in films.values():
         viewings, ratings, wishes = rows["viewing"], rows["rating"], rows["wish"]
@@ -54,14 +53,16 @@ def read_documents(reading: Reading, documents: Iterable[tuple[str, object]]) ->
         reading.rows.append(with_wishes(with_rating(viewings, ratings), wishes) if is_seen else combined(wishes))
 
 
-def read_entry(entry: dict[str, object], place: Place, dates: DateOrder | None) -> tuple[str, HistoryRow]:
+def read_entry(entry: dict[str, object], place: Place, reading: Reading) -> tuple[str, HistoryRow]:
     film = read_film(entry)
     if (dated_by := next((name for name in KINDS if name in entry), None)) is None:
         raise not_finished()
     kind, date = KINDS[dated_by], text(entry[dated_by])
     cells = defaultdict(str, date="" if date.startswith(UNKNOWN_DATE) else date, rating=text(entry.get("rating")))
     status = WISH if kind == "wish" else WATCHED
-    return kind, Row(place, cells, dates).mark(film, status, scale=10, is_viewing=kind == "viewing")
+    return kind, Row(place, cells, reading.dates, reading.zone).mark(
+        film, status, scale=10, is_viewing=kind == "viewing"
+    )
 
 
 def read_film(entry: dict[str, object]) -> FilmRow:

@@ -13,7 +13,7 @@ from moviesite.db.bulk import batches, collector_paused
 from moviesite.imports.deletions import deletions_explained
 from moviesite.imports.films import title_of
 from moviesite.imports.histories import own, read_history
-from moviesite.imports.histories.rows import History, HistoryRow
+from moviesite.imports.histories.rows import History, HistoryRow, Privacy
 from moviesite.imports.members import marks
 from moviesite.imports.members.films import MemberFilms
 from moviesite.imports.members.learning import share_douban_ids
@@ -27,11 +27,18 @@ FILMS_PER_BATCH = 1000
 
 
 def import_now(
-    member: Member, path: Path, *, scale: int | None = None, dates: DateOrder | None = None, private: bool = False
+    member: Member,
+    path: Path,
+    *,
+    scale: int | None = None,
+    dates: DateOrder | None = None,
+    private: bool = False,
+    public: bool = False,
 ) -> HistoryImport:
     """Without the worker. A file that is refused leaves no trace."""
     name = path.resolve().name.encode(errors="replace").decode()  # a name that is not UTF-8 cannot be stored
-    history = read_history(path, name, scale=scale, dates=dates)
+    privacy = Privacy.PRIVATE if private else Privacy.PUBLIC if public else None
+    history = read_history(path, name, scale=scale, dates=dates, zone=member.time_zone, privacy=privacy)
     job = member.imports.create(name=name, private=private, language=get_language() or "")
     with job.running():
         store_history(job, history)
@@ -43,7 +50,9 @@ def import_upload(job: HistoryImport) -> None:
         raise InputError(gettext_noop("The import was cut short. Import the file again to finish it."))
     job.report(gettext_noop("Reading the file"), 0)
     try:
-        history = read_history(Path(job.file.path), job.name, scale=job.scale, dates=job.date_order)
+        history = read_history(
+            Path(job.file.path), job.name, scale=job.scale, dates=job.date_order, zone=job.member.time_zone
+        )
     except UnstatedError as error:
         job.update(question=error.question, example=error.cell[:100])
         raise

@@ -26,14 +26,20 @@ class Command(SiteCommand):
         )
         parser.add_argument("--scale", type=int, choices=[5, 10], help="what a table's ratings are out of")
         parser.add_argument("--dates", type=DateOrder, choices=list(DateOrder), help="how a table means 3/4/2024")
-        parser.add_argument("--private", action="store_true", help="with --member: make all of it private")
+        privacy = parser.add_mutually_exclusive_group()
+        privacy.add_argument("--private", action="store_true", help="with --member: make all of it private")
+        privacy.add_argument(
+            "--public", action="store_true", help="with --member: show NeoDB's marks, which are otherwise private"
+        )
 
     def handle(self, path: Path, member: str | None, as_members: bool, private: bool, **options: Any) -> None:
         scale, dates = options["scale"], options["dates"]
         if member is not None:
             owner = Member.objects.get(pk=Directory().require(member))
-            self.describe(import_now(owner, path, scale=scale, dates=dates, private=private))
+            self.describe(import_now(owner, path, scale=scale, dates=dates, private=private, public=options["public"]))
             return
+        if options["public"]:
+            raise InputError("--public goes with --member.")
         if private:
             raise InputError("--private goes with --member. A table of marks can have a `private` column.")
         report = import_path(path, as_members=as_members, scale=scale, dates=dates)
