@@ -10,6 +10,7 @@ from typing import IO
 from django.utils.translation import gettext as _
 
 from moviesite.core.errors import InputError
+from moviesite.files.archives import ZIP_ERRORS
 from moviesite.files.tables import Headers, Rows, Table, empty_error, line_error, read_csv, read_whole, text_lines
 
 MAX_FILE_BYTES = 32 * 2**20
@@ -21,14 +22,23 @@ MAX_VALUES = 3_000_000
 JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[{\]]|$))')
 
 
+class LimitError(InputError):
+    """The upload is larger than a history may be."""
+
+
 def too_many_rows(name: str) -> InputError:
     message = _("%(file)s has too many rows. A history may have up to %(limit)s.")
-    return InputError(message % {"file": name, "limit": f"{MAX_ROWS:,}"})
+    return LimitError(message % {"file": name, "limit": f"{MAX_ROWS:,}"})
 
 
 def read_part(opener: Callable[[], IO[bytes]], name: str) -> bytes:
-    with opener() as file:
-        return read_whole(file, name, MAX_FILE_BYTES)
+    try:
+        with opener() as file:
+            return read_whole(file, name, MAX_FILE_BYTES)
+    except InputError as error:
+        raise LimitError(str(error)) from error
+    except ZIP_ERRORS as error:
+        raise InputError(_("%(file)s is damaged and cannot be unpacked.") % {"file": name}) from error
 
 
 def read_text(content: bytes, name: str) -> str:

@@ -1,6 +1,8 @@
 """Which reader an upload goes to: by what a ZIP holds, by a workbook's sheets, or by a table's header."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import PurePosixPath
 
@@ -9,6 +11,7 @@ from django.utils.translation import gettext as _
 from moviesite.core.errors import InputError
 from moviesite.files.tables import NoHeaderError, Rows, Table, find_table, is_workbook, read_sheets
 from moviesite.imports.histories import douban, files, letterboxd, neodb, own, trakt, typed
+from moviesite.imports.histories.archive import Archive
 from moviesite.imports.histories.layouts import EVERY_NAME, layout_of
 from moviesite.imports.histories.reading import Layout, Part, Reading, not_finished
 from moviesite.imports.readers.bundle import Files, outermost_folder
@@ -25,41 +28,64 @@ def read_bundle(reading: Reading, bundle: Files) -> None:
     if len(bundle) > MAX_FILES:
         message = _("%(file)s holds more than %(limit)d files.")
         raise InputError(message % {"file": reading.name, "limit": MAX_FILES})
+    archive = Archive(reading, bundle)
     tables = [path for path in bundle if path.suffix in TABLE_SUFFIXES]
     current = [path for path in tables if path.parent.name not in letterboxd.OTHER_FOLDERS]
-
-    def content(path: PurePosixPath) -> bytes:
-        return files.read_part(bundle[path], path.name)
-
-    def tables_in(paths: list[PurePosixPath]) -> list[Found]:
-        return [one for path in paths for one in find_tables(reading, content(path), path.name, path.name)]
 
     def outermost(paths: list[PurePosixPath]) -> list[PurePosixPath]:
         folder = outermost_folder(paths, reading.name)
         return sorted(path for path in paths if path.parent == folder)
 
     if paths := sorted(path for path in bundle if trakt.FILES.search(str(path))):
-        trakt.read_documents(reading, ((path.name, files.parse_json(content(path), path.name)) for path in paths))
+        trakt.read_documents(reading, trakt_documents(archive, paths))
     elif paths := outermost([path for path in current if path.stem in (neodb.FILMS_FILE, neodb.TV_FILE)]):
-        read_tables(reading, tables_in(paths))
+        read_tables(reading, whole_tables(archive, paths))
     elif (paths := outermost([path for path in current if path.stem in letterboxd.FILES])) and is_letterboxd(
-        found := tables_in(paths)
+        found := whole_tables(archive, paths)
     ):
         reading.formats.append(str(letterboxd.LAYOUT.name))
         letterboxd.read_parts(reading, (part for _layout, part in found))
-        lists = [path for path in tables if path.parent == paths[0].parent / letterboxd.LISTS_FOLDER]
-        for _layout, part in tables_in(sorted(lists)):
-            letterboxd.read_list(reading, part)
+        for path in sorted(path for path in tables if path.parent == paths[0].parent / letterboxd.LISTS_FOLDER):
+            with archive.setting_aside(path):
+                for _layout, part in tables_in(archive, path):
+                    letterboxd.read_list(reading, part)
     elif paths := outermost([*current, *(path for path in bundle if path.suffix == ".json")]):
         for path in paths:
-            read_content(reading, content(path), path.name, path.name)
+            with archive.setting_aside(path):
+                read_content(reading, archive.content(path), path.name, path.name)
     else:
         raise NoHeaderError(reading.name)
+    archive.report_unread()
+
+
+def trakt_documents(archive: Archive, paths: list[PurePosixPath]) -> Iterator[tuple[str, object]]:
+    for path in paths:
+        with archive.setting_aside(path):
+            document = files.parse_json(archive.content(path), path.name)
+            if not isinstance(document, list):
+                raise NoHeaderError(path.name)
+        if path not in archive.unread:
+            yield path.name, document
+
+
+def tables_in(archive: Archive, path: PurePosixPath) -> list[Found]:
+    return find_tables(archive.reading, archive.content(path), path.name, path.name)
+
+
+def whole_tables(archive: Archive, paths: list[PurePosixPath]) -> list[Found]:
+    """Each is read to its end here, so that a damaged one is left out before they are joined."""
+    found = []
+    for path in paths:
+        with archive.setting_aside(path):
+            for layout, part in tables_in(archive, path):
+                rows = list(islice(part.table.rows, files.MAX_ROWS + 1))
+                found.append((layout, part._replace(table=replace(part.table, rows=iter(rows)))))
+    return found
 
 
 def is_letterboxd(tables: list[Found]) -> bool:
     """IMDb and MovieLens name a file `ratings.csv` too."""
-    return all(layout is letterboxd.LAYOUT for layout, _part in tables)
+    return bool(tables) and all(layout is letterboxd.LAYOUT for layout, _part in tables)
 
 
 def read_content(reading: Reading, content: bytes, name: str, label: str = "") -> None:
