@@ -36,7 +36,7 @@ def read_history(
     except NoHeaderError as error:
         message = _(
             "%(file)s is not a film history that this site knows. Give an export from Douban, Letterboxd, IMDb, Trakt, "
-            "NeoDB, MovieLens or this site, or a table with a column named Title or 片名."
+            "NeoDB, Simkl, Yamtrack, Criticker, MovieLens or this site, or a table with a column named Title or 片名."
         )
         raise InputError(message % {"file": name}) from error
     return reading.history()

@@ -1,10 +1,31 @@
 """Which kind of table a header belongs to."""
 
 from moviesite.files.tables import NoHeaderError, Table, find_columns
-from moviesite.imports.histories import douban, imdb, letterboxd, movielens, neodb, own, typed
+from moviesite.imports.histories import (
+    criticker,
+    douban,
+    imdb,
+    letterboxd,
+    movielens,
+    neodb,
+    own,
+    simkl,
+    typed,
+    yamtrack,
+)
 from moviesite.imports.histories.reading import Layout
 
-EXPORTED = [own.LAYOUT, *douban.LAYOUTS, imdb.LAYOUT, letterboxd.LAYOUT, neodb.LAYOUT, *movielens.LAYOUTS]
+EXPORTED = [
+    own.LAYOUT,
+    *douban.LAYOUTS,
+    imdb.LAYOUT,
+    letterboxd.LAYOUT,
+    neodb.LAYOUT,
+    *movielens.LAYOUTS,
+    simkl.LAYOUT,
+    yamtrack.LAYOUT,
+    criticker.LAYOUT,
+]
 EVERY_NAME = {
     name: [name]
     for layout in (*EXPORTED, *letterboxd.LISTS, douban.NOT_FILMS, typed.SPREADSHEET)
