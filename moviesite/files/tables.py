@@ -48,6 +48,7 @@ class Table:
     columns: dict[str, int]
     rows: Rows
     delimiter: str = ""
+    caption: str = ""  # what stands above the header
 
     @classmethod
     def without_header(cls, name: str, fields: list[str], rows: Rows) -> Self:
@@ -208,7 +209,8 @@ def find_table(name: str, rows: Rows, headers: Headers, delimiter: str = "") -> 
     header = top[at][1]
     # A header repeated further down comes from joining two files.
     below = (entry for entry in chain(top[at + 1 :], rows) if entry[1] != header)
-    return Table(name, header, found[at], below, delimiter)
+    caption = " ".join(cell for _line, row in top[:at] for cell in row[:MAX_COLUMNS] if cell)
+    return Table(name, header, found[at], below, delimiter, caption)
 
 
 def find_columns(row: list[str], headers: Headers) -> dict[str, int]:

@@ -76,13 +76,13 @@ def preview_sheet(sheet: Sheet) -> Preview:
         ignored_columns=sheet.ignored_columns, unread_dates=sheet.unread_dates, problems=sheet.failed + unmatched
     )
     count = {"count": len(sheet.rows) + len(sheet.failed)}
-    if first[0].mark is None:
+    if not (marked := [row for row in sheet.rows if row.mark]):
         lines = [_("A table of films. Rows: %(count)d.") % count, films_line(films)]
         rows = [[title_of(film), ", ".join(map(" ".join, film.ids))] for _line, film, _member, _mark in first]
         return Preview(lines, [_("film"), _("outside ids")], rows, report.remarks())
-    members = members_line(row.member for row in sheet.rows if row.mark)
+    members = members_line(row.member for row in marked)
     lines = [_("A table of members' marks. Rows: %(count)d.") % count, films_line(films), members]
-    rows = [mark_cells(member, film, mark) for _line, film, member, mark in first if mark]
+    rows = [mark_cells(member, film, mark) for _line, film, member, mark in marked[:ROWS_SHOWN] if mark]
     return Preview(lines, mark_header(), rows, report.remarks())
 
 

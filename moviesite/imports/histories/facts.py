@@ -1,24 +1,21 @@
 """What a history says about a film. Only a missing name fails a row: a fact that cannot be read is left out."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from django.utils.translation import gettext as _
 
-from moviesite.catalog.ids import douban_id, imdb_id
 from moviesite.catalog.models import Source
 from moviesite.catalog.names import MAX_NAME_LENGTH
 from moviesite.core.errors import InputError
 from moviesite.imports.histories.reading import not_a_film
 from moviesite.imports.readers.cells import plain, read_year
+from moviesite.imports.readers.ids import ID_READERS
 from moviesite.imports.readers.kinds import SERIES, is_season
-from moviesite.imports.readers.words import read_genre, read_name
+from moviesite.imports.readers.words import MAX_NAMES, read_genre, read_name
 from moviesite.imports.rows import FilmRow, Name
 
-MAX_NAMES = 30
-NUMBER = re.compile(r"(?:.*themoviedb\.org/movie/)?0*([1-9][0-9]{0,11})(?:\.0+|-[a-z].*|[/?#].*)?")
-LETTERBOXD_CODE = re.compile(r"(?:.*//)?boxd\.it/([0-9A-Za-z]{1,20})/?", re.IGNORECASE | re.ASCII)
 # The paths are NeoDB's, which has no single host, and TMDB's.
 NOT_A_FILM = re.compile(
     r"//(?:book|music)\.douban\.com/|douban\.com/(?:game|location/drama)/"
@@ -26,20 +23,6 @@ NOT_A_FILM = re.compile(
 )
 PERSON_PATH = re.compile(r"(?:https?://[^/\s]+)?/(?:person|people|organization)/[0-9A-Za-z]+")
 SERIES_LINK, SEASON_LINK = re.compile(r"//[^/\s]+/tv/"), re.compile(r"//[^/\s]+/tv/(?:\S+/)?season/")
-
-
-def first_group(pattern: re.Pattern[str]) -> Callable[[str], str | None]:
-    return lambda text: found[1] if (found := pattern.fullmatch(text)) else None
-
-
-ID_READERS = {
-    Source.IMDB.value: imdb_id,
-    Source.DOUBAN.value: douban_id,
-    Source.TMDB.value: first_group(NUMBER),
-    Source.TRAKT.value: first_group(NUMBER),
-    Source.LETTERBOXD.value: first_group(LETTERBOXD_CODE),
-    Source.MOVIELENS.value: first_group(NUMBER),
-}
 SITES = {"imdb": "imdb.com/", "douban": "douban.com/", "tmdb": "themoviedb.org/"}
 
 

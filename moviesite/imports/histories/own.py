@@ -21,8 +21,9 @@ from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow, Place
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder
+from moviesite.imports.readers.ids import ID_READERS
 from moviesite.imports.readers.kinds import SERIES, with_kind
-from moviesite.imports.readers.words import is_private
+from moviesite.imports.readers.words import MAX_NAMES, is_private
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, IncomingReview
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
@@ -189,7 +190,7 @@ def read_film(film: Record) -> FilmRow:
         year=facts.year_in(text(film, "year")),
         ids=read_ids(film),
         original_title=original,
-        aliases=tuple(filter(None, map(tidy_name, texts(film, "other_titles"))))[: facts.MAX_NAMES],
+        aliases=tuple(filter(None, map(tidy_name, texts(film, "other_titles"))))[:MAX_NAMES],
         # An export also says `film` where that was only assumed, and older ones say nothing.
         kind=SERIES if cells.plain(text(film, "kind")) == SERIES else "",
     )
@@ -216,8 +217,8 @@ def read_ids(film: Record) -> tuple[tuple[str, str], ...]:
     for source in ("imdb", "douban"):
         # These two have columns of their own, which is where a person would correct one.
         if (cell := text(film, f"{source}_id")) and cell not in ids.get(source, ()):
-            ids[source] = list(filter(None, [facts.ID_READERS[source](cell)])) or ids.get(source, [])
-    return tuple((source, value) for source in SOURCES for value in ids.get(source, ())[: facts.MAX_NAMES])
+            ids[source] = list(filter(None, [ID_READERS[source](cell)])) or ids.get(source, [])
+    return tuple((source, value) for source in SOURCES for value in ids.get(source, ())[:MAX_NAMES])
 
 
 def damaged(key: str) -> InputError:

@@ -1,27 +1,25 @@
 """A spreadsheet that a member typed, and Letterboxd's import format, which is one with a known scale."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from moviesite.files.tables import Table, plain_name
-from moviesite.imports.histories import facts
+from moviesite.files.tables import Table, brief
+from moviesite.imports.histories import files
 from moviesite.imports.histories.letterboxd import without_html
-from moviesite.imports.histories.reading import Layout, Part, Reading, Row
+from moviesite.imports.histories.reading import Layout, Part, Reading, Row, not_finished
 from moviesite.imports.histories.rows import HistoryRow
-from moviesite.imports.readers import kinds, sheet, words
+from moviesite.imports.readers import columns, statuses
 from moviesite.imports.readers.cells import stated_scale
-from moviesite.imports.readers.titles import split_year
-from moviesite.imports.rows import FilmRow, Name
+from moviesite.imports.readers.fit import check_fit
 from moviesite.ratings.records import split_tags
 
-HEADERS = sheet.HEADERS | {
-    "tmdb": ["tmdb_id"],
-    "letterboxd": ["LetterboxdURI"],
-    "rating10": ["Rating10"],
-}
-FILM_KEYS = sheet.FILM_KEYS | {"tmdb", "letterboxd"}
+HEADERS = columns.HEADERS | {"rating10": ["Rating10"]}
+FILM_KEYS = columns.FILM_KEYS
 # Nobody types these names, whereas `Title, Year, Rating` could be anyone's, on any scale.
 ONLY_LETTERBOXD = {"letterboxduri", "tmdbid", "imdbid", "rating10", "watcheddate"}
 ALSO_LETTERBOXD = {"title", "year", "directors", "rating", "rewatch", "tags", "review", ""}
@@ -42,61 +40,48 @@ def is_import_format(table: Table) -> bool:
 
 
 def read_import_format(reading: Reading, part: Part) -> None:
-    def read(row: Row) -> HistoryRow:
+    def prepare(row: Row) -> int | None:
         row.cells["review"] = without_html(row.cells["review"])
         if row.cells["rating10"]:
             row.cells["rating"] = row.cells["rating10"]
-        return read_mark(row, part, 10 if row.cells["rating10"] else scale)
+        return 10 if row.cells["rating10"] else scale
 
-    header = rating_header(part.table)
+    header = columns.heading(part.table, "rating")
     scale = 5 if header.strip().lower() == "rating" else stated_scale(header) or reading.scale
-    reading.rows += reading.each(part, read)
+    read_marks(reading, part, prepare)
 
 
 def read_spreadsheet(reading: Reading, part: Part) -> None:
-    table = part.table
-    if "member" in table.columns:
+    if member := columns.heading(part.table, "member"):
         message = _("The column “%(column)s” was not used: every row was taken as yours.")
-        reading.notes.append(message % {"column": table.header[table.columns["member"]]})
-    scale = sheet.settle_scale(table, reading.scale)
-    # `Rating 10`
-    scale = scale or (10 if plain_name(rating_header(table)) == "rating10" else None)
-    reading.rows += reading.each(part, lambda row: read_mark(row, part, scale))
+        reading.notes.append(message % {"column": member})
+    scale = columns.settle_scale(columns.heading(part.table, "rating"), reading.scale)
+    read_marks(reading, part, lambda _row: scale)
 
 
-def rating_header(table: Table) -> str:
-    return table.header[table.columns["rating"]] if "rating" in table.columns else ""
+def read_marks(reading: Reading, part: Part, prepare: Callable[[Row], int | None]) -> None:
+    """`prepare` may rewrite a row's cells, and gives the scale of its rating."""
 
+    def read(row: Row) -> HistoryRow:
+        scale, cells = prepare(row), row.cells
+        film, faults = columns.read_film(cells)
+        try:
+            status = statuses.read_status(cells, part.status, checklist=checklist)
+        except statuses.UnfinishedError as error:
+            raise not_finished() from error
+        cells["date"] = columns.date_cell(cells)
+        marked = row.mark(
+            film, status, scale=scale, is_viewing=True, review=cells["review"], tags=split_tags(cells["tags"])
+        )
+        message = _("A cell of “%(title)s” was left out: %(cause)s")
+        reading.notes += [message % {"title": "".join(film.names[:1]), "cause": brief(fault)} for fault in faults]
+        return marked
 
-def read_mark(row: Row, part: Part, scale: int | None) -> HistoryRow:
-    cells = row.cells
-    status = words.read_status(cells["status"]) if cells["status"] else part.status
-    tags = split_tags(cells["tags"])
-    return row.mark(read_film(row), status, scale=scale, is_viewing=True, review=cells["review"], tags=tags)
-
-
-def read_film(row: Row) -> FilmRow:
-    cells = row.cells
-    title, english, chinese, original = (
-        words.read_name(cells[field]) for field in ("title", "title_en", "title_zh", "original_title")
-    )
-    year = cells["year"]
-    if not year and (split := split_year(title))[1]:
-        title, year = split[0], str(split[1])
-    ids = {source: cells[source] for source in ("imdb", "douban", "tmdb", "letterboxd")}
-    film = facts.film_row(title or english or chinese or original, year, **ids)
-    genres, countries, directors = (
-        words.LIST_SEPARATOR.split(cells[field]) for field in ("genres", "countries", "directors")
-    )
-    film = film._replace(
-        title=Name(english or film.title.english, chinese or film.title.chinese),
-        original_title=original,
-        genres=facts.genres(genres),
-        countries=facts.labels(countries),
-        directors=facts.labels(directors),
-        minutes=kinds.minutes_in(cells["minutes"]),
-    )
-    return kinds.with_kind(film, kinds.kind_of_type(cells["kind"]), cells["episodes"])
+    # One row more than the limit, for `each` to refuse.
+    rows = list(islice(part.table.rows, files.MAX_ROWS + 1))
+    check_fit(part.table, rows)
+    table, checklist = columns.settle_watched(replace(part.table, rows=iter(rows)), rows)
+    reading.rows += reading.each(part._replace(table=table), read)
 
 
 IMPORT_FORMAT = Layout("Letterboxd", HEADERS, [], read_import_format, is_typed=True)

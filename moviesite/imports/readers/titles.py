@@ -3,7 +3,7 @@
 import html
 import re
 
-YEAR = re.compile(r"\s*\((18[7-9][0-9]|(?:19|20)[0-9]{2})(?:[-–]\s*(?:[0-9]{4})?)?\)(?:\s*\(V\))?$")
+YEAR = re.compile(r"\s*[(（](18[7-9][0-9]|(?:19|20)[0-9]{2})(?:[-–]\s*(?:[0-9]{4})?)?[)）](?:\s*\(V\))?$")
 LAST_BRACKET = re.compile(r"(?<=\S)\s+\(((?:[^()]|\([^()]*\))+)\)$")
 ALSO_KNOWN_AS = re.compile(r"^(?:a\.k\.a\.|aka)\s+")
 TRAILING_ARTICLE = re.compile(r"(.+), (The|An?|Les?|Las?|Los|L'|El|Il|Der|Die|Das)")

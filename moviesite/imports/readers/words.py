@@ -1,4 +1,4 @@
-"""Names, lists, statuses and privacy as people type them."""
+"""Names, lists and privacy as people type them."""
 
 import re
 
@@ -9,9 +9,8 @@ from moviesite.catalog.names import MAX_NAME_LENGTH
 from moviesite.core.errors import InputError
 from moviesite.imports.readers.cells import plain
 from moviesite.imports.rows import Name
-from moviesite.ratings.incoming import WATCHED, WISH
 
-WISHES = {"wish", "想看"}
+MAX_NAMES = 30
 NOT_PRIVATE = {"", "0", "n", "no", "false", "public", "否", "公开"}
 LIST_SEPARATOR = re.compile(r"[|/,;、，]")
 
@@ -24,16 +23,13 @@ def read_name(cell: str) -> str:
 
 
 def read_list(cell: str) -> list[str]:
-    return [name for part in LIST_SEPARATOR.split(cell) if (name := read_name(part))] if plain(cell) else []
+    parts = LIST_SEPARATOR.split(cell) if plain(cell) else []
+    return list(dict.fromkeys(read_name(part) for part in parts if plain(part)))[:MAX_NAMES]
 
 
 def read_genre(name: str) -> Name:
     english, chinese = genre_names(name)
     return Name(english, chinese) if chinese else Name.of(name)
-
-
-def read_status(cell: str) -> str:
-    return WISH if plain(cell) in WISHES else WATCHED
 
 
 def is_private(cell: str) -> bool:
