@@ -18,7 +18,7 @@ def test_a_rating_becomes_half_stars(cell, scale, score):
     assert read_score(cell, scale) == score
 
 
-@pytest.mark.parametrize("cell", ["great", "0", "5.1", "-1", "11/10", "★★★★★★", "inf", "#DIV/0!"])
+@pytest.mark.parametrize("cell", ["great", "0.1", "5.1", "-1", "11/10", "★★★★★★", "inf", "#DIV/0!"])
 def test_an_unreadable_rating_is_quoted(cell):
     with pytest.raises(InputError, match=f"“{cell}”"):
         read_score(cell, 5)

@@ -1,26 +1,30 @@
 """Douban has no export of its own: these are the files of the tools that its members use."""
 
 import re
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
 from moviesite.catalog.genres import ENGLISH_NAMES
 from moviesite.catalog.models import Source
 from moviesite.core.errors import InputError
-from moviesite.imports.histories import facts, neodb
+from moviesite.files.tables import Rows, Table
+from moviesite.imports.histories import facts, neodb, reviews
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers import kinds
 from moviesite.imports.readers.cells import DateOrder, read_date
 from moviesite.imports.rows import FilmRow
-from moviesite.ratings.incoming import WISH
+from moviesite.ratings.incoming import WATCHED, WISH
 from moviesite.ratings.records import split_tags
 
-WATCHED_SHEET, WISH_SHEET, WATCHING_SHEET = "看过", "想看", "在看"
+WATCHED_SHEET, WISH_SHEET, WATCHING_SHEET, REVIEW_SHEET = "看过", "想看", "在看", "影评"
+REVIEWED_FILM = "评论对象"
 OTHER_SHEETS = {"读过", "想读", "听过", "想听", "玩过", "想玩", "看过的舞台剧"}
 BEIJING_HOURS = 8
 MINUTES = re.compile(r"(?:^|/)\s*([0-9]+)\s*分钟")
 REMOVED = {"未知电影", "未知电视剧"}
+SUBJECT_LINK = re.compile(r"https?://movie\.douban\.com/subject/[0-9]+/?")
 VOTES = re.compile(r"[(（]\d+\s*有用[)）]$")
 LEADING_YEAR = re.compile(r"[0-9]{4}(?![0-9])")
 ANY_YEAR = re.compile(r"(?<![0-9])[0-9]{4}(?![0-9])")
@@ -38,6 +42,16 @@ DOUFEN = {
     "private": ["可见性"],
     "neodb": ["NeoDB链接"],
     "imdb": ["其它ID", "其他ID"],
+}
+DOUFEN_REVIEWS = {
+    "heading": ["标题"],
+    "title": [REVIEWED_FILM],
+    "date": ["创建时间"],
+    "rating": ["我的评分"],
+    "review": ["内容"],
+    "link": ["评论对象原始链接"],
+    "neodb": ["评论对象NeoDB链接"],
+    "private": ["可见性"],
 }
 SCRIPT = {
     "title": ["电影/电视剧/番组", "标题", "片名"],
@@ -70,11 +84,63 @@ OTHER_MEDIA = {"medium": ["书名", "单曲/专辑", "游戏名称", "舞台剧�
 
 
 def read_marks(reading: Reading, part: Part) -> None:
-    reading.rows += reading.each(part, lambda row: read_mark(row, part.status))
+    """These tools see private marks too, but only 豆伴 since 2022 says which they are."""
+    reading.is_privacy_unknown |= "private" not in part.table.columns
+    reading.rows += marks_in(reading, part)
+
+
+def read_doumarks(reading: Reading, part: Part) -> None:
+    reading.rows += marks_in(reading, part._replace(table=with_id_column(part.table)))
+
+
+def marks_in(reading: Reading, part: Part) -> list[HistoryRow]:
+    def read(row: Row) -> HistoryRow:
+        if "/" not in row.cells["link"] and row.place.line in linked:
+            raise InputError(_("Its cells do not stand under their headings: the link is in another column."))
+        return read_mark(row, part.status)
+
+    def rows() -> Rows:
+        for line, cells in part.table.rows:
+            if any(map(SUBJECT_LINK.fullmatch, cells)):
+                linked.add(line)
+            yield line, cells
+
+    linked: set[int] = set()
+    return reading.each(part._replace(table=replace(part.table, rows=rows())), read)
+
+
+def with_id_column(table: Table) -> Table:
+    """doumark's first column, `id`, may be missing from the header or from some rows. A row's link shows which."""
+    link_at, is_headed = table.columns["link"], table.header[0] == "id"
+
+    def rows() -> Rows:
+        for line, cells in table.rows:
+            links = [at for at, cell in enumerate(cells) if SUBJECT_LINK.fullmatch(cell)]
+            if is_headed and links == [link_at - 1] and len(cells) < len(table.header):
+                yield line, ["", *cells]
+            elif not is_headed and links == [link_at + 1] and cells[0].isdecimal():
+                yield line, cells[1:]
+            else:
+                yield line, cells
+
+    return replace(table, rows=rows())
 
 
 def read_neodb_marks(reading: Reading, part: Part) -> None:
-    neodb.keep(reading, reading.each(part, lambda row: read_mark(row, part.status)))
+    reading.rows += neodb.with_chosen_privacy(reading, marks_in(reading, part))
+
+
+def read_reviews(reading: Reading, part: Part) -> None:
+    """The sheet 影评. 豆伴 names a review's film by its title alone, and NeoDB by its links too."""
+
+    def read(row: Row) -> HistoryRow:
+        body = row.cells["review"]
+        review = reviews.headed(row.cells["heading"], body if is_neodb else reviews.text_of_page(body))
+        return row.mark(read_film(row), WATCHED, scale=5, zone_hours=BEIJING_HOURS, review=review)
+
+    is_neodb = "neodb" in part.table.columns
+    rows = reading.each(part, read)
+    reviews.attach(reading, neodb.with_chosen_privacy(reading, rows) if is_neodb else rows)
 
 
 def read_wishes(reading: Reading, part: Part) -> None:
@@ -85,6 +151,7 @@ def read_wishes(reading: Reading, part: Part) -> None:
             cells["released"], cells["link"] = cells["surplus"], cells["place"]
         return read_mark(row, WISH)
 
+    reading.is_privacy_unknown = True
     reading.rows += reading.each(part, read)
 
 
@@ -105,7 +172,7 @@ def read_mark(row: Row, status: str) -> HistoryRow:
 def read_film(row: Row) -> FilmRow:
     cells = row.cells
     title, *others = " ".join(cells["title"].split()).split(" / ")
-    if title in REMOVED:
+    if title.strip("《》") in REMOVED:
         raise InputError(_("Douban has removed this film: %(link)s") % {"link": cells["link"]})
     links = f"{cells['link']} {cells['neodb']}"
     ids = facts.film_links(links)
@@ -160,10 +227,12 @@ def card_facts(pieces: list[str]) -> list[str]:
 
 WORKBOOK = Layout(Source.DOUBAN.label, DOUFEN, ["title", "link", "date", "rating"], read_marks)
 LAYOUTS = [
+    Layout("NeoDB", DOUFEN_REVIEWS, ["title", "review", "neodb"], read_reviews),
+    Layout(Source.DOUBAN.label, DOUFEN_REVIEWS, ["title", "review"], read_reviews),
     Layout("NeoDB", DOUFEN, [*WORKBOOK.telling, "neodb"], read_neodb_marks),
     WORKBOOK,
     Layout(Source.DOUBAN.label, SCRIPT, ["title", "link", "rating"], read_marks),
     Layout(Source.DOUBAN.label, SCRIPT_WISHES, ["title", "link", "released", "place"], read_wishes),
-    Layout(Source.DOUBAN.label, DOUMARK, ["title", "link", "rating", "date"], read_marks),
+    Layout(Source.DOUBAN.label, DOUMARK, ["title", "link", "rating", "date"], read_doumarks),
 ]
 NOT_FILMS = Layout(Source.DOUBAN.label, OTHER_MEDIA, ["medium"], refuse_other_media)

@@ -21,6 +21,7 @@ EXPORTED = [
     imdb.LAYOUT,
     letterboxd.LAYOUT,
     neodb.LAYOUT,
+    neodb.REVIEWS,
     *movielens.LAYOUTS,
     simkl.LAYOUT,
     yamtrack.LAYOUT,

@@ -38,7 +38,7 @@ def read_bundle(reading: Reading, bundle: Files) -> None:
 
     if paths := sorted(path for path in bundle if trakt.FILES.search(str(path))):
         trakt.read_documents(reading, trakt_documents(archive, paths))
-    elif paths := outermost([path for path in current if path.stem in (neodb.FILMS_FILE, neodb.TV_FILE)]):
+    elif paths := outermost([path for path in current if path.stem in neodb.FILES]):
         read_tables(reading, whole_tables(archive, paths))
     elif (paths := outermost([path for path in current if path.stem in letterboxd.FILES])) and is_letterboxd(
         found := whole_tables(archive, paths)
@@ -93,6 +93,8 @@ def read_content(reading: Reading, content: bytes, name: str, label: str = "") -
         read_tables(reading, find_tables(reading, content, name, label))
     elif own.is_own(document := files.parse_json(content, name)):
         own.read_document(reading, document)
+    elif entries := neodb.shelved(document):
+        neodb.read_shelf(reading, entries, label)
     elif trakt.is_trakt(document):
         trakt.read_documents(reading, [(label, document)])
     else:
@@ -138,9 +140,12 @@ def workbook_tables(reading: Reading, content: bytes, name: str, label: str) -> 
     others = sorted((title for title in found if title not in STATUS_SHEETS), key=lambda title: -fullness(found[title]))
     for title in others[1:]:
         del found[title]
-        message = _("The sheet “%(sheet)s” was not read. To import it, save it as a file of its own.")
-        reading.notes.append(message % {"sheet": title})
+        reading.notes.append(unread_sheet_note(title))
     return list(found.values())
+
+
+def unread_sheet_note(title: str) -> str:
+    return _("The sheet “%(sheet)s” was not read. To import it, save it as a file of its own.") % {"sheet": title}
 
 
 def fullness(found: Found) -> int:
@@ -155,4 +160,9 @@ def status_sheets(reading: Reading, sheets: dict[str, Rows], name: str) -> list[
             found.append(recognised(find_table(name, chain(rows, sheets[title]), EVERY_NAME), title, status))
         elif status == WATCHED:
             reading.notes.append(douban.empty_backup_note())
+    if rows := list(islice(sheets.get(title := douban.REVIEW_SHEET, ()), 1)):
+        if douban.REVIEWED_FILM in rows[0][1]:
+            found.append(recognised(find_table(name, chain(rows, sheets[title]), EVERY_NAME), title))
+        else:
+            reading.notes.append(unread_sheet_note(title))
     return found

@@ -87,6 +87,8 @@ def read_score(cell: str, scale: int | None) -> int | None:
         value, scale = float(number[1].replace(",", ".")), int(number[2]) if number[2] else 5 if number[3] else scale
     else:
         raise InputError(_("“%(cell)s” is not a rating.") % {"cell": cell})
+    if value == 0:  # Every scale starts above zero, so programs write 0 for no rating.
+        return None
     if scale is None:
         message = _(
             "The file does not say whether ratings are out of 5 or 10. Give the scale (--scale 5 or --scale 10)."
