@@ -1,34 +1,18 @@
-"""The text of each kind of export."""
+"""The text of our own exports, as JSON and as CSV."""
 
 import csv
-import html
 import io
 import json
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from operator import itemgetter
 from typing import Any
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Film, Source
 from moviesite.exports.layout import COLUMNS, VERSION, VERSION_COLUMN, join_cell
 from moviesite.exports.records import Films, Record, everything, mark_records
 from moviesite.files.output import guarded
 
 BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel reads UTF-8 as the system's code page.
-LETTERBOXD_COLUMNS = [
-    "Title",
-    "Year",
-    "imdbID",
-    "tmdbID",
-    "LetterboxdURI",
-    "WatchedDate",
-    "Rewatch",
-    "Rating",
-    "Tags",
-    "Review",
-]
-MARKUP = re.compile(r"<(?=[a-zA-Z/!?])|&(?=[#a-zA-Z])")
 
 encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -62,33 +46,6 @@ def flattened(mark: Record) -> Record:
         "wish": flag(mark["wish"]),
         "reviews": encode(mark["reviews"]) if mark["reviews"] else "",
     }
-
-
-def for_letterboxd(member: Member) -> str:
-    """Letterboxd makes whatever it imports public and watched, and lists only films."""
-    marks = mark_records(member.marks.public().watched().filter(film__kind=Film.Kind.FILM), Films())
-    return csv_text(LETTERBOXD_COLUMNS, (row for mark in marks for row in diary_entries(mark)))
-
-
-def diary_entries(mark: Record) -> Iterator[list[Any]]:
-    """One for each viewing, with its review, and an undated one for each other review. The last has the rating."""
-    tmdb_id, code = (mark["ids"].get(source, [None])[0] for source in (Source.TMDB, Source.LETTERBOXD))
-    title = mark["title_en"] or mark["original_title"] or mark["title"]
-    film = [title, mark["year"], mark["imdb_id"], tmdb_id, code and f"https://boxd.it/{code}"]
-    # Letterboxd splits tags at every comma, and reads a review as HTML.
-    tags = ", ".join(" ".join(tag.replace(",", " ").split()) for tag in mark["tags"])
-    by_viewing = dict.fromkeys(mark["viewings"], "")
-    others = []
-    for review in (review for review in mark["reviews"] if not review["private"]):
-        text = MARKUP.sub(lambda found: html.escape(found[0]), review["text"])
-        if by_viewing.get(review["viewing"]) == "":
-            by_viewing[review["viewing"]] = text
-        else:
-            others.append((None, text))
-    entries = [*others, *by_viewing.items()] or [(None, "")]
-    for number, (date, text) in enumerate(entries, 1):
-        opinion = [mark["rating"], tags] if number == len(entries) else [None, None]
-        yield [*film, date, flag(number > len(others) + 1), *opinion, text or None]
 
 
 def flag(value: bool) -> str:

@@ -28,7 +28,10 @@ def export(run, mei):
 
     def exported(kind="json"):
         text = run("export_data", "--member", "mei", "--format", kind).out
-        return json.loads(text) if kind == "json" else list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+        if kind == "json":
+            return json.loads(text)
+        dialect = {"escapechar": "\\", "doublequote": False} if kind == "letterboxd" else {}
+        return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff")), **dialect))
 
     return exported
 

@@ -21,6 +21,6 @@ def export(request: MemberRequest) -> HttpResponse:
 def download(request: MemberRequest, format_name: str) -> HttpResponse:
     if format_name not in FORMATS:
         raise Http404
-    kind = FORMATS[format_name]
-    disposition = content_disposition_header(as_attachment=True, filename=kind.file_name(request.user))
-    return HttpResponse(kind.write(request.user), kind.content_type, headers={"Content-Disposition": disposition})
+    file = FORMATS[format_name].download(request.user)
+    disposition = content_disposition_header(as_attachment=True, filename=file.name)
+    return HttpResponse(file.content, file.content_type, headers={"Content-Disposition": disposition})

@@ -5,7 +5,8 @@ import pytest
 from django.apps import apps
 
 from moviesite.catalog.models import Film
-from moviesite.exports.files import as_csv, as_json, for_letterboxd
+from moviesite.exports.files import as_csv, as_json
+from moviesite.exports.letterboxd import for_letterboxd
 from moviesite.imports.readers.kinds import minutes_in
 from moviesite.imports.readers.sheet import read_sheet
 from moviesite.ratings.services import rate_film
