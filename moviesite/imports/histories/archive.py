@@ -25,14 +25,14 @@ class Archive:
         return files.read_part(self.files[path], path.name)
 
     @contextmanager
-    def setting_aside(self, path: PurePosixPath) -> Iterator[None]:
+    def setting_aside(self, path: PurePosixPath, *, may_ask: bool = True) -> Iterator[None]:
         """A file that cannot be read adds nothing. A question or a passed limit still stops the whole upload."""
         sizes = [(found, len(found)) for found in vars(self.reading).values() if isinstance(found, list)]
         try:
             yield
-        except (UnstatedError, files.LimitError):
-            raise
         except InputError as error:
+            if isinstance(error, files.LimitError) or (may_ask and isinstance(error, UnstatedError)):
+                raise
             for found, size in sizes:
                 del found[size:]
             self.unread[path] = error

@@ -2,17 +2,20 @@
 
 import datetime
 import html
+import io
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
 from moviesite.core.errors import InputError
-from moviesite.files.tables import clean, find_table
-from moviesite.imports.histories import facts
+from moviesite.files.tables import clean, csv_rows, find_table
+from moviesite.imports.histories import facts, files
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, combined, with_rating, with_wishes
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow
 from moviesite.imports.rows import FilmRow
@@ -112,6 +115,23 @@ def read_entry(row: Row) -> tuple[HistoryRow, datetime.date | None]:
 
 def without_html(text: str) -> str:
     return clean(ENTITY.sub(lambda found: html.unescape(found[0]), TAG.sub("", LINE_BREAK.sub("\n", text))))
+
+
+def unescaped(text: str) -> str:
+    """In ordinary CSV a backslash before a quote is just text, so the reading that gives more even rows wins."""
+    if '\\"' not in text or sum(map(text.count, ",;\t")) > files.MAX_VALUES:
+        return text
+    return min(text, text.replace('\\"', '""'), key=uneven_rows)
+
+
+def uneven_rows(text: str) -> float:
+    lines = io.StringIO(text)
+    delimiter = max(",;\t", key=text[:1000].partition("\n")[0].count)
+    try:
+        widths = [len(row) for _line, row in islice(csv_rows(lines, "", delimiter), files.MAX_ROWS)]
+    except InputError:
+        return math.inf
+    return sum(width != widths[0] for width in widths)
 
 
 def read_list(reading: Reading, part: Part) -> None:

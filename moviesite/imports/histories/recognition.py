@@ -46,7 +46,8 @@ def read_bundle(reading: Reading, bundle: Files) -> None:
         reading.formats.append(str(letterboxd.LAYOUT.name))
         letterboxd.read_parts(reading, (part for _layout, part in found))
         for path in sorted(path for path in tables if path.parent == paths[0].parent / letterboxd.LISTS_FOLDER):
-            with archive.setting_aside(path):
+            # Letterboxd writes UTF-8, so a list whose encoding is in doubt is a damaged one.
+            with archive.setting_aside(path, may_ask=False):
                 for _layout, part in tables_in(archive, path):
                     letterboxd.read_list(reading, part)
     elif paths := outermost([*current, *(path for path in bundle if path.suffix == ".json")]):

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from moviesite.files.tables import Table, brief
 from moviesite.imports.histories import files
-from moviesite.imports.histories.letterboxd import without_html
+from moviesite.imports.histories.letterboxd import unescaped, without_html
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, not_finished
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers import columns, statuses
@@ -23,15 +23,12 @@ FILM_KEYS = columns.FILM_KEYS
 # Nobody types these names, whereas `Title, Year, Rating` could be anyone's, on any scale.
 ONLY_LETTERBOXD = {"letterboxduri", "tmdbid", "imdbid", "rating10", "watcheddate"}
 ALSO_LETTERBOXD = {"title", "year", "directors", "rating", "rewatch", "tags", "review", ""}
-# A quote after a backslash, where ordinary CSV could not have one.
-ESCAPED_QUOTE = re.compile(r'\\"(?:[^",;\t\n]|"(?:[,;\t\n]|$))')
 
 
 def with_doubled_quotes(text: str) -> str:
     """The import format may write a quote inside a cell after a backslash."""
     header = set(re.findall(r"\w+", text[:1000].partition("\n")[0].lower()))
-    is_escaped = (header & ONLY_LETTERBOXD or header <= ALSO_LETTERBOXD) and ESCAPED_QUOTE.search(text)
-    return text.replace('\\"', '""') if is_escaped else text
+    return unescaped(text) if header & ONLY_LETTERBOXD or header <= ALSO_LETTERBOXD else text
 
 
 def is_import_format(table: Table) -> bool:

@@ -1,6 +1,7 @@
 """One bad file in an archive is named, and the rest is imported."""
 
 import json
+import random
 
 import pytest
 
@@ -91,3 +92,12 @@ def test_each_review_keeps_its_viewing_and_the_day_of_an_imdb_rating_is_none(run
         "Long.": "2018-06-01",
         "Grand.": "2024-01-04",
     }
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_list_of_noise_is_named_and_raises_no_question(read, seed):
+    noise = bytes(random.Random(seed).choices(range(32, 256), k=200))
+
+    history = read(zipped({"watched.csv": WATCHED, "lists/bad.csv": noise}))
+
+    assert (len(history.rows), len(history.notes)) == (1, 1)
