@@ -11,14 +11,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Self, TypeVar
 
-from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook
 
 from moviesite.core.errors import InputError
 from moviesite.files.archives import ZIP_ERRORS, check_workbook
+from moviesite.files.encodings import Encoding, detect_codec, not_text_error
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_UNPACKED_WORKBOOK_BYTES = 256 * 2**20
 MAX_COLUMNS = 1000
@@ -120,28 +119,27 @@ def read_whole(file: IO[bytes], name: str, limit: int | None = None) -> bytes:
     return content
 
 
-def text_lines(file: IO[bytes], name: str, sample: int = MAX_TEXT_BYTES) -> Iterator[str]:
-    """The encoding is told from the first `sample` bytes, and the rest is read as it is needed."""
+def text_lines(
+    file: IO[bytes], name: str, sample: int = MAX_TEXT_BYTES, *, encoding: Encoding | None = None
+) -> Iterator[str]:
+    """Unless given, the encoding is told from the first `sample` bytes. The rest is read as it is needed."""
     start = file.read(sample)
     if not start.strip():
         raise empty_error(name)
-    not_text = InputError(_("%(file)s is not a text table. Save it as CSV in UTF-8.") % {"file": name})
-    match = from_bytes(start, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None:
-        raise not_text
+    codec = encoding.codec if encoding else detect_codec(start, name)
     file.seek(0)
     try:
-        with io.TextIOWrapper(file, match.encoding) as text:
+        with io.TextIOWrapper(file, codec) as text:
             yield text.readline().removeprefix("\ufeff")
             yield from text
     except UnicodeError as error:
-        raise not_text from error
+        raise not_text_error(name, encoding) from error
 
 
-def read_table(content: bytes, name: str, headers: Headers) -> Table:
+def read_table(content: bytes, name: str, headers: Headers, encoding: Encoding | None = None) -> Table:
     """CSV, or the first sheet of a workbook."""
     if not is_workbook(content):
-        return read_csv(text_lines(io.BytesIO(content), name), name, headers)
+        return read_csv(text_lines(io.BytesIO(content), name, encoding=encoding), name, headers)
     return find_table(name, next(iter(read_sheets(content, name, MAX_UNPACKED_WORKBOOK_BYTES).values())), headers)
 
 

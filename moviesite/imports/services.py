@@ -4,11 +4,12 @@ from pathlib import Path
 
 from moviesite.core import locks
 from moviesite.db.bulk import collector_paused
+from moviesite.files.encodings import Encoding
 from moviesite.files.tables import read_file
 from moviesite.imports.data_sets import import_as_members, import_as_reference
 from moviesite.imports.deletions import deletions_explained
 from moviesite.imports.readers.bundle import is_bundle, open_bundle
-from moviesite.imports.readers.cells import DateOrder
+from moviesite.imports.readers.cells import DateOrder, asking_for_encoding
 from moviesite.imports.readers.datasets import read_data_set
 from moviesite.imports.readers.sheet import read_sheet
 from moviesite.imports.report import ImportReport
@@ -17,19 +18,27 @@ from moviesite.imports.sheets import import_sheet
 
 
 def import_path(
-    path: Path, *, as_members: bool = False, scale: int | None = None, dates: DateOrder | None = None
+    path: Path,
+    *,
+    as_members: bool = False,
+    scale: int | None = None,
+    dates: DateOrder | None = None,
+    encoding: Encoding | None = None,
 ) -> ImportReport:
     name = path.resolve().name
     with collector_paused():
-        return store(read_path(path, name, scale=scale, dates=dates), name, as_members=as_members)
+        return store(read_path(path, name, scale=scale, dates=dates, encoding=encoding), name, as_members=as_members)
 
 
 @collector_paused()
-def read_path(path: Path, name: str, *, scale: int | None, dates: DateOrder | None) -> Sheet | DataSet:
+@asking_for_encoding()
+def read_path(
+    path: Path, name: str, *, scale: int | None, dates: DateOrder | None, encoding: Encoding | None = None
+) -> Sheet | DataSet:
     if not is_bundle(path):
-        return read_sheet(read_file(path), name, scale=scale, dates=dates)
+        return read_sheet(read_file(path), name, scale=scale, dates=dates, encoding=encoding)
     with open_bundle(path, name) as bundle:
-        return read_data_set(bundle, name)
+        return read_data_set(bundle, name, encoding)
 
 
 @collector_paused()

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.core.errors import InputError
 from moviesite.db.bulk import collector_paused
+from moviesite.files.encodings import Encoding
 from moviesite.files.tables import NoHeaderError, read_file
 from moviesite.imports.histories import files, zones
 from moviesite.imports.histories.reading import Reading
@@ -22,11 +23,12 @@ def read_history(
     *,
     scale: int | None = None,
     dates: DateOrder | None = None,
+    encoding: Encoding | None = None,
     zone: str = "",
     privacy: Privacy | None = None,
 ) -> History:
     """Raises InputError, or UnstatedError whose `question` is the argument that the member has to give."""
-    reading = Reading(name, scale, dates, zone=zones.named(zone), privacy=privacy)
+    reading = Reading(name, scale, dates, encoding=encoding, zone=zones.named(zone), privacy=privacy)
     try:
         if is_bundle(path):
             with open_files(path, name, files.MAX_UNPACKED_BYTES) as bundle:

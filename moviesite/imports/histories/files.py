@@ -11,7 +11,9 @@ from django.utils.translation import gettext as _
 
 from moviesite.core.errors import InputError
 from moviesite.files.archives import ZIP_ERRORS
+from moviesite.files.encodings import Encoding
 from moviesite.files.tables import Headers, Rows, Table, empty_error, line_error, read_csv, read_whole, text_lines
+from moviesite.imports.readers.cells import asking_for_encoding
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_UNPACKED_BYTES = 128 * 2**20
@@ -41,10 +43,11 @@ def read_part(opener: Callable[[], IO[bytes]], name: str) -> bytes:
         raise InputError(_("%(file)s is damaged and cannot be unpacked.") % {"file": name}) from error
 
 
-def read_text(content: bytes, name: str) -> str:
+@asking_for_encoding()
+def read_text(content: bytes, name: str, encoding: Encoding | None = None) -> str:
     if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
         raise too_many_rows(name)
-    return "".join(text_lines(io.BytesIO(content), name))
+    return "".join(text_lines(io.BytesIO(content), name, encoding=encoding))
 
 
 def is_json(content: bytes) -> bool:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from moviesite.core.errors import InputError
+from moviesite.files.encodings import Encoding
 from moviesite.files.tables import Headers, Table, brief, clean, find_columns
 from moviesite.imports.histories import files, zones
 from moviesite.imports.histories.rows import History, HistoryRow, LeftOut, ListRow, Place, Privacy
@@ -115,6 +116,7 @@ class Reading:
     lists: list[ListRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     rows_seen: int = 0
+    encoding: Encoding | None = None
     zone: datetime.tzinfo | None = None
     privacy: Privacy | None = None
     is_privacy_unknown: bool = False

@@ -114,7 +114,7 @@ def read_tables(reading: Reading, tables: list[Found]) -> None:
 def find_tables(reading: Reading, content: bytes, name: str, label: str) -> list[Found]:
     if is_workbook(content):
         return workbook_tables(reading, content, name, label)
-    return [csv_table(files.read_text(content, name), name, label)]
+    return [csv_table(files.read_text(content, name, reading.encoding), name, label)]
 
 
 def csv_table(text: str, name: str, label: str) -> Found:

@@ -10,6 +10,7 @@ from django.utils.translation import get_language, gettext_noop
 from moviesite.accounts.models import Member
 from moviesite.core.errors import InputError
 from moviesite.db.bulk import batches, collector_paused
+from moviesite.files.encodings import Encoding
 from moviesite.imports.deletions import deletions_explained
 from moviesite.imports.films import title_of
 from moviesite.imports.histories import own, read_history
@@ -32,13 +33,16 @@ def import_now(
     *,
     scale: int | None = None,
     dates: DateOrder | None = None,
+    encoding: Encoding | None = None,
     private: bool = False,
     public: bool = False,
 ) -> HistoryImport:
     """Without the worker. A file that is refused leaves no trace."""
     name = path.resolve().name.encode(errors="replace").decode()  # a name that is not UTF-8 cannot be stored
     privacy = Privacy.PRIVATE if private else Privacy.PUBLIC if public else None
-    history = read_history(path, name, scale=scale, dates=dates, zone=member.time_zone, privacy=privacy)
+    history = read_history(
+        path, name, scale=scale, dates=dates, encoding=encoding, zone=member.time_zone, privacy=privacy
+    )
     job = member.imports.create(name=name, private=private, language=get_language() or "")
     with job.running():
         store_history(job, history)

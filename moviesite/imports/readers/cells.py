@@ -4,8 +4,8 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from functools import lru_cache
 
@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR
 from moviesite.core.errors import InputError
+from moviesite.files.encodings import DoubtfulEncodingError, Encoding
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import SCORES
 
@@ -44,6 +45,7 @@ class DateOrder(StrEnum):
 class Question(StrEnum):
     SCALE = "scale"
     DATES = "dates"
+    ENCODING = "encoding"
 
 
 class UnstatedError(InputError):
@@ -52,6 +54,22 @@ class UnstatedError(InputError):
     def __init__(self, message: str, question: Question, cell: str) -> None:
         super().__init__(message)
         self.question, self.cell = question, cell
+
+
+class UnstatedEncodingError(UnstatedError):
+    """`readings` has the doubtful titles under each candidate encoding, the likeliest first."""
+
+    def __init__(self, message: str, readings: dict[Encoding, list[str]]) -> None:
+        super().__init__(message, Question.ENCODING, " / ".join(cells[0] for cells in readings.values() if cells))
+        self.readings = readings
+
+
+@contextmanager
+def asking_for_encoding() -> Iterator[None]:
+    try:
+        yield
+    except DoubtfulEncodingError as error:
+        raise UnstatedEncodingError(str(error), error.readings) from error
 
 
 @lru_cache(maxsize=10_000)

@@ -11,6 +11,7 @@ from moviesite.catalog.genres import genre_names
 from moviesite.catalog.ids import imdb_id_of
 from moviesite.catalog.models import Source
 from moviesite.core.errors import InputError
+from moviesite.files.encodings import Encoding
 from moviesite.files.tables import Table, read_csv, read_whole, text_lines
 from moviesite.imports.readers.bundle import Bundle
 from moviesite.imports.readers.ratings import read_ratings, split_rows
@@ -39,7 +40,7 @@ IMDB_DIGITS = 7
 MAX_DIGITS = 15
 
 
-def read_data_set(bundle: Bundle, name: str) -> DataSet:
+def read_data_set(bundle: Bundle, name: str, encoding: Encoding | None = None) -> DataSet:
     ratings_name = next((file for file in FILMS_FILES if file in bundle), None)
     if ratings_name is None:
         message = _("%(file)s is not a MovieLens or MovieTweetings set: it has no ratings.csv, ratings.dat or u.data.")
@@ -48,25 +49,30 @@ def read_data_set(bundle: Bundle, name: str) -> DataSet:
     if films_name not in bundle:
         raise InputError(_("%(file)s has no %(part)s.") % {"file": name, "part": films_name})
 
+    def part(file: str, fields: list[str], read: Callable[[Cells], T]) -> list[T]:
+        return read_part(bundle, file, fields, read, encoding)
+
     # MovieTweetings is named and shaped like MovieLens 1M, but numbers its films as IMDb does.
     is_tweetings = films_name == "movies.dat" and all(
-        read_part(bundle, films_name, FILM_FIELDS, lambda cells: len(cells["movieId"]) >= IMDB_DIGITS)
+        part(films_name, FILM_FIELDS, lambda cells: len(cells["movieId"]) >= IMDB_DIGITS)
     )
     films: Films
     if is_tweetings:
-        films = dict(read_part(bundle, films_name, FILM_FIELDS, read_tweetings_film))
+        films = dict(part(films_name, FILM_FIELDS, read_tweetings_film))
     elif films_name == "u.item":
-        films = dict(read_part(bundle, films_name, ITEM_FIELDS, read_100k_film))
+        films = dict(part(films_name, ITEM_FIELDS, read_100k_film))
     else:
-        links = dict(read_part(bundle, "links.csv", LINK_FIELDS, read_link)) if "links.csv" in bundle else {}
-        films = dict(read_part(bundle, films_name, FILM_FIELDS, lambda cells: read_movielens_film(cells, links)))
+        links = dict(part("links.csv", LINK_FIELDS, read_link)) if "links.csv" in bundle else {}
+        films = dict(part(films_name, FILM_FIELDS, lambda cells: read_movielens_film(cells, links)))
     with bundle[ratings_name]() as file:
         return read_ratings(file, ratings_name, SEPARATORS.get(ratings_name), films, scale=10 if is_tweetings else 5)
 
 
-def read_part(bundle: Bundle, name: str, fields: list[str], read: Callable[[Cells], T]) -> list[T]:
+def read_part(
+    bundle: Bundle, name: str, fields: list[str], read: Callable[[Cells], T], encoding: Encoding | None
+) -> list[T]:
     with bundle[name]() as file:
-        lines = list(text_lines(io.BytesIO(read_whole(file, name)), name))
+        lines = list(text_lines(io.BytesIO(read_whole(file, name)), name, encoding=encoding))
     if name in SEPARATORS:
         table = Table.without_header(name, fields, split_rows(lines, SEPARATORS[name]))
     else:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts import usernames
 from moviesite.core.errors import InputError
+from moviesite.files.encodings import Encoding
 from moviesite.files.tables import Table, brief, clean, read_table
 from moviesite.imports.readers import cells, columns, grid
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
@@ -22,8 +23,15 @@ from moviesite.ratings.records import split_tags
 MARK_FIELDS = {"rating", "date", "status", "watched"}
 
 
-def read_sheet(content: bytes, name: str, *, scale: int | None = None, dates: DateOrder | None = None) -> Sheet:
-    table = read_table(content, name, columns.HEADERS)
+def read_sheet(
+    content: bytes,
+    name: str,
+    *,
+    scale: int | None = None,
+    dates: DateOrder | None = None,
+    encoding: Encoding | None = None,
+) -> Sheet:
+    table = read_table(content, name, columns.HEADERS, encoding)
     if "movieId" in table.header and "member" not in table.columns:
         raise InputError(_("%(file)s is one part of a MovieLens set. Give its whole folder or zip.") % {"file": name})
     if not columns.FILM_KEYS & table.columns.keys():

@@ -6,10 +6,11 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
 from moviesite.core.commands import SiteCommand
 from moviesite.core.errors import InputError
+from moviesite.files.encodings import Encoding
 from moviesite.imports.members.importing import import_now
 from moviesite.imports.members.report import LEFT_OUT, HistoryReport, rows_with
 from moviesite.imports.models import HistoryImport, Outcome
-from moviesite.imports.readers.cells import DateOrder
+from moviesite.imports.readers.cells import DateOrder, UnstatedEncodingError
 from moviesite.imports.report import taken_to_be
 from moviesite.imports.services import import_path
 
@@ -26,23 +27,31 @@ class Command(SiteCommand):
         )
         parser.add_argument("--scale", type=int, choices=[5, 10], help="what a table's ratings are out of")
         parser.add_argument("--dates", type=DateOrder, choices=list(DateOrder), help="how a table means 3/4/2024")
+        parser.add_argument("--encoding", type=Encoding, choices=list(Encoding), help="what a text file was saved in")
         privacy = parser.add_mutually_exclusive_group()
         privacy.add_argument("--private", action="store_true", help="with --member: make all of it private")
         privacy.add_argument(
             "--public", action="store_true", help="with --member: show NeoDB's marks, which are otherwise private"
         )
 
-    def handle(self, path: Path, member: str | None, as_members: bool, private: bool, **options: Any) -> None:
-        scale, dates = options["scale"], options["dates"]
+    def handle(self, **options: Any) -> None:
+        try:
+            self.load(**options)
+        except UnstatedEncodingError as error:
+            flags = " or ".join(f"--encoding {encoding}" for encoding in error.readings)
+            raise InputError(f"{error} Give {flags}.") from error
+
+    def load(self, path: Path, member: str | None, as_members: bool, private: bool, **options: Any) -> None:
+        answers = {question: options[question] for question in ("scale", "dates", "encoding")}
         if member is not None:
             owner = Member.objects.get(pk=Directory().require(member))
-            self.describe(import_now(owner, path, scale=scale, dates=dates, private=private, public=options["public"]))
+            self.describe(import_now(owner, path, **answers, private=private, public=options["public"]))
             return
         if options["public"]:
             raise InputError("--public goes with --member.")
         if private:
             raise InputError("--private goes with --member. A table of marks can have a `private` column.")
-        report = import_path(path, as_members=as_members, scale=scale, dates=dates)
+        report = import_path(path, as_members=as_members, **answers)
         for line in report.lines():
             self.note(line)
         if report.changed_anything:
