@@ -10,7 +10,7 @@ from moviesite.files.tables import clean
 from moviesite.imports.histories.reading import Reading
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.rows import FilmRow
-from moviesite.ratings.incoming import distinct_reviews
+from moviesite.ratings.incoming import IncomingReview, distinct_reviews
 
 BLOCK_END = re.compile(r"(?:<br\s*/?>|</(?:p|div|h[1-6]|li|blockquote)>)\s*", re.IGNORECASE)
 TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
@@ -36,7 +36,8 @@ def attach(reading: Reading, written: list[HistoryRow]) -> None:
     for at, row in enumerate(reading.rows):
         for key in keys_of(row.film):
             marked[key][row.film] = at
-    joining = defaultdict(list)
+    private = {key for row in reading.rows if row.mark.private for key in keys_of(row.film)}
+    joining: defaultdict[int, list[IncomingReview]] = defaultdict(list)
     for row in written:
         keys = row.film.ids or keys_of(row.film)
         films = next((marked[key] for key in keys if key in marked), {})
@@ -44,8 +45,7 @@ def attach(reading: Reading, written: list[HistoryRow]) -> None:
             joining[next(iter(films.values()))] += row.mark.reviews
         elif films:
             # It may be about a film whose mark is private. The member is asked which film is meant.
-            is_private = any(reading.rows[at].mark.private for at in films.values())
-            reading.rows.append(row._replace(mark=row.mark.hidden()) if is_private else row)
+            reading.rows.append(row._replace(mark=row.mark.hidden()) if private.intersection(keys) else row)
         else:
             reading.rows.append(row)
             note = _("“%(title)s” has a review but no mark in this file, so it is taken as watched.")

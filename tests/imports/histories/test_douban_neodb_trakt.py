@@ -226,3 +226,11 @@ def test_a_members_own_sheet_of_reviews_is_named_as_unread(read):
 
     assert len(history.rows) == 1
     assert "“影评” was not read" in history.notes[0]
+
+
+def test_a_review_that_may_be_of_a_private_mark_is_private(read):
+    marks = [[*DOUFEN, "可见性"], marked("小城之春", 1, "private"), marked("小城之春", 2, "public")]
+
+    history = read(workbook({"看过": marks, "影评": [REVIEWS, reviewed("小城之春")]}))
+
+    assert [row.mark.private for row in history.rows] == [True, False, True]
