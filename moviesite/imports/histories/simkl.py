@@ -6,7 +6,6 @@ from moviesite.imports.histories import facts, trackers
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers import kinds
-from moviesite.ratings.incoming import WATCHED, WISH
 
 HEADERS = {
     "simkl": ["SIMKL_ID"],
@@ -21,9 +20,6 @@ HEADERS = {
     "tmdb": ["TMDB", "TMDB_ID"],
     "imdb": ["IMDB", "IMDB_ID"],
 }
-STATUSES = {"completed": WATCHED, "plantowatch": WISH} | dict.fromkeys(
-    ["watching", "hold", "onhold", "dropped", "notinteresting"], trackers.UNFINISHED
-)
 # Unix time zero, in any zone and date order, stands for a day that the member does not remember.
 UNKNOWN_DATE = re.compile(r"\b19(?:69|70)\b")
 
@@ -35,7 +31,7 @@ def read_marks(reading: Reading, part: Part) -> None:
 def read_mark(row: Row) -> HistoryRow:
     cells = row.cells
     kind = kinds.kind_of_type(cells["type"])
-    status = trackers.read_status(cells["status"], STATUSES)
+    status = trackers.read_status(cells["status"])
     if UNKNOWN_DATE.search(cells["date"]):
         cells["date"] = ""
     # TMDB numbers shows apart from films, and the type `anime` may be either.

@@ -1,26 +1,21 @@
 """What the readers of Simkl, Yamtrack and Criticker share."""
 
 import re
-from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
 
-from moviesite.catalog.names import fold
-from moviesite.core.errors import InputError
 from moviesite.imports.histories.reading import Reading, not_finished
 from moviesite.imports.histories.rows import HistoryRow
+from moviesite.imports.readers import statuses
 
-UNFINISHED = ""
 SMALL_NUMBER = re.compile(r"[0-9](?:[.,][0-9]+)?")
 
 
-def read_status(cell: str, statuses: Mapping[str, str]) -> str:
-    status = statuses.get(fold(cell))
-    if status is None:
-        raise InputError(_("“%(cell)s” is not a status that this site knows.") % {"cell": cell})
-    if status == UNFINISHED:
-        raise not_finished()
-    return status
+def read_status(cell: str) -> str:
+    try:
+        return statuses.read_status({"status": cell}, default=statuses.UNFINISHED)
+    except statuses.UnfinishedError as error:
+        raise not_finished() from error
 
 
 def at_least_half_a_star(cell: str, scale: int) -> str:

@@ -6,7 +6,7 @@ from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers.cells import plain
 from moviesite.imports.readers.kinds import FILM, SERIES, with_kind
 from moviesite.imports.rows import FilmRow
-from moviesite.ratings.incoming import WATCHED, WISH
+from moviesite.ratings.incoming import WATCHED
 
 HEADERS = {
     "id": ["media_id"],
@@ -22,9 +22,6 @@ HEADERS = {
     "created": ["created_at"],
 }
 KINDS = {"movie": FILM, "tv": SERIES, "season": SERIES, "anime": ""}
-STATUSES = {"completed": WATCHED, "repeating": WATCHED, "planning": WISH} | dict.fromkeys(
-    ["inprogress", "paused", "dropped"], trackers.UNFINISHED
-)
 
 
 def read_marks(reading: Reading, part: Part) -> None:
@@ -33,7 +30,7 @@ def read_marks(reading: Reading, part: Part) -> None:
 
 def read_mark(row: Row) -> HistoryRow:
     cells = row.cells
-    film, status = read_film(row), trackers.read_status(cells["status"], STATUSES)
+    film, status = read_film(row), trackers.read_status(cells["status"])
     cells["rating"] = trackers.at_least_half_a_star(cells["rating"], 10)
     is_viewing = status == WATCHED and bool(cells["date"])
     dated_by = "date" if is_viewing else "created"

@@ -11,7 +11,7 @@ from moviesite.ratings.incoming import WATCHED, WISH
 UNFINISHED = "unfinished"
 STATUS_WORDS = {
     WATCHED: "watched, seen, saw, seen it, viewed, already watched, already seen, have seen, rewatched, rewatch, "
-    "done, finished, complete, completed, rated, collect, "
+    "done, finished, complete, completed, rated, collect, repeating, "
     "看过, 看過, 看了, 已看, 已看过, 已看過, 看完, 看完了, 已看完, 已观看, 已觀看, 已观影, 完成, 已完成, 重看, 二刷",
     WISH: "wish, wishes, wishlist, wished, watchlist, on watchlist, want, wanted, want to see, want to watch, "
     "wanna see, wanna watch, to watch, to see, to be watched, to do, watch later, plan, planned, planning, "
@@ -21,7 +21,7 @@ STATUS_WORDS = {
     "想看, 想要看, 要看, 待看, 未看, 没看, 沒看, 未看过, 未看過, 没看过, 沒看過, 还没看, 還沒看, 未观看, 未觀看, "
     "待观看, 待觀看, 计划看, 計劃看, 打算看, 准备看, 準備看, 未开始, 未開始",
     UNFINISHED: "watching, currently watching, in progress, progress, started, paused, on hold, dropped, abandoned, "
-    "unfinished, did not finish, dnf, "
+    "unfinished, did not finish, dnf, hold, not interesting, "
     "在看, 正在看, 观看中, 觀看中, 没看完, 沒看完, 未看完, 搁置, 擱置, 弃, 棄, 弃坑, 弃剧, 抛弃, 不看了",
 }
 YES = {"yes", "y", "true", "x", "是", "有", *"✓✔✅☑☒√"}
