@@ -25,9 +25,27 @@ KNOWN_SHARE = 0.4
 
 @contextmanager
 def timed(label):
-    wall, cpu = time.perf_counter(), time.process_time()
-    yield
-    print(f"{label:44}{time.perf_counter() - wall:6.2f} s, CPU {time.process_time() - cpu:.2f} s")
+    from django.db import connection
+
+    holds = [(0, 0)]
+
+    def time_transactions(execute, sql, *rest):
+        result = execute(sql, *rest)
+        if sql.startswith("BEGIN"):
+            began = time.perf_counter(), time.process_time()
+            # The first of the hooks that run after the commit. Django has no public way to add one this early.
+            connection.run_on_commit.append((set(), lambda: holds.append(since(*began)), False))
+        return result
+
+    began = time.perf_counter(), time.process_time()
+    with connection.execute_wrapper(time_transactions):
+        yield
+    (wall, cpu), (held, held_cpu) = since(*began), map(max, zip(*holds, strict=True))
+    print(f"{label:44}{wall:6.2f} s, CPU {cpu:.2f} s; longest write lock {held:.2f} s, CPU {held_cpu:.2f} s")
+
+
+def since(wall, cpu):
+    return time.perf_counter() - wall, time.process_time() - cpu
 
 
 def write_table(path, header, rows):

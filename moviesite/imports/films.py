@@ -1,13 +1,14 @@
 """Put a file's films in the catalogue. What a film lacks is filled in; what it has is never replaced."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from moviesite.catalog.indexing import index_names
-from moviesite.catalog.models import Alias, Film, OutsideId, Source
+from moviesite.catalog.models import Alias, Film, NameChange, OutsideId, Person, Source
 from moviesite.catalog.names import fold
 from moviesite.catalog.provenance import ALIASES, IDS
 from moviesite.db.bulk import batches, insert_rows
@@ -17,7 +18,9 @@ from moviesite.imports.labels import LABELS, Labeller
 from moviesite.imports.matching import COMPARED_LABELS, Found, Matcher
 from moviesite.imports.rows import FilmRow, Name
 
-FILMS_PER_BATCH = 2500
+# The catalogue is read once for a batch. The write lock is held only to save a part of it.
+FILMS_PER_BATCH, FILMS_PER_SAVE = 2500, 200
+TRIES_WITHOUT_LOCK = 3
 FACTS = ["title_en", "title_zh", "original_title", "year", "summary_en", "summary_zh", "minutes"]
 
 
@@ -26,8 +29,16 @@ def title_of(film: FilmRow) -> str:
     return f"{title} ({film.year})" if film.year else title
 
 
+def catalogue_version() -> tuple[object, ...]:
+    """It changes when a film or a person is added, edited or deleted, and when a film gains an id."""
+    return NameChange.objects.values_list("pk", "token").last(), OutsideId.objects.values_list("pk").last()
+
+
 class StoredFilms:
     """Stores an operator's rows, which may fill in any film."""
+
+    # What matching changes, and so what is put back if the catalogue has changed before the matches are saved.
+    TENTATIVE: tuple[str, ...] = ("ambiguous", "uncertain", "kept_apart", "added")
 
     def __init__(self, *, add_ambiguous: bool = False) -> None:
         self.add_ambiguous = add_ambiguous
@@ -37,6 +48,7 @@ class StoredFilms:
         self.kept_apart: dict[FilmRow, Film] = {}  # rows that became a new film, with the one that they resemble
         self.added = 0
         self.labeller = Labeller()
+        self.version: tuple[object, ...] = ()  # of the catalogue, when it was last read or saved
 
     def store(self, rows: Iterable[FilmRow]) -> None:
         """A row is left out if it is ambiguous, or has only an id that the catalogue does not know."""
@@ -50,10 +62,47 @@ class StoredFilms:
         """Rows that say most go first, so that a bare title cannot claim a film before its namesake is known."""
         return not row.names, not row.ids, not row.year
 
-    @transaction.atomic
     def store_batch(self, rows: Sequence[FilmRow], *, take_loose: bool = False) -> list[FilmRow]:
         """Return the rows that were put off."""
-        matcher, additions, put_off = self.matcher_for(rows), Additions(), []
+        put_off, matcher = [], None
+        for start in range(0, len(rows), FILMS_PER_SAVE):
+            part = rows[start : start + FILMS_PER_SAVE]
+            for _try in range(TRIES_WITHOUT_LOCK):
+                matcher = matcher or self.read_catalogue(rows[start:])
+                if (left := self.store_part(part, matcher, take_loose=take_loose)) is not None:
+                    break
+                matcher = None
+            else:
+                # Others keep changing the catalogue, so they have to wait for this part.
+                with transaction.atomic():
+                    left = self.store_part(part, self.read_catalogue(part), take_loose=take_loose)
+            put_off += left or []
+        return put_off
+
+    def read_catalogue(self, rows: Sequence[FilmRow]) -> Matcher:
+        if (version := catalogue_version()) != self.version:
+            self.version, self.labeller = version, Labeller()
+        if any(row.directors or row.cast for row in rows):
+            self.labeller.stored(Person)  # On a large site this takes too long to do under the write lock.
+        return self.matcher_for(rows)
+
+    def store_part(self, rows: Sequence[FilmRow], matcher: Matcher, *, take_loose: bool) -> list[FilmRow] | None:
+        """Return the rows that were put off, or None, with nothing stored, if the matcher is out of date."""
+        before, additions = {name: copy(getattr(self, name)) for name in self.TENTATIVE}, Additions()
+        matched, put_off = self.match(rows, matcher, additions, take_loose=take_loose)
+        with transaction.atomic():
+            if catalogue_version() != self.version:
+                vars(self).update(before)
+                return None
+            self.save(matched, additions)
+            self.version = catalogue_version()
+        return put_off
+
+    def match(
+        self, rows: Sequence[FilmRow], matcher: Matcher, additions: "Additions", *, take_loose: bool
+    ) -> tuple[dict[FilmRow, Film], list[FilmRow]]:
+        """Each row's film, and the rows that were put off. Nothing is stored."""
+        put_off = []
         matched: dict[FilmRow, Film] = {}
         for row in rows:
             found = self.find(row, matcher)
@@ -67,6 +116,9 @@ class StoredFilms:
                     (self.uncertain if found.candidates else self.kept_apart)[row] = found.choices[0].film
                 self.take(candidate, row, matcher, additions)
                 matched[row] = candidate.film
+        return matched, put_off
+
+    def save(self, matched: dict[FilmRow, Film], additions: "Additions") -> None:
         new = additions.save()
         self.added += len(new)
         self.ids.update((row, film.pk) for row, film in matched.items())
@@ -75,7 +127,6 @@ class StoredFilms:
         typed = {name for row in additions.rows if Source.DOUBAN not in dict(row.ids) for name in row.directors}
         for relation in LABELS:
             self.labeller.add(relation, additions.labels(relation), typed)
-        return put_off
 
     def matcher_for(self, rows: Sequence[FilmRow]) -> Matcher:
         return Matcher(rows)

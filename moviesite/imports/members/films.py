@@ -30,15 +30,17 @@ def unshared_films(member_id: int) -> QuerySet[AddedFilm]:
 class MemberFilms(StoredFilms):
     """What a file says of a shared film is remembered for its member alone."""
 
+    TENTATIVE = (*StoredFilms.TENTATIVE, "claimed_ids", "claimed_years", "claimed_names", "douban_ids")
+
     def __init__(self, job: HistoryImport, *, distinct: bool = False) -> None:
         """With `distinct`, rows that describe their films differently are never one film."""
         super().__init__()
         self.job, self.distinct = job, distinct
         self.by_digest: dict[str, int | None] = {}
         self.by_key: defaultdict[str, set[int]] = defaultdict(set)
-        self.claimed_ids: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
+        self.claimed_ids: defaultdict[int, frozenset[tuple[str, str]]] = defaultdict(frozenset)
         self.claimed_years: dict[int, int | None] = {}  # of each film that this file has named
-        self.claimed_names: defaultdict[int, set[str]] = defaultdict(set)
+        self.claimed_names: defaultdict[int, frozenset[str]] = defaultdict(frozenset)
         self.douban_ids: dict[int, str] = {}  # by film, for those that lack one
         self.contested: set[FilmRow] = set()
         self.contested_with_director: set[FilmRow] = set()  # by a row that names the same director
@@ -53,7 +55,7 @@ class MemberFilms(StoredFilms):
             self.by_key[key].add(film_id)
             if not key.startswith(BY_NAME):
                 source, _colon, value = key.partition(":")
-                self.claimed_ids[film_id].add((source, value))
+                self.claimed_ids[film_id] |= {(source, value)}
 
     def store_history(self, history: History) -> None:
         rows: list[Row] = [*history.rows, *(entry for film_list in history.lists for entry in film_list.films)]
@@ -89,8 +91,8 @@ class MemberFilms(StoredFilms):
         return self.by_digest.get(row_digest(row), min(film_ids) if is_alone else None)
 
     def claim(self, film_id: int, row: FilmRow) -> None:
-        self.claimed_ids[film_id].update(row.ids)
-        self.claimed_names[film_id].update(map(fold, row.names))
+        self.claimed_ids[film_id] |= set(row.ids)
+        self.claimed_names[film_id] |= set(map(fold, row.names))
         self.claimed_years[film_id] = row.year or self.claimed_years.get(film_id)
 
     def matcher_for(self, rows: Sequence[FilmRow]) -> Matcher:
@@ -144,6 +146,7 @@ class MemberFilms(StoredFilms):
 
     def record(self, matched: dict[FilmRow, Film], new: list[Film]) -> None:
         insert_rows(AddedFilm, ["film_id", "job_id"], [(film.pk, self.job.pk) for film in new])
+        self.unshared.update(film.pk for film in new)
         for row, film in matched.items():
             self.claim(film.pk, row)
 
