@@ -155,7 +155,7 @@ class Outcome(models.TextChoices):
 class ImportedRow(models.Model):
     """What became of a row: enough to report it, to find its film again and to undo it.
 
-    A row that an earlier import has recorded, and that changes nothing, is not recorded again.
+    A row for a film that was already marked keeps its own mark in `content`, for when an earlier import is undone.
     """
 
     job = models.ForeignKey(HistoryImport, models.CASCADE, related_name="rows", db_index=False)

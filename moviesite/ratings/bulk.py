@@ -10,6 +10,7 @@ from operator import itemgetter
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.deletion import Collector
+from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.db.bulk import batches, insert_rows
@@ -25,7 +26,9 @@ from moviesite.ratings.incoming import (
     outranks,
 )
 from moviesite.ratings.models import ChangeCounter, Mark, Report, Review, Tag, Viewing
+from moviesite.ratings.records import MAX_VIEWINGS
 from moviesite.ratings.scores import recount_scores
+from moviesite.ratings.writing import MAX_REVIEWS
 
 __all__ = ["WATCHED", "WISH", "IncomingMark", "IncomingReview"]
 
@@ -68,7 +71,7 @@ def merged_batches(marks: Iterable[IncomingMark]) -> Iterator[Batch]:
     batch: Batch = {}
     pace = paced_sizes()
     members, most_marks = 0, next(pace)
-    for _, own in groupby(marks, itemgetter(0)):
+    for _member_id, own in groupby(marks, itemgetter(0)):
         batch.update(one_for_each_film(list(own)))
         members += 1
         if len(batch) >= most_marks or members == MEMBERS_PER_BATCH:
@@ -117,6 +120,17 @@ def store_batch(batch: Batch, outcome: Outcome) -> None:
     outcome.added += len(batch)
     outcome.updated += len(updates)
     outcome.unchanged += size - len(batch) - len(updates)
+
+
+def why_too_large(new: IncomingMark, old: IncomingMark | None = None) -> str:
+    """Empty for a mark within the limits. One that a merge has taken past them may change, but not grow."""
+    if len(new.viewings) > max(MAX_VIEWINGS, len(old.viewings) if old else 0):
+        message = _("This film would have %(count)d viewings, and the limit is %(limit)d.")
+        return message % {"count": len(new.viewings), "limit": MAX_VIEWINGS}
+    if len(new.reviews) > max(MAX_REVIEWS, len(old.reviews) if old else 0):
+        message = _("This film would have %(count)d reviews, and the limit is %(limit)d.")
+        return message % {"count": len(new.reviews), "limit": MAX_REVIEWS}
+    return ""
 
 
 class RemovedTexts:

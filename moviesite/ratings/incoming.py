@@ -104,7 +104,7 @@ def unite(marks: Sequence[IncomingMark]) -> IncomingMark:
         marked_on=next((mark.marked_on for mark in alike if mark.marked_on), None),
         private=any(mark.private for mark in marks),
         wish_again=wished_since or any(mark.wish_again for mark in marks),
-        edited=max((mark.edited for mark in marks if mark.edited), default=None),
+        edited=max((mark.edited for mark in alike if mark.edited), default=None),
         announced=max((mark.announced for mark in alike if mark.announced), default=None),
         viewings=tuple(sorted({date for mark in marks for date in mark.viewings})),
         reviews=distinct_reviews([review for mark in ordered for review in mark.reviews]),

@@ -24,7 +24,7 @@ from moviesite.imports.members.report import HistoryReport, recount
 from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 
-FILMS_PER_BATCH = 1000
+FILMS_PER_BATCH = 250
 
 
 def import_now(
@@ -74,6 +74,7 @@ def store_history(job: HistoryImport, history: History) -> None:
     films, notes = MemberFilms(job, distinct=history.format == str(own.NAME)), list(history.notes)
     films.store_history(history)
     store_marks(job, remaining, films)
+    notes += marks.values_not_kept(job)
     if not job.private:
         share_douban_ids(job.member_id, films.douban_ids)
     for film_list in history.lists:
@@ -103,4 +104,5 @@ def store_marks(job: HistoryImport, rows: Sequence[tuple[int, HistoryRow]], film
     for done, batch in enumerate(batches(by_film.items(), FILMS_PER_BATCH)):
         job.report(gettext_noop("Saving your marks"), 0.6 + 0.4 * done * FILMS_PER_BATCH / len(by_film))
         marks.store_rows(job, dict(batch))
-    ImportedRow.objects.bulk_create(unmatched)
+    for records in batches(unmatched, FILMS_PER_BATCH):
+        ImportedRow.objects.bulk_create(records)

@@ -20,7 +20,9 @@ RECORDED = ["job_id", "imported_list_id", "film_id", "number", "key", "digest", 
 def store_list(job: HistoryImport, row: ListRow, films: MemberFilms) -> None:
     """Raises InputError if the member can keep no more lists."""
     content = digest((row.name, row.description, [row_digest(entry) for entry in row.films]))
-    if ImportedList.objects.filter(job__member=job.member_id, digest=content).exists():
+    if same := ImportedList.objects.filter(job__member=job.member_id, digest=content).last():
+        if same.job_id != job.pk:  # This import holds the list too, should the other be undone.
+            job.lists.create(film_list_id=same.film_list_id, digest=content, before=same.after, after=same.after)
         return
     film_ids = [films.film_of(entry) for entry in row.films]
     private = row.private or job.private or job.member.private_by_default

@@ -51,7 +51,6 @@ def recount(job: HistoryImport, **changes: Any) -> None:
     report = HistoryReport.of(job)
     changed = job.rows.filter(imported_list=None).exclude(outcome=Outcome.UNCHANGED)
     report.counts = dict(changed.values_list("outcome").annotate(Count("pk")))
-    # Rows that an earlier import has seen leave no record.
     report.counts[Outcome.UNCHANGED] = report.rows - sum(report.counts.values())
     report.films_added, report.lists = job.added_films.count(), job.lists.count()
     report.entries_left_out = job.rows.filter(imported_list__isnull=False, outcome__in=LEFT_OUT).count()

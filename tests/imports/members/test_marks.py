@@ -32,10 +32,10 @@ def test_repeats_in_one_file_or_two_keep_every_viewing_and_tag(bring, mei):
 
 
 def test_an_old_file_imported_again_does_not_overwrite_a_newer_one(bring, mei):
-    bring("Heat,1995,6")
-    bring("Heat,1995,9")
+    bring("Heat,1995,6,2019-01-01")
+    bring("Heat,1995,9,2020-01-01")
 
-    assert counts(bring("Heat,1995,6")) == {"unchanged": 1}
+    assert counts(bring("Heat,1995,6,2019-01-01")) == {"unchanged": 1}
     assert mei.marks.get().score == 9
 
 
@@ -210,13 +210,13 @@ def test_undoing_keeps_the_sites_films_and_forgets_the_answers(bring, undo, mei)
     assert counts(bring("Emma,1996,6")) == {"ambiguous": 1}
 
 
-def test_a_file_that_agreed_with_an_undone_one_can_be_imported_again(bring, undo, mei):
+def test_a_file_that_agreed_with_an_undone_one_still_stands(bring, undo, mei):
     bring("Heat,1995,6,2020-01-01,Good")
     job = bring("Heat,1995,8,2020-01-01")
     bring("Heat,1995,8,2020-01-01,Good")
     undo(job)
 
-    assert counts(bring("Heat,1995,8,2020-01-01,Good")) == {"updated": 1}
+    assert mei.marks.get().score == 8
 
 
 @pytest.mark.parametrize("seed", range(12))
