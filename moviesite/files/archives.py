@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from functools import lru_cache, reduce
 
 from django.utils.translation import gettext as _
@@ -13,7 +14,15 @@ from moviesite.core.errors import InputError
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
 ENCRYPTED = 0x1
 BYTES_PER_CELL = 16
-FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^<>]{0,200}\s)??r=["']([A-Za-z]{1,20})([0-9]{1,20})["'][^<>/]{0,200}>""")
+MAX_SHEET_ROWS = 2**20  # as in Excel
+MAX_SHEET_CELLS = 2**23  # about 500 MB once loaded
+ROW_OR_CELL = re.compile(
+    rb"""<(?:[\w.-]{1,50}:)?(?P<tag>row|c)(?=[\s/>])
+    (?: \s+ r \s*=\s* ["'] (?P<column>[A-Za-z]{0,20}) (?P<row>[0-9]{1,20}) ["']
+      | \s+ (?!r[\s=]) [\w:.-]+ \s*=\s* (?:"[^"<]*"|'[^'<]*')
+    ){0,50} \s* (?P<end>/?>)?""",
+    re.VERBOSE,
+)
 SHARED_TEXT_CELL = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>([0-9]{1,10})""")
 SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 ODS_VALUE = b"office:value-type"
@@ -45,7 +54,8 @@ def check_workbook(content: bytes, name: str, limit: int) -> None:
                 parts[entry.filename.lower()] = part.read(entry.file_size)
     shared = [len(text) for text in SHARED_TEXT_END.split(parts.get("xl/sharedstrings.xml", b""))]
     for path, xml in parts.items():
-        check_extent(xml, name, limit)
+        if b"sheetData" in xml:
+            check_extent(xml, name, limit)
         if (ods_size(xml) if path == "content.xml" else shared_text_size(xml, shared)) > limit:
             raise unpacked_size_error(name, limit)
 
@@ -53,11 +63,31 @@ def check_workbook(content: bytes, name: str, limit: int) -> None:
 def check_extent(xml: bytes, name: str, limit: int) -> None:
     """A sheet is loaded as a full rectangle, however few of its cells are filled."""
     width = height = 0
-    for cell in FILLED_CELL.finditer(xml):
-        width, height = max(width, column_number(cell[1])), max(height, int(cell[2]))
-        if width * height * BYTES_PER_CELL > limit:
+    for row, column in filled_cells(xml):
+        width, height = max(width, column), max(height, row)
+        if height > MAX_SHEET_ROWS or width * height > min(MAX_SHEET_CELLS, limit // BYTES_PER_CELL):
             message = _("%(file)s has too many cells: a sheet reaches as far as %(cell)s.")
-            raise InputError(message % {"file": name, "cell": (cell[1] + cell[2]).decode()})
+            raise InputError(message % {"file": name, "cell": f"{column_letters(column)}{row}"})
+
+
+def filled_cells(xml: bytes) -> Iterator[tuple[int, int]]:
+    """Row and column of each. A row or cell that does not state its place follows the one before it."""
+    row = column = 0
+    for element in ROW_OR_CELL.finditer(xml):
+        tag, letters, number, end = element.groups()
+        if not end:
+            raise ValueError("a row or cell is malformed, so the sheet cannot be measured")
+        if tag == b"row":
+            row, column = int(number) if number else row + 1, 0
+        else:
+            column = column_number(letters) if letters else column + 1
+            if end == b">":
+                yield int(number) if number else max(row, 1), column
+
+
+def column_letters(number: int) -> str:
+    before, last = divmod(number - 1, 26)
+    return (column_letters(before) if before else "") + chr(ord("A") + last)
 
 
 @lru_cache(maxsize=1000)

@@ -21,6 +21,7 @@ from moviesite.files.encodings import Encoding, detect_codec, not_text_error
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_UNPACKED_WORKBOOK_BYTES = 256 * 2**20
 MAX_COLUMNS = 1000
+MAX_SEPARATORS = 100_000  # in one row; a spreadsheet has at most 16,384 columns
 ROWS_ABOVE_HEADER = 10
 LINES_FOR_HEADER = 50
 MAX_CAUSE_LENGTH = 400
@@ -154,13 +155,24 @@ def read_csv(lines: Iterator[str], name: str, headers: Headers) -> Table:
 
 
 def csv_rows(lines: Iterable[str], name: str, delimiter: str, first_line: int = 1) -> Rows:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = first_line
+    line, separators = first_line, 0
+
+    def counted_lines() -> Iterator[str]:
+        """The csv module builds a whole row before it can be measured, and a row may span lines."""
+        nonlocal separators
+        for text in lines:
+            separators += text.count(delimiter)
+            if separators > MAX_SEPARATORS:
+                cause = _("It has more than %(limit)s separators.") % {"limit": f"{MAX_SEPARATORS:,}"}
+                raise line_error(name, line, cause)
+            yield text
+
+    reader = csv.reader(counted_lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             if "".join(row).strip() not in ("", CODE_FENCE):
                 yield line, row
-            line = first_line + reader.line_num
+            line, separators = first_line + reader.line_num, 0
     except csv.Error as error:
         cause = _("The quotation marks do not pair up, or the file is cut off (%(detail)s).") % {"detail": error}
         raise line_error(name, line, cause) from error
