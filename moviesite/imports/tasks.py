@@ -8,6 +8,7 @@ from huey import crontab
 from huey.contrib.djhuey import db_periodic_task, db_task, on_startup
 
 from moviesite.imports.contributions.dropping import drop_all_unused
+from moviesite.imports.form_errors import worded_for_the_form
 from moviesite.imports.members.importing import import_upload
 from moviesite.imports.members.undoing import undo
 from moviesite.imports.models import HistoryImport, Upload
@@ -38,7 +39,7 @@ def run_upload(job_id: int) -> None:
     upload = Upload.objects.filter(pk=job_id, state__in=Upload.UNFINISHED).first()
     if upload is None:
         return
-    with upload.working():
+    with upload.working(), worded_for_the_form(upload.name):
         data = read_path(Path(upload.file.path), upload.name, scale=upload.scale, dates=upload.date_order)
         if upload.preview is None or upload.question:
             upload.update(preview=vars(preview(data, as_members=upload.as_members)), question=CONFIRM)

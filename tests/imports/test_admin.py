@@ -119,7 +119,8 @@ def test_a_tables_report_lists_failed_rows_as_text(upload):
 def test_a_refused_file_shows_its_cause_and_is_deleted(preview, precomputes, settings):
     page = preview("club.csv", b"member,title,rating\nmei,Heat,4\n")
 
-    assertContains(page, "club.csv, line 2: The file does not say whether ratings are out of 5 or 10.")
+    assertContains(page, "club.csv does not say whether a rating such as “4” is out of 5 or 10.")
+    assertContains(page, "choose under “Ratings are out of”")
     assert (Upload.objects.get().state, Mark.objects.count(), precomputes) == ("failed", 0, [])
     assert not list(settings.MEDIA_ROOT.iterdir())
 
@@ -128,3 +129,17 @@ def test_a_member_cannot_upload(mei_client):
     mei_client.post(reverse("admin:imports_upload_add"), {"file": SimpleUploadedFile("films.csv", b"title\nHeat\n")})
 
     assert not Upload.objects.exists()
+
+
+def test_a_doubtful_date_is_explained_in_the_words_of_the_form(preview):
+    preview("club.csv", b"member,title,date\nmei,Heat,3/4/2024\n")
+
+    assert Upload.objects.get().error.endswith("Upload it again, and choose under “3/4/2024 means”.")
+
+
+def test_a_grid_is_previewed_and_imported(preview, answer):
+    page = preview("club.csv", b"Film,Ann,Bo,Average\nRan,,,\nHeat,4/5,3/5,3.5\n")
+    assertContains(page, "<td>Bo</td><td>Heat</td><td>3 ★</td>")
+
+    assertContains(answer(), "Films: 2, of which 2 new.")
+    assert set(Mark.objects.values_list("member__username", "score")) == {("Ann", 8), ("Bo", 6)}
