@@ -18,6 +18,7 @@ from moviesite.imports.histories import files, zones
 from moviesite.imports.histories.rows import History, HistoryRow, LeftOut, ListRow, Place, Privacy
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
+from moviesite.imports.readers.fit import check_fit
 from moviesite.imports.readers.kinds import NotATitleError
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow
@@ -131,6 +132,7 @@ class Reading:
     def each(self, part: Part, read: Callable[[Row], T]) -> list[T]:
         table, results = part.table, []
         rows = self.take(table.rows)
+        check_fit(table, rows)
         dated = [table.columns[name] for name in DATE_FIELDS if name in table.columns]
         order = cells.date_order({row[at] for _line, row in rows for at in dated if at < len(row)}) or self.dates
         title_at = table.columns.get("title", 0)

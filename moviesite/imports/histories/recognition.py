@@ -15,6 +15,7 @@ from moviesite.imports.histories.archive import Archive
 from moviesite.imports.histories.layouts import EVERY_NAME, layout_of
 from moviesite.imports.histories.reading import Layout, Part, Reading, not_finished
 from moviesite.imports.readers.bundle import Files, outermost_folder
+from moviesite.imports.readers.statuses import UNFINISHED, status_of
 from moviesite.ratings.incoming import WATCHED, WISH
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
@@ -128,18 +129,18 @@ def recognised(table: Table, label: str, status: str = WATCHED) -> Found:
 
 
 def workbook_tables(reading: Reading, content: bytes, name: str, label: str) -> list[Found]:
-    """The sheets that are named for a status and, unless one is 看过, the fullest of the rest."""
+    """The sheets that are named for a status and, unless one says watched, the fullest of the rest."""
     sheets = read_sheets(content, name, files.MAX_UNPACKED_WORKBOOK_BYTES)
     if {douban.WATCHED_SHEET, *douban.OTHER_SHEETS} & sheets.keys():
         return status_sheets(reading, sheets, name)
     found = {}
     for title, rows in sheets.items():
         with suppress(NoHeaderError):
-            found[title] = recognised(find_table(name, rows, EVERY_NAME), label, STATUS_SHEETS.get(title, WATCHED))
+            found[title] = recognised(find_table(name, rows, EVERY_NAME), label, sheet_status(title))
     if not found:
         raise NoHeaderError(name)
-    others = sorted((title for title in found if title not in STATUS_SHEETS), key=lambda title: -fullness(found[title]))
-    for title in others[1:]:
+    others = sorted((title for title in found if not status_of(title)), key=lambda title: -fullness(found[title]))
+    for title in others if WATCHED in map(status_of, found) else others[1:]:
         del found[title]
         reading.notes.append(unread_sheet_note(title))
     return list(found.values())
@@ -147,6 +148,12 @@ def workbook_tables(reading: Reading, content: bytes, name: str, label: str) -> 
 
 def unread_sheet_note(title: str) -> str:
     return _("The sheet “%(sheet)s” was not read. To import it, save it as a file of its own.") % {"sheet": title}
+
+
+def sheet_status(title: str) -> str:
+    """Empty for a sheet of films that were only begun."""
+    status = status_of(title) or WATCHED
+    return "" if status == UNFINISHED else status
 
 
 def fullness(found: Found) -> int:

@@ -8,14 +8,15 @@ from itertools import islice
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from moviesite.core.errors import InputError
 from moviesite.files.tables import Table, brief
 from moviesite.imports.histories import files
 from moviesite.imports.histories.letterboxd import unescaped, without_html
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, not_finished
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers import columns, statuses
-from moviesite.imports.readers.cells import stated_scale
-from moviesite.imports.readers.fit import check_fit
+from moviesite.imports.readers.cells import plain, stated_scale
+from moviesite.ratings.incoming import WISH
 from moviesite.ratings.records import split_tags
 
 HEADERS = columns.HEADERS | {"rating10": ["Rating10"]}
@@ -52,6 +53,8 @@ def read_spreadsheet(reading: Reading, part: Part) -> None:
     if member := columns.heading(part.table, "member"):
         message = _("The column “%(column)s” was not used: every row was taken as yours.")
         reading.notes.append(message % {"column": member})
+    if unused := columns.other_columns(part.table, part.table.columns.values()):
+        reading.notes.append(_("Columns not used: %(names)s.") % {"names": brief(", ".join(unused))})
     scale = columns.settle_scale(columns.heading(part.table, "rating"), reading.scale)
     read_marks(reading, part, lambda _row: scale)
 
@@ -70,13 +73,14 @@ def read_marks(reading: Reading, part: Part, prepare: Callable[[Row], int | None
         marked = row.mark(
             film, status, scale=scale, is_viewing=True, review=cells["review"], tags=split_tags(cells["tags"])
         )
+        if status == WISH and plain(cells["rating"]) not in ("", "0"):
+            faults.append(InputError(_("A wish has no rating.")))
         message = _("A cell of “%(title)s” was left out: %(cause)s")
         reading.notes += [message % {"title": "".join(film.names[:1]), "cause": brief(fault)} for fault in faults]
         return marked
 
     # One row more than the limit, for `each` to refuse.
     rows = list(islice(part.table.rows, files.MAX_ROWS + 1))
-    check_fit(part.table, rows)
     table, checklist = columns.settle_watched(replace(part.table, rows=iter(rows)), rows)
     reading.rows += reading.each(part._replace(table=table), read)
 

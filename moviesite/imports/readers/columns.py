@@ -1,6 +1,6 @@
 """The columns of a typed table, which are read alike for a member and for an operator."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -22,7 +22,10 @@ Lines = Sequence[tuple[int, list[str]]]
 
 HEADERS = {
     "member": ["member", "user", "username", "用户", "成员"],
-    "title": ["title", "film", "movie", "name", "片名", "电影", "电影名", "标题", "名称"],
+    "title": [
+        *("title", "film", "movie", "film title", "movie title", "film name", "movie name", "name"),
+        *("片名", "电影", "电影名", "电影名称", "影片", "标题", "名称"),
+    ],
     "year": ["year", "年份", "年代"],
     "rating": [
         *("my rating", "我的评分", "rating", "score", "stars", "评分", "打分"),
@@ -44,6 +47,7 @@ HEADERS = {
     "episodes": ["episodes", "集数"],
     "status": ["status", "watch status", "状态", "观看状态", "狀態"],
     "watched": ["watched", "seen", "seen it", "看过", "已看", "是否看过", "是否已看", "是否观看"],
+    "wished": ["want to see", "want to watch", "to watch", "watchlist", "wishlist", "想看"],
     "review": ["review", "comment", "notes", "短评", "备注"],
     "tags": ["tags", "标签"],
     "private": ["private", "私密", "可见性"],
@@ -61,6 +65,10 @@ def heading(table: Table, field: str) -> str:
 def column(rows: Lines, at: int | None) -> list[str]:
     """The cells that are not empty."""
     return [] if at is None else [cell for _line, row in rows if at < len(row) and (cell := row[at].strip())]
+
+
+def other_columns(table: Table, used: Collection[int]) -> list[str]:
+    return [cell for at, cell in enumerate(table.header) if at not in used and cell.strip()]
 
 
 def settle_scale(header: str, given: int | None) -> int | None:

@@ -1,6 +1,6 @@
 """An operator's typed table: of marks when it has a member column or a column for each member, or else of films."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
@@ -20,7 +20,7 @@ from moviesite.ratings.incoming import WISH, IncomingMark
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 from moviesite.ratings.records import split_tags
 
-MARK_FIELDS = {"rating", "date", "status", "watched"}
+MARK_FIELDS = {"rating", "date", "status", "watched", "wished"}
 
 
 def read_sheet(
@@ -46,7 +46,7 @@ def read_sheet(
     table, checklist = columns.settle_watched(table, rows)
     dates = dates or date_order(table, rows)
 
-    sheet = Sheet(ignored_columns=other_columns(table, table.columns.values()))
+    sheet = Sheet(ignored_columns=columns.other_columns(table, table.columns.values()))
     # A large table names each film many times.
     film_of = cache(lambda *values: read_film(dict(zip(film_fields, values, strict=True))))
     film_fields = [field for field in columns.FILM_FIELDS if field in table.columns]
@@ -66,7 +66,7 @@ def read_grid(
     """Each rating is a mark, on the row's date. A review, a status or tags would be nobody's, so they are not used."""
     table, _checklist = columns.settle_watched(table, rows)
     used = [at for field, at in table.columns.items() if field in (*columns.FILM_FIELDS, "date", "private")]
-    sheet = Sheet(ignored_columns=other_columns(table, [*used, *members]))
+    sheet = Sheet(ignored_columns=columns.other_columns(table, [*used, *members]))
     scale, dates = grid.settle_scale(table, scale), dates or date_order(table, rows)
     scales = {at: columns.settle_scale(table.header[at], scale) for at in members}
     for line, row in rows:
@@ -99,10 +99,6 @@ def setting_aside(sheet: Sheet, table: Table, line: int, prefix: str = "") -> It
         raise UnstatedError(str(table.error(line, error)), error.question, error.cell) from error
     except InputError as error:
         sheet.failed.append(Problem(line, prefix + brief(error)))
-
-
-def other_columns(table: Table, used: Collection[int]) -> list[str]:
-    return [cell for at, cell in enumerate(table.header) if at not in used and cell.strip()]
 
 
 def date_order(table: Table, rows: columns.Lines) -> DateOrder | None:

@@ -60,13 +60,15 @@ def is_checklist(cells: Iterable[str]) -> bool:
 
 
 def read_status(fields: Mapping[str, str], default: str = WATCHED, *, checklist: bool = False) -> str:
-    """From `status`, or else `watched`. In a checklist, a film with no tick, rating or date is a wish."""
+    """From `status`, `watched` or `wished`. In a checklist, a film with no tick, rating or date is a wish."""
     stated, watched = fields.get("status", ""), fields.get("watched", "")
     is_rated = bool(plain(fields.get("rating", "")))
     if stated.strip("-–— "):
         status = status_of(stated)
     elif not plain(watched):
-        status = WISH if checklist and not is_rated and not plain(fields.get("date", "")) else default
+        is_unticked = checklist and not plain(fields.get("date", ""))
+        is_wished = answer_of(wished := fields.get("wished", "")) == WATCHED or status_of(wished) == WISH
+        status = WISH if (is_unticked or is_wished) and not is_rated else default
     else:
         status = answer_of(watched) or (WATCHED if is_rated or any(map(str.isdigit, watched)) else None)
     if status is None:

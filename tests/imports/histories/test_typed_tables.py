@@ -6,6 +6,7 @@ import pytest
 
 from moviesite.core.errors import InputError
 from moviesite.imports.readers.sheet import read_sheet
+from tests.imports.histories.samples import workbook
 
 
 def as_operator(text, **options):
@@ -50,6 +51,28 @@ def test_a_film_that_was_only_begun_is_skipped(read):
 @pytest.mark.parametrize("header", ["Watched", "Seen?", "Watched,Date", "是否看过"])
 def test_a_watched_column_of_yes_and_no(table, header, yes, no):
     assert statuses(table(f"title,{header}\nUp,{yes}\nRan,{no}")) == {"Up": "watched", "Ran": "wish"}
+
+
+def test_a_column_that_ticks_wishes(table):
+    assert statuses(table("title,Want to see\nUp,yes\nRan,")) == {"Up": "wish", "Ran": "watched"}
+
+
+def test_a_sheet_may_be_named_for_its_status(read):
+    sheets = {"Watchlist": [["Title"], ["Up"]], "Seen": [["Title"], ["Ran"]], "Dropped": [["Title"], ["Big"]]}
+
+    assert statuses(read(workbook(sheets))) == {"Up": "wish", "Ran": "watched"}
+
+
+def test_a_member_is_told_of_unused_columns_and_of_the_rating_of_a_wish(read):
+    assert read("title,status,rating,mood\nUp,wish,4/5,glad").notes == [
+        "Columns not used: mood.",
+        "A cell of “Up” was left out: A wish has no rating.",
+    ]
+
+
+def test_an_export_whose_header_has_slipped_is_refused(read):
+    with pytest.raises(InputError, match="does not fit its cells"):
+        read("Date,Name,Year,Letterboxd URI,\n1,2024-03-07,Up,2009,https://boxd.it/a")
 
 
 def test_a_watched_column_of_dates(table):
@@ -126,7 +149,7 @@ def test_a_grids_scale_is_never_guessed():
         grid("Our top 10\nFilm,Ann,Bo\nUp,4,5")
     with pytest.raises(InputError, match="out of 5, not 10"):
         grid("满分5分\nFilm,Ann,Bo\nUp,4,5", scale=10)
-    assert grid("Film,Ann (/10),Bo (out of 5)\nUp,4,4")[1] == {("Ann", "Up"): 4, ("Bo", "Up"): 8}
+    assert grid("Movie Title,Ann (/10),Bo (out of 5)\nUp,4,4")[1] == {("Ann", "Up"): 4, ("Bo", "Up"): 8}
 
 
 def test_a_table_of_films_with_numbers_is_no_grid():
