@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from functools import cache
-from typing import Any
 
 from django.utils.translation import get_language
+
+from moviesite.core.chinese import simplifier
 
 HAN = re.compile(r"[\u3400-\u9fff]")
 MAX_NAME_LENGTH = 300
@@ -57,10 +57,3 @@ def fold_character(character: str) -> str:
         # Twice, because 麼 becomes 么, which in turn becomes 幺.
         return str(simplifier().convert(simplifier().convert(character)))
     return PLAIN_LETTERS.get(character, character)
-
-
-@cache
-def simplifier() -> Any:
-    from opencc import OpenCC
-
-    return OpenCC("tw2s")

@@ -83,7 +83,7 @@ def detect_codec(content: bytes, name: str) -> str:
 
 def telling_part(content: bytes) -> bytes:
     """chardet scores only the first kilobytes, and English there outweighs a few Chinese titles."""
-    if b"\0" in content:  # UTF-16 cannot be cut into words before it is decoded
+    if b"\0" in content.rstrip(b"\0"):  # UTF-16 cannot be cut into words before it is decoded
         return content
     if content.isascii():
         return b""

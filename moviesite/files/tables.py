@@ -14,6 +14,7 @@ from typing import IO, Self, TypeVar
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook
 
+from moviesite.core.chinese import simplifier
 from moviesite.core.errors import InputError
 from moviesite.files.archives import ZIP_ERRORS, check_workbook
 from moviesite.files.encodings import Encoding, detect_codec, not_text_error
@@ -235,4 +236,5 @@ def find_columns(row: list[str], headers: Headers) -> dict[str, int]:
 
 @lru_cache(maxsize=1000)
 def plain_name(header: str) -> str:
-    return "".join(filter(str.isalnum, BRACKETED.sub("", unicodedata.normalize("NFKC", header[:100])).casefold()))
+    name = "".join(filter(str.isalnum, BRACKETED.sub("", unicodedata.normalize("NFKC", header[:100])).casefold()))
+    return name if name.isascii() else str(simplifier().convert(name))

@@ -4,7 +4,7 @@ import pytest
 
 from moviesite.core.errors import InputError
 from moviesite.files.encodings import DoubtfulEncodingError, Encoding
-from moviesite.files.tables import text_lines
+from moviesite.files.tables import read_table, text_lines
 
 ENGLISH = "The Long Good Friday,1980\n" * 12_000
 
@@ -44,6 +44,19 @@ def test_a_doubtful_file_shows_its_titles_in_each_encoding():
     assert raised.value.readings[Encoding.BIG5] == ["101忠狗"]
     assert raised.value.readings[Encoding.GB18030] == ["101忠狗".encode("big5").decode("gb18030")]
     assert "101忠狗" in read(content, Encoding.BIG5)
+
+
+def test_padding_does_not_make_a_file_binary():
+    assert read(b"title\nHeat\n" + bytes(30)).startswith("title\nHeat\n")
+
+
+def test_traditional_headings_are_found():
+    content = "評分,電影\n5,花樣年華\n4,重慶森林\n".encode("big5")
+
+    assert read_table(content, "films.csv", {"title": ["电影"], "rating": ["评分"]}).columns == {
+        "title": 1,
+        "rating": 0,
+    }
 
 
 def test_an_encoding_that_does_not_fit_is_named():

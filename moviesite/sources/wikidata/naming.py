@@ -6,7 +6,8 @@ from functools import cache
 
 from moviesite.catalog.genres import SPELLINGS, genre_names
 from moviesite.catalog.models import MOST_MINUTES, Source
-from moviesite.catalog.names import MAX_NAME_LENGTH, fold, fold_words, simplifier
+from moviesite.catalog.names import MAX_NAME_LENGTH, fold, fold_words
+from moviesite.core.chinese import simplifier
 from moviesite.files.output import CONTROL_CHARACTERS
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.sources.wikidata.items import Item, Labels
