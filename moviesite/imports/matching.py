@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
+
 from moviesite.catalog.likeness import MOST_YEARS_APART, Certainty, compare, match_names, years_apart
 from moviesite.catalog.models import Film, NameKey, OutsideId, Person, Source
 from moviesite.catalog.names import fold
@@ -158,8 +160,11 @@ def films_by_name(rows: Sequence[FilmRow]) -> Iterator[int]:
     for row in rows:
         for key in {key for name in row.names for key in keys_to_look_up(name)}:
             years[key].add(row.year)
+    # If every row has an id of one kind, a film with such an id is either found by it or is another film.
+    sources = [source for source in Source.values if all(source in dict(row.ids) for row in rows)]
+    names = NameKey.objects.filter(~Exists(OutsideId.objects.filter(film=OuterRef("film"), source__in=sources)))
     for keys in batches(years):
-        for key, film_id, year in NameKey.objects.filter(key__in=keys).values_list("key", "film", "film__year"):
+        for key, film_id, year in names.filter(key__in=keys).values_list("key", "film", "film__year"):
             if any(is_near(year, wanted) for wanted in years[key]):
                 yield film_id
 
