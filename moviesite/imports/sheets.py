@@ -10,7 +10,7 @@ from moviesite.accounts.services import Directory
 from moviesite.imports.films import StoredFilms, store_films, title_of
 from moviesite.imports.report import ImportReport
 from moviesite.imports.rows import Problem, Sheet
-from moviesite.ratings.bulk import store_marks
+from moviesite.ratings.bulk import Refusals, store_marks
 
 
 def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -> ImportReport:
@@ -27,9 +27,12 @@ def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -
         for name, mark, film_id in rows
     ]
     marks.sort(key=itemgetter(0))
-    account_holders = members_with_accounts()
-    vars(report).update(vars(store_marks(mark for mark in marks if mark.member_id not in account_holders)))
-    report.count_untold(store_marks(mark for mark in marks if mark.member_id in account_holders))
+    account_holders, refused = members_with_accounts(), Refusals()
+    vars(report).update(vars(store_marks((mark for mark in marks if mark.member_id not in account_holders), refused)))
+    report.count_untold(store_marks((mark for mark in marks if mark.member_id in account_holders), refused))
+    for line, film, name, mark in sheet.rows:
+        if mark and film in films.ids and (why := refused.pop((member_ids[name], films.ids[film]), "")):
+            report.problems.append(Problem(line, f"{name}, {title_of(film)}: {why}"))
     return report
 
 

@@ -39,6 +39,7 @@ MARKS_PER_BATCH_AMONG_MEMBERS, SECONDS_OF_QUIET = 10_000, 60
 
 Batch = dict[tuple[int, int], IncomingMark]
 Update = tuple[IncomingMark, IncomingMark]  # old and new
+Refusals = dict[tuple[int, int], str]  # why, by member and film
 PAIR = itemgetter(0, 1)
 COLUMNS = IncomingMark._fields[: IncomingMark._fields.index("viewings")]
 DETAILS = itemgetter(slice(len(COLUMNS), None))
@@ -52,16 +53,19 @@ class Outcome:
     unchanged: int = 0
 
 
-def store_marks(marks: Iterable[IncomingMark]) -> Outcome:
+def store_marks(marks: Iterable[IncomingMark], refused: Refusals | None = None) -> Outcome:
     """Add and update marks, which must come grouped by member. Storing the same marks again changes nothing.
 
-    This is for an operator's files, so a mark that is private is left as it is.
+    This is for an operator's files, so a mark that is private is left as it is. One that would pass a limit is
+    put in `refused`.
     """
     outcome, film_ids = Outcome(), set[int]()
     try:
         for batch in merged_batches(marks):
             film_ids.update(map(itemgetter(1), batch))
-            store_batch(batch, outcome)
+            refusals = store_batch(batch, outcome)
+            if refused is not None:
+                refused.update(refusals)
     finally:
         recount_scores(sorted(film_ids))
     return outcome
@@ -105,21 +109,29 @@ def one_for_each_film(marks: list[IncomingMark]) -> Batch:
 
 
 @transaction.atomic
-def store_batch(batch: Batch, outcome: Outcome) -> None:
+def store_batch(batch: Batch, outcome: Outcome) -> Refusals:
     member_ids = set(map(itemgetter(0), batch))
     size, updates, removed = len(batch), [], RemovedTexts(member_ids)
+    refused: Refusals = {}
     for old in read_marks(Mark.objects.filter(member__in=member_ids)):
         incoming = batch.pop(PAIR(old), old)
         if incoming == old or old.private or outranks(old, incoming):
             continue
-        if not is_same(new := combine([old, removed.taken_from(incoming)]), old):
+        if why := why_too_large(new := combine([old, removed.taken_from(incoming)]), old):
+            refused[PAIR(old)] = why
+        elif not is_same(new, old):
             updates.append((old, new))
+    for pair, mark in list(batch.items()):
+        if (mark.viewings or mark.reviews) and (why := why_too_large(mark)):
+            refused[pair] = why
+            del batch[pair]
     hiding = private_by_default(member_ids)
     added = (mark.hidden() if mark.private or mark.member_id in hiding else mark for mark in batch.values())
     write_marks(list(map(removed.taken_from, added)), updates)
     outcome.added += len(batch)
     outcome.updated += len(updates)
-    outcome.unchanged += size - len(batch) - len(updates)
+    outcome.unchanged += size - len(batch) - len(updates) - len(refused)
+    return refused
 
 
 def why_too_large(new: IncomingMark, old: IncomingMark | None = None) -> str:

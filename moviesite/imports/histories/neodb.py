@@ -108,7 +108,7 @@ def read_shelf(reading: Reading, entries: list[object], label: str) -> None:
             cells = defaultdict(str, date=text(entry.get("created_time")), rating=text(entry.get("rating_grade")))
             # 1 is for followers only, and 2 for the member alone.
             cells["private"] = "private" if entry.get("visibility") else ""
-            row = Row(place, cells, reading.dates, reading.zone).mark(
+            row = Row(place, cells, reading.notes, reading.dates, reading.zone).mark(
                 read_item(item, title),
                 status_in(text(entry.get("shelf_type"))),
                 scale=10,

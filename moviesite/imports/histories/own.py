@@ -17,7 +17,7 @@ from moviesite.exports.layout import COLUMNS, FORMAT, VERSION, VERSION_COLUMN, s
 from moviesite.files.output import unguarded
 from moviesite.files.tables import NOT_TEXT, brief
 from moviesite.imports.histories import facts
-from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading
+from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading, left_out_of, not_a_date
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow, Place
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder
@@ -61,7 +61,7 @@ def read_document(reading: Reading, document: Any) -> None:
     reading.formats.append(str(NAME))
     for place, mark in entries(reading, document, "marks", part=""):
         with reading.setting_aside(place, title_in(mark)):
-            reading.rows.append(read_mark(place, record(mark), reading.dates))
+            reading.rows.append(read_mark(place, record(mark), reading.dates, reading.notes))
     for place, film_list in entries(reading, document, "lists", part="lists"):
         with reading.setting_aside(place, title_in(film_list)):
             reading.lists.append(read_list(reading, record(film_list)))
@@ -97,7 +97,7 @@ def read_table(reading: Reading, part: Part) -> None:
     order = cells.date_order(dates) or reading.dates
     for place, mark in marks:
         with reading.setting_aside(place, mark["title"]):
-            reading.rows.append(read_mark(place, unflattened(mark), order))
+            reading.rows.append(read_mark(place, unflattened(mark), order, reading.notes))
 
 
 def unflattened(row: dict[str, str]) -> Record:
@@ -128,7 +128,7 @@ def check_version(version: object, name: str) -> None:
         raise InputError(message % {"file": name, "version": version, "known": VERSION})
 
 
-def read_mark(place: Place, mark: Record, order: DateOrder | None) -> HistoryRow:
+def read_mark(place: Place, mark: Record, order: DateOrder | None, notes: list[str]) -> HistoryRow:
     status = cells.plain(text(mark, "status")) or WATCHED
     if status not in (WATCHED, WISH):
         raise damaged("status")
@@ -151,7 +151,12 @@ def read_mark(place: Place, mark: Record, order: DateOrder | None) -> HistoryRow
         viewings=tuple(sorted(viewings)),
         tags=tuple(tag[:MAX_TAG_LENGTH] for tag in texts(mark, "tags") if tag.strip())[:MAX_TAGS],
     )
-    return HistoryRow(place, read_film(mark), with_reviews(whole, mark))
+    row = HistoryRow(place, read_film(mark), with_reviews(whole, mark))
+    days = dict.fromkeys([text(mark, "date"), text(mark, "marked_on"), *texts(mark, "viewings")])
+    notes += [
+        left_out_of(row.film, not_a_date(day)) for day in days if cells.plain(day) and not cells.read_date(day, order)
+    ]
+    return row
 
 
 def with_reviews(whole: IncomingMark, mark: Record) -> IncomingMark:

@@ -14,6 +14,7 @@ from django_stubs_ext import StrOrPromise
 from moviesite.core.errors import InputError
 from moviesite.files.encodings import Encoding
 from moviesite.files.tables import Headers, Table, brief, clean, find_columns
+from moviesite.imports.films import title_of
 from moviesite.imports.histories import files, zones
 from moviesite.imports.histories.rows import History, HistoryRow, LeftOut, ListRow, Place, Privacy
 from moviesite.imports.readers import cells
@@ -22,6 +23,7 @@ from moviesite.imports.readers.fit import check_fit
 from moviesite.imports.readers.kinds import NotATitleError
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow
+from moviesite.ratings.bulk import why_too_large
 from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, combine, strength
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 
@@ -64,6 +66,7 @@ class Part(NamedTuple):
 class Row(NamedTuple):
     place: Place
     cells: defaultdict[str, str]  # a column that the file lacks is empty
+    notes: list[str]  # the reading's, where each value that is not kept is listed
     order: DateOrder | None = None
     zone: datetime.tzinfo | None = None  # the member's
 
@@ -88,7 +91,7 @@ class Row(NamedTuple):
         """Its date is only the day on which the film was marked, unless `is_viewing`."""
         score = None if status == WISH else cells.read_score(self.cells["rating"], scale)
         date = self.date(dated_by)
-        names = (name for tag in tags if (name := " ".join(tag.split())[:MAX_TAG_LENGTH]))
+        names = [name for tag in tags if (name := " ".join(tag.split()))]
         mark = IncomingMark(
             member_id=0,
             film_id=0,
@@ -97,10 +100,31 @@ class Row(NamedTuple):
             marked_on=date,
             moment=cells.read_moment(self.cells[dated_by], self.written_date(dated_by), zone_hours),
             private=is_private(self.cells["private"]),
-            tags=tuple(dict.fromkeys(names))[:MAX_TAGS],
+            tags=tuple(dict.fromkeys(name[:MAX_TAG_LENGTH] for name in names))[:MAX_TAGS],
         )
+        self.notes.extend(left_out_of(film, cause) for cause in self.not_kept(film, mark, dated_by, names))
         mark = mark.viewed() if is_viewing else mark
         return HistoryRow(self.place, film, mark.reviewed(review.replace("\r\n", "\n").strip()))
+
+    def not_kept(self, film: FilmRow, mark: IncomingMark, dated_by: str, tags: Sequence[str]) -> Iterator[str]:
+        for name in dict.fromkeys(["date", dated_by]):
+            if cells.plain(self.cells[name]) and not self.written_date(name):
+                yield not_a_date(self.cells[name])
+        if not film.year and cells.plain(self.cells["year"]) not in ("", "0"):
+            yield _("“%(cell)s” is not a year.") % {"cell": brief(self.cells["year"])}
+        if mark.status == WISH and cells.plain(self.cells["rating"]).strip("0.,☆"):
+            yield _("“%(cell)s” is the rating of a wish, which has none.") % {"cell": brief(self.cells["rating"])}
+        if lost := set(tags).difference(mark.tags):
+            message = _("A film keeps %(count)d tags of %(length)d characters. These were cut or dropped: %(tags)s")
+            yield message % {"count": MAX_TAGS, "length": MAX_TAG_LENGTH, "tags": brief(", ".join(sorted(lost)))}
+
+
+def not_a_date(cell: str) -> str:
+    return _("“%(cell)s” is not a date with a year, month and day.") % {"cell": brief(cell)}
+
+
+def left_out_of(film: FilmRow, cause: str) -> str:
+    return _("A cell of “%(title)s” was left out: %(cause)s") % {"title": title_of(film), "cause": cause}
 
 
 @dataclass
@@ -142,7 +166,7 @@ class Reading:
             place = Place(part.label, line)
             try:
                 with self.setting_aside(place, row[title_at] if title_at < len(row) else ""):
-                    results.append(read(Row(place, defaultdict(str, table.cells(row)), order, self.zone)))
+                    results.append(read(Row(place, defaultdict(str, table.cells(row)), self.notes, order, self.zone)))
             except UnstatedError as error:
                 raise UnstatedError(str(table.error(line, error)), error.question, error.cell) from error
         return results
@@ -163,9 +187,21 @@ class Reading:
 
         self.each(part, skip)
 
+    def refuse_large_marks(self) -> None:
+        """Fails every row of a film that has more viewings or reviews than a mark can hold."""
+        marks = defaultdict(list)
+        for row in self.rows:
+            marks[row.film].append(row.mark)
+        refused = {film: why for film, repeats in marks.items() if (why := why_too_large(combine(repeats)))}
+        self.failed += [
+            LeftOut(row.place, title_of(row.film), refused[row.film]) for row in self.rows if row.film in refused
+        ]
+        self.rows = [row for row in self.rows if row.film not in refused]
+
     def history(self) -> History:
         if not (self.rows or self.skipped or self.failed or self.lists):
             raise InputError(" ".join([_("%(file)s holds no films.") % {"file": self.name}, *self.notes]))
+        self.refuse_large_marks()
         for at, row in enumerate(self.rows):
             if any(len(review.text) > MAX_REVIEW_LENGTH for review in row.mark.reviews):
                 cut = tuple(review._replace(text=review.text[:MAX_REVIEW_LENGTH]) for review in row.mark.reviews)

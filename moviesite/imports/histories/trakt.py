@@ -80,7 +80,7 @@ def read_comment(entry: dict[str, object], place: Place, reading: Reading) -> Hi
         raise SkippedError(_("It is a reply to another comment."))
     words, hidden_parts = SPOILER_TAG.subn("", text(comment.get("comment")))
     cells = defaultdict(str, date=text(comment.get("created_at")))
-    row = Row(place, cells, reading.dates, reading.zone).mark(read_film(entry), WATCHED, scale=10)
+    row = Row(place, cells, reading.notes, reading.dates, reading.zone).mark(read_film(entry), WATCHED, scale=10)
     return row._replace(mark=row.mark.reviewed(words.strip(), spoiler=bool(comment.get("spoiler") or hidden_parts)))
 
 
@@ -112,7 +112,7 @@ def read_entry(entry: dict[str, object], place: Place, reading: Reading) -> tupl
     kind, date = KINDS[dated_by], text(entry[dated_by])
     cells = defaultdict(str, date="" if date.startswith(UNKNOWN_DATE) else date, rating=text(entry.get("rating")))
     status = WISH if kind == "wish" else WATCHED
-    return kind, Row(place, cells, reading.dates, reading.zone).mark(
+    return kind, Row(place, cells, reading.notes, reading.dates, reading.zone).mark(
         film, status, scale=10, is_viewing=kind == "viewing"
     )
 

@@ -8,15 +8,13 @@ from itertools import islice
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from moviesite.core.errors import InputError
 from moviesite.files.tables import Table, brief
 from moviesite.imports.histories import files
 from moviesite.imports.histories.letterboxd import unescaped, without_html
-from moviesite.imports.histories.reading import Layout, Part, Reading, Row, not_finished
+from moviesite.imports.histories.reading import Layout, Part, Reading, Row, left_out_of, not_finished
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers import columns, statuses
-from moviesite.imports.readers.cells import plain, stated_scale
-from moviesite.ratings.incoming import WISH
+from moviesite.imports.readers.cells import stated_scale
 from moviesite.ratings.records import split_tags
 
 HEADERS = columns.HEADERS | {"rating10": ["Rating10"]}
@@ -70,13 +68,11 @@ def read_marks(reading: Reading, part: Part, prepare: Callable[[Row], int | None
         except statuses.UnfinishedError as error:
             raise not_finished() from error
         cells["date"] = columns.date_cell(cells)
+        cells["year"] = ""  # `faults` already lists one that cannot be read
         marked = row.mark(
             film, status, scale=scale, is_viewing=True, review=cells["review"], tags=split_tags(cells["tags"])
         )
-        if status == WISH and plain(cells["rating"]) not in ("", "0"):
-            faults.append(InputError(_("A wish has no rating.")))
-        message = _("A cell of “%(title)s” was left out: %(cause)s")
-        reading.notes += [message % {"title": "".join(film.names[:1]), "cause": brief(fault)} for fault in faults]
+        reading.notes += [left_out_of(film, brief(fault)) for fault in faults]
         return marked
 
     # One row more than the limit, for `each` to refuse.

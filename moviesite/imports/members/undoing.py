@@ -12,7 +12,7 @@ from django.utils.translation import gettext_noop
 
 from moviesite.catalog.models import Authority, Film
 from moviesite.catalog.provenance import recorded_facts
-from moviesite.db.bulk import batches
+from moviesite.db.bulk import batches, collector_paused
 from moviesite.imports.contributions.dropping import delete_with_names
 from moviesite.imports.contributions.listing import adopt
 from moviesite.imports.members.films import unshared_films
@@ -28,6 +28,7 @@ from moviesite.ratings.scores import recount_scores
 MARKS_PER_BATCH, FILMS_PER_BATCH = 100, 50
 
 
+@collector_paused()
 def undo(job: HistoryImport) -> None:
     """Each record goes with the batch that undoes it, so that a restart goes on where this stopped."""
     job.report(gettext_noop("Restoring your marks"), 0.1)

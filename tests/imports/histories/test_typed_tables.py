@@ -66,7 +66,7 @@ def test_a_sheet_may_be_named_for_its_status(read):
 def test_a_member_is_told_of_unused_columns_and_of_the_rating_of_a_wish(read):
     assert read("title,status,rating,mood\nUp,wish,4/5,glad").notes == [
         "Columns not used: mood.",
-        "A cell of “Up” was left out: A wish has no rating.",
+        "A cell of “Up” was left out: “4/5” is the rating of a wish, which has none.",
     ]
 
 
