@@ -30,7 +30,6 @@ from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
 T = TypeVar("T")
 DATE_FIELDS = ["date", "created", "modified", "released"]
 MAX_TAGS = 100
-MOST_NUMBERS_AS_TITLES = 20
 
 
 class SkippedError(InputError):
@@ -43,16 +42,6 @@ def not_a_film() -> SkippedError:
 
 def not_finished() -> SkippedError:
     return SkippedError(_("It is neither watched nor a wish."))
-
-
-def refuse_numbered_titles(table: Table, titles: Sequence[str]) -> None:
-    """Some films are named 300 or 2046. A column of ids, or of many different numbers, is not one of titles."""
-    numbers = [title for title in titles if title.isdecimal()]
-    if 2 * len(numbers) > len(titles) and (len(set(numbers)) > MOST_NUMBERS_AS_TITLES or min(map(len, numbers)) > 5):
-        message = _(
-            "The header of %(file)s does not fit its cells: the column of titles holds numbers, such as %(cell)s."
-        )
-        raise InputError(message % {"file": table.name, "cell": brief(numbers[0])})
 
 
 class Part(NamedTuple):
@@ -160,8 +149,6 @@ class Reading:
         dated = [table.columns[name] for name in DATE_FIELDS if name in table.columns]
         order = cells.date_order({row[at] for _line, row in rows for at in dated if at < len(row)}) or self.dates
         title_at = table.columns.get("title", 0)
-        if "title" in table.columns:
-            refuse_numbered_titles(table, [row[title_at] for _line, row in rows if title_at < len(row)])
         for line, row in rows:
             place = Place(part.label, line)
             try:

@@ -67,7 +67,8 @@ def member_name(heading: str) -> str:
 
 def holds_ratings(texts: list[str]) -> bool:
     filled = list(filter(is_filled, texts))[:ROWS_CHECKED]
-    return 0 < len(filled) <= 2 * sum(map(is_rating, filled))
+    # Nothing but 0 and 1 is a column of flags, as for a genre.
+    return not set(filled) <= {"0", "1", "0.0", "1.0"} and len(filled) <= 2 * sum(map(is_rating, filled))
 
 
 def is_filled(cell: str) -> bool:

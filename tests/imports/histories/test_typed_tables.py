@@ -156,3 +156,9 @@ def test_a_table_of_films_with_numbers_is_no_grid():
     sheet, marks = grid("Rank,Title,IMDb Rating,vote_average,Oscars,Takings\n1,Up,8.3,7.9,2,735\n2,Ran,8.2,8.1,1,24")
 
     assert (marks, len(sheet.rows)) == ({}, 2)
+
+
+def test_columns_of_flags_are_not_members():
+    sheet, marks = grid("Title,Comedy,War\nUp,1,0\nRan,0,1", scale=5)
+
+    assert (marks, sheet.ignored_columns) == ({}, ["Comedy", "War"])
