@@ -62,6 +62,9 @@ class Browser:
         body = f"{head}{content}\r\n--cut--\r\n".encode()
         return self.request(path, body, Content_Type="multipart/form-data; boundary=cut")[0]
 
+    def post(self, path, **form):
+        return self.request(path, urlencode(form).encode(), Content_Type="application/x-www-form-urlencoded")[0]
+
 
 class Rater(Browser):
     def __init__(self, site, member, film_ids):

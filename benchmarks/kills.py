@@ -53,9 +53,12 @@ class Kills:
         name = self.random.choice(["worker", "trainer"])
         if name == "worker":
             [member] = self.new_importers(1)
-            status = Browser(self.site, member).upload("/settings/import/", self.table())
+            browser, jobs = Browser(self.site, member), member.imports.all()
+            status = browser.upload("/settings/import/", self.table())
             expect(status == 302, f"An upload was answered with {status}")
-            jobs = member.imports.all()
+            wait_until(jobs.filter(state="done", question="confirm").exists, "the preview")
+            status = browser.post(jobs.get().get_absolute_url(), confirm="", privacy="stated")
+            expect(status == 302, f"A confirmation was answered with {status}")
         else:
             jobs = Precompute.objects.filter(pk__gte=Precompute.objects.latest("pk").pk)
             queue_precompute()

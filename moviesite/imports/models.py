@@ -20,6 +20,9 @@ from moviesite.core.jobs import Job
 from moviesite.imports.readers.cells import DateOrder
 from moviesite.ratings.models import FilmList
 
+# What a job may wait for, besides the answers to a reader's questions.
+CONFIRM, CHOOSE_AGAIN = "confirm", "again"
+
 
 def stored_name(job: models.Model, name: str) -> str:
     """The name that a file came with may hold its owner's."""
@@ -62,6 +65,10 @@ class FileJob(Job):
     @property
     def is_busy(self) -> bool:
         return self.state in self.UNFINISHED
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.question) and not self.is_busy
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -108,6 +115,11 @@ class HistoryImport(FileJob):
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="imports")
     private = models.BooleanField(default=False)
+    public = models.BooleanField(default=False, db_default=False)  # for a file that does not say what was private
+    encoding = models.CharField(max_length=20, blank=True, db_default="")
+    needs_preview = models.BooleanField(default=False, db_default=False)  # until its member confirms it
+    preview = models.JSONField(null=True)
+    readings = models.JSONField(null=True)  # each encoding that the file may be in, with some cells as it reads them
     example = models.CharField(max_length=100, blank=True)  # the cell that raised the question
     undone = models.BooleanField(default=False)
 
@@ -152,6 +164,11 @@ class Outcome(models.TextChoices):
     FAILED = "failed", pgettext_lazy("rows", "Failed")
 
 
+def describe_place(part: str, line: int) -> str:
+    numbered = _("line %(line)d") % {"line": line}
+    return f"{part}, {numbered}" if part else numbered
+
+
 class ImportedRow(models.Model):
     """What became of a row: enough to report it, to find its film again and to undo it.
 
@@ -186,8 +203,7 @@ class ImportedRow(models.Model):
 
     @property
     def place(self) -> str:
-        line = _("line %(line)d") % {"line": self.line}
-        return f"{self.part}, {line}" if self.part else line
+        return describe_place(self.part, self.line)
 
 
 class AddedFilm(models.Model):

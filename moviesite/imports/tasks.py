@@ -11,13 +11,12 @@ from moviesite.imports.contributions.dropping import drop_all_unused
 from moviesite.imports.form_errors import worded_for_the_form
 from moviesite.imports.members.importing import import_upload
 from moviesite.imports.members.undoing import undo
-from moviesite.imports.models import HistoryImport, Upload
+from moviesite.imports.models import CONFIRM, HistoryImport, Upload
 from moviesite.imports.preview import preview
 from moviesite.imports.services import read_path, store
 from recommender.services.schedule import is_precompute_due
 from recommender.tasks import queue_precompute
 
-CONFIRM = "confirm"
 LONGEST_WAIT_FOR_AN_ANSWER = timedelta(days=1)
 SOMEONE_IS_WAITING = 10
 

@@ -31,7 +31,12 @@ def _no_retraining(monkeypatch):
 def submit(page, path=None):
     if path:
         page.get_by_label("Drop your file here").set_input_files(path)
+    page.get_by_role("button", name="Preview").click()
+
+
+def confirm(page):
     page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("link", name="See my suggestions")).to_be_visible()
 
 
 @pytest.mark.parametrize("name", ONE_OF_EACH_FAMILY)
@@ -40,6 +45,11 @@ def test_a_sample_gives_its_expected_result(visit, mei, name):
     page = visit("/settings/import/", mei)
 
     submit(page, SAMPLES / name)
+    if name == "neodb-export.zip":
+        page.get_by_role("radio", name="Import everything as private").check()
+    expect(page.locator(".outcomes :is(.skipped, .failed) dd")).to_have_text([str(skipped), str(failed)])
+    assert not mei.marks.exists()
+    confirm(page)
 
     expect(page.locator(".outcomes :is(.added, .skipped, .failed) dd")).to_have_text(
         [str(titles), str(skipped), str(failed)]
@@ -53,8 +63,9 @@ def test_this_sites_export_can_be_imported(visit, run, mei, omar):
     page = visit("/settings/import/", mei)
 
     submit(page, {"name": "omar.json", "mimeType": "application/json", "buffer": export.encode()})
+    confirm(page)
 
-    expect(page.locator(".outcomes .added dd")).to_have_text("4")
+    expect(page.locator(".outcomes .added dd")).to_have_text(str(expected_in_site("douban-doufen.xlsx")[0]))
     assert marks_as_in_samples(mei) == expected("douban-doufen.xlsx")[0]
 
 
@@ -74,6 +85,9 @@ def test_a_dropped_file_is_asked_about_imported_and_undone_on_a_phone(visit, che
         expect(page.get_by_role("progressbar", name="Waiting for its turn")).to_be_visible()
     tasks.resume_imports()
 
+    expect(page.locator("#to-check li")).to_contain_text("“x” is not a rating.")
+    check_page(page)
+    confirm(page)
     expect(page.get_by_role("group", name="Which film is “Emma (1996)”?")).to_be_visible()
     check_page(page)
     page.get_by_role("button", name="This one").last.click()
@@ -87,3 +101,23 @@ def test_a_dropped_file_is_asked_about_imported_and_undone_on_a_phone(visit, che
     page.get_by_role("button", name="Undo this import").click()
     expect(page.get_by_text("This import has been undone.")).to_be_visible()
     assert not mei.marks.exists()
+
+
+def test_an_older_tab_imports_neither_twice_nor_what_it_did_not_show(visit, mei):
+    page = visit("/settings/import/", mei)
+    submit(page, {"name": "mine.csv", "mimeType": "text/csv", "buffer": b"Title,Rating\nHeat,4\n"})
+    page.get_by_role("button", name="Out of 5").click()
+    expect(page.locator("#first-rows").get_by_role("img", name="4 stars")).to_be_visible()
+    older, oldest = visit(page.url, mei), visit(page.url, mei)
+
+    page.get_by_label("Ratings", exact=True).select_option("10")
+    page.get_by_role("button", name="Read it again").click()
+    expect(page.locator("#first-rows").get_by_role("img", name="2 stars")).to_be_visible()
+    older.get_by_role("button", name="Import", exact=True).click()
+    expect(older.get_by_text("The choices have changed")).to_be_visible()
+    assert not mei.marks.exists()
+    confirm(older)
+    confirm(oldest)
+
+    expect(oldest.locator(".outcomes .added dd")).to_have_text("1")
+    assert mei.marks.get().score == 8

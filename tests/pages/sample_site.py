@@ -147,12 +147,10 @@ class SampleSite(SimpleNamespace):
         self.report(secret, review=review)
         self.report(secret, film_list=film_list)
         title = self.film.title_en.replace('"', '""')
-        for table in (
-            f'title,rating (10),review\n"{title}",8,a{secret}\na{secret},eleven,\n',
-            f"title,rating\na{secret},4\n",
-        ):
+        table = f'title,rating (10),review\n"{title}",8,a{secret}\na{secret},eleven,\n'
+        for needs_preview in (False, True):
             job = start_import(self.owner, ContentFile(table.encode(), f"{secret}.csv"), private=True)
-            job.update(language="zh-hans")
+            job.update(language="zh-hans", needs_preview=needs_preview)
             run_import.call_local(job.pk)
 
     def remove_secrets(self):

@@ -19,10 +19,11 @@ from moviesite.imports.members import marks
 from moviesite.imports.members.films import MemberFilms
 from moviesite.imports.members.learning import share_douban_ids
 from moviesite.imports.members.lists import store_list
+from moviesite.imports.members.preview import preview_history
 from moviesite.imports.members.records import left_out
 from moviesite.imports.members.report import HistoryReport, recount
-from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
-from moviesite.imports.readers.cells import DateOrder, UnstatedError
+from moviesite.imports.models import CHOOSE_AGAIN, CONFIRM, HistoryImport, ImportedRow, Outcome
+from moviesite.imports.readers.cells import DateOrder, UnstatedEncodingError, UnstatedError
 
 FILMS_PER_BATCH = 250
 
@@ -55,12 +56,30 @@ def import_upload(job: HistoryImport) -> None:
     job.report(gettext_noop("Reading the file"), 0)
     try:
         history = read_history(
-            Path(job.file.path), job.name, scale=job.scale, dates=job.date_order, zone=job.member.time_zone
+            Path(job.file.path),
+            job.name,
+            scale=job.scale,
+            dates=job.date_order,
+            encoding=Encoding(job.encoding) if job.encoding else None,
+            zone=job.member.time_zone,
+            privacy=Privacy.PUBLIC if job.public else Privacy.PRIVATE,
         )
+    except UnstatedEncodingError as error:
+        job.update(question=error.question, readings=list(error.readings.items()))
+        raise
     except UnstatedError as error:
         job.update(question=error.question, example=error.cell[:100])
         raise
-    store_history(job, history)
+    except InputError:
+        # The member's own choice may be the cause, so the file stays for another.
+        if job.needs_preview and (job.scale or job.dates or job.encoding):
+            job.update(question=CHOOSE_AGAIN)
+        raise
+    if job.needs_preview:
+        job.report(gettext_noop("Finding the films"), 0.5)
+        job.update(preview=vars(preview_history(job, history)), question=CONFIRM)
+    else:
+        store_history(job, history)
 
 
 @collector_paused()

@@ -1,6 +1,7 @@
 """What a member asks of the worker. Whatever cannot be done raises `InputError`."""
 
 from functools import partial
+from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -9,13 +10,19 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.core.errors import InputError
+from moviesite.files.encodings import Encoding
 from moviesite.imports.histories.files import MAX_FILE_BYTES
-from moviesite.imports.models import HistoryImport
+from moviesite.imports.members.choices import ChoicesForm
+from moviesite.imports.models import CONFIRM, HistoryImport
 from moviesite.imports.readers.cells import DateOrder, Question
 from moviesite.imports.tasks import run_import
 
 MAX_MEGABYTES = MAX_FILE_BYTES >> 20
-ANSWERS: dict[str, list[str]] = {Question.SCALE: ["5", "10"], Question.DATES: list(DateOrder)}
+ANSWERS: dict[str, list[str]] = {
+    Question.SCALE: ["5", "10"],
+    Question.DATES: list(DateOrder),
+    Question.ENCODING: list(Encoding),
+}
 
 
 def too_large() -> str:
@@ -31,7 +38,9 @@ def start_import(member: Member, file: "UploadedFile[bytes]", *, private: bool) 
         if holding.filter(state__in=HistoryImport.UNFINISHED).exists():
             raise InputError(_("Your last file is still being imported. Wait for it to finish."))
         holding.exclude(question="").delete()
-        job = member.imports.create(file=file, name=file.name or "", private=private, language=get_language() or "")
+        job = member.imports.create(
+            file=file, name=file.name or "", private=private, needs_preview=True, language=get_language() or ""
+        )
         queue(job)
     return job
 
@@ -39,13 +48,55 @@ def start_import(member: Member, file: "UploadedFile[bytes]", *, private: bool) 
 def answer(job: HistoryImport, question: str, value: str) -> None:
     if value not in ANSWERS.get(question, ()):
         raise InputError(_("Choose one of the answers."))
-    if question == job.question and job.answer(**{question: value}):
+    if question == job.question:
+        resume(job, {question: value}, needs_preview=True)
+
+
+def read_again(job: HistoryImport, form: dict[str, Any]) -> None:
+    if not job.is_waiting:
+        raise moved_on(job)
+    resume(job, checked(job, form).choices(), needs_preview=True)
+
+
+def confirm(job: HistoryImport, form: dict[str, Any]) -> None:
+    """Only a reading that has been previewed is imported. A second confirmation does nothing."""
+    if not job.needs_preview:
+        return
+    if not job.is_waiting:
+        raise moved_on(job)
+    choices = checked(job, form)
+    if choices.changes_the_reading or job.question != CONFIRM:
+        resume(job, choices.choices(), needs_preview=True)
+        raise InputError(_("The choices have changed, so the file is read again. Check it, then import it."))
+    if choices.cleaned_data.get("privacy") == "":
+        raise InputError(_("Choose whether your marks are public or private."))
+    resume(job, choices.choices(), needs_preview=False)
+
+
+def checked(job: HistoryImport, form: dict[str, Any]) -> ChoicesForm:
+    choices = ChoicesForm(job, form)
+    if not choices.is_valid():
+        raise InputError(_("Choose one of the answers."))
+    return choices
+
+
+def resume(job: HistoryImport, choices: dict[str, Any], *, needs_preview: bool) -> None:
+    """The preview and the readings go, since they quote the file."""
+    if job.answer(**choices, needs_preview=needs_preview, preview=None, readings=None, language=get_language() or ""):
         queue(job)
 
 
+def moved_on(job: HistoryImport) -> InputError:
+    if job.needs_preview and job.is_busy:
+        return InputError(_("The file is being read. Wait for its preview."))
+    return InputError(_("This import has already begun."))
+
+
+@transaction.atomic
 def cancel(job: HistoryImport) -> None:
-    if not job.question or job.is_busy:
-        raise InputError(_("This import has already begun."))
+    job.refresh_from_db(from_queryset=HistoryImport.objects.select_for_update())
+    if not job.is_waiting:
+        raise moved_on(job)
     job.delete()
 
 

@@ -12,8 +12,10 @@ from moviesite.catalog.facts import fact_lines
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
 from moviesite.imports.members import requests, settling
+from moviesite.imports.members.choices import ChoicesForm
+from moviesite.imports.members.preview import COUNTED, TO_CHECK, HistoryPreview
 from moviesite.imports.members.report import LEFT_OUT, HistoryReport, rows_with
-from moviesite.imports.models import HistoryImport, Outcome
+from moviesite.imports.models import CONFIRM, HistoryImport, Outcome
 from moviesite.pages.navigation import id_from, page_of, read_or_post
 
 
@@ -29,7 +31,7 @@ def imports(request: MemberRequest) -> HttpResponse:
         except InputError as refusal:
             error = str(refusal)
     context = {
-        "page": page_of(request, request.user.imports.order_by("-pk")),
+        "page": page_of(request, request.user.imports.defer("preview").order_by("-pk")),
         "error": error,
         "megabytes": requests.MAX_MEGABYTES,
         "too_large": requests.too_large(),
@@ -51,6 +53,9 @@ def one_import(request: MemberRequest, import_id: int) -> HttpResponse:
         return (
             render(request, "pages/import.html#progress", {"job": job}) if job.is_busy else HttpResponseClientRefresh()
         )
+    if job.is_waiting:
+        context = {"job": job, "form": ChoicesForm(job)}
+        return render(request, "pages/import.html", context | previewed(request, job))
     context = {"job": job, "report": HistoryReport.of(job)}
     return render(request, "pages/import.html", context | ({} if job.is_busy else left_out_rows(request, job)))
 
@@ -58,12 +63,32 @@ def one_import(request: MemberRequest, import_id: int) -> HttpResponse:
 def act_on(job: HistoryImport, form: dict[str, Any]) -> None:
     if "cancel" in form:
         requests.cancel(job)
+    elif "confirm" in form:
+        requests.confirm(job, form)
+    elif "reread" in form:
+        requests.read_again(job, form)
     elif "question" in form:
         requests.answer(job, form["question"], form.get("answer", ""))
     elif (choice := form.get("film", "")) == "none":
         settling.leave_out(job, id_from(form.get("row", "")))
     else:
         settling.choose_film(job, id_from(form.get("row", "")), None if choice == "new" else id_from(choice))
+
+
+def previewed(request: MemberRequest, job: HistoryImport) -> dict[str, Any]:
+    if job.question != CONFIRM:
+        return {}
+    preview = HistoryPreview(**job.preview or {})
+    tabs = [(kind, label, len(preview.to_check[kind])) for kind, label in TO_CHECK.items() if kind in preview.to_check]
+    kinds = [kind for kind, _label, _count in tabs]
+    shown = asked if (asked := request.GET.get("rows", "")) in kinds else next(iter(kinds), "")
+    return {
+        "preview": preview,
+        "counts": [(kind, label, preview.counts.get(kind, 0)) for kind, label in COUNTED.items()],
+        "tabs": tabs,
+        "shown": shown,
+        "page": page_of(request, preview.to_check.get(shown, [])),
+    }
 
 
 def left_out_rows(request: MemberRequest, job: HistoryImport) -> dict[str, Any]:

@@ -1,4 +1,6 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from moviesite.imports import tasks
 from moviesite.imports.members import requests
@@ -33,3 +35,27 @@ def undo(django_capture_on_commit_callbacks):
         assert (job.state, job.error) == ("done", "")
 
     return undo_import
+
+
+@pytest.fixture
+def post(mei_client, django_capture_on_commit_callbacks):
+    def post_and_follow(address, **form):
+        with django_capture_on_commit_callbacks(execute=True):
+            response = mei_client.post(address, form)
+        return mei_client.get(response.url) if response.status_code == 302 else response
+
+    return post_and_follow
+
+
+@pytest.fixture
+def upload(post):
+    def upload_file(content, name="<mine>.csv", **form):
+        content = content.encode() if isinstance(content, str) else content
+        return post(reverse("imports"), file=SimpleUploadedFile(name, content), **form)
+
+    return upload_file
+
+
+@pytest.fixture
+def kept_files(settings):
+    return lambda: len(list(settings.MEDIA_ROOT.glob("*")))

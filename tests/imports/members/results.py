@@ -1,6 +1,7 @@
 """What an import leaves behind, in forms that tests compare."""
 
 from moviesite.imports.films import store_films
+from moviesite.imports.models import HistoryImport
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.records import tags_of, viewings_of
 from tests.imports.files import whole_database, zipped
@@ -63,3 +64,7 @@ def letterboxd_list(*titles, name="Rainy days"):
     ]
     watched = "Date,Name,Year,Letterboxd URI\n2024-01-01,Up,2009,https://boxd.it/up\n"
     return zipped({"watched.csv": watched.encode(), "lists/rainy.csv": "\n".join([*lines, ""]).encode()})
+
+
+def latest():
+    return HistoryImport.objects.latest("pk").get_absolute_url()

@@ -1,7 +1,6 @@
 import datetime
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 from pytest_django.asserts import assertContains
@@ -11,33 +10,9 @@ from moviesite.imports import tasks
 from moviesite.imports.members import importing, marks, requests
 from moviesite.imports.models import HistoryImport
 from recommender.services.users import user_context
-from tests.imports.members.results import catalogued, counts, two_emmas
+from tests.imports.members.results import catalogued, counts, latest, two_emmas
 
 UNSTATED = "Title,Rating,Date\nHeat,4,3/4/2024\n"
-
-
-@pytest.fixture
-def post(mei_client, django_capture_on_commit_callbacks):
-    def post_and_follow(address, **form):
-        with django_capture_on_commit_callbacks(execute=True):
-            response = mei_client.post(address, form)
-        return mei_client.get(response.url) if response.status_code == 302 else response
-
-    return post_and_follow
-
-
-@pytest.fixture
-def upload(post):
-    return lambda text, **form: post(reverse("imports"), file=SimpleUploadedFile("<mine>.csv", text.encode()), **form)
-
-
-@pytest.fixture
-def kept_files(settings):
-    return lambda: len(list(settings.MEDIA_ROOT.glob("*")))
-
-
-def latest():
-    return HistoryImport.objects.latest("pk").get_absolute_url()
 
 
 def test_the_scale_and_the_dates_are_asked_for_without_a_second_upload(upload, post, mei, kept_files, precomputes):
@@ -47,17 +22,19 @@ def test_the_scale_and_the_dates_are_asked_for_without_a_second_upload(upload, p
     post(latest(), question="scale", answer="10")  # from a page left open
     assert (mei.marks.count(), kept_files(), precomputes) == (0, 1, [])
 
-    assertContains(post(latest(), question="dates", answer="dmy"), "See my suggestions")
+    assertContains(post(latest(), question="dates", answer="dmy"), "2024-04-03")
+    assertContains(post(latest(), confirm="", scale=5, dates="dmy", privacy="private"), "See my suggestions")
 
     assert mei.marks.values_list("score", "date", "private").get() == (8, datetime.date(2024, 4, 3), True)
     assert (kept_files(), precomputes) == (0, [True])
 
 
+@pytest.mark.parametrize("text", [UNSTATED, "Title\nHeat\n"], ids=["question", "preview"])
 @pytest.mark.parametrize("end", ["cancel", "another", "a day", "account"])
 def test_a_file_that_waits_for_an_answer_does_not_stay(
-    upload, post, mei, kept_files, django_capture_on_commit_callbacks, end
+    upload, post, mei, kept_files, django_capture_on_commit_callbacks, end, text
 ):
-    upload(UNSTATED)
+    upload(text)
     tasks.forget_unanswered()
     assert kept_files() == 1
 
@@ -66,6 +43,7 @@ def test_a_file_that_waits_for_an_answer_does_not_stay(
             post(latest(), cancel="")
         elif end == "another":
             upload("Title\nUp\n")
+            post(latest(), confirm="", privacy="stated")
         elif end == "a day":
             mei.imports.update(created=timezone.now() - datetime.timedelta(hours=25))
             tasks.forget_unanswered()
@@ -92,7 +70,7 @@ def test_no_file_or_too_large_a_one_starts_nothing(post, upload, monkeypatch):
     assert not HistoryImport.objects.exists()
 
 
-def test_progress_shows_until_a_restart_finishes_the_job(upload, mei, mei_client, monkeypatch, kept_files):
+def test_progress_shows_until_a_restart_finishes_the_job(upload, post, mei, mei_client, monkeypatch, kept_files):
     store_rows, batches = marks.store_rows, []
 
     def die_in_the_third_batch(job, rows):
@@ -104,8 +82,9 @@ def test_progress_shows_until_a_restart_finishes_the_job(upload, mei, mei_client
     two_emmas()
     monkeypatch.setattr(importing, "FILMS_PER_BATCH", 1)
     monkeypatch.setattr(marks, "store_rows", die_in_the_third_batch)
+    upload("Title,Rating (/5)\nHeat,4\nUp,3\nBad,9\nEmma,1\nJaws,5\nAlien,2\n")
     with pytest.raises(SystemExit):
-        upload("Title,Rating (/5)\nHeat,4\nUp,3\nBad,9\nEmma,1\nJaws,5\nAlien,2\n")
+        post(latest(), confirm="", privacy="stated")
     assert mei.marks.count() == 2
     assertContains(mei_client.get(latest(), headers={"HX-Request": "true"}), "Saving your marks")
     assertContains(upload("Title\nUp\n"), "still being imported")
@@ -149,10 +128,11 @@ def test_more_questions_cost_no_more_queries(bring, mei_client, django_assert_ma
         assertContains(mei_client.get(many.get_absolute_url()), "This one", count=16)
 
 
-def test_suggestions_follow_an_import_without_retraining(club, upload, mei, mei_client):
+def test_suggestions_follow_an_import_without_retraining(club, upload, post, mei, mei_client):
     lines = [f"{film.title},{film.year},5" for film in club.crime[:8]]
 
     upload("\n".join(["Title,Year,Rating (/5)", *lines, ""]))
+    post(latest(), confirm="", privacy="stated")
 
     page = mei_client.get(reverse("films_for_you")).text
     assert user_context(mei).rating_count == 8
