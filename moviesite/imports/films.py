@@ -12,6 +12,7 @@ from moviesite.catalog.models import Alias, Film, NameChange, OutsideId, Person,
 from moviesite.catalog.names import fold
 from moviesite.catalog.provenance import ALIASES, IDS
 from moviesite.db.bulk import batches, insert_rows
+from moviesite.db.pacing import with_pauses
 from moviesite.imports.candidates import Candidate
 from moviesite.imports.contributions.listing import adopt
 from moviesite.imports.labels import LABELS, Labeller
@@ -65,7 +66,7 @@ class StoredFilms:
     def store_batch(self, rows: Sequence[FilmRow], *, take_loose: bool = False) -> list[FilmRow]:
         """Return the rows that were put off."""
         put_off, matcher = [], None
-        for start in range(0, len(rows), FILMS_PER_SAVE):
+        for start in with_pauses(range(0, len(rows), FILMS_PER_SAVE)):
             part = rows[start : start + FILMS_PER_SAVE]
             for _try in range(TRIES_WITHOUT_LOCK):
                 matcher = matcher or self.read_catalogue(rows[start:])

@@ -10,6 +10,7 @@ from django.utils.translation import get_language, gettext_noop
 from moviesite.accounts.models import Member
 from moviesite.core.errors import InputError
 from moviesite.db.bulk import batches, collector_paused
+from moviesite.db.pacing import with_pauses
 from moviesite.files.encodings import Encoding
 from moviesite.imports.deletions import deletions_explained
 from moviesite.imports.films import title_of
@@ -120,8 +121,8 @@ def store_marks(job: HistoryImport, rows: Sequence[tuple[int, HistoryRow]], film
             by_film[film_id].append(marks.Numbered.of(number, row))
         else:
             unmatched.append(films.unmatched(row, number))
-    for done, batch in enumerate(batches(by_film.items(), FILMS_PER_BATCH)):
+    for done, batch in enumerate(with_pauses(batches(by_film.items(), FILMS_PER_BATCH))):
         job.report(gettext_noop("Saving your marks"), 0.6 + 0.4 * done * FILMS_PER_BATCH / len(by_film))
         marks.store_rows(job, dict(batch))
-    for records in batches(unmatched, FILMS_PER_BATCH):
+    for records in with_pauses(batches(unmatched, FILMS_PER_BATCH)):
         ImportedRow.objects.bulk_create(records)

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_noop
 from moviesite.catalog.models import Authority, Film
 from moviesite.catalog.provenance import recorded_facts
 from moviesite.db.bulk import batches, collector_paused
+from moviesite.db.pacing import with_pauses
 from moviesite.imports.contributions.dropping import delete_with_names
 from moviesite.imports.contributions.listing import adopt
 from moviesite.imports.members.films import unshared_films
@@ -34,7 +35,7 @@ def undo(job: HistoryImport) -> None:
     job.report(gettext_noop("Restoring your marks"), 0.1)
     adopt_edited_films(job)
     changes = job.rows.exclude(after="").order_by("-pk")
-    while records := list(changes[:MARKS_PER_BATCH]):
+    for records in with_pauses(iter(lambda: list(changes[:MARKS_PER_BATCH]), [])):
         # A film whose row was settled later has two records, and the later is undone first.
         undo_marks(job, list({record.film_id: record for record in reversed(records)}.values()))
     for imported in job.lists.select_related("film_list"):
@@ -42,7 +43,7 @@ def undo(job: HistoryImport) -> None:
     for batch in batches(job.rows.values_list("pk", flat=True)):
         job.rows.filter(pk__in=batch).delete()
     job.report(gettext_noop("Removing films that nobody uses"), 0.5)
-    while remove_some_films(job.member_id):
+    for _removed in with_pauses(iter(lambda: remove_some_films(job.member_id), False)):
         pass
 
 
