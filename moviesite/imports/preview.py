@@ -73,7 +73,10 @@ def preview_sheet(sheet: Sheet) -> Preview:
         if film in films.ambiguous or not (film in films.ids or film.names)
     ]
     report = ImportReport(
-        ignored_columns=sheet.ignored_columns, unread_dates=sheet.unread_dates, problems=sheet.failed + unmatched
+        ignored_columns=sheet.ignored_columns,
+        unread_dates=sheet.unread_dates,
+        cells_left_out=sheet.cells_left_out,
+        problems=sheet.failed + unmatched,
     )
     count = {"count": len(sheet.rows) + len(sheet.failed)}
     if not (marked := [row for row in sheet.rows if row.mark]):

@@ -12,6 +12,11 @@ def taken_to_be(title: str, film: str) -> str:
     return _("“%(title)s” was taken to be %(film)s.") % {"title": title, "film": film}
 
 
+def listed(problems: list[Problem]) -> list[str]:
+    first = sorted(problems)[:PROBLEMS_LISTED]
+    return [_("Line %(line)d: %(cause)s") % {"line": line, "cause": cause} for line, cause in first]
+
+
 @dataclass
 class ImportReport:
     """Plain values, so that it can be kept as JSON and read out in either language."""
@@ -29,6 +34,7 @@ class ImportReport:
     reference_is_new: bool = False
     ignored_columns: list[str] = field(default_factory=list)
     unread_dates: list[int] = field(default_factory=list)
+    cells_left_out: list[Problem] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     uncertain: list[tuple[str, str]] = field(default_factory=list)  # a row's title, and its film's
     kept_apart: list[tuple[str, str]] = field(default_factory=list)  # a new film's title, and one that it resembles
@@ -79,8 +85,8 @@ class ImportReport:
         if self.unread_dates:
             message = _("Dates that could not be read and were left out: %(count)d, the first on line %(line)d.")
             lines.append(message % {"count": len(self.unread_dates), "line": self.unread_dates[0]})
+        lines += listed(self.cells_left_out)
         if self.problems:
             lines.append(_("Rows not imported: %(count)d.") % {"count": len(self.problems)})
-            listed = sorted(self.problems)[:PROBLEMS_LISTED]
-            lines += [_("Line %(line)d: %(cause)s") % {"line": line, "cause": cause} for line, cause in listed]
+            lines += listed(self.problems)
         return lines

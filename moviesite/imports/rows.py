@@ -63,6 +63,7 @@ class Sheet:
     failed: list[Problem] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
     unread_dates: list[int] = field(default_factory=list)  # their lines
+    cells_left_out: list[Problem] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -
     films = store_films(row.film for row in sheet.rows)
     report = films_report(films)
     report.ignored_columns, report.unread_dates = sheet.ignored_columns, sheet.unread_dates
+    report.cells_left_out = sheet.cells_left_out
     unmatched = [Problem(row.line, films.why_unmatched(row.film)) for row in sheet.rows if row.film not in films.ids]
     report.problems = sheet.failed + unmatched
     rows = [(name, mark, films.ids[film]) for _line, film, name, mark in sheet.rows if mark and film in films.ids]

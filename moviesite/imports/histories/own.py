@@ -17,12 +17,13 @@ from moviesite.exports.layout import COLUMNS, FORMAT, VERSION, VERSION_COLUMN, s
 from moviesite.files.output import unguarded
 from moviesite.files.tables import NOT_TEXT, brief
 from moviesite.imports.histories import facts
-from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading, left_out_of, not_a_date
+from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow, Place
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder
 from moviesite.imports.readers.ids import ID_READERS
 from moviesite.imports.readers.kinds import SERIES, with_kind
+from moviesite.imports.readers.losses import left_out_of, not_a_date
 from moviesite.imports.readers.words import MAX_NAMES, is_private
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, IncomingReview

@@ -21,6 +21,7 @@ from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.readers.fit import check_fit
 from moviesite.imports.readers.kinds import NotATitleError
+from moviesite.imports.readers.losses import left_out_of, not_a_date
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow
 from moviesite.ratings.bulk import why_too_large
@@ -106,14 +107,6 @@ class Row(NamedTuple):
         if lost := set(tags).difference(mark.tags):
             message = _("A film keeps %(count)d tags of %(length)d characters. These were cut or dropped: %(tags)s")
             yield message % {"count": MAX_TAGS, "length": MAX_TAG_LENGTH, "tags": brief(", ".join(sorted(lost)))}
-
-
-def not_a_date(cell: str) -> str:
-    return _("“%(cell)s” is not a date with a year, month and day.") % {"cell": brief(cell)}
-
-
-def left_out_of(film: FilmRow, cause: str) -> str:
-    return _("A cell of “%(title)s” was left out: %(cause)s") % {"title": title_of(film), "cause": cause}
 
 
 @dataclass

@@ -11,10 +11,11 @@ from django.utils.translation import gettext_lazy
 from moviesite.files.tables import Table, brief
 from moviesite.imports.histories import files
 from moviesite.imports.histories.letterboxd import unescaped, without_html
-from moviesite.imports.histories.reading import Layout, Part, Reading, Row, left_out_of, not_finished
+from moviesite.imports.histories.reading import Layout, Part, Reading, Row, not_finished
 from moviesite.imports.histories.rows import HistoryRow
 from moviesite.imports.readers import columns, statuses
 from moviesite.imports.readers.cells import stated_scale
+from moviesite.imports.readers.losses import left_out_of
 from moviesite.ratings.records import split_tags
 
 HEADERS = columns.HEADERS | {"rating10": ["Rating10"]}

@@ -13,6 +13,7 @@ from moviesite.files.tables import Table, brief, clean, read_table
 from moviesite.imports.readers import cells, columns, grid
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.readers.fit import check_fit
+from moviesite.imports.readers.losses import left_out_of, not_a_date
 from moviesite.imports.readers.statuses import read_status
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow, Problem, Sheet, TableRow
@@ -56,7 +57,7 @@ def read_sheet(
             mark = read_mark(fields, scale, dates, checklist) if "member" in fields else None
             sheet.rows.append(TableRow(line, film_of(*map(fields.get, film_fields)), fields.get("member", ""), mark))
             if mark and not mark.date and cells.plain(columns.date_cell(fields)):
-                sheet.unread_dates.append(line)
+                leave_out_date(sheet, columns.date_cell(fields))
     return with_rows(sheet, table)
 
 
@@ -84,8 +85,15 @@ def read_grid(
                         marked += [TableRow(line, film, member, mark)] if mark.score else []
             sheet.rows.extend(marked or [TableRow(line, film, "", None)])
             if marked and cells.plain(date) and not any(one.mark and one.mark.date for one in marked):
-                sheet.unread_dates.append(line)
+                leave_out_date(sheet, date)
     return with_rows(sheet, table)
+
+
+def leave_out_date(sheet: Sheet, cell: str) -> None:
+    """Of the row that was read last."""
+    row = sheet.rows[-1]
+    sheet.unread_dates.append(row.line)
+    sheet.cells_left_out.append(Problem(row.line, left_out_of(row.film, not_a_date(cell))))
 
 
 @contextmanager

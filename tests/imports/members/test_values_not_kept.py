@@ -68,3 +68,10 @@ def test_an_operators_table_keeps_to_the_limit_of_viewings(db, tmp_path, stored)
 
     assert load(DAYS[stored:]).lines()[-1] == f"Line 3: lena, Heat (1995): {TOO_MANY}"
     assert Mark.objects.filter(viewings__isnull=False).count() == stored
+
+
+def test_an_operators_partial_date_is_listed_with_its_film(db, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("Member,Title,Year,Date\nlena,Heat,1995,2024-03\n")
+
+    assert import_path(path).lines()[-1].startswith("Line 2: A cell of “Heat (1995)” was left out: “2024-03”")
