@@ -11,17 +11,18 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Self, TypeVar
 
-from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook
 
+from moviesite.core.chinese import simplifier
 from moviesite.core.errors import InputError
 from moviesite.files.archives import ZIP_ERRORS, check_workbook
+from moviesite.files.encodings import Encoding, detect_codec, not_text_error
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 MAX_TEXT_BYTES = 64 * 2**20
 MAX_UNPACKED_WORKBOOK_BYTES = 256 * 2**20
 MAX_COLUMNS = 1000
+MAX_SEPARATORS = 100_000  # in one row; a spreadsheet has at most 16,384 columns
 ROWS_ABOVE_HEADER = 10
 LINES_FOR_HEADER = 50
 MAX_CAUSE_LENGTH = 400
@@ -48,6 +49,7 @@ class Table:
     columns: dict[str, int]
     rows: Rows
     delimiter: str = ""
+    caption: str = ""  # what stands above the header
 
     @classmethod
     def without_header(cls, name: str, fields: list[str], rows: Rows) -> Self:
@@ -119,28 +121,27 @@ def read_whole(file: IO[bytes], name: str, limit: int | None = None) -> bytes:
     return content
 
 
-def text_lines(file: IO[bytes], name: str, sample: int = MAX_TEXT_BYTES) -> Iterator[str]:
-    """The encoding is told from the first `sample` bytes, and the rest is read as it is needed."""
+def text_lines(
+    file: IO[bytes], name: str, sample: int = MAX_TEXT_BYTES, *, encoding: Encoding | None = None
+) -> Iterator[str]:
+    """Unless given, the encoding is told from the first `sample` bytes. The rest is read as it is needed."""
     start = file.read(sample)
     if not start.strip():
         raise empty_error(name)
-    not_text = InputError(_("%(file)s is not a text table. Save it as CSV in UTF-8.") % {"file": name})
-    match = from_bytes(start, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None:
-        raise not_text
+    codec = encoding.codec if encoding else detect_codec(start, name)
     file.seek(0)
     try:
-        with io.TextIOWrapper(file, match.encoding) as text:
+        with io.TextIOWrapper(file, codec) as text:
             yield text.readline().removeprefix("\ufeff")
             yield from text
     except UnicodeError as error:
-        raise not_text from error
+        raise not_text_error(name, encoding) from error
 
 
-def read_table(content: bytes, name: str, headers: Headers) -> Table:
+def read_table(content: bytes, name: str, headers: Headers, encoding: Encoding | None = None) -> Table:
     """CSV, or the first sheet of a workbook."""
     if not is_workbook(content):
-        return read_csv(text_lines(io.BytesIO(content), name), name, headers)
+        return read_csv(text_lines(io.BytesIO(content), name, encoding=encoding), name, headers)
     return find_table(name, next(iter(read_sheets(content, name, MAX_UNPACKED_WORKBOOK_BYTES).values())), headers)
 
 
@@ -155,13 +156,24 @@ def read_csv(lines: Iterator[str], name: str, headers: Headers) -> Table:
 
 
 def csv_rows(lines: Iterable[str], name: str, delimiter: str, first_line: int = 1) -> Rows:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = first_line
+    line, separators = first_line, 0
+
+    def counted_lines() -> Iterator[str]:
+        """The csv module builds a whole row before it can be measured, and a row may span lines."""
+        nonlocal separators
+        for text in lines:
+            separators += text.count(delimiter)
+            if separators > MAX_SEPARATORS:
+                cause = _("It has more than %(limit)s separators.") % {"limit": f"{MAX_SEPARATORS:,}"}
+                raise line_error(name, line, cause)
+            yield text
+
+    reader = csv.reader(counted_lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             if "".join(row).strip() not in ("", CODE_FENCE):
                 yield line, row
-            line = first_line + reader.line_num
+            line, separators = first_line + reader.line_num, 0
     except csv.Error as error:
         cause = _("The quotation marks do not pair up, or the file is cut off (%(detail)s).") % {"detail": error}
         raise line_error(name, line, cause) from error
@@ -208,7 +220,8 @@ def find_table(name: str, rows: Rows, headers: Headers, delimiter: str = "") -> 
     header = top[at][1]
     # A header repeated further down comes from joining two files.
     below = (entry for entry in chain(top[at + 1 :], rows) if entry[1] != header)
-    return Table(name, header, found[at], below, delimiter)
+    caption = " ".join(cell for _line, row in top[:at] for cell in row[:MAX_COLUMNS] if cell)
+    return Table(name, header, found[at], below, delimiter, caption)
 
 
 def find_columns(row: list[str], headers: Headers) -> dict[str, int]:
@@ -223,4 +236,5 @@ def find_columns(row: list[str], headers: Headers) -> dict[str, int]:
 
 @lru_cache(maxsize=1000)
 def plain_name(header: str) -> str:
-    return "".join(filter(str.isalnum, BRACKETED.sub("", unicodedata.normalize("NFKC", header[:100])).casefold()))
+    name = "".join(filter(str.isalnum, BRACKETED.sub("", unicodedata.normalize("NFKC", header[:100])).casefold()))
+    return name if name.isascii() else str(simplifier().convert(name))

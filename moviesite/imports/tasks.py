@@ -8,15 +8,15 @@ from huey import crontab
 from huey.contrib.djhuey import db_periodic_task, db_task, on_startup
 
 from moviesite.imports.contributions.dropping import drop_all_unused
+from moviesite.imports.form_errors import worded_for_the_form
 from moviesite.imports.members.importing import import_upload
 from moviesite.imports.members.undoing import undo
-from moviesite.imports.models import HistoryImport, Upload
+from moviesite.imports.models import CONFIRM, HistoryImport, Upload
 from moviesite.imports.preview import preview
 from moviesite.imports.services import read_path, store
 from recommender.services.schedule import is_precompute_due
 from recommender.tasks import queue_precompute
 
-CONFIRM = "confirm"
 LONGEST_WAIT_FOR_AN_ANSWER = timedelta(days=1)
 SOMEONE_IS_WAITING = 10
 
@@ -38,7 +38,7 @@ def run_upload(job_id: int) -> None:
     upload = Upload.objects.filter(pk=job_id, state__in=Upload.UNFINISHED).first()
     if upload is None:
         return
-    with upload.working():
+    with upload.working(), worded_for_the_form(upload.name):
         data = read_path(Path(upload.file.path), upload.name, scale=upload.scale, dates=upload.date_order)
         if upload.preview is None or upload.question:
             upload.update(preview=vars(preview(data, as_members=upload.as_members)), question=CONFIRM)

@@ -10,6 +10,7 @@ from operator import itemgetter
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.deletion import Collector
+from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.db.bulk import batches, insert_rows
@@ -25,7 +26,9 @@ from moviesite.ratings.incoming import (
     outranks,
 )
 from moviesite.ratings.models import ChangeCounter, Mark, Report, Review, Tag, Viewing
+from moviesite.ratings.records import MAX_VIEWINGS
 from moviesite.ratings.scores import recount_scores
+from moviesite.ratings.writing import MAX_REVIEWS
 
 __all__ = ["WATCHED", "WISH", "IncomingMark", "IncomingReview"]
 
@@ -36,6 +39,7 @@ MARKS_PER_BATCH_AMONG_MEMBERS, SECONDS_OF_QUIET = 10_000, 60
 
 Batch = dict[tuple[int, int], IncomingMark]
 Update = tuple[IncomingMark, IncomingMark]  # old and new
+Refusals = dict[tuple[int, int], str]  # why, by member and film
 PAIR = itemgetter(0, 1)
 COLUMNS = IncomingMark._fields[: IncomingMark._fields.index("viewings")]
 DETAILS = itemgetter(slice(len(COLUMNS), None))
@@ -49,16 +53,19 @@ class Outcome:
     unchanged: int = 0
 
 
-def store_marks(marks: Iterable[IncomingMark]) -> Outcome:
+def store_marks(marks: Iterable[IncomingMark], refused: Refusals | None = None) -> Outcome:
     """Add and update marks, which must come grouped by member. Storing the same marks again changes nothing.
 
-    This is for an operator's files, so a mark that is private is left as it is.
+    This is for an operator's files, so a mark that is private is left as it is. One that would pass a limit is
+    put in `refused`.
     """
     outcome, film_ids = Outcome(), set[int]()
     try:
         for batch in merged_batches(marks):
             film_ids.update(map(itemgetter(1), batch))
-            store_batch(batch, outcome)
+            refusals = store_batch(batch, outcome)
+            if refused is not None:
+                refused.update(refusals)
     finally:
         recount_scores(sorted(film_ids))
     return outcome
@@ -68,7 +75,7 @@ def merged_batches(marks: Iterable[IncomingMark]) -> Iterator[Batch]:
     batch: Batch = {}
     pace = paced_sizes()
     members, most_marks = 0, next(pace)
-    for _, own in groupby(marks, itemgetter(0)):
+    for _member_id, own in groupby(marks, itemgetter(0)):
         batch.update(one_for_each_film(list(own)))
         members += 1
         if len(batch) >= most_marks or members == MEMBERS_PER_BATCH:
@@ -102,21 +109,40 @@ def one_for_each_film(marks: list[IncomingMark]) -> Batch:
 
 
 @transaction.atomic
-def store_batch(batch: Batch, outcome: Outcome) -> None:
+def store_batch(batch: Batch, outcome: Outcome) -> Refusals:
     member_ids = set(map(itemgetter(0), batch))
     size, updates, removed = len(batch), [], RemovedTexts(member_ids)
+    refused: Refusals = {}
     for old in read_marks(Mark.objects.filter(member__in=member_ids)):
         incoming = batch.pop(PAIR(old), old)
         if incoming == old or old.private or outranks(old, incoming):
             continue
-        if not is_same(new := combine([old, removed.taken_from(incoming)]), old):
+        if why := why_too_large(new := combine([old, removed.taken_from(incoming)]), old):
+            refused[PAIR(old)] = why
+        elif not is_same(new, old):
             updates.append((old, new))
+    for pair, mark in list(batch.items()):
+        if (mark.viewings or mark.reviews) and (why := why_too_large(mark)):
+            refused[pair] = why
+            del batch[pair]
     hiding = private_by_default(member_ids)
     added = (mark.hidden() if mark.private or mark.member_id in hiding else mark for mark in batch.values())
     write_marks(list(map(removed.taken_from, added)), updates)
     outcome.added += len(batch)
     outcome.updated += len(updates)
-    outcome.unchanged += size - len(batch) - len(updates)
+    outcome.unchanged += size - len(batch) - len(updates) - len(refused)
+    return refused
+
+
+def why_too_large(new: IncomingMark, old: IncomingMark | None = None) -> str:
+    """Empty for a mark within the limits. One that a merge has taken past them may change, but not grow."""
+    if len(new.viewings) > max(MAX_VIEWINGS, len(old.viewings) if old else 0):
+        message = _("This film would have %(count)d viewings, and the limit is %(limit)d.")
+        return message % {"count": len(new.viewings), "limit": MAX_VIEWINGS}
+    if len(new.reviews) > max(MAX_REVIEWS, len(old.reviews) if old else 0):
+        message = _("This film would have %(count)d reviews, and the limit is %(limit)d.")
+        return message % {"count": len(new.reviews), "limit": MAX_REVIEWS}
+    return ""
 
 
 class RemovedTexts:

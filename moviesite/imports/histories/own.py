@@ -21,8 +21,10 @@ from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow, Place
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder
+from moviesite.imports.readers.ids import ID_READERS
 from moviesite.imports.readers.kinds import SERIES, with_kind
-from moviesite.imports.readers.words import is_private
+from moviesite.imports.readers.losses import left_out_of, not_a_date
+from moviesite.imports.readers.words import MAX_NAMES, is_private
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.incoming import WATCHED, WISH, IncomingMark, IncomingReview
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, MAX_TAG_LENGTH
@@ -60,7 +62,7 @@ def read_document(reading: Reading, document: Any) -> None:
     reading.formats.append(str(NAME))
     for place, mark in entries(reading, document, "marks", part=""):
         with reading.setting_aside(place, title_in(mark)):
-            reading.rows.append(read_mark(place, record(mark), reading.dates))
+            reading.rows.append(read_mark(place, record(mark), reading.dates, reading.notes))
     for place, film_list in entries(reading, document, "lists", part="lists"):
         with reading.setting_aside(place, title_in(film_list)):
             reading.lists.append(read_list(reading, record(film_list)))
@@ -96,7 +98,7 @@ def read_table(reading: Reading, part: Part) -> None:
     order = cells.date_order(dates) or reading.dates
     for place, mark in marks:
         with reading.setting_aside(place, mark["title"]):
-            reading.rows.append(read_mark(place, unflattened(mark), order))
+            reading.rows.append(read_mark(place, unflattened(mark), order, reading.notes))
 
 
 def unflattened(row: dict[str, str]) -> Record:
@@ -127,7 +129,7 @@ def check_version(version: object, name: str) -> None:
         raise InputError(message % {"file": name, "version": version, "known": VERSION})
 
 
-def read_mark(place: Place, mark: Record, order: DateOrder | None) -> HistoryRow:
+def read_mark(place: Place, mark: Record, order: DateOrder | None, notes: list[str]) -> HistoryRow:
     status = cells.plain(text(mark, "status")) or WATCHED
     if status not in (WATCHED, WISH):
         raise damaged("status")
@@ -150,7 +152,12 @@ def read_mark(place: Place, mark: Record, order: DateOrder | None) -> HistoryRow
         viewings=tuple(sorted(viewings)),
         tags=tuple(tag[:MAX_TAG_LENGTH] for tag in texts(mark, "tags") if tag.strip())[:MAX_TAGS],
     )
-    return HistoryRow(place, read_film(mark), with_reviews(whole, mark))
+    row = HistoryRow(place, read_film(mark), with_reviews(whole, mark))
+    days = dict.fromkeys([text(mark, "date"), text(mark, "marked_on"), *texts(mark, "viewings")])
+    notes += [
+        left_out_of(row.film, not_a_date(day)) for day in days if cells.plain(day) and not cells.read_date(day, order)
+    ]
+    return row
 
 
 def with_reviews(whole: IncomingMark, mark: Record) -> IncomingMark:
@@ -189,7 +196,7 @@ def read_film(film: Record) -> FilmRow:
         year=facts.year_in(text(film, "year")),
         ids=read_ids(film),
         original_title=original,
-        aliases=tuple(filter(None, map(tidy_name, texts(film, "other_titles"))))[: facts.MAX_NAMES],
+        aliases=tuple(filter(None, map(tidy_name, texts(film, "other_titles"))))[:MAX_NAMES],
         # An export also says `film` where that was only assumed, and older ones say nothing.
         kind=SERIES if cells.plain(text(film, "kind")) == SERIES else "",
     )
@@ -216,8 +223,8 @@ def read_ids(film: Record) -> tuple[tuple[str, str], ...]:
     for source in ("imdb", "douban"):
         # These two have columns of their own, which is where a person would correct one.
         if (cell := text(film, f"{source}_id")) and cell not in ids.get(source, ()):
-            ids[source] = list(filter(None, [facts.ID_READERS[source](cell)])) or ids.get(source, [])
-    return tuple((source, value) for source in SOURCES for value in ids.get(source, ())[: facts.MAX_NAMES])
+            ids[source] = list(filter(None, [ID_READERS[source](cell)])) or ids.get(source, [])
+    return tuple((source, value) for source in SOURCES for value in ids.get(source, ())[:MAX_NAMES])
 
 
 def damaged(key: str) -> InputError:

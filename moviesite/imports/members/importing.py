@@ -10,28 +10,41 @@ from django.utils.translation import get_language, gettext_noop
 from moviesite.accounts.models import Member
 from moviesite.core.errors import InputError
 from moviesite.db.bulk import batches, collector_paused
+from moviesite.db.pacing import with_pauses
+from moviesite.files.encodings import Encoding
 from moviesite.imports.deletions import deletions_explained
 from moviesite.imports.films import title_of
 from moviesite.imports.histories import own, read_history
-from moviesite.imports.histories.rows import History, HistoryRow
+from moviesite.imports.histories.rows import History, HistoryRow, Privacy
 from moviesite.imports.members import marks
 from moviesite.imports.members.films import MemberFilms
 from moviesite.imports.members.learning import share_douban_ids
 from moviesite.imports.members.lists import store_list
+from moviesite.imports.members.preview import preview_history
 from moviesite.imports.members.records import left_out
 from moviesite.imports.members.report import HistoryReport, recount
-from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
-from moviesite.imports.readers.cells import DateOrder, UnstatedError
+from moviesite.imports.models import CHOOSE_AGAIN, CONFIRM, HistoryImport, ImportedRow, Outcome
+from moviesite.imports.readers.cells import DateOrder, UnstatedEncodingError, UnstatedError
 
-FILMS_PER_BATCH = 1000
+FILMS_PER_BATCH = 250
 
 
 def import_now(
-    member: Member, path: Path, *, scale: int | None = None, dates: DateOrder | None = None, private: bool = False
+    member: Member,
+    path: Path,
+    *,
+    scale: int | None = None,
+    dates: DateOrder | None = None,
+    encoding: Encoding | None = None,
+    private: bool = False,
+    public: bool = False,
 ) -> HistoryImport:
     """Without the worker. A file that is refused leaves no trace."""
     name = path.resolve().name.encode(errors="replace").decode()  # a name that is not UTF-8 cannot be stored
-    history = read_history(path, name, scale=scale, dates=dates)
+    privacy = Privacy.PRIVATE if private else Privacy.PUBLIC if public else None
+    history = read_history(
+        path, name, scale=scale, dates=dates, encoding=encoding, zone=member.time_zone, privacy=privacy
+    )
     job = member.imports.create(name=name, private=private, language=get_language() or "")
     with job.running():
         store_history(job, history)
@@ -43,11 +56,31 @@ def import_upload(job: HistoryImport) -> None:
         raise InputError(gettext_noop("The import was cut short. Import the file again to finish it."))
     job.report(gettext_noop("Reading the file"), 0)
     try:
-        history = read_history(Path(job.file.path), job.name, scale=job.scale, dates=job.date_order)
+        history = read_history(
+            Path(job.file.path),
+            job.name,
+            scale=job.scale,
+            dates=job.date_order,
+            encoding=Encoding(job.encoding) if job.encoding else None,
+            zone=job.member.time_zone,
+            privacy=Privacy.PUBLIC if job.public else Privacy.PRIVATE,
+        )
+    except UnstatedEncodingError as error:
+        job.update(question=error.question, readings=list(error.readings.items()))
+        raise
     except UnstatedError as error:
         job.update(question=error.question, example=error.cell[:100])
         raise
-    store_history(job, history)
+    except InputError:
+        # The member's own choice may be the cause, so the file stays for another.
+        if job.needs_preview and (job.scale or job.dates or job.encoding):
+            job.update(question=CHOOSE_AGAIN)
+        raise
+    if job.needs_preview:
+        job.report(gettext_noop("Finding the films"), 0.5)
+        job.update(preview=vars(preview_history(job, history)), question=CONFIRM)
+    else:
+        store_history(job, history)
 
 
 @collector_paused()
@@ -61,6 +94,7 @@ def store_history(job: HistoryImport, history: History) -> None:
     films, notes = MemberFilms(job, distinct=history.format == str(own.NAME)), list(history.notes)
     films.store_history(history)
     store_marks(job, remaining, films)
+    notes += marks.values_not_kept(job)
     if not job.private:
         share_douban_ids(job.member_id, films.douban_ids)
     for film_list in history.lists:
@@ -87,7 +121,8 @@ def store_marks(job: HistoryImport, rows: Sequence[tuple[int, HistoryRow]], film
             by_film[film_id].append(marks.Numbered.of(number, row))
         else:
             unmatched.append(films.unmatched(row, number))
-    for done, batch in enumerate(batches(by_film.items(), FILMS_PER_BATCH)):
+    for done, batch in enumerate(with_pauses(batches(by_film.items(), FILMS_PER_BATCH))):
         job.report(gettext_noop("Saving your marks"), 0.6 + 0.4 * done * FILMS_PER_BATCH / len(by_film))
         marks.store_rows(job, dict(batch))
-    ImportedRow.objects.bulk_create(unmatched)
+    for records in with_pauses(batches(unmatched, FILMS_PER_BATCH)):
+        ImportedRow.objects.bulk_create(records)
