@@ -21,7 +21,7 @@ from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.readers.fit import check_fit
 from moviesite.imports.readers.kinds import NotATitleError
-from moviesite.imports.readers.losses import left_out_of, not_a_date
+from moviesite.imports.readers.losses import left_out_of, not_a_date, rating_of_wish
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow
 from moviesite.ratings.bulk import why_too_large
@@ -102,8 +102,8 @@ class Row(NamedTuple):
                 yield not_a_date(self.cells[name])
         if not film.year and cells.plain(self.cells["year"]) not in ("", "0"):
             yield _("“%(cell)s” is not a year.") % {"cell": brief(self.cells["year"])}
-        if mark.status == WISH and cells.plain(self.cells["rating"]).strip("0.,☆"):
-            yield _("“%(cell)s” is the rating of a wish, which has none.") % {"cell": brief(self.cells["rating"])}
+        if lost := rating_of_wish(mark.status, self.cells["rating"]):
+            yield lost
         if lost := set(tags).difference(mark.tags):
             message = _("A film keeps %(count)d tags of %(length)d characters. These were cut or dropped: %(tags)s")
             yield message % {"count": MAX_TAGS, "length": MAX_TAG_LENGTH, "tags": brief(", ".join(sorted(lost)))}

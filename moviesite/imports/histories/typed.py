@@ -13,7 +13,7 @@ from moviesite.imports.histories import files
 from moviesite.imports.histories.letterboxd import unescaped, without_html
 from moviesite.imports.histories.reading import Layout, Part, Reading, Row, not_finished
 from moviesite.imports.histories.rows import HistoryRow
-from moviesite.imports.readers import columns, statuses
+from moviesite.imports.readers import columns, grid, statuses
 from moviesite.imports.readers.cells import stated_scale
 from moviesite.imports.readers.losses import left_out_of
 from moviesite.ratings.records import split_tags
@@ -63,6 +63,7 @@ def read_marks(reading: Reading, part: Part, prepare: Callable[[Row], int | None
 
     def read(row: Row) -> HistoryRow:
         scale, cells = prepare(row), row.cells
+        grid.refuse_summary(cells)
         film, faults = columns.read_film(cells)
         try:
             status = statuses.read_status(cells, part.status, checklist=checklist)

@@ -105,6 +105,11 @@ def is_summary(fields: Mapping[str, str]) -> bool:
     return len(filled) == 1 and bool(SUMMARY_ROW.fullmatch(BRACKETED.sub("", filled[0])))
 
 
+def refuse_summary(fields: Mapping[str, str]) -> None:
+    if is_summary(fields):
+        raise InputError(_("It is a total or an average."))
+
+
 def settle_scale(table: Table, given: int | None) -> int | None:
     """A grid has no rating column to state its scale, so the caption may: `Our ratings (out of 5)`."""
     found = CAPTION_SCALE.search(cells.plain(table.caption))

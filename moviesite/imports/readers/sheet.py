@@ -13,7 +13,7 @@ from moviesite.files.tables import Table, brief, clean, read_table
 from moviesite.imports.readers import cells, columns, grid
 from moviesite.imports.readers.cells import DateOrder, UnstatedError
 from moviesite.imports.readers.fit import check_fit
-from moviesite.imports.readers.losses import left_out_of, not_a_date
+from moviesite.imports.readers.losses import left_out_of, not_a_date, rating_of_wish
 from moviesite.imports.readers.statuses import read_status
 from moviesite.imports.readers.words import is_private
 from moviesite.imports.rows import FilmRow, Problem, Sheet, TableRow
@@ -58,6 +58,8 @@ def read_sheet(
             sheet.rows.append(TableRow(line, film_of(*map(fields.get, film_fields)), fields.get("member", ""), mark))
             if mark and not mark.date and cells.plain(columns.date_cell(fields)):
                 leave_out_date(sheet, columns.date_cell(fields))
+            if mark and (lost := rating_of_wish(mark.status, fields.get("rating", ""))):
+                sheet.cells_left_out.append(Problem(line, left_out_of(sheet.rows[-1].film, lost)))
     return with_rows(sheet, table)
 
 
@@ -73,8 +75,7 @@ def read_grid(
     for line, row in rows:
         with setting_aside(sheet, table, line):
             fields = table.cells(row)
-            if grid.is_summary(fields):
-                raise InputError(_("It is a total or an average."))
+            grid.refuse_summary(fields)
             film, date = read_film(fields), columns.date_cell(fields)
             shared = {"date": date, "private": fields.get("private", "")}
             marked = []

@@ -162,3 +162,17 @@ def test_columns_of_flags_are_not_members():
     sheet, marks = grid("Title,Comedy,War\nUp,1,0\nRan,0,1", scale=5)
 
     assert (marks, sheet.ignored_columns) == ({}, ["Comedy", "War"])
+
+
+def test_a_members_average_is_no_film(read):
+    history = read("title,rating (out of 5)\nUp,4\nRan,5\nAverage,4.5")
+
+    assert list(statuses(history)) == ["Up", "Ran"]
+    assert "a total or an average" in history.failed[0].reason
+
+
+def test_an_operators_rating_of_a_wish_is_listed():
+    (problem,) = as_operator("title,status,rating (out of 5)\nUp,wish,4\nRan,wish,").cells_left_out
+
+    assert "“Up”" in problem.reason
+    assert "the rating of a wish" in problem.reason
