@@ -76,17 +76,19 @@ def check_imports(omar):
     first, second, imdb, doubtful = omar.imports.order_by("pk")
     for job in (first, second, imdb):
         again = import_now(omar, HERE / job.name)
-        assert (counts(again).keys(), again.rows.count()) == ({"unchanged"}, 0)
+        assert counts(again).keys() == {"unchanged"}
+        undo(again)
 
     emma = Film.objects.filter(title_en="Emma").first()
     settling.choose_film(doubtful, ImportedRow.objects.get(outcome="ambiguous").pk, emma.pk)
     assert marks_of("omar")["Emma"] == ("watched", False, 8, False, [2020], ["Witty"], ["austen"])
-    assert not import_now(omar, HERE / doubtful.name).rows.exists()
+    again = import_now(omar, HERE / doubtful.name)
+    assert counts(again) == {"unchanged": 1}
 
     undo(second)
     assert marks_of("omar")["Heat"] == ("watched", False, 6, False, [2019], ["First"], ["crime"])
     assert omar.reviews.get(text="First").votes.count() == 1
-    for job in (first, imdb, doubtful):
+    for job in (first, imdb, doubtful, again):
         undo(job)
     assert marks_of("omar") == {MOOD: ("watched", False, 7, False, [2022], ["Slow"], [])}
 

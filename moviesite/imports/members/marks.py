@@ -17,7 +17,7 @@ from moviesite.imports.histories.rows import HistoryRow, LeftOut
 from moviesite.imports.members.records import digest, film_key, left_out, mark_digest, row_digest
 from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
 from moviesite.ratings import bulk
-from moviesite.ratings.incoming import WISH, IncomingMark, combine, is_same, outranks
+from moviesite.ratings.incoming import WISH, IncomingMark, combine, is_same, outranks, strength
 from moviesite.ratings.models import Mark, Tag
 from moviesite.ratings.scores import recount_scores
 
@@ -85,17 +85,24 @@ def merged(job: HistoryImport, old: IncomingMark | None, new: IncomingMark, earl
     return new.hidden() if job.private else new
 
 
-def seen_rows(job: HistoryImport, old: IncomingMark | None, earlier: Sequence[Earlier]) -> set[str]:
-    """The digests of rows that have nothing new to say.
-
-    A row from before the latest import counts again, as its rating may have changed back. It does not once the
-    member has changed the mark here.
-    """
+def fresh_marks(
+    job: HistoryImport, old: IncomingMark | None, earlier: Sequence[Earlier], rows: Sequence[tuple[str, IncomingMark]]
+) -> list[IncomingMark]:
+    """Of one film's rows, each with its digest, those that have something new to say."""
+    marks = [mark for _digest, mark in rows]
     if old is None:
-        return set()
-    if not old.edited or is_only_wished_since(old, earlier):
+        return marks
+    if changes_back(old, combine(marks), earlier):
         earlier = [one for one in earlier if one.job_id == earlier[-1].job_id]
-    return {one.digest for one in earlier if one.was_private or not job.private}
+    seen = {one.digest for one in earlier if one.was_private or not job.private}
+    return [mark for row, mark in rows if row not in seen]
+
+
+def changes_back(old: IncomingMark, new: IncomingMark, earlier: Sequence[Earlier]) -> bool:
+    """A rating imported before counts again, unless it is older than the mark or the member has edited that."""
+    if old.edited and not is_only_wished_since(old, earlier):
+        return False
+    return new.score not in (None, old.score) and strength(new) >= strength(old._replace(edited=None))
 
 
 def only_new_reviews(mark: IncomingMark, earlier: list[ReviewDigests]) -> IncomingMark:
@@ -115,9 +122,9 @@ def store_rows(job: HistoryImport, rows_by_film: dict[int, Sequence[Numbered]]) 
     added, updates, records, refused = [], [], [], list[ImportedRow]()
     for film_id, rows in rows_by_film.items():
         old, earlier = stored.get(film_id), imported[film_id]
-        seen, reason = seen_rows(job, old, earlier), ""
+        offered, reason = [(one.digest, incoming(job, film_id, one.row.mark)) for one in rows], ""
         change: tuple[str, str | None, str] = (Outcome.UNCHANGED.value, None, "")
-        if fresh := [incoming(job, film_id, one.row.mark) for one in rows if one.digest not in seen]:
+        if fresh := fresh_marks(job, old, earlier, offered):
             given = removed.taken_from(combine(fresh))
             new = merged(job, old, given, earlier)
             if refusal := bulk.why_too_large(new, old):

@@ -17,7 +17,7 @@ from moviesite.db.pacing import with_pauses
 from moviesite.imports.contributions.dropping import delete_with_names
 from moviesite.imports.contributions.listing import adopt
 from moviesite.imports.members.films import unshared_films
-from moviesite.imports.members.marks import Earlier, incoming, merged, records_of, seen_rows
+from moviesite.imports.members.marks import Earlier, fresh_marks, incoming, merged, records_of
 from moviesite.imports.members.records import mark_before, mark_digest, mark_from
 from moviesite.imports.members.report import HistoryReport
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedList, ImportedRow, Outcome
@@ -120,9 +120,8 @@ def replayed(
     if any(row.content is None for row in rows):
         return stored  # Nothing says which part of the mark these rows hold, so all of it stays.
     known = [Earlier(one.job_id, one.digest, one.reviews, one.after, one.job.private) for one in earlier]
-    seen = seen_rows(job, old, known)
-    fresh = [incoming(job, stored.film_id, mark_from(row.content or [])) for row in rows if row.digest not in seen]
-    if not fresh:
+    offered = [(row.digest, incoming(job, stored.film_id, mark_from(row.content or []))) for row in rows]
+    if not (fresh := fresh_marks(job, old, known, offered)):
         return old
     new, ids = merged(job, old, combine(fresh), known), {review.text: review.id for review in stored.reviews}
     # A review that is not stored has been removed, by its member or by an admin.
