@@ -217,6 +217,7 @@ class PageMap:
             "list_marks, filtered": api("marks", genre=1 + turn % 10, order="acclaimed", limit=100),
             "suggest_films": api("suggestions/films"),
             "suggest_people": api("suggestions/people"),
+            "suggest_for_group": api("suggestions/group", everyone="followed"),
             "predict": api("predictions", film=self.popular),
         }
         return reading(Interface.API, addresses)

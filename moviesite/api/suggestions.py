@@ -1,16 +1,27 @@
-"""Both panels, and predicted stars."""
+"""Both panels, films for a group, and predicted stars."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
+from moviesite.accounts import usernames
 from moviesite.api.access import TokenRequest
-from moviesite.api.errors import replies
-from moviesite.api.fields import Absent, Decade, Id
+from moviesite.api.errors import ApiError, Code, FieldProblem, replies
+from moviesite.api.fields import Absent, Decade, Id, text
 from moviesite.api.paging import MAX_LIMIT, Page, Window
 from moviesite.api.shapes import FilmBrief, MemberBrief, Name, briefs_by_id, find_films
+from moviesite.ratings.explore import Length
 from recommender.services.choices import FilmPick, Filters, Match
+from recommender.services.groups import (
+    MAX_PEOPLE,
+    Everyone,
+    GroupPick,
+    GroupTooLargeError,
+    UnknownCompanionsError,
+    films_for_group,
+    find_companions,
+)
 from recommender.services.methods import AUTO, method_named
 from recommender.services.people import person_cards
 from recommender.services.reasons import with_reasons
@@ -40,6 +51,17 @@ class FilmChoice(ByMethod, Window):
     obscurity: float = Field(0, ge=-1, le=1, description="From -1, popular, to 1, obscure. Only for `auto`.")
 
 
+class GroupChoice(Window):
+    member: list[Annotated[str, text(usernames.MAX_LENGTH)]] = Field(
+        [], max_length=MAX_PEOPLE, description="A username. Repeat it for each companion."
+    )
+    everyone: Everyone | Absent = Field(None, description="Add all whom the member follows, or the whole site.")
+    genre: Id | Absent = None
+    theme: Id | Absent = None
+    decade: Decade | Absent = None
+    length: Length | Absent = None
+
+
 class FilmsToPredict(ByMethod):
     film: list[Id] = Field(min_length=1, max_length=MAX_LIMIT, description="Repeat it for each film.")
 
@@ -50,6 +72,15 @@ class Prediction(BaseModel):
 
 
 class SuggestedFilm(Prediction):
+    reason: str
+
+
+class GroupFilm(BaseModel):
+    film: FilmBrief
+    people: int = Field(description="The size of the group, with the token's member.")
+    unseen: int = Field(description="How many have not marked it as watched.")
+    wishing: int = Field(description="How many wish to see it, or to see it again.")
+    may_dislike: int = Field(description="How many gave it 2.5 stars or fewer, or are predicted to.")
     reason: str
 
 
@@ -106,6 +137,40 @@ def suggest_people(request: TokenRequest, asked: Query[PeopleChoice]) -> Page[Su
         ]
 
     return asked.page(request, matches, show)
+
+
+@router.get(
+    "/suggestions/group",
+    response=replies(Page[GroupFilm], 404, 422),
+    operation_id="suggest_for_group",
+    summary="Films to watch together",
+)
+def suggest_for_group(request: TokenRequest, asked: Query[GroupChoice]) -> Page[GroupFilm]:
+    """The token's member is always in the group. Of the others, only public marks count."""
+    try:
+        companions = find_companions(request.user, asked.member, asked.everyone)
+    except (GroupTooLargeError, UnknownCompanionsError) as error:
+        code = Code.INVALID if isinstance(error, GroupTooLargeError) else Code.NOT_FOUND
+        raise ApiError(code, str(error), [FieldProblem(field="member", message=str(error))]) from error
+    filters = asked.model_dump(exclude={"member", "everyone", *Window.model_fields})
+    picks = films_for_group(request.user, companions, limit=PANEL_LENGTH, **filters)
+
+    def show(shown: list[GroupPick]) -> list[GroupFilm]:
+        films = briefs_by_id(request, [pick.film_id for pick in shown])
+        return [
+            GroupFilm(
+                film=films[pick.film_id],
+                people=pick.people,
+                unseen=pick.unseen,
+                wishing=pick.wishing,
+                may_dislike=pick.may_dislike,
+                reason=pick.reason,
+            )
+            for pick in shown
+            if pick.film_id in films
+        ]
+
+    return asked.page(request, picks, show)
 
 
 @router.get(

@@ -27,7 +27,7 @@ class Card:
     predicted: float | None = None
     reason: str = ""
     working: Working | None = None
-    stars_by: Sequence[tuple[Member, float]] = ()  # what others gave it, or are predicted to
+    stars_by: Sequence[tuple[Member, float]] = ()  # what others gave it
     shown_mark: Mark | None = None  # on a member's page, theirs
     reference: ReferenceScore | None = None
     rank: int | None = None  # in a chart or a list

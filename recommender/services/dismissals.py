@@ -5,10 +5,11 @@ from moviesite.catalog.models import Film, Viewer
 from recommender.models import Dismissal, HiddenFilm
 
 
-def hidden_films_of(*viewers: Viewer) -> set[int]:
-    """The films of which any of them has said "Not for me"."""
-    member_ids = [viewer.pk for viewer in viewers if viewer.is_authenticated]
-    return set(HiddenFilm.objects.filter(member__in=member_ids).values_list("film", flat=True)) if member_ids else set()
+def hidden_films_of(viewer: Viewer) -> set[int]:
+    """The films of which they have said "Not for me"."""
+    if viewer.pk is None:
+        return set()
+    return set(HiddenFilm.objects.filter(member=viewer.pk).values_list("film", flat=True))
 
 
 def hide_film(member: Member, film: Film) -> None:

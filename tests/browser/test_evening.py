@@ -99,7 +99,7 @@ def test_from_joining_to_picking_a_film_with_a_new_friend(visit, check_page, clu
     arrive("Watch together")
     press(page.get_by_label(match.username))
     pick = page.locator("#results .card").first
-    expect(pick.locator(".stars-by")).to_contain_text(re.compile(f"小美.*★.*{match}.*★"))
+    expect(pick.locator(".reason")).to_contain_text("None of you has seen it")
     picked = int(pick.get_attribute("data-key"))
     assert picked in crime
     assert not any(member.marks.filter(film=picked).exists() for member in (newcomer, match))

@@ -269,7 +269,7 @@ def test_watching_together_suggests_films_that_neither_has_seen(visit, fan, club
 
     page.get_by_label(friend.username).check()
 
-    expect(page.locator("#results .stars-by").first).to_contain_text(friend.username)
+    expect(page.locator("#results .reason").first).to_contain_text("大家都没看过")
     seen = {mark.film_id for member in (fan, friend) for mark in member.marks.all()}
     assert keys_in(page, "#results")[0] in ids(club.crime)
     assert seen.isdisjoint(keys_in(page, "#results"))

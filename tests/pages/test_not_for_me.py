@@ -70,19 +70,6 @@ def test_the_apis_similar_films_leave_it_out_and_stay_ten(club, mei):
     assert len(similar()) == 10
 
 
-def test_watch_together_leaves_out_what_is_not_for_a_companion(club, mei, mei_client):
-    friend = club.crime_fans[0]
-    follow(mei, friend)
-    follow(friend, mei)
-    before = films_in(mei_client.get(f"/together/?with={friend.username}").text)
-
-    hide_film(friend, Film.objects.get(pk=min(before)))
-
-    after = films_in(mei_client.get(f"/together/?with={friend.username}").text)
-    assert min(before) not in after
-    assert len(after) == len(before)
-
-
 @pytest.mark.parametrize("method", METHODS)
 def test_the_wish_filter_puts_films_to_see_again_after_unseen_wishes(club, mei, method):
     for film, score in zip(club.crime[:5] + club.cartoons[:2], (8, 10, 9, 9, 10, 2, 3), strict=True):

@@ -1,27 +1,64 @@
+import re
+
+from django import forms
 from django.contrib.auth.decorators import login_required
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from moviesite.accounts.requests import MemberRequest
 from moviesite.pages.cards import cards_by_id
+from moviesite.pages.forms import FilmFilterForm
 from moviesite.pages.regions import PANEL_SIZE
-from recommender.services.browsing import films_for_group
-from recommender.services.users import user_context
+from moviesite.ratings.explore import Length, themes_in_use
+from recommender.services.groups import (
+    MAX_PEOPLE,
+    Everyone,
+    GroupTooLargeError,
+    UnknownCompanionsError,
+    films_for_group,
+    find_companions,
+    possible_companions,
+)
 
-MAX_COMPANIONS = 20
+FILTERS = ("genre", "theme", "decade", "length")
+TYPED_NAME = re.compile(r"[^\s,，、]+")
+
+
+class GroupForm(FilmFilterForm):
+    everyone = forms.ChoiceField(choices=Everyone, required=False)
+    theme = forms.IntegerField(min_value=1, max_value=2**31, required=False)
+    length = forms.ChoiceField(choices=Length, required=False)
 
 
 @require_safe
 @login_required
 def together(request: MemberRequest) -> HttpResponse:
-    friends, named = list(request.user.friends().order_by("username")), set(request.GET.getlist("with"))
-    companions = [friend for friend in friends if friend.username in named]
-    fits = 0 < len(companions) <= MAX_COMPANIONS
-    picks = films_for_group(user_context(request.user), companions, limit=PANEL_SIZE) if fits else []
-    predicted = {pick.film_id: pick.predicted for pick in picks}
-    cards = cards_by_id(request.user, list(predicted))
+    member, form = request.user, GroupForm(request.GET)
+    chosen, ticked, typed = form.chosen, request.GET.getlist("with"), request.GET.get("names", "")
+    try:
+        companions, problem = find_companions(member, ticked + TYPED_NAME.findall(typed), chosen.get("everyone")), ""
+    except (GroupTooLargeError, UnknownCompanionsError) as error:
+        companions, problem = [], str(error)
+    filters = {name: chosen[name] for name in FILTERS if chosen.get(name)}
+    picks = films_for_group(member, companions, limit=PANEL_SIZE, **filters) if companions else []
+    reasons = {pick.film_id: pick.reason for pick in picks}
+    cards = cards_by_id(member, list(reasons))
     for card in cards:
-        card.stars_by = list(zip([request.user, *companions], predicted[card.film.pk], strict=True))
-    context = {"friends": friends, "companions": companions, "cards": cards, "most": MAX_COMPANIONS}
-    return render(request, "pages/together.html" + ("#results" if request.htmx else ""), context)
+        card.reason = reasons[card.film.pk]
+    context = {"cards": cards, "problem": problem, "people": len(companions) + 1, "filters": filters}
+    if request.htmx:
+        return render(request, "pages/together.html#results", context)
+    named = Q(username__in=[name for name in ticked[:MAX_PEOPLE] if "\0" not in name])
+    choices = {
+        "form": form,
+        "listed": possible_companions(member).filter(named | Q(pk__in=member.follows.values("other"))),
+        "ticked": set(ticked),
+        "typed": typed,
+        "crowds": Everyone,
+        "themes": themes_in_use(),
+        "lengths": Length,
+        "most": MAX_PEOPLE,
+    }
+    return render(request, "pages/together.html", context | choices)

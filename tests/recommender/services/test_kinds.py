@@ -3,8 +3,9 @@ import pytest
 from moviesite.catalog.models import Film
 from moviesite.ratings.charts import top_films
 from moviesite.ratings.models import Renown
-from recommender.services.browsing import films_for_group, first_visit_films, similar_films
+from recommender.services.browsing import first_visit_films, similar_films
 from recommender.services.choices import Filters
+from recommender.services.groups import films_for_group
 from recommender.services.methods import method_named
 from recommender.services.trained import current_model
 from recommender.services.training import precompute
@@ -41,7 +42,7 @@ def test_a_series_is_in_no_other_list_of_films(club, mei, omar):
     precompute()
 
     def lists():
-        group = [pick.film_id for pick in films_for_group(user_context(mei), [omar], limit=50)]
+        group = [pick.film_id for pick in films_for_group(mei, [omar], limit=50)]
         alike = similar_films(current_model(), club.crime[1], mei, limit=50)
         return [group, alike, first_visit_films(current_model()), top_films()]
 

@@ -4,11 +4,10 @@ import pytest
 from django.utils import translation
 
 from moviesite.catalog.models import Film, Genre
-from moviesite.ratings.models import Mark
 from moviesite.ratings.services import rate_film, remove_mark, wish_for
 from recommender.models import Precompute
 from recommender.services import prediction
-from recommender.services.browsing import films_for_group, similar_films
+from recommender.services.browsing import similar_films
 from recommender.services.choices import Filters
 from recommender.services.dismissals import hide_film
 from recommender.services.prediction import films_for, stars_for
@@ -110,15 +109,3 @@ def test_facts_stand_in_for_a_film_with_no_ratings(club):
     assert set(similar_films(current_model(), unrated, club.crime_fans[0], limit=5)) <= {
         film.pk for film in club.cartoons
     }
-
-
-def test_a_group_gets_films_that_none_has_seen_with_each_ones_stars(club, mei):
-    rate_film(mei, club.crime[0], score=10)
-    companions = [club.crime_fans[3], club.crime_fans[1]]
-    picks = films_for_group(user_context(mei), companions, limit=3)
-
-    assert picks
-    for pick in picks:
-        assert not Mark.objects.filter(film=pick.film_id, member__in=[mei, *companions]).exists()
-        expected = [stars_for(user_context(one), Film(pk=pick.film_id)) for one in (mei, *companions)]
-        assert pick.predicted == pytest.approx(expected, abs=1e-4)

@@ -2,7 +2,6 @@ import numpy as np
 
 from recommender.engine.data import WISH
 from recommender.engine.ranking import group_films
-from recommender.engine.stars import predict_stars
 from tests.recommender.engine.ranking.sites import facts, histories, site, trained
 
 
@@ -13,11 +12,11 @@ def test_a_group_gets_what_everyone_likes_before_what_most_love_and_one_hates():
     picks = group_films(*model, histories({0: 10, 1: 2}, {0: 10, 1: 2}, {0: 2, 1: 10}), limit=5)
 
     assert picks.films[0] == 3
-    assert sorted(picks.films) == [2, 3, 4]
+    assert dict(zip(picks.films.tolist(), picks.may_dislike.tolist(), strict=True)) == {3: 0, 2: 1, 4: 2}
 
 
-def test_a_group_gets_allowed_films_that_nobody_has_watched_with_each_ones_stars(town, town_data):
-    group = town_data.marks.take([0, 4, 5])
+def test_a_group_gets_allowed_films_that_nobody_has_watched_in_a_pair(town, town_data):
+    group = town_data.marks.take([0, 4])
     allowed = np.arange(len(town_data.facts)) % 3 == 0
 
     picks = group_films(*town, group, limit=12, allowed=allowed)
@@ -25,7 +24,7 @@ def test_a_group_gets_allowed_films_that_nobody_has_watched_with_each_ones_stars
     assert len(picks.films) == 12
     assert allowed[picks.films].all()
     assert not set(picks.films) & set(group.films)
-    np.testing.assert_allclose(picks.predicted[2], predict_stars(town.stars, group, [2] * 12, picks.films), atol=1e-4)
+    assert (picks.unseen == 2).all()
 
 
 def test_a_film_on_someones_wish_list_leads_its_equals():
