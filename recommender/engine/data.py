@@ -150,6 +150,8 @@ class FilmFacts:
     directors: Labels
     countries: Labels
     series: NDArray[np.int32]  # films whose titles make them parts of one series share a number
+    cast: Labels | None = None
+    themes: Labels | None = None
 
     def __len__(self) -> int:
         return len(self.years)

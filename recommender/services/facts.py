@@ -23,6 +23,8 @@ def read_facts() -> tuple[Ids, FilmFacts]:
         directors=read_labels("directors", "person", film_ids),
         countries=read_labels("countries", "country", film_ids),
         series=series_numbers(titles),
+        cast=read_labels("cast", "person", film_ids),
+        themes=read_labels("themes", "theme", film_ids),
     )
 
 

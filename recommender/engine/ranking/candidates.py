@@ -36,7 +36,10 @@ def select_candidates(
     seen = marks.where(marks.scores != WISH) if include_wished else marks
     whole = unit_weights(histories, View.WHOLE)
     recent = unit_weights(histories, View.LAST_8 if just_rated else View.LAST_30)
-    quotas = {Family.COLLABORATIVE: config.collaborative_candidates, Family.CONTENT: config.content_candidates}
+    club = round(signals.club_share * config.club_candidates)
+    quotas = {Family.CLUB: club} if club else {}
+    quotas[Family.COLLABORATIVE] = max(config.collaborative_candidates - 2 * club // 3, 0)
+    quotas[Family.CONTENT] = config.content_candidates
 
     step = SCORES_PER_BLOCK // (signals.film_count + 1) + 1
     for start in range(0, len(marks), step):

@@ -66,6 +66,7 @@ def collect_examples(data: TrainingSet, config: RankingConfig, pool: Pool) -> tu
     if len(marks) < FEWEST_RATERS:
         return returning, just_rated
     random = np.random.default_rng(0)
+    config = replace(config, club_members=0)  # The club signal is fitted apart, and keeps its default weight.
     count = int(np.clip(MARKS_TO_REFIT // (2 * len(marks.films)), 1, 3))
     for holdout in (*global_holdouts(marks, data.now, count), *per_member_holdouts(marks, count)):
         known = replace(data, marks=marks.spans(marks.starts[:-1], holdout.known_ends))

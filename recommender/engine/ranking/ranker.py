@@ -4,7 +4,7 @@ It is fitted by listwise softmax cross-entropy, starting from the features' defa
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from recommender.engine.data import Floats
 from recommender.engine.ranking.config import RankingConfig
 from recommender.engine.ranking.features import Features
 from recommender.engine.ranking.signals import candidate_features, feature_names
+from recommender.engine.ranking.signals.base import Feature
+from recommender.engine.ranking.softmax import softmax_errors
 from recommender.engine.threads import join_blocks
 
 FEWEST_EXAMPLES = 50
@@ -59,6 +61,14 @@ class Ranker:
         # Measured from a typical film, or a change of context would shift all of a member's scores at once.
         scores -= self.output_weights @ np.maximum(weights @ self.typical[:count, None] + biases, 0)
         return scores
+
+    def making_room(self, feature: Feature, share: float) -> "Ranker":
+        """Weaken all but one feature, by `share` times that feature's weight."""
+        column = feature_names().index(feature.name)
+        rest = np.float32(1 - share * self.linear[column])
+        linear = rest * self.linear
+        linear[column] = self.linear[column]
+        return replace(self, linear=linear, output_weights=rest * self.output_weights)
 
 
 def default_ranker(*, just_rated: bool) -> Ranker:
@@ -115,14 +125,6 @@ def fit_ranker(parts: Sequence[Examples], default: Ranker, config: RankingConfig
 
     weights = inner * scales
     return Ranker(linear, inputs.min(axis=0), inputs.max(axis=0), typical, weights, biases - typical @ weights, outer)
-
-
-def softmax_errors(scores: Floats, offered: NDArray[np.bool_], gains: Floats) -> Floats:
-    """The gradient of the cross-entropy by each score."""
-    scores = np.where(offered, scores, np.float32(-np.inf))
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    errors: Floats = odds * (gains.sum(axis=1) / odds.sum(axis=1))[:, None] - gains
-    return errors
 
 
 class Adam:

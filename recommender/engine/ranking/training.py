@@ -15,10 +15,12 @@ from recommender.engine.ranking.holdout import collect_examples
 from recommender.engine.ranking.ranker import Ranker, default_ranker, fit_ranker
 from recommender.engine.ranking.signals import FittedSignals, feature_names, fit_signals
 from recommender.engine.ranking.signals.base import Training
+from recommender.engine.ranking.signals.club import CLUB
 from recommender.engine.threads import map_blocks
 
 DEFAULT_CONFIG = RankingConfig()
 POPULAR_MEMBERS, POPULAR_SECONDS = 3, 14 * DAY
+CLUB_TAKES = 0.8  # the most of a ranker's say that goes to the club signal
 NEVER = 0
 
 
@@ -44,7 +46,8 @@ class RankingModel:
         return self.feature_names == feature_names()
 
     def ranker(self, *, just_rated: bool) -> Ranker:
-        return self.just_rated if just_rated else self.returning
+        ranker = self.just_rated if just_rated else self.returning
+        return ranker.making_room(CLUB, CLUB_TAKES * self.signals.club_share)
 
 
 @one_blas_thread

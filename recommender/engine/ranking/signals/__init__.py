@@ -6,6 +6,7 @@ from typing import TypeVar
 from recommender.engine.ranking.histories import Films
 from recommender.engine.ranking.signals.activity import Activity
 from recommender.engine.ranking.signals.base import Feature, Signal, Training
+from recommender.engine.ranking.signals.club import Club
 from recommender.engine.ranking.signals.content import Content
 from recommender.engine.ranking.signals.cooccurrence import Cooccurrence
 from recommender.engine.ranking.signals.ease import Ease
@@ -22,6 +23,7 @@ SIGNALS: list[type[Signal]] = [
     Content,
     Popularity,
     Activity,
+    Club,
 ]
 
 
@@ -36,6 +38,10 @@ class FittedSignals:
     @property
     def film_count(self) -> int:
         return len(self.series)
+
+    @property
+    def club_share(self) -> float:
+        return sum(signal.share for signal in self.all if isinstance(signal, Club))
 
     def get(self, kind: type[S]) -> S:
         return next(signal for signal in self.all if isinstance(signal, kind))

@@ -91,6 +91,7 @@ class Family(Enum):
 
     COLLABORATIVE = auto()  # from who marked what
     CONTENT = auto()  # from the catalogue
+    CLUB = auto()  # from what a small site's own members are watching
 
 
 class Signal(ABC):
