@@ -152,6 +152,8 @@ class FilmFacts:
     series: NDArray[np.int32]  # films whose titles make them parts of one series share a number
     cast: Labels | None = None
     themes: Labels | None = None
+    fame: Floats | None = None  # the catalogue's, from 1 to 5, or 0 if unknown
+    regard: Floats | None = None  # from 1 to 10, or 0
 
     def __len__(self) -> int:
         return len(self.years)

@@ -14,8 +14,9 @@ from recommender.services.marks import ABSENT, Ids, positions
 def read_facts() -> tuple[Ids, FilmFacts]:
     """Every listed film's id, in the order of the engine's columns, and its facts."""
     title = Coalesce(NullIf("title_en", Value("")), NullIf("title_zh", Value("")), "original_title")
-    films = Film.objects.listed().order_by("pk").values_list("pk", Coalesce("year", UNKNOWN_YEAR), title)
-    pks, years, titles = fetch_columns(films)
+    columns = "pk", Coalesce("year", UNKNOWN_YEAR), title, Coalesce("fame", 0), Coalesce("regard", 0.0)
+    films = Film.objects.listed().order_by("pk").values_list(*columns)
+    pks, years, titles, fame, regard = fetch_columns(films)
     film_ids = np.array(pks, np.int64)
     return film_ids, FilmFacts(
         years=np.array(years, np.int16),
@@ -25,6 +26,8 @@ def read_facts() -> tuple[Ids, FilmFacts]:
         series=series_numbers(titles),
         cast=read_labels("cast", "person", film_ids),
         themes=read_labels("themes", "theme", film_ids),
+        fame=np.array(fame, np.float32),
+        regard=np.array(regard, np.float32),
     )
 
 

@@ -37,9 +37,10 @@ def select_candidates(
     whole = unit_weights(histories, View.WHOLE)
     recent = unit_weights(histories, View.LAST_8 if just_rated else View.LAST_30)
     club = round(signals.club_share * config.club_candidates)
+    catalogue = round(signals.catalogue_trust * (1 - signals.club_share) * config.catalogue_candidates)
     quotas = {Family.CLUB: club} if club else {}
-    quotas[Family.COLLABORATIVE] = max(config.collaborative_candidates - 2 * club // 3, 0)
-    quotas[Family.CONTENT] = config.content_candidates
+    quotas[Family.COLLABORATIVE] = max(config.collaborative_candidates - 2 * club // 3 - catalogue, 0)
+    quotas[Family.CONTENT] = config.content_candidates + catalogue
 
     step = SCORES_PER_BLOCK // (signals.film_count + 1) + 1
     for start in range(0, len(marks), step):

@@ -8,6 +8,7 @@ class RankingConfig:
     candidates: int = 160  # films that the ranker scores for each list
     collaborative_candidates: int = 100  # how many of them the collaborative signals choose
     content_candidates: int = 20  # and the content signals; popular films fill the rest
+    catalogue_candidates: int = 70  # content chooses up to this many more while raters are few
     club_candidates: int = 90  # on a small site, up to this many come first from what its members are watching
     club_members: int = 100  # with this many members, a site is ranked half as a club and half as a crowd
     ease_films: int = 3000  # the most marked films that EASE covers, up to a million marks

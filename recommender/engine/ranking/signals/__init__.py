@@ -12,6 +12,7 @@ from recommender.engine.ranking.signals.cooccurrence import Cooccurrence
 from recommender.engine.ranking.signals.ease import Ease
 from recommender.engine.ranking.signals.fans import ClubFans
 from recommender.engine.ranking.signals.popularity import Popularity
+from recommender.engine.ranking.signals.renown import Renown
 from recommender.engine.ranking.statistics import FilmStatistics
 
 S = TypeVar("S", bound=Signal)
@@ -24,6 +25,7 @@ SIGNALS: list[type[Signal]] = [
     Popularity,
     Activity,
     Club,
+    Renown,
 ]
 
 
@@ -42,6 +44,10 @@ class FittedSignals:
     @property
     def club_share(self) -> float:
         return sum(signal.share for signal in self.all if isinstance(signal, Club))
+
+    @property
+    def catalogue_trust(self) -> float:
+        return sum(signal.trust for signal in self.all if isinstance(signal, Renown))
 
     def get(self, kind: type[S]) -> S:
         return next(signal for signal in self.all if isinstance(signal, kind))

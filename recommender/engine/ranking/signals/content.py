@@ -1,4 +1,4 @@
-"""Content-based similarity: genres, eras, directors, countries and series. It reaches films that nobody has marked.
+"""Content-based similarity: genres, themes, eras, people, countries and series. It reaches unmarked films.
 
 Each film is a sparse vector of traits. Two films are alike, in one kind of trait, by the dot product of their vectors.
 """
@@ -16,16 +16,20 @@ from recommender.engine.kernels.history_sums import Csr, sum_traits
 from recommender.engine.ranking.histories import Films, Histories, View
 from recommender.engine.ranking.matrices import arrays, compact, largest_per_row, pair_scores
 from recommender.engine.ranking.signals.base import Family, Seeds, Signal, Similarity, Training, normalise, wanted_sums
+from recommender.engine.ranking.signals.renown import renown_of
 from recommender.engine.rows import rows_of
 from recommender.engine.threads import fast_kernel
 
 ERA_YEARS = 6
 EXAMPLES_PER_TRAIT = 120
+RENOWN_TILT = 0.15  # how far candidates lean to the films that the catalogue thinks most of
 
 Entries = tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]  # films, traits, weights
 
 
-def label_pairs(labels: Labels) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def label_pairs(labels: Labels | None) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    if labels is None:
+        return np.zeros(0, np.intp), np.zeros(0, np.intp)
     return rows_of(labels.starts), labels.labels.astype(np.intp)
 
 
@@ -33,10 +37,22 @@ def unit_length(films: NDArray[np.intp], traits: NDArray[np.intp], weights: NDAr
     return films, traits, weights / np.sqrt(np.bincount(films, weights**2)[films])
 
 
+def by_rarity(labels: Labels | None, film_count: int) -> Entries:
+    """Weighted by inverse document frequency, as a rare label says more than a common one."""
+    films, traits = label_pairs(labels)
+    return unit_length(films, traits, np.log1p((film_count + 1) / np.bincount(traits)[traits]))
+
+
 def genres(facts: FilmFacts) -> Entries:
-    """Weighted by inverse document frequency, as a rare genre says more than a common one."""
-    films, traits = label_pairs(facts.genres)
-    return unit_length(films, traits, np.log1p((len(facts) + 1) / np.bincount(traits)[traits]))
+    return by_rarity(facts.genres, len(facts))
+
+
+def themes(facts: FilmFacts) -> Entries:
+    return by_rarity(facts.themes, len(facts))
+
+
+def cast(facts: FilmFacts) -> Entries:
+    return by_rarity(facts.cast, len(facts))
 
 
 def eras(facts: FilmFacts) -> Entries:
@@ -75,12 +91,16 @@ ERA = Similarity("era", gain=5, averaged=True)
 DIRECTOR = Similarity("director", gain=5)
 COUNTRY = Similarity("country", gain=5, averaged=True)
 SERIES = Similarity("series", gain=5)
+THEME = Similarity("theme", gain=10, averaged=True)
+CAST = Similarity("cast", gain=5)
 KINDS = {
     GENRE: Kind(genres, importance=1.0, as_reason=0.1),
     ERA: Kind(eras, importance=0.4, as_reason=0.0),
     DIRECTOR: Kind(directors, importance=1.5, as_reason=0.5),
     COUNTRY: Kind(countries, importance=0.7, as_reason=0.1),
     SERIES: Kind(series, importance=1.0, as_reason=1.0),
+    THEME: Kind(themes, importance=1.0, as_reason=0.2),
+    CAST: Kind(cast, importance=0.5, as_reason=0.2),
 }
 
 
@@ -100,13 +120,16 @@ class Content(Signal):
         DIRECTOR.feature(View.OPINION, 0.2, 0.2),
         COUNTRY.feature(View.WHOLE, 0.5, 0.5),
         COUNTRY.feature(View.OPINION, 0.2, 0.2),
+        THEME.feature(View.WHOLE, 0.5, 0.5),
+        THEME.feature(View.OPINION, 0.2, 0.2),
+        CAST.feature(View.WHOLE, 0.15, 0.15),
     )
 
     traits: sparse.csr_array  # films by traits
     reason_weights: Floats  # for each entry of `traits`, its value times its kind's `as_reason`
     kinds: NDArray[np.int32]  # each trait's place in KINDS
     importance: Floats  # of each trait
-    examples: sparse.csr_array  # traits by films, with only each trait's most marked films
+    examples: sparse.csr_array  # traits by films, with only each trait's best known films
 
     @classmethod
     def fit(cls, training: Training) -> Self:
@@ -119,7 +142,9 @@ class Content(Signal):
         importance = np.array([kind.importance for kind in KINDS.values()], np.float32)[kinds]
         as_reason = np.array([kind.as_reason for kind in KINDS.values()], np.float32)[kinds]
         by_trait = compact(traits.T)
-        examples = largest_per_row(by_trait, training.statistics.counts[by_trait.indices], EXAMPLES_PER_TRAIT)
+        renown = renown_of(training)[by_trait.indices]
+        by_trait.data *= np.exp(RENOWN_TILT * renown)
+        examples = largest_per_row(by_trait, training.statistics.fame[by_trait.indices] + renown, EXAMPLES_PER_TRAIT)
         return cls(traits, traits.data * as_reason[traits.indices], kinds, importance, examples)
 
     def compute_features(self, histories: Histories, candidates: Films) -> dict[str, Floats]:

@@ -8,6 +8,7 @@ import numpy as np
 from recommender.engine.data import DAY, UNKNOWN_YEAR, Floats
 from recommender.engine.ranking.histories import Films, Histories, View
 from recommender.engine.ranking.signals.base import Feature, Signal, Training
+from recommender.engine.ranking.signals.renown import renown_of
 from recommender.engine.ranking.statistics import TREND_DAYS
 
 ACTIVITY_DAMPING = 3
@@ -63,6 +64,7 @@ class Popularity(Signal):
         columns["novelty"] = trust * np.log((site_days + 1) / (film_days + 1))
 
         heat = columns["trend_3"] + 0.5 * columns["trend_14"] + 0.25 * columns["fame"] + columns["bias"]
+        heat += renown_of(training)
         table = np.stack([columns[feature.name] for feature in cls.features], axis=1, dtype=np.float32)
         return cls(table, np.argsort(-heat, kind="stable").astype(np.int32))
 

@@ -1,10 +1,11 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from recommender.engine import storage
-from recommender.engine.data import DAY, Marks, TrainingSet
+from recommender.engine.data import DAY, Labels, Marks, TrainingSet
 from recommender.engine.ranking import RankingModel
 from recommender.engine.ranking.signals.club import (
     DEFAULT_WEIGHTS,
@@ -15,7 +16,7 @@ from recommender.engine.ranking.signals.club import (
     club_share,
     learn_weights,
 )
-from tests.recommender.engine.ranking.sites import NOW, facts, histories, loving, trained
+from tests.recommender.engine.ranking.sites import NOW, facts, histories, loving, site, trained
 
 WEEKS = 100
 
@@ -69,3 +70,19 @@ def test_filling_in_old_films_by_the_dozen_is_less_of_a_trend_than_one_evenings_
 
     heat = mood.table[:, list(FILM_WEIGHTS).index("heat_14")]
     assert heat[0] > 3 * heat[1]
+
+
+@pytest.mark.parametrize("fact", ["themes", "cast"])
+def test_a_lone_member_is_offered_unmarked_films_that_share_a_theme_or_an_actor(fact):
+    labels = Labels.from_pairs(range(300), np.arange(300) % 30, film_count=300)
+    data = site(loving([7, 37]), film_facts=replace(facts(300), **{fact: labels}))
+
+    assert (trained(data).rank(data.marks, limit=8).films % 30 == 7).all()
+
+
+def test_with_nothing_else_to_go_on_the_best_known_and_best_regarded_films_come_first():
+    fame, regard = np.full(300, 3, np.float32), np.full(300, 7, np.float32)
+    fame[[250, 260]], regard[[260, 270]] = 5, 9
+    data = site(loving([0]), film_facts=replace(facts(300), fame=fame, regard=regard))
+
+    assert trained(data).rank(data.marks, limit=3).films.tolist() == [[260, 250, 270]]
