@@ -67,7 +67,7 @@ def group_films(
     most_voted = np.argsort(-votes, kind="stable")[: min(max(SHORTLIST, limit), np.count_nonzero(votes))]
     films = np.sort(most_voted).astype(np.int32)
     candidates = np.tile(films, (people, 1))
-    interest = ranking.returning.score(compute_features(signals, weighted, candidates))
+    interest = ranking.ranker(just_rated=False).score(compute_features(signals, weighted, candidates))
     predicted = predict_candidates(stars, fold_in_users(stars, histories), candidates)
 
     # What someone has said of a film counts in place of what the model expects of them.
