@@ -9,7 +9,10 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.core.errors import InputError
-from moviesite.ratings.models import FilmList, Report, Review
+from moviesite.ratings.bursts import held_ratings
+from moviesite.ratings.changes import Entry, record
+from moviesite.ratings.models import BurstRating, FilmList, Report, Review
+from moviesite.ratings.scores import recount_scores
 
 REPORTS_A_DAY = 10
 LONGEST_COPY = 100_000  # characters of a list's description and notes
@@ -44,6 +47,16 @@ def copy_subject(report: Report) -> None:
         report.subject, report.title, report.text = Report.Subject.LIST, film_list.name, text
     else:
         report.title, report.text = report.member.display_name, report.member.bio
+
+
+@transaction.atomic
+def allow_burst(film_id: int) -> None:
+    """Count the film's held ratings from now on."""
+    held = held_ratings().filter(film=film_id)
+    # As a change of their marks, so that the recommender trains again.
+    record({member_id: Entry(public_changes=1) for member_id in held.values_list("member", flat=True)})
+    BurstRating.objects.filter(mark__in=held).update(allowed=True)
+    recount_scores([film_id])
 
 
 # Each action returns how many reports it settled, which include others about the same thing.

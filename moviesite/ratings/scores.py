@@ -16,6 +16,7 @@ from moviesite.catalog.genres import NOT_OFFERED
 from moviesite.catalog.models import Film, Genre
 from moviesite.db.bulk import batches, insert_rows
 from moviesite.db.prepared import Prepared, by_id
+from moviesite.ratings.bursts import forget_deleted_ratings, held_ratings, review_bursts
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, GenreScore, Mark, SiteTotal
 from moviesite.ratings.models.marks import MarkQuerySet
@@ -43,6 +44,12 @@ def recount_if_behind() -> None:
         (pk, count, round(count * mean)) for pk, count, mean in FilmScore.objects.values_list("film", "count", "mean")
     }
     recount_scores(sorted({film_id for film_id, _count, _points in actual ^ stored}))
+
+
+def recount_held_films() -> None:
+    """Releases the ratings of accounts that have since gained a history."""
+    forget_deleted_ratings()
+    recount_scores(set(held_ratings().values_list("film", flat=True)))
 
 
 def locked_total() -> SiteTotal:
@@ -76,6 +83,7 @@ def ratings_since(film_ids: Any, start: Any) -> QuerySet[Mark, Any]:
 @transaction.atomic(savepoint=False)
 def recount_batch(film_ids: list[int]) -> SiteTotal:
     total = locked_total()
+    review_bursts(film_ids)
     old_count, old_points = sum_up(stored_scores.rows(film_ids))
     sums, recent = rating_sums.rows(film_ids), dict(ratings_since.rows(film_ids, int(time.time()) - WEEK))
     rows = [
@@ -143,7 +151,7 @@ def public_by_index(film_id: Any) -> MarkQuerySet:
 
 @Prepared
 def votes_by_score(film_id: Any) -> QuerySet[Mark, Any]:
-    return public_by_index(film_id).rated().values_list("score").annotate(Count("pk"))
+    return public_by_index(film_id).not_held().rated().values_list("score").annotate(Count("pk"))
 
 
 @Prepared

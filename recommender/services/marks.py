@@ -10,8 +10,9 @@ from django.db.models import Case, Count, F, IntegerField, QuerySet, When
 from django.db.models.functions import Coalesce
 from numpy.typing import ArrayLike, NDArray
 
-from moviesite.db.bulk import Joined, batches, split_integers
+from moviesite.db.bulk import Joined, batches, integer_columns, split_integers
 from moviesite.db.prepared import Prepared
+from moviesite.ratings.bursts import held_ratings
 from moviesite.ratings.models import Mark
 from recommender.engine.data import UNDATED, UNSCORED, WISH, Marks, order_within_rows
 
@@ -47,6 +48,17 @@ def in_columns(marks: Marks, film_ids: Ids) -> Marks:
         columns = positions(film_ids, marks.films).astype(np.int32)
     moved = replace(marks, films=columns)
     return moved if columns.min(initial=0) != ABSENT else moved.where(columns != ABSENT)
+
+
+def without_held_ratings(marks: Marks, member_ids: Ids) -> Marks:
+    """`marks` has a row for each of these members."""
+    members, films = integer_columns(held_ratings().values_list("member", "film"))
+    if not len(members):
+        return marks
+    owners, keep = np.repeat(member_ids, marks.lengths), np.ones(len(marks.films), np.bool_)
+    theirs = np.flatnonzero(np.isin(owners, members))
+    keep[theirs] = ~np.isin(owners[theirs] << 32 | marks.films[theirs], members << 32 | films)
+    return marks.where(keep)
 
 
 def read_marks(marks: QuerySet[Mark], member_ids: Ids) -> Marks:

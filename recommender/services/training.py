@@ -26,7 +26,15 @@ from recommender.engine.pools import Pool
 from recommender.models import Precompute, ReferenceSet
 from recommender.services.changes import ChangeCounts, Snapshot
 from recommender.services.facts import read_facts
-from recommender.services.marks import ABSENT, Ids, in_columns, positions, read_marks, replace_rows
+from recommender.services.marks import (
+    ABSENT,
+    Ids,
+    in_columns,
+    positions,
+    read_marks,
+    replace_rows,
+    without_held_ratings,
+)
 from recommender.services.pools import open_pool
 from recommender.services.reference import read_reference_set
 from recommender.services.trained import FORMAT_VERSION, Panels, Trained, models_folder, stored_model
@@ -65,7 +73,8 @@ def read_site(earlier: Trained | None) -> SiteData:
     snapshot = Snapshot.take(ChangeCounts.read(), earlier.snapshot if earlier else None)
     references = list(ReferenceSet.objects.order_by("pk"))
     film_ids, facts = read_facts()
-    marks = in_columns(Marks.stack(snapshot.marks, *map(read_reference_set, references)), film_ids)
+    counted = without_held_ratings(snapshot.marks, snapshot.counts.member_ids)
+    marks = in_columns(Marks.stack(counted, *map(read_reference_set, references)), film_ids)
     has_marks = marks.lengths > 0
     people_ids = snapshot.counts.member_ids[has_marks[: len(snapshot.marks)]]
     marks = marks if has_marks.all() else marks.take(np.flatnonzero(has_marks))

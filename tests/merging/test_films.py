@@ -41,7 +41,7 @@ def test_everything_that_a_film_or_a_mark_has_is_looked_after():
     adopted = {"origin", "listed", "added_by_id", "kept_until"}
     columns = {column for columns in COLUMNS.values() for column in columns}
     assert {field.attname for field in Film._meta.fields} == {"id", "poster", *columns, *adopted}
-    assert pointing_at(Mark) == {"ratings.Viewing", "ratings.Tag", "ratings.Review"}
+    assert pointing_at(Mark) == {"ratings.Viewing", "ratings.Tag", "ratings.Review", "ratings.BurstRating"}
     assert {field.attname for field in Mark._meta.fields} == {"id", "date", *bulk.COLUMNS}
 
 

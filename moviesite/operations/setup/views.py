@@ -30,6 +30,8 @@ from moviesite.operations.setup import tasks
 from moviesite.operations.setup.defaults import club_invitation, renew_club_invitation
 from moviesite.operations.setup.forms import SiteForm
 from moviesite.pages.navigation import read_or_post
+from moviesite.ratings.bursts import films_with_bursts
+from moviesite.ratings.moderation import allow_burst
 from moviesite.sources.wikidata import control as wikidata
 from recommender.models import Precompute, ReferenceSet
 
@@ -56,9 +58,8 @@ def setup(request: MemberRequest) -> HttpResponse:
             errors[section] = str(error)
         else:
             return redirect(reverse("setup", fragment=section))
-    context = (
-        {"form": form, "errors": errors, "corrections": open_flags().count()} | joining(request) | progress(request)
-    )
+    waiting = {"corrections": open_flags().count(), "bursts": films_with_bursts()}
+    context = {"form": form, "errors": errors} | waiting | joining(request) | progress(request)
     return render(request, "setup/page.html", context)
 
 
@@ -92,8 +93,18 @@ def upload_references(request: MemberRequest) -> None:
     transaction.on_commit(partial(run_upload, upload.pk))
 
 
+def count_burst(request: MemberRequest) -> None:
+    try:
+        film_id = int(request.POST.get("film", ""))
+    except ValueError:
+        raise BadRequest from None
+    allow_burst(film_id)
+    messages.success(request, _("Saved."))
+
+
 # Each button's section of the page, and what it does.
 ACTIONS: dict[str, tuple[str, Callable[[MemberRequest], object]]] = {
+    "count": ("bursts", count_burst),
     "invite": ("invitation", lambda _request: renew_club_invitation()),
     "load": ("catalogue", lambda _request: tasks.start(CatalogueLoad)),
     "fetch": ("wikidata", lambda request: wikidata.start_download(request.POST.get("contact", ""))),

@@ -9,7 +9,7 @@ from moviesite.ratings.models.derived import (
     best_known_first,
 )
 from moviesite.ratings.models.lists import FilmList, ListEntry
-from moviesite.ratings.models.marks import MAX_TAG_LENGTH, SCORES, Mark, Tag, Viewing
+from moviesite.ratings.models.marks import MAX_TAG_LENGTH, SCORES, BurstRating, Mark, Tag, Viewing
 from moviesite.ratings.models.reports import Report
 from moviesite.ratings.models.reviews import MAX_REVIEW_LENGTH, Review, Vote
 from moviesite.ratings.models.undo import Undo
@@ -19,6 +19,7 @@ __all__ = [
     "MAX_TAG_LENGTH",
     "RATINGS_FOR_A_SCORE",
     "SCORES",
+    "BurstRating",
     "ChangeCounter",
     "FilmList",
     "FilmScore",

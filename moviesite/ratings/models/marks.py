@@ -17,7 +17,10 @@ MAX_TAG_LENGTH = 60
 class MarkQuerySet(FilmRecordQuerySet["Mark"]):
     def counted(self) -> Self:
         """The marks behind every score, chart and count."""
-        return self.public().of_active_members()
+        return self.public().of_active_members().not_held()
+
+    def not_held(self) -> Self:
+        return self.exclude(pk__in=BurstRating.objects.held())
 
     def rated(self) -> Self:
         return self.filter(score__isnull=False)
@@ -101,6 +104,25 @@ class Mark(models.Model):
     @property
     def is_wished(self) -> bool:
         return self.wish_again or not self.is_watched
+
+
+class BurstRatingManager(models.Manager["BurstRating"]):
+    def held(self) -> models.QuerySet["BurstRating", Any]:
+        """A subquery of marks' ids."""
+        return self.filter(allowed=False).values("mark")
+
+
+class BurstRating(models.Model):
+    """A rating that came in a burst, and is held unless an admin has allowed it. See `ratings.bursts`."""
+
+    # No constraint, so that marks can be deleted in bulk. The worker removes the rows left behind.
+    mark = models.OneToOneField(Mark, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="+")
+    allowed = models.BooleanField(default=False)
+
+    objects = BurstRatingManager()
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
 
 
 class Viewing(models.Model):
