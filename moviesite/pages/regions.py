@@ -4,6 +4,7 @@ A page includes one with `{% live "name" %}`. The browser sends those names with
 """
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any, cast
 
 from django.http import HttpRequest, QueryDict
@@ -23,8 +24,8 @@ from moviesite.ratings.charts import progress, top_films
 from moviesite.ratings.explore import films_of
 from moviesite.ratings.models import FilmList, ListEntry
 from moviesite.ratings.scores import score_box
-from recommender.services.browsing import first_visit_films
 from recommender.services.choices import Filters
+from recommender.services.first_visit import first_visit_films
 from recommender.services.methods import AUTO, AnyMethod, method_named
 from recommender.services.people import person_cards
 from recommender.services.prediction import stars_for
@@ -111,19 +112,18 @@ class Regions:
     def people(self, query: QueryDict) -> Context:
         name = SuggestionForm(query).chosen.get("method")
         [matches] = self.method(name).people([self.user_context], limit=PANEL_SIZE)
-        return {"people": person_cards(self.user_context, matches), "method": name}
+        people = person_cards(self.user_context, matches)
+        # A textbook method shows all of its working, down to the negative correlations.
+        shown = people if name and name != AUTO else [person for person in people if not person.is_weak]
+        return {"people": shown, "method": name, "has_weak": len(shown) < len(people)}
 
     def progress(self, query: QueryDict) -> Context:
         return {"rated": self.user_context.rating_count, "enough": RATINGS_FOR_A_TASTE}
 
     def to_rate(self, query: QueryDict) -> Context:
-        passed = {
-            *self.user_context.scores,
-            *self.user_context.hidden_films,
-            *self.request.session.get(SKIPPED_FILMS, []),
-        }
-        film_ids = [film_id for film_id in first_visit_films(self.user_context.trained) if film_id not in passed]
-        return {"cards": cards_by_id(self.request.user, film_ids[:PANEL_SIZE])}
+        user, unseen = self.user_context, set(self.request.session.get(SKIPPED_FILMS, []))
+        film_ids = first_visit_films(user.trained, answered={*user.scores, *user.hidden_films}, unseen=unseen)
+        return {"cards": cards_by_id(self.request.user, list(islice(film_ids, PANEL_SIZE)))}
 
     def score_box(self, query: QueryDict) -> Context:
         film = self.film_in(query)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film
 from moviesite.db.bulk import Joined, split_integers
+from recommender.engine.ranking import Reason
 from recommender.services.marks import Ids
 from recommender.services.users import UserContext
 
@@ -52,6 +53,7 @@ class FilmPick:
     film: Film
     predicted: float | None  # stars
     reason: str = ""
+    standing: Reason | None = None  # how others regard it, for a film that the model did not choose
 
 
 @dataclass(frozen=True)

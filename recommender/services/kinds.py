@@ -1,6 +1,6 @@
 """Which titles are TV series, or may be, and so are not suggested as films."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -61,6 +61,8 @@ def caught_up(earlier: Kinds, change: tuple[int, ...]) -> Kinds | None:
     if not log or log[0][:2] != tuple(earlier.change) or not all(film or person for *_, film, person in log[1:]):
         return None
     changed = [film for *_, film, _person in log[1:] if film]
+    if not changed:  # only people have changed
+        return replace(earlier, change=change)
     films = Film.objects.filter(pk__in=changed)
     if not earlier.has_catalogue and films.filter(fame__isnull=False).exists():
         return None

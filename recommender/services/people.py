@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.db.prepared import by_id
@@ -14,6 +16,9 @@ from recommender.services.users import UserContext
 
 FAVOURITES_SHOWN = 3
 SHARED_FOR_CONFIDENCE = 5
+WEAKEST_PERCENT = 55
+ONE_STAR = 2
+MOSTLY = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -23,10 +28,20 @@ class PersonCard:
     shared: int
     percent: int | None  # None while there is nothing to judge by
     favourites: list[Film]
+    differing: int = 0  # shared films that the two rated a star or more apart
 
     @property
     def is_guess(self) -> bool:
         return self.shared < SHARED_FOR_CONFIDENCE
+
+    @property
+    def is_weak(self) -> bool:
+        return self.percent is not None and self.percent < WEAKEST_PERCENT
+
+    @property
+    def needs_explaining(self) -> bool:
+        """The match is good, and yet the films that the two share seem to say otherwise."""
+        return self.percent is not None and not self.is_weak and self.differing > MOSTLY * self.shared
 
 
 def person_cards(user: UserContext, matches: Sequence[Match]) -> list[PersonCard]:
@@ -43,6 +58,7 @@ def cards_from(user: UserContext, matches: Sequence[Match], theirs: Snapshot) ->
     members = by_id(Member, [match.other_id for match in matches])
     favourites = shared_favourites(user, theirs, limit=FAVOURITES_SHOWN)
     films = by_id(Film, {film_id for film_ids in favourites.values() for film_id in film_ids})
+    differing = count_differing(user, theirs)
     can_judge = user.trained is not None and user.rating_count > 0
     return [
         PersonCard(
@@ -51,7 +67,19 @@ def cards_from(user: UserContext, matches: Sequence[Match], theirs: Snapshot) ->
             match.shared,
             match_percent(match.similarity) if can_judge else None,
             [films[film_id] for film_id in favourites.get(match.other_id, []) if film_id in films],
+            differing.get(match.other_id, 0),
         )
         for match in matches
         if match.other_id in members
     ]
+
+
+def count_differing(user: UserContext, theirs: Snapshot) -> dict[int, int]:
+    """By member id."""
+    own, rated = user.marks.rated(), theirs.marks.rated()
+    own_scores = np.zeros(max(own.films.max(initial=0), rated.films.max(initial=0)) + 1, np.int8)
+    own_scores[own.films] = own.scores
+    ours = own_scores[rated.films]
+    differs = (ours > 0) & (np.abs(ours - rated.scores) >= ONE_STAR)
+    counts = np.bincount(rated.rows[differs], minlength=len(rated))
+    return dict(zip(theirs.counts.member_ids.tolist(), counts.tolist(), strict=True))

@@ -12,7 +12,7 @@ from recommender.engine.ranking import NO_FILM, Suggestions, recommend_films
 from recommender.engine.stars import predict_stars, stars_for_pairs
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters
 from recommender.services.marks import ABSENT, positions
-from recommender.services.reasons import reason_text, with_reasons
+from recommender.services.reasons import with_reasons
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext, histories_of, split_by_just_rated
 from recommender.services.well_liked import to_see_again, well_liked
@@ -29,7 +29,7 @@ def choose_films(
 ) -> list[list[FilmPick]]:
     """Full lists while films remain: from the stored panels, by folding the member in, or else well-liked films.
 
-    The model's picks have no reason yet.
+    Most picks have no reason yet.
     """
     lists = list_each(users, limit, filters, workers)
     # The model may still know a film that has been unlisted since.
@@ -40,7 +40,7 @@ def choose_films(
         if len(picks) < limit:
             extra = well_liked(user, filters, limit - len(picks), {pick.film.pk for pick in picks})
             more = by_id(Film, extra)
-            picks += [FilmPick(more[pk], None, reason_text(reason)) for pk, reason in extra.items() if pk in more]
+            picks += [FilmPick(more[pk], None, standing=reason) for pk, reason in extra.items() if pk in more]
         chosen.append(picks + to_see_again(user, filters, limit - len(picks)))
     return chosen
 

@@ -2,48 +2,77 @@
 
 import time
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
-from django.utils.translation import gettext as _
 
-from moviesite.catalog.models import Film
-from moviesite.db.prepared import by_id
-from recommender.engine.data import UNSCORED, WISH
+from recommender.engine.data import LIKED_SCORE
 from recommender.engine.ranking import NO_FILM, Reason, explain
 from recommender.services.choices import FilmPick
 from recommender.services.marks import ABSENT, positions
+from recommender.services.ties import read_fans, read_labels
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext, histories_of, split_by_just_rated
+from recommender.services.wording import Cause, Choice, Chooser, read_names
 
-
-class Cause(NamedTuple):
-    reason: Reason
-    film_ids: list[int]  # the member's own marks that lifted the film most
+FAVOURITES_SEARCHED = 100
 
 
 def with_reasons(
-    users: Sequence[UserContext], lists: Sequence[list[FilmPick]], *, workers: int = 1
+    users: Sequence[UserContext], lists: Sequence[list[FilmPick]], *, workers: int = 1, varied: bool = True
 ) -> list[list[FilmPick]]:
-    """Give a reason to each pick that has none. That costs more than ranking, so pass only those that are shown."""
-    wanted = {
-        user.member_id: [pick.film.pk for pick in picks if not pick.reason]
-        for user, picks in zip(users, lists, strict=True)
+    """Give a reason to each pick that has none. That costs more than ranking, so pass only those that are shown.
+
+    Unless `varied`, a film gets its strongest reason, whatever is said above it.
+    """
+    unexplained = {
+        user.member_id: [pick for pick in picks if not pick.reason] for user, picks in zip(users, lists, strict=True)
     }
-    causes: dict[tuple[int, int], Cause] = {}
-    for group in split_by_just_rated([user for user in users if wanted[user.member_id]]):
-        causes |= find_causes(group, wanted, workers)
-    films = by_id(Film, {film_id for cause in causes.values() for film_id in cause.film_ids})
-
-    def explained(user: UserContext, pick: FilmPick) -> FilmPick:
-        reason, film_ids = causes[user.member_id, pick.film.pk]
-        because = [(films[film_id], user.scores[film_id]) for film_id in film_ids if film_id in films]
-        return FilmPick(pick.film, pick.predicted, reason_text(reason, because))
-
+    causes = {
+        (member_id, pick.film.pk): Cause(pick.standing, [])
+        for member_id, picks in unexplained.items()
+        for pick in picks
+        if pick.standing is not None
+    }
+    ranked = {pk: [pick.film.pk for pick in picks if pick.standing is None] for pk, picks in unexplained.items()}
+    for group in split_by_just_rated([user for user in users if ranked[user.member_id]]):
+        causes |= find_causes(group, ranked, workers)
+    wanted = {pk: [pick.film.pk for pick in picks] for pk, picks in unexplained.items()}
+    choices = choose_reasons(users, wanted, causes, varied=varied)
+    names = read_names(list(choices.values()))
     return [
-        [pick if pick.reason else explained(user, pick) for pick in picks]
+        [
+            pick if pick.reason else replace(pick, reason=choices[user.member_id, pick.film.pk].text(names))
+            for pick in picks
+        ]
         for user, picks in zip(users, lists, strict=True)
     ]
+
+
+def choose_reasons(
+    users: Sequence[UserContext], wanted: dict[int, list[int]], causes: dict[tuple[int, int], Cause], *, varied: bool
+) -> dict[tuple[int, int], Choice]:
+    """By member and film."""
+    liked = {user.member_id: favourites(user) for user in users if wanted[user.member_id]}
+    described = {pk for (_member_id, film_id), cause in causes.items() for pk in (film_id, *cause.film_ids)}
+    labels = read_labels(set().union(*liked.values()), described)
+    choices = {}
+    for user in users:
+        if film_ids := wanted[user.member_id]:
+            own = [(film_id, causes[user.member_id, film_id]) for film_id in film_ids]
+            leaned_on = [pk for _film_id, cause in own for pk in cause.film_ids if user.scores[pk] >= LIKED_SCORE]
+            sources = list(dict.fromkeys(liked[user.member_id] + leaned_on))
+            chooser = Chooser(user.scores, sources, labels, read_fans(user, film_ids), varied)
+            choices |= {(user.member_id, film_id): chooser.choose(film_id, cause) for film_id, cause in own}
+    return choices
+
+
+def favourites(user: UserContext) -> list[int]:
+    """The films that they liked, the best first, and among equals the latest."""
+    liked = user.marks.where(user.marks.scores >= LIKED_SCORE)
+    film_ids: list[int] = liked.films[np.lexsort((liked.moments, liked.scores))[::-1][:FAVOURITES_SEARCHED]].tolist()
+    return film_ids
 
 
 def find_causes(
@@ -64,31 +93,3 @@ def find_causes(
         for user, film_ids, kinds, row in zip(users, lists, reasons.kinds.tolist(), because, strict=True)
         for film_id, kind, named in zip(film_ids, kinds, row, strict=False)
     }
-
-
-def reason_text(reason: Reason, because: Sequence[tuple[Film, int]] = ()) -> str:
-    """`because` holds the member's own marks that lifted the film most, as films and scores."""
-    if reason == Reason.MARKS and because:
-        return because_of(because)
-    if reason == Reason.POPULAR_NOW:
-        return _("Popular here now")
-    if reason == Reason.WELL_LIKED:
-        return _("Well liked by those who have seen it")
-    if reason == Reason.NEW:
-        return _("Waiting for its first rating")
-    return _("Something different to try")
-
-
-def because_of(marks: Sequence[tuple[Film, int]]) -> str:
-    (film, score), *others = marks
-    words = {"film": film.title, "stars": f"{score / 2:g}"}
-    if score == WISH:
-        return _("Because you want to see %(film)s") % words
-    if score == UNSCORED:
-        return _("Because you watched %(film)s") % words
-    if others and others[0][1] > UNSCORED:
-        words |= {"other": others[0][0].title, "other_stars": f"{others[0][1] / 2:g}"}
-        if others[0][1] == score:
-            return _("Because you gave %(stars)s stars to %(film)s and %(other)s") % words
-        return _("Because you gave %(stars)s stars to %(film)s and %(other_stars)s to %(other)s") % words
-    return _("Because you gave %(stars)s stars to %(film)s") % words

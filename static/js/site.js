@@ -35,7 +35,7 @@ document.addEventListener("announce", ({ target, detail: { message, undo, url } 
 
 // The methods' tabs carry the filters, which change without a reload.
 document.addEventListener("htmx:replacedInHistory", () => {
-  for (const tab of document.querySelectorAll("form .tabs a")) {
+  for (const tab of document.querySelectorAll(".methods .tabs a, .to-default a")) {
     const query = new URLSearchParams(location.search);
     query.set("method", new URL(tab.href).searchParams.get("method") ?? "");
     tab.search = query;

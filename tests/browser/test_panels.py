@@ -225,6 +225,7 @@ def test_filters_apply_in_place_and_outlast_marks_and_tabs(visit, fan, club, che
     expect(page.locator(FILMS_PAGE)).to_have_attribute("data-live", re.compile(r"\?decade=1990&obscurity=1"))
     assert not loads
 
+    page.get_by_text("Compare with textbook methods").click()
     for tab in ("Pearson", "Cosine", "Item-based"):
         with page.expect_navigation():
             page.locator(".tabs").get_by_role("link", name=tab).click()

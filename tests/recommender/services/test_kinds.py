@@ -3,8 +3,9 @@ import pytest
 from moviesite.catalog.models import Film
 from moviesite.ratings.charts import top_films
 from moviesite.ratings.models import Renown
-from recommender.services.browsing import first_visit_films, similar_films
+from recommender.services.browsing import similar_films
 from recommender.services.choices import Filters
+from recommender.services.first_visit import first_visit_films
 from recommender.services.groups import films_for_group
 from recommender.services.methods import method_named
 from recommender.services.trained import current_model
@@ -44,7 +45,7 @@ def test_a_series_is_in_no_other_list_of_films(club, mei, omar):
     def lists():
         group = [pick.film_id for pick in films_for_group(mei, [omar], limit=50)]
         alike = similar_films(current_model(), club.crime[1], mei, limit=50)
-        return [group, alike, first_visit_films(current_model()), top_films()]
+        return [group, alike, list(first_visit_films(current_model())), top_films()]
 
     series = Film.objects.get(pk=min(set.intersection(*map(set, lists()))))
     make_series(series)
@@ -85,6 +86,6 @@ def test_a_site_without_ratings_goes_by_renown(mei, run, is_trained):
         precompute()
 
     assert suggested(mei) == [loved, famous, plain]
-    assert first_visit_films(current_model()) == [famous.pk, loved.pk, plain.pk]
+    assert list(first_visit_films(current_model())) == [famous.pk, loved.pk, plain.pk]
     rows = run("recommend", "mei", "--format", "csv").rows
     assert [list(row.items())[-1] for row in rows[:2]] == [("douban_id", "1291557"), ("douban_id", "")]

@@ -1,0 +1,90 @@
+"""What a person would recognise in a suggested film: facts that it shares with others, and members who loved it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Max, Min, Q, QuerySet, Value
+
+from moviesite.accounts.models import Follow, Member
+from moviesite.catalog.models import Film
+from moviesite.catalog.names import in_readers_language
+from moviesite.db.bulk import batches
+from moviesite.db.prepared import Prepared
+from moviesite.ratings.models import Mark
+from recommender.services.users import UserContext
+
+FIVE_STARS = 10
+FILMS_PER_QUERY = 1000
+
+
+class Fact(IntEnum):
+    SERIES = 0
+    DIRECTOR = 1
+    THEME = 2
+    GENRE = 3
+    COUNTRY = 4
+
+
+class Label(NamedTuple):
+    fact: int
+    pk: int
+    name_en: str
+    name_zh: str
+
+    @property
+    def name(self) -> str:
+        return in_readers_language(self.name_en, self.name_zh)
+
+
+class Fans(NamedTuple):
+    named_id: int
+    total: int
+
+
+Labels = defaultdict[int, set[Label]]  # by film id
+
+
+@Prepared
+def label_rows(film_ids: Any, described_ids: Any) -> QuerySet[Film, Any]:
+    def rows(fact: Fact, relation: str, ids: Any) -> QuerySet[Film, Any]:
+        films = Film.objects.filter(pk__in=ids, **{f"{relation}__isnull": False})
+        return films.values_list("pk", Value(fact.value), relation, f"{relation}__name_en", f"{relation}__name_zh")
+
+    return rows(Fact.SERIES, "series", film_ids).union(
+        rows(Fact.DIRECTOR, "directors", film_ids),
+        rows(Fact.THEME, "themes", film_ids),
+        rows(Fact.GENRE, "genres", described_ids),
+        rows(Fact.COUNTRY, "countries", described_ids),
+        all=True,
+    )
+
+
+def read_labels(film_ids: set[int], described_ids: set[int]) -> Labels:
+    """The series, directors and themes of both sets of films, and the genres and countries of the second."""
+    labels: Labels = defaultdict(set)
+    for batch in batches(film_ids | described_ids, FILMS_PER_QUERY):
+        for film_id, *label in label_rows.rows(batch, described_ids.intersection(batch)):
+            labels[film_id].add(Label(*label))
+    return labels
+
+
+@Prepared
+def five_star_counts(film_ids: Any, reader_id: Any, left_out: Any) -> QuerySet[Mark, Any]:
+    marks = Mark.objects.public().filter(film__in=film_ids, score=FIVE_STARS).exclude(member__in=left_out)
+    marks = marks.exclude(member__in=Member.objects.unmatchable().values("pk"))
+    followed = Q(member__in=Follow.objects.filter(member=reader_id).values("other"))
+    counts = marks.values("film").annotate(friend=Max("member", filter=followed), first=Min("member"), total=Count("*"))
+    return counts.values_list("film", "friend", "first", "total")
+
+
+def read_fans(user: UserContext, film_ids: Collection[int]) -> dict[int, Fans]:
+    """By film id, who gave it five stars in public. Someone whom the reader follows is named first."""
+    return {
+        film_id: Fans(friend or first, total)
+        for batch in batches(film_ids, FILMS_PER_QUERY)
+        for film_id, friend, first, total in five_star_counts.rows(
+            batch, user.member_id, {user.member_id, *user.blocked}
+        )
+    }
