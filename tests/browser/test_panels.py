@@ -225,6 +225,7 @@ def test_filters_apply_in_place_and_outlast_marks_and_tabs(visit, fan, club, che
     expect(page.locator(FILMS_PAGE)).to_have_attribute("data-live", re.compile(r"\?decade=1990&obscurity=1"))
     assert not loads
 
+    page.get_by_text("Compare with textbook methods").click()
     for tab in ("Pearson", "Cosine", "Item-based"):
         with page.expect_navigation():
             page.locator(".tabs").get_by_role("link", name=tab).click()
@@ -269,7 +270,7 @@ def test_watching_together_suggests_films_that_neither_has_seen(visit, fan, club
 
     page.get_by_label(friend.username).check()
 
-    expect(page.locator("#results .stars-by").first).to_contain_text(friend.username)
+    expect(page.locator("#results .reason").first).to_contain_text("大家都没看过")
     seen = {mark.film_id for member in (fan, friend) for mark in member.marks.all()}
     assert keys_in(page, "#results")[0] in ids(club.crime)
     assert seen.isdisjoint(keys_in(page, "#results"))

@@ -6,11 +6,13 @@ from typing import TypeVar
 from recommender.engine.ranking.histories import Films
 from recommender.engine.ranking.signals.activity import Activity
 from recommender.engine.ranking.signals.base import Feature, Signal, Training
+from recommender.engine.ranking.signals.club import Club
 from recommender.engine.ranking.signals.content import Content
 from recommender.engine.ranking.signals.cooccurrence import Cooccurrence
 from recommender.engine.ranking.signals.ease import Ease
 from recommender.engine.ranking.signals.fans import ClubFans
 from recommender.engine.ranking.signals.popularity import Popularity
+from recommender.engine.ranking.signals.renown import Renown
 from recommender.engine.ranking.statistics import FilmStatistics
 
 S = TypeVar("S", bound=Signal)
@@ -22,6 +24,8 @@ SIGNALS: list[type[Signal]] = [
     Content,
     Popularity,
     Activity,
+    Club,
+    Renown,
 ]
 
 
@@ -36,6 +40,14 @@ class FittedSignals:
     @property
     def film_count(self) -> int:
         return len(self.series)
+
+    @property
+    def club_share(self) -> float:
+        return sum(signal.share for signal in self.all if isinstance(signal, Club))
+
+    @property
+    def catalogue_trust(self) -> float:
+        return sum(signal.trust for signal in self.all if isinstance(signal, Renown))
 
     def get(self, kind: type[S]) -> S:
         return next(signal for signal in self.all if isinstance(signal, kind))
