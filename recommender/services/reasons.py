@@ -57,7 +57,7 @@ def choose_reasons(
     liked = {user.member_id: favourites(user) for user in users if wanted[user.member_id]}
     described = {pk for (_member_id, film_id), cause in causes.items() for pk in (film_id, *cause.film_ids)}
     labels = read_labels(set().union(*liked.values()), described)
-    choices = {}
+    choices: dict[tuple[int, int], Choice] = {}
     for user in users:
         if film_ids := wanted[user.member_id]:
             own = [(film_id, causes[user.member_id, film_id]) for film_id in film_ids]
