@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from django.db import models
 from django.db.models import Q, QuerySet
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext, pgettext
-from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
@@ -21,10 +19,9 @@ from recommender.engine.data import WISH, Marks
 from recommender.models import HiddenFilm
 from recommender.services.choices import ids_in
 from recommender.services.marks import ABSENT, Ids, in_columns, positions, read_marks
-from recommender.services.users import grouped, user_context
+from recommender.services.users import user_context
 
 MAX_PEOPLE = 200  # with the member who asks
-DECOY_SHARE = 0.05
 
 
 class Everyone(models.TextChoices):
@@ -112,6 +109,9 @@ def films_for_group(
     marks = Marks.stack(user.marks, read_marks(Mark.objects.public(), np.array(ids, np.int64)))
     readable = Mark.objects.filter(member__in=[member.pk, *ids]).visible_to(member)
     [again] = integer_columns(readable.watched().filter(wish_again=True).values_list("film"))
+    # "Not for me" is private and shows in the order, so only a friend's counts: following back is the consent.
+    friends = member.friends().filter(pk__in=ids).values("pk")
+    [hidden] = integer_columns(HiddenFilm.objects.filter(member__in=friends).values_list("film"))
 
     # A wish vouches for a title that might be a series, as it does on the member's own list.
     is_wished = np.isin(film_ids, np.concatenate([marks.films[marks.scores == WISH], again]))
@@ -127,30 +127,10 @@ def films_for_group(
         limit=limit,
         allowed=allowed,
         wishes_again=count_each(film_ids, again),
-        objections=masked_objections(ids, film_ids),
+        objections=count_each(film_ids, hidden),
     )
     rows = np.column_stack([film_ids[picks.films], picks.unseen, picks.wishing, picks.may_dislike]).tolist()
     return [GroupPick(film_id, len(marks), unseen, wishing, disliking) for film_id, unseen, wishing, disliking in rows]
-
-
-def masked_objections(member_ids: Sequence[int], film_ids: Ids) -> Ids:
-    """How many of these members have said "Not for me" of each film, or have it as a decoy.
-
-    This is randomised response: a film that sinks when someone joins the group may only be one of their decoys.
-    """
-    hidden = grouped(HiddenFilm.objects.filter(member__in=member_ids).values_list("member", "film"))
-    counts, last_id = np.zeros(len(film_ids), np.int64), int(film_ids.max(initial=0))
-    for member_id in member_ids:
-        is_objected = decoys_of(member_id, last_id)
-        is_objected[[film_id for film_id in hidden[member_id] if film_id <= last_id]] = True
-        counts += is_objected[film_ids]
-    return counts
-
-
-def decoys_of(member_id: int, last_film_id: int) -> NDArray[np.bool_]:
-    """By film id. They are secret and never change, so that asking again cannot average them away."""
-    seed = int.from_bytes(salted_hmac("group decoys", str(member_id), algorithm="sha256").digest(), "big")
-    return np.random.default_rng(seed).random(last_film_id + 1, np.float32) < DECOY_SHARE
 
 
 def count_each(film_ids: Ids, occurrences: Ids) -> Ids:

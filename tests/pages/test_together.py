@@ -1,6 +1,5 @@
 """Choosing for a group, on the page and in the API."""
 
-import numpy as np
 import pytest
 
 from moviesite.accounts.models import Member
@@ -14,11 +13,6 @@ from tests.api.conftest import Script, refusal
 PATH = "suggestions/group"
 
 
-@pytest.fixture
-def no_decoys(monkeypatch):
-    monkeypatch.setattr(groups, "DECOY_SHARE", 0)
-
-
 def picks(member, companions, **query):
     items = Script(member).items(PATH, member=[one.username for one in companions], limit=100, **query)
     return {item.pop("film")["id"]: item for item in items}
@@ -28,7 +22,7 @@ def newcomers(count):
     return [Member.objects.create_user(f"guest{number}") for number in range(count)]
 
 
-def test_wishes_lead_and_a_film_that_a_few_have_seen_says_so(club, mei, mei_client, no_decoys):
+def test_wishes_lead_and_a_film_that_a_few_have_seen_says_so(club, mei, mei_client):
     guests, film = newcomers(11), club.cartoons[0]
     for guest, score in zip(guests, (9, 8, 3), strict=False):
         rate_film(guest, film, score=score)
@@ -44,7 +38,7 @@ def test_wishes_lead_and_a_film_that_a_few_have_seen_says_so(club, mei, mei_clie
     assert reason in mei_client.get("/together/", {"names": "，".join(one.username for one in guests)}).text
 
 
-def test_everyones_wish_leads_even_against_their_taste(club, no_decoys):
+def test_everyones_wish_leads_even_against_their_taste(club):
     reader, *others = club.crime_fans[:4]
     film = Film.objects.filter(pk__in=[one.pk for one in club.cartoons]).exclude(marks__member__in=[reader, *others])[0]
     for member in (reader, *others):
@@ -73,8 +67,10 @@ def test_a_companions_private_marks_change_nothing(club, mei, omar):
     assert list(picks(mei, [omar]).items()) == before
 
 
-def test_a_companions_not_for_me_lowers_a_film_and_changes_no_number(club, mei, no_decoys):
+def test_a_friends_not_for_me_lowers_a_film_and_changes_no_number(club, mei):
     friend = club.crime_fans[0]
+    follow(mei, friend)
+    follow(friend, mei)
     before = picks(mei, [friend])
     first = next(iter(before))
 
@@ -85,24 +81,14 @@ def test_a_companions_not_for_me_lowers_a_film_and_changes_no_number(club, mei, 
     assert after == before
 
 
-def test_a_decoy_cannot_be_told_from_not_for_me(club, mei, omar, monkeypatch):
-    monkeypatch.setattr(groups, "DECOY_SHARE", 0.5)
-    before = list(picks(mei, [omar]).items())
-    decoys = groups.decoys_of(omar.pk, Film.objects.latest("pk").pk)
+def test_not_for_me_cannot_be_seen_by_someone_who_is_not_followed_back(club, mei):
+    stranger = club.crime_fans[0]
+    follow(mei, stranger)
+    before = list(picks(mei, [stranger]).items())
 
-    for film in Film.objects.filter(pk__in=np.flatnonzero(decoys).tolist()):
-        hide_film(omar, film)
+    hide_film(stranger, Film.objects.get(pk=before[0][0]))
 
-    assert omar.hidden_films.exists()
-    assert list(picks(mei, [omar]).items()) == before
-
-
-def test_decoys_are_each_members_own_and_outlast_a_growing_catalogue():
-    decoys = groups.decoys_of(1, 20_000)
-
-    assert decoys.mean() == pytest.approx(0.05, abs=0.01)
-    assert (groups.decoys_of(1, 500) == decoys[:501]).all()
-    assert (groups.decoys_of(2, 20_000) != decoys).any()
+    assert list(picks(mei, [stranger]).items()) == before
 
 
 def test_each_filter_holds(club, mei, omar, mei_client):
