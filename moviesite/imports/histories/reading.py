@@ -102,8 +102,8 @@ class Row(NamedTuple):
                 yield not_a_date(self.cells[name])
         if not film.year and cells.plain(self.cells["year"]) not in ("", "0"):
             yield _("“%(cell)s” is not a year.") % {"cell": brief(self.cells["year"])}
-        if lost := rating_of_wish(mark.status, self.cells["rating"]):
-            yield lost
+        if cause := rating_of_wish(mark.status, self.cells["rating"]):
+            yield cause
         if lost := set(tags).difference(mark.tags):
             message = _("A film keeps %(count)d tags of %(length)d characters. These were cut or dropped: %(tags)s")
             yield message % {"count": MAX_TAGS, "length": MAX_TAG_LENGTH, "tags": brief(", ".join(sorted(lost)))}
