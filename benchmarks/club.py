@@ -48,7 +48,8 @@ def load_club(folder, reference_folder=None):
     reference = marks.block(0, 0)
     if reference_folder:
         dataset = load_movielens(reference_folder)
-        same = {line["imdb_id"]: column_of[line["douban_id"]] for line in read_table(folder / "same-films.csv")}
+        links = [line for line in read_table(folder / "same-films.csv") if line["douban_id"] in column_of]
+        same = {line["imdb_id"]: column_of[line["douban_id"]] for line in links}
         for imdb_id, title, year in zip(dataset.imdb_ids, dataset.titles, dataset.training.facts.years, strict=True):
             if same.setdefault(imdb_id, len(films)) == len(films):
                 films.append({"title_zh": title, "year": year})
