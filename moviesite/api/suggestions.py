@@ -107,8 +107,8 @@ def suggest_films(request: TokenRequest, asked: Query[FilmChoice]) -> Page[Sugge
         films = briefs_by_id(request, [pick.film.pk for pick in shown])
         return [
             SuggestedFilm(film=films[pick.film.pk], predicted=pick.predicted, reason=pick.reason)
-            # A reason must not depend on where the pages break.
-            for pick in with_reasons([user], [shown], varied=False)[0]
+            # A reason depends on those above it, on earlier pages too.
+            for pick in with_reasons([user], [picks[: asked.offset] + shown])[0][asked.offset :]
             if pick.film.pk in films
         ]
 

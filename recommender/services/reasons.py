@@ -20,12 +20,9 @@ FAVOURITES_SEARCHED = 100
 
 
 def with_reasons(
-    users: Sequence[UserContext], lists: Sequence[list[FilmPick]], *, workers: int = 1, varied: bool = True
+    users: Sequence[UserContext], lists: Sequence[list[FilmPick]], *, workers: int = 1
 ) -> list[list[FilmPick]]:
-    """Give a reason to each pick that has none. That costs more than ranking, so pass only those that are shown.
-
-    Unless `varied`, a film gets its strongest reason, whatever is said above it.
-    """
+    """Give a reason to each pick that has none. That costs more than ranking, so pass only those that are shown."""
     unexplained = {
         user.member_id: [pick for pick in picks if not pick.reason] for user, picks in zip(users, lists, strict=True)
     }
@@ -39,7 +36,7 @@ def with_reasons(
     for group in split_by_just_rated([user for user in users if ranked[user.member_id]]):
         causes |= find_causes(group, ranked, workers)
     wanted = {pk: [pick.film.pk for pick in picks] for pk, picks in unexplained.items()}
-    choices = choose_reasons(users, wanted, causes, varied=varied)
+    choices = choose_reasons(users, wanted, causes)
     names = read_names(list(choices.values()))
     return [
         [
@@ -51,7 +48,7 @@ def with_reasons(
 
 
 def choose_reasons(
-    users: Sequence[UserContext], wanted: dict[int, list[int]], causes: dict[tuple[int, int], Cause], *, varied: bool
+    users: Sequence[UserContext], wanted: dict[int, list[int]], causes: dict[tuple[int, int], Cause]
 ) -> dict[tuple[int, int], Choice]:
     """By member and film."""
     liked = {user.member_id: favourites(user) for user in users if wanted[user.member_id]}
@@ -63,7 +60,7 @@ def choose_reasons(
             own = [(film_id, causes[user.member_id, film_id]) for film_id in film_ids]
             leaned_on = [pk for _film_id, cause in own for pk in cause.film_ids if user.scores[pk] >= LIKED_SCORE]
             sources = list(dict.fromkeys(liked[user.member_id] + leaned_on))
-            chooser = Chooser(user.scores, sources, labels, read_fans(user, film_ids), varied)
+            chooser = Chooser(user.scores, sources, labels, read_fans(user, film_ids))
             choices |= {(user.member_id, film_id): chooser.choose(film_id, cause) for film_id, cause in own}
     return choices
 

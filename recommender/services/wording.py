@@ -75,15 +75,13 @@ class Chooser:
     liked: list[int]
     labels: Labels
     fans: dict[int, Fans]
-    varied: bool
     used: Counter[object] = field(default_factory=Counter)
 
     def choose(self, film_id: int, cause: Cause) -> Choice:
         personal = [*self.ties(film_id, cause), *self.marks(film_id, cause)]
         options = [*(personal or self.general(film_id, cause.reason)), *self.loved_by(film_id)]
         best = max(options, key=self.merit)
-        if self.varied:
-            self.used.update([(Option, best.kind), *best.subjects])
+        self.used.update([(Option, best.kind), *best.subjects])
         return Choice(best, cause.reason, bool(personal))
 
     def merit(self, option: Option) -> float:

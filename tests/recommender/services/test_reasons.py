@@ -57,7 +57,7 @@ def test_a_mark_that_lifts_a_film_is_named_only_if_they_are_alike(mei, films, re
 
     def reason():
         causes = {(mei.pk, new.pk): Cause(Reason.MARKS, [seen.pk])}
-        [choice] = choose_reasons([user_context(mei)], {mei.pk: [new.pk]}, causes, varied=True).values()
+        [choice] = choose_reasons([user_context(mei)], {mei.pk: [new.pk]}, causes).values()
         return choice.text(read_names([choice]))
 
     ours, _theirs = (getattr(film, relation).create(name_en=film.title) for film in (seen, new))
