@@ -96,12 +96,12 @@ def test_panels_and_predictions_agree_with_the_command(club, fan, run, method):
     assert [match["member"]["username"] for match in matches] == [row["other"] for row in people]
 
 
-def test_only_the_page_that_is_asked_for_is_given_reasons(fan):
+def test_reasons_do_not_depend_on_paging_and_stop_at_the_end_of_the_page(fan):
     whole = fan.items("suggestions/films")
     with mock.patch.object(reasons, "explain", wraps=reasons.explain) as explain:
         assert fan.items("suggestions/films", offset=4, limit=3) == whole[4:7]
 
-    assert explain.call_args.args[2].shape == (1, 3)
+    assert explain.call_args.args[2].shape == (1, 7)
 
 
 def test_panels_keep_to_filters_and_blocks(club, fan):
