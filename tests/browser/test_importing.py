@@ -47,6 +47,8 @@ def test_a_sample_gives_its_expected_result(visit, mei, name):
     submit(page, SAMPLES / name)
     if name == "neodb-export.zip":
         page.get_by_role("radio", name="Import everything as private").check()
+    elif name == "db-movie-20240315.csv":
+        page.get_by_role("radio", name="Import everything as public").check()
     expect(page.locator(".outcomes :is(.skipped, .failed) dd")).to_have_text([str(skipped), str(failed)])
     assert not mei.marks.exists()
     confirm(page)

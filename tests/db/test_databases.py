@@ -10,12 +10,13 @@ from django.db import connection, transaction
 from django.db.models import Avg, Count, Sum
 
 from moviesite.accounts.models import Member
-from moviesite.catalog.models import Film
+from moviesite.catalog.models import Authority, Film
 from moviesite.imports.films import store_films
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.ratings.bulk import WATCHED, IncomingMark, store_marks
 from moviesite.ratings.models import FilmScore, Mark, SiteTotal
 from moviesite.ratings.services import rate_film, remove_mark
+from moviesite.sources.loading import load_films
 from tests.conftest import add_films, signed_in
 
 PATIENCE = 60  # seconds, which only a failing test uses up
@@ -123,3 +124,14 @@ def test_an_address_that_no_row_can_have_is_not_found(admin_client, mei, path):
 def test_text_with_a_nul_matches_nothing_and_the_transaction_goes_on(mei):
     assert not Member.objects.filter(username="mei\0").exists()
     assert Member.objects.get(username__in=["\0", "mei"]) == mei
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite plans without statistics")
+def test_the_planner_learns_of_films_as_they_are_loaded(db):
+    with connection.cursor() as cursor:
+        cursor.execute("TRUNCATE catalog_film CASCADE; ANALYZE catalog_film")
+
+        load_films([FilmRow(Name(f"Film {year}", ""), year) for year in range(1950, 2000)], Authority.BUILT_IN)
+
+        cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'catalog_film'")
+        assert cursor.fetchone() == (50,)

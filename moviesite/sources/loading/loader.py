@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from moviesite.catalog.models import Authority, Film, LoadedRow
 from moviesite.catalog.provenance import FACTS, Facts
 from moviesite.db.bulk import batches, collector_paused, insert_rows
+from moviesite.db.statistics import refresh_statistics
 from moviesite.imports.films import title_of
 from moviesite.imports.labels import Labeller
 from moviesite.imports.members.records import digest
@@ -79,12 +80,14 @@ class Loader:
         # Last, so that no row takes a film from the one that surely names it.
         for batch in batches(unsure, ROWS_PER_BATCH):
             self.load_batch(batch, loaded, take_likely=True)
+        refresh_statistics("catalog")
         return loaded
 
     @collector_paused()
     def load_batch(self, batch: Sequence[FilmRow], loaded: Loaded, *, take_likely: bool) -> list[FilmRow]:
         """Return the rows that must wait for likely matches to be taken."""
         rows = {row_key(row): row for row in batch}
+        refresh_statistics("catalog")
         with transaction.atomic():
             found = LoadedRow.objects.exclude(film=None).filter(key__in=rows).values_list("key", "film", "digest")
             earlier = {key: film_id for key, film_id, _digest in found}
