@@ -91,6 +91,10 @@ def test_not_for_me_cannot_be_seen_by_someone_who_is_not_followed_back(club, mei
     assert list(picks(mei, [stranger]).items()) == before
 
 
+def test_a_group_of_one_gets_films(club, mei):
+    assert picks(mei, [])
+
+
 def test_each_filter_holds(club, mei, omar, mei_client):
     film, theme = club.crime[3], Theme.objects.create(name_en="Heists")
     film.themes.add(theme)
