@@ -59,6 +59,8 @@ INSTALLED_APPS = [
     "moviesite.merging",
     "moviesite.imports",
     "moviesite.exports",
+    "moviesite.conversation",
+    "moviesite.screenings",
     "recommender",
     "moviesite.ratings",
     "moviesite.catalog",

@@ -1,0 +1,1 @@
+"""Replies, and the notifications that bring members back."""

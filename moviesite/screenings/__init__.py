@@ -1,0 +1,1 @@
+"""A club's evenings: who is coming, the vote on the film, and what the room thought."""
