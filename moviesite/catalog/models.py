@@ -30,6 +30,9 @@ class FilmQuerySet(models.QuerySet["Film"]):
     def unlisted(self) -> Self:
         return self.filter(listed=False)
 
+    def in_library(self) -> Self:
+        return self.filter(pk__in=Holding.objects.values("film"))
+
     def visible_to(self, viewer: Viewer) -> Self:
         """An unlisted film exists only for the members who use it, or whose import added it."""
         return self.open_to(viewer.pk)
@@ -268,6 +271,21 @@ class LoadedRow(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class Holding(models.Model):
+    """A copy of a film in the club's library. A film may have several."""
+
+    film = models.ForeignKey(Film, models.CASCADE, related_name="holdings")
+    key = models.CharField(max_length=64, unique=True)  # the media server's id for the copy
+    play_url = models.TextField()  # for members only
+
+    def __str__(self) -> str:
+        return str(self.film)
+
+    @classmethod
+    def library_exists(cls) -> bool:
+        return cls.objects.exists()
 
 
 class Flag(models.Model):

@@ -8,7 +8,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from moviesite.catalog.facts import in_given_order
-from moviesite.catalog.models import Addition, Alias, Authority, Film, Flag, LoadedRow, MergedFilm, OutsideId
+from moviesite.catalog.models import Addition, Alias, Authority, Film, Flag, Holding, LoadedRow, MergedFilm, OutsideId
 from moviesite.catalog.names import fold
 from moviesite.catalog.posters.storage import hand_over_upload, point
 from moviesite.catalog.provenance import (
@@ -185,5 +185,5 @@ STEPS: dict[str, Callable[[Film, Film], None]] = {
     "catalog.LoadedRow": move_loaded_rows,
     "catalog.Flag": move_flags,
     "ratings.ReferenceScore": move_reference_score,
-    **{model._meta.label: partial(move, model) for model in (ImportedRow, OutsideId, Addition, MergedFilm)},
+    **{model._meta.label: partial(move, model) for model in (ImportedRow, OutsideId, Addition, MergedFilm, Holding)},
 }
