@@ -69,6 +69,8 @@ class Member(AbstractUser):
     last_name = None  # type: ignore[assignment]
     display_name = models.CharField(_("display name"), max_length=40, blank=True, validators=[validate_one_line])
     bio = models.TextField(_("about you"), max_length=1000, blank=True)
+    # Names the picture's files. Only `avatars` changes it.
+    avatar = models.CharField(max_length=24, blank=True, default="", db_default="", editable=False)
     origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.JOINED)
     language = models.CharField(_("language"), max_length=10, blank=True)
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)

@@ -1,5 +1,6 @@
 """Everything that a member has made, as JSON values, in a fixed number of queries."""
 
+import base64
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,7 @@ from typing import Any
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from moviesite.accounts.avatars import AVATARS, LARGE
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Alias, OutsideId, Source
 from moviesite.exports.layout import FORMAT, VERSION
@@ -35,12 +37,14 @@ def everything(member: Member) -> Record:
             "username": member.username,
             "display_name": member.display_name,
             "bio": member.bio,
+            "avatar": avatar_text(member),
             "email": member.email,
             "joined": timestamp(member.date_joined),
         },
         "settings": {name: getattr(member, name) for name in SETTINGS},
         "marks": mark_records(member.marks.all(), films),
         "lists": list_records(member, films),
+        "favourites": [film for film, _ in films.of(member.favourites.visible_to(member))],
         "hidden_films": [film for film, _ in films.of(member.hidden_films.order_by("pk"))],
         "added_films": [
             film for film, _ in films.of(Addition.objects.filter(member=member, film__isnull=False).order_by("pk"))
@@ -54,6 +58,14 @@ def everything(member: Member) -> Record:
             for about, reason, note, created in reports
         ],
     }
+
+
+def avatar_text(member: Member) -> str | None:
+    """The WebP file, in Base64."""
+    try:
+        return base64.b64encode(AVATARS.file_of(member.avatar, LARGE).read_bytes()).decode() if member.avatar else None
+    except FileNotFoundError:
+        return None
 
 
 class Films:

@@ -11,7 +11,7 @@ from PIL import Image
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Film, Genre, Person
 from moviesite.catalog.posters.pictures import WIDTHS, make_picture
-from moviesite.catalog.posters.storage import FROM_TMDB, UPLOADED, file_of, set_poster
+from moviesite.catalog.posters.storage import FROM_TMDB, POSTERS, UPLOADED, set_poster
 from moviesite.catalog.provenance import COLUMNS, RELATIONS
 from moviesite.catalog.search import search_films
 from moviesite.core.errors import InputError
@@ -193,7 +193,7 @@ def test_the_better_poster_stays_with_its_files(kept, gone, sources, winner, dja
         merge_films(kept, gone)
 
     assert Film.objects.get().poster == names[winner]
-    assert [file_of(name, min(WIDTHS)).exists() for name in names] == [winner == 0, winner == 1]
+    assert [POSTERS.file_of(name, min(WIDTHS)).exists() for name in names] == [winner == 0, winner == 1]
 
 
 def test_every_old_address_leads_through_a_chain_of_merges(kept, gone, film, mei_client):

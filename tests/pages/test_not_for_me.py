@@ -17,6 +17,7 @@ METHODS = ["auto", "pearson", "cosine", "item"]
 # Pages that answer a question, or show what members did. Any other page, and any new one, counts as offering films.
 LOOK_UPS = {"films", "search", "search_suggestions", "top_250", "weekly_chart", "person", "list", "lists"}
 RECORDS = {"member", "watched", "wishes", "diary", "member_reviews", "member_lists", "member_charts", "hidden_films"}
+RECORDS |= {"edit_favourites", "members", "club_feed", "member_year", "club_year", "wishers"}
 
 
 def films_in(text):

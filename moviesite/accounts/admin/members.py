@@ -14,8 +14,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from moviesite.accounts.avatars import SMALL, avatar_url, remove_avatar
 from moviesite.accounts.deletion import delete_members
 from moviesite.accounts.emails import drop_other_addresses
 from moviesite.accounts.models import Member
@@ -39,6 +41,8 @@ class GuardedGroupAdmin(GroupAdmin):
 
 
 class MemberForm(UserChangeForm[Member]):
+    remove_picture = forms.BooleanField(label=_("Remove the picture"), required=False)
+
     class Meta:
         # Django's own field for usernames would rewrite one that has full-width letters.
         field_classes = {"username": forms.CharField, "bio": LinesField}
@@ -51,9 +55,10 @@ class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], HideRelatedMi
     list_filter = ["origin", "is_active", "is_staff"]
     search_fields = ["username", "display_name", "email"]
     actions = ["issue_reset_links"]
-    readonly_fields = ["origin", "opted_out", "last_login", "date_joined"]
+    readonly_fields = ["picture", "origin", "opted_out", "last_login", "date_joined"]
     fieldsets = [
-        (None, {"fields": ["username", "password", "display_name", "bio", "email", *readonly_fields]}),
+        (None, {"fields": ["username", "password", "display_name", "bio", "email", *readonly_fields[1:]]}),
+        (_("Picture"), {"fields": ["picture", "remove_picture"]}),
         (_("Permissions"), {"fields": ["is_active", *POWERS]}),
     ]
 
@@ -80,6 +85,12 @@ class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], HideRelatedMi
         super().save_model(request, obj, form, change)
         if "email" in form.changed_data:
             drop_other_addresses(obj)
+        if form.cleaned_data.get("remove_picture"):
+            remove_avatar(obj)
+
+    @admin.display(description=_("Picture"))
+    def picture(self, member: Member) -> str:
+        return format_html('<img src="{}" alt="">', avatar_url(member, SMALL)) if member.avatar else "-"
 
     def delete_model(self, request: HttpRequest, obj: Member) -> None:
         delete_members(Member.objects.filter(pk=obj.pk))

@@ -3,9 +3,10 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.catalog.models import Film
-from moviesite.catalog.posters.pictures import LIMITS, Picture, make_picture
+from moviesite.catalog.posters.pictures import make_picture
 from moviesite.catalog.posters.storage import set_poster
 from moviesite.core.errors import InputError
+from moviesite.files.pictures import LIMITS, Picture
 
 ADVICE = _(
     "JPEG, PNG, WebP, AVIF, GIF, BMP or TIFF, up to {megabytes} MB and {megapixels} million pixels. "

@@ -7,7 +7,6 @@ takes no query, and it is never used for another picture.
 import secrets
 import time
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -16,20 +15,14 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
 from moviesite.catalog.models import Film
-from moviesite.catalog.posters.pictures import WIDTHS, Picture
+from moviesite.catalog.posters.pictures import WIDTHS
+from moviesite.files.picture_folder import YEAR, PictureFolder
+from moviesite.files.pictures import Picture
 
 UPLOADED, FROM_TMDB = "upload-", "tmdb-"
 NAME_PATTERN = f"(?:{UPLOADED}|{FROM_TMDB})[0-9]{{10}}-[0-9a-f]{{12}}"
 TMDB_LIFETIME = timedelta(days=180)
-YEAR, HOUR = 365 * 86_400, 3600
-
-
-def folder() -> Path:
-    return Path(settings.DATA_DIR, "posters")
-
-
-def file_of(name: str, width: int) -> Path:
-    return folder() / f"{name}-{width}.webp"
+POSTERS = PictureFolder("posters", WIDTHS)
 
 
 def seconds_left(name: str) -> int:
@@ -47,11 +40,9 @@ def set_poster(film: Film, picture: Picture | None, source: str = UPLOADED) -> N
     if old is None or (source == FROM_TMDB and old.startswith(UPLOADED)):
         return
     name = f"{source}{int(time.time())}-{secrets.token_hex(6)}" if picture else ""
-    folder().mkdir(exist_ok=True)
-    for width, content in (picture or {}).items():
-        file_of(name, width).write_bytes(content)
+    POSTERS.write(name, picture or {})
     point(film, name)
-    discard(old)
+    POSTERS.discard(old)
 
 
 @transaction.atomic
@@ -73,23 +64,10 @@ def point(film: Film, name: str) -> None:
     Film.objects.filter(pk=film.pk).update(poster=name)
 
 
-def discard(name: str) -> None:
-    def delete_files() -> None:
-        for width in WIDTHS:
-            file_of(name, width).unlink(missing_ok=True)
-
-    if name:
-        transaction.on_commit(delete_files)
-
-
 def sweep() -> None:
-    """Delete what a crash or a rollback left behind. A new file may belong to a transaction that is still open."""
-    in_use = set(Film.objects.exclude(poster="").values_list("poster", flat=True))
-    for file in folder().glob("*.webp"):
-        if file.name.rpartition("-")[0] not in in_use and file.stat().st_mtime < time.time() - HOUR:
-            file.unlink(missing_ok=True)
+    POSTERS.sweep(set(Film.objects.exclude(poster="").values_list("poster", flat=True)))
 
 
 @receiver(post_delete, sender=Film)
 def discard_with_film(instance: Film, **kwargs: Any) -> None:
-    discard(instance.poster)
+    POSTERS.discard(instance.poster)

@@ -9,15 +9,16 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.db import models
 
-from moviesite.catalog.posters import storage as posters
-from moviesite.catalog.posters.pictures import WIDTHS
+from moviesite.accounts.avatars import AVATARS
+from moviesite.catalog.posters.storage import POSTERS
 from moviesite.operations.backup.schema import columns_of, tables_of
 from recommender.engine.data import Marks
 
 SECRET_KEY = "secret_key"
 # Never take a name out: older backups hold it.
 SINGLE_FILES = (SECRET_KEY, "tmdb-logo.svg", "tmdb-logo.png")
-FOLDERS = ("posters", "reference", "uploads")
+FOLDERS = ("avatars", "posters", "reference", "uploads")
+PICTURES = {("accounts.Member", "avatar"): AVATARS, ("catalog.Film", "poster"): POSTERS}
 
 
 def in_data_folder(name: str = "") -> Path:
@@ -44,9 +45,9 @@ def files_named_by_rows(registry: Apps) -> Iterator[str]:
             values = model._base_manager.values_list(field.name, flat=True)
             if isinstance(field, models.FileField):
                 yield from (f"uploads/{name}" for name in values if name)
-            elif (model._meta.label, column) == ("catalog.Film", "poster"):
-                names = values.exclude(poster="")
-                yield from (f"posters/{posters.file_of(name, width).name}" for name in names for width in WIDTHS)
+            elif folder := PICTURES.get((model._meta.label, column)):
+                names = values.exclude(**{column: ""})
+                yield from (f"{folder.name}/{file.name}" for name in names for file in folder.files_of(name))
             elif (model._meta.label, column) == ("recommender.ReferenceSet", "digest"):
                 parts = ["manifest.json", *(f"{array.name}.npy" for array in fields(Marks))]
                 yield from (f"reference/{digest}/{part}" for digest in values for part in parts)

@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 
 from moviesite.accounts import site_name as naming
+from moviesite.accounts.avatars import LARGE, SMALL, avatar_url
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.catalog.names import is_chinese
@@ -103,7 +104,11 @@ def poster(film: Film) -> SafeString:
 
 
 @register.filter
-def avatar(member: Member) -> SafeString:
+def avatar(member: Member, size: str = "small") -> SafeString:
+    """The picture, or else an initial. The name is beside it, so a screen reader skips it."""
+    if member.avatar:
+        url = avatar_url(member, LARGE if size == "large" else SMALL)
+        return format_html('<img class="avatar" src="{}" width="40" height="40" loading="lazy" alt="">', url)
     name = str(member)
     return format_html(
         '<span class="avatar hue{}" data-initial="{}" aria-hidden="true"></span>',

@@ -19,6 +19,7 @@ from moviesite.pages.navigation import page_of
 from moviesite.pages.views.comparison import match_card
 from moviesite.pages.views.relations import member_or_404, relation_between
 from moviesite.ratings.diary import Diary
+from moviesite.ratings.favourites import favourites_of, hidden_from_others
 from moviesite.ratings.history import History, Selection
 from moviesite.ratings.lists import MAX_LISTS, summaries
 from moviesite.ratings.models import Mark
@@ -61,9 +62,11 @@ def profile(request: SiteRequest, member: Member, history: History) -> Tab:
         for status in (Mark.Status.WATCHED, Mark.Status.WISH)
     )
     cards = plain_cards(viewer, [*watched, *wished])
-    followed = follows_of(member, viewer)
+    followed, favourites = follows_of(member, viewer), favourites_of(member, viewer)
     return "pages/member.html", {
         "match": match_card(request, member),
+        "favourites": favourites,
+        "hidden_favourites": hidden_from_others(member) if favourites and member == viewer else (),
         "watched": cards[: len(watched)],
         "wished": cards[len(watched) :],
         "reviewed": review_cards(viewer, history, history.reviews[:REVIEWS_ON_PROFILE]),

@@ -4,14 +4,22 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotFound
 from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_safe
 
-from moviesite.catalog.posters.storage import HOUR, file_of, seconds_left
+from moviesite.accounts.avatars import AVATARS
+from moviesite.catalog.posters.storage import POSTERS, seconds_left
+from moviesite.files.picture_folder import HOUR, YEAR
 from moviesite.sources.tmdb.display import LOGO_TYPES, logo_file
 
 
 @require_safe
 def poster(request: HttpRequest, name: str, width: str) -> HttpResponse:
-    seconds = seconds_left(name)
-    return image(request, file_of(name, int(width)), "image/webp", seconds) if seconds else HttpResponseNotFound()
+    if seconds := seconds_left(name):
+        return image(request, POSTERS.file_of(name, int(width)), "image/webp", seconds)
+    return HttpResponseNotFound()
+
+
+@require_safe
+def avatar(request: HttpRequest, avatar: str, width: str) -> HttpResponse:
+    return image(request, AVATARS.file_of(avatar, int(width)), "image/webp", YEAR)
 
 
 @require_safe

@@ -8,6 +8,7 @@ from moviesite.ratings.models.derived import (
     SiteTotal,
     best_known_first,
 )
+from moviesite.ratings.models.favourites import MAX_FAVOURITES, Favourite
 from moviesite.ratings.models.lists import FilmList, ListEntry
 from moviesite.ratings.models.marks import MAX_TAG_LENGTH, SCORES, BurstRating, Mark, Tag, Viewing
 from moviesite.ratings.models.reports import Report
@@ -15,12 +16,14 @@ from moviesite.ratings.models.reviews import MAX_REVIEW_LENGTH, Review, Vote
 from moviesite.ratings.models.undo import Undo
 
 __all__ = [
+    "MAX_FAVOURITES",
     "MAX_REVIEW_LENGTH",
     "MAX_TAG_LENGTH",
     "RATINGS_FOR_A_SCORE",
     "SCORES",
     "BurstRating",
     "ChangeCounter",
+    "Favourite",
     "FilmList",
     "FilmScore",
     "GenreScore",

@@ -92,6 +92,11 @@ class Mark(models.Model):
             models.Index(fields=["film", "private"], condition=Q(wish_again=True), name="rewatch_wishes_by_film"),
             models.Index(fields=["film", "moment", "private", "score", "member"], name="marks_by_film_and_moment"),
             models.Index(fields=["member", "announced", "moment"], condition=Q(private=False), name="marks_for_feeds"),
+            models.Index(
+                fields=["announced", "member"],
+                condition=Q(private=False, announced__isnull=False),
+                name="marks_for_the_club_feed",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import httpx
 from django.conf import settings
 
-from moviesite.catalog.posters.pictures import Picture, make_picture
+from moviesite.catalog.posters.pictures import make_picture
 from moviesite.core.errors import InputError
+from moviesite.files.pictures import Picture
 from moviesite.sources.retry_after import seconds_in
 from moviesite.sources.tmdb.models import Problem
 

@@ -10,7 +10,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from moviesite.catalog.models import Film, OutsideId
-from moviesite.catalog.posters.storage import FROM_TMDB, TMDB_LIFETIME, discard, folder
+from moviesite.catalog.posters.storage import FROM_TMDB, POSTERS, TMDB_LIFETIME
 from moviesite.db.bulk import batches
 from moviesite.sources.tmdb.models import ID_SOURCES, Fetcher, Lookup
 
@@ -28,7 +28,7 @@ def purge() -> None:
     drop_posters(Film.objects.all())
     Lookup.objects.all().delete()
     Fetcher.objects.all().delete()
-    for stray in folder().glob(f"{FROM_TMDB}*"):
+    for stray in POSTERS.path().glob(f"{FROM_TMDB}*"):
         stray.unlink(missing_ok=True)
 
 
@@ -37,7 +37,7 @@ def drop_posters(films: QuerySet[Film]) -> None:
     for batch in batches(list(films.values_list("pk", flat=True)), 1000):
         with transaction.atomic():
             for name in films.filter(pk__in=batch).values_list("poster", flat=True):
-                discard(name)
+                POSTERS.discard(name)
             films.filter(pk__in=batch).update(poster="")
 
 

@@ -3,7 +3,7 @@ from io import BytesIO
 from PIL import Image
 
 from moviesite.catalog.posters.pictures import WIDTHS
-from moviesite.catalog.posters.storage import folder, set_poster
+from moviesite.catalog.posters.storage import POSTERS, set_poster
 
 
 def saved(image, kind="PNG", **options):
@@ -21,4 +21,4 @@ def upload(film):
 
 
 def names_on_disk():
-    return {file.name.rpartition("-")[0] for file in folder().glob("*")}
+    return {file.name.rpartition("-")[0] for file in POSTERS.path().glob("*")}

@@ -4,9 +4,10 @@ from io import BytesIO
 import pytest
 from PIL import ExifTags, Image, ImageCms
 
-from moviesite.catalog.posters import pictures
-from moviesite.catalog.posters.pictures import FORMATS, MOST_BYTES, WIDTHS, make_picture
+from moviesite.catalog.posters.pictures import WIDTHS, make_picture
 from moviesite.core.errors import InputError
+from moviesite.files import pictures
+from moviesite.files.pictures import FORMATS, MOST_BYTES
 from tests.catalog.posters.images import plain, saved
 
 RED, BLUE, WHITE, GREY = (pytest.approx(rgb, abs=8) for rgb in ((255, 0, 0), (0, 0, 255), (255,) * 3, (128,) * 3))

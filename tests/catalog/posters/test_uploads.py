@@ -9,7 +9,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.accounts.models import AccessPolicy
 from moviesite.catalog.models import Film
-from moviesite.catalog.posters.storage import file_of, folder, hand_over_upload, sweep
+from moviesite.catalog.posters.storage import POSTERS, hand_over_upload, sweep
 from tests.catalog.posters.images import names_on_disk, plain, upload
 from tests.catalog.test_admin import INLINES
 
@@ -101,9 +101,9 @@ def test_a_film_that_takes_in_another_gains_its_upload_only_if_it_has_none(film,
 
 def test_the_sweep_takes_only_old_files_that_no_film_names(film):
     upload(film)
-    file_of("stray", 90).touch()
-    for file in folder().iterdir():
+    POSTERS.file_of("stray", 90).touch()
+    for file in POSTERS.path().iterdir():
         os.utime(file, (0, 0))
-    file_of("uncommitted", 90).touch()
+    POSTERS.file_of("uncommitted", 90).touch()
     sweep()
     assert names_on_disk() == {film.poster, "uncommitted"}

@@ -11,7 +11,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.posters.pictures import WIDTHS
-from moviesite.catalog.posters.storage import file_of, set_poster
+from moviesite.catalog.posters.storage import POSTERS, set_poster
 from moviesite.operations.backup import archive, rows
 from moviesite.ratings.services import rate_film
 from tests.operations.backup.sites import entries_of, every_row, on_sqlite, rows_in
@@ -58,7 +58,7 @@ def test_a_poster_replaced_during_a_backup_is_in_it_with_its_row(backup, run, fi
 
 
 def test_a_file_that_the_site_has_lost_is_named_and_stops_nothing(backup, run, film):
-    (lost := file_of(film.poster, WIDTHS[0])).unlink()
+    (lost := POSTERS.file_of(film.poster, WIDTHS[0])).unlink()
 
     assert lost.name in run("backup", backup).err
 

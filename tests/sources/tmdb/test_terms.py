@@ -8,7 +8,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.catalog.models import Film
 from moviesite.catalog.posters.pictures import WIDTHS
-from moviesite.catalog.posters.storage import file_of
+from moviesite.catalog.posters.storage import POSTERS
 from moviesite.catalog.search import search_films
 from moviesite.sources.tmdb.fetching import due_films, fetch_slice
 from moviesite.sources.tmdb.models import Lookup
@@ -32,7 +32,7 @@ def make_older(film, days):
     Lookup.objects.update(fetched=timezone.now() - age, due=lookup.due - age)
     name = f"tmdb-{int(time.time()) - days * DAY}-{'0' * 12}"
     for width in WIDTHS:
-        file_of(film.poster, width).rename(file_of(name, width))
+        POSTERS.file_of(film.poster, width).rename(POSTERS.file_of(name, width))
     Film.objects.update(poster=name)
     film.refresh_from_db()
 
