@@ -18,7 +18,7 @@ from moviesite.ratings.models import FilmList, FilmScore
 from recommender.engine.classic import Method
 
 SKIPPED = {
-    "an image file": "poster tmdb_logo",
+    "an image file": "avatar poster tmdb_logo",
     "only on a site with no admin": "first_admin",
     "needs the id in an earlier reply": "/api/v1/marks/{film_id}/reviews/{review_id}",
     "waits for Wikidata": "look_further add_found_film",
@@ -32,7 +32,7 @@ FOR_VISITORS = "account_login account_signup account_reset_password"
 FOR_EVERYONE = "home films top_250 weekly_chart lists api_docs"
 FOR_MEMBERS = """films_for_you people_for_you first_visit feed new_list add_film settings blocked_members
     dismissed_people hidden_films delete_account export imports tokens account_email account_change_password
-    account_logout"""
+    edit_avatar edit_favourites account_logout"""
 MEMBER_TABS = "member watched wishes diary member_reviews member_lists member_charts follows followers"
 PANELS = ["films_panel", "people_panel"]
 ADMIN_QUERIES = {

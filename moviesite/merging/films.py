@@ -26,7 +26,7 @@ from moviesite.core.errors import InputError
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow
 from moviesite.merging.marks import merge_marks, merge_undos
 from moviesite.merging.records import follow_list
-from moviesite.ratings.models import ListEntry, ReferenceScore, Review
+from moviesite.ratings.models import Favourite, ListEntry, ReferenceScore, Review
 from moviesite.ratings.scores import recount_scores
 from recommender.models import HiddenFilm
 from recommender.services.reference import summarise_reference_sets
@@ -139,6 +139,15 @@ def merge_hidden(kept: Film, gone: Film) -> None:
     HiddenFilm.objects.filter(film=gone).exclude(member__in=already).update(film=kept)
 
 
+def merge_favourites(kept: Film, gone: Film) -> None:
+    """A member who chose both keeps the earlier place."""
+    for favourite in Favourite.objects.filter(film=gone):
+        both = Favourite.objects.filter(member=favourite.member_id, film__in=[kept, gone])
+        for later in both[1:]:
+            later.delete()
+    move(Favourite, kept, gone)
+
+
 def merge_entries(kept: Film, gone: Film) -> None:
     """A list that holds both keeps the higher place and both notes. Its `updated` stays: its owner did nothing."""
     with_both = ListEntry.objects.filter(film=gone, film_list__entries__film=kept).values("film_list")
@@ -180,6 +189,7 @@ STEPS: dict[str, Callable[[Film, Film], None]] = {
     "ratings.Mark": merge_marks,
     "ratings.Review": partial(move, Review),
     "ratings.ListEntry": merge_entries,
+    "ratings.Favourite": merge_favourites,
     "recommender.HiddenFilm": merge_hidden,
     "imports.AddedFilm": disown,
     "catalog.LoadedRow": move_loaded_rows,

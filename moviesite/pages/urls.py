@@ -1,5 +1,6 @@
 from django.urls import path, re_path
 
+from moviesite.accounts.avatars import NAME_PATTERN as AVATAR
 from moviesite.catalog.posters.storage import NAME_PATTERN
 from moviesite.pages.views import (
     add_film,
@@ -26,6 +27,7 @@ from moviesite.pages.views import (
     reviews,
     search,
     settings,
+    showcase,
     suggestions,
     together,
     tokens,
@@ -81,6 +83,8 @@ urlpatterns = [
     path("members/<str:username>/relation/", relations.relate, name="relate"),
     path("members/<str:username>/report/", reports.report, name="report"),
     path("settings/", settings.settings_page, name="settings"),
+    path("settings/picture/", showcase.edit_avatar, name="edit_avatar"),
+    path("settings/favourites/", showcase.edit_favourites, name="edit_favourites"),
     path("settings/blocked/", settings.blocked_members, name="blocked_members"),
     path("settings/dismissed/", settings.dismissed_people, name="dismissed_people"),
     path("settings/hidden/", settings.hidden_films, name="hidden_films"),
@@ -95,5 +99,6 @@ urlpatterns = [
     path("settings/export/", exports.export, name="export"),
     # Posters
     re_path(rf"^posters/(?P<name>{NAME_PATTERN})-(?P<width>[0-9]{{2,3}})\.webp\Z", posters.poster, name="poster"),
+    re_path(rf"^avatars/(?P<avatar>{AVATAR})-(?P<width>[0-9]{{2,3}})\.webp\Z", posters.avatar, name="avatar"),
     path("posters/tmdb-logo", posters.tmdb_logo, name="tmdb_logo"),
 ]

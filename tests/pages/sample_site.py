@@ -11,6 +11,7 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 from PIL import Image
 
+from moviesite.accounts.avatars import set_avatar
 from moviesite.accounts.models import AccessPolicy, Invitation, Member
 from moviesite.accounts.services import block, follow
 from moviesite.catalog.models import Addition, Film, Flag, MergedFilm, Series, Theme
@@ -22,6 +23,7 @@ from moviesite.imports.models import HistoryImport, Upload
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.imports.tasks import run_import, run_upload
 from moviesite.ratings import lists
+from moviesite.ratings.favourites import add_favourite
 from moviesite.ratings.models import FilmList, Mark, Report, Review
 from moviesite.ratings.moderation import copy_subject
 from moviesite.ratings.reviews import vote
@@ -80,6 +82,7 @@ class SampleSite(SimpleNamespace):
     def add_poster(self):
         Image.new("RGB", (420, 630), "teal").save(file := io.BytesIO(), "PNG")
         set_poster(self.wished, make_picture(io.BytesIO(file.getvalue())))
+        set_avatar(self.owner, io.BytesIO(file.getvalue()))
 
     def add_people(self):
         for member in (*self.club.crime_fans, self.admin):
@@ -111,6 +114,7 @@ class SampleSite(SimpleNamespace):
         self.list = self.make_list(self.owner, self.text("list"), self.text("note"))
         wish_for(self.owner, self.wished)
         wish_for(self.owner, self.film)
+        add_favourite(self.owner, self.film)
         vote(self.friend, self.review, useful=True)
         vote(self.owner, self.write_review(self.friend, self.film, self.text("reply"), self.text("tag")), useful=True)
         self.make_list(self.friend, self.text("theirs"), self.text("theirs"))
@@ -183,6 +187,8 @@ class SampleSite(SimpleNamespace):
             "object_id": [self.film.pk],
             "app_label": sorted({model._meta.app_label for model in in_admin}),
             "name": [self.wished.poster],
+            "avatar": [self.owner.avatar],
+            "year": [2020, SECRET_DAY.year],
             "width": WIDTHS[:1],
             "key": ["expired"],
             "uidb36": ["1"],

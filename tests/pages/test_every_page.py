@@ -28,7 +28,7 @@ HTMX = {"HX-Request": "true"}
 TYPED = f"{MARKUP}title"
 HUGE = "9" * 30
 ODD_VALUES = [HUGE, "-1", "²", "a\0b"]
-NOT_IDS = {"key", "uidb36", "app_label", "name", "width"}
+NOT_IDS = {"key", "uidb36", "app_label", "name", "width", "avatar"}
 FRAGMENTS = {"search_suggestions"}
 CSRF_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
 # Data, examples, names, abbreviations, and what other sites call their buttons: the same in any language.
