@@ -9,22 +9,14 @@ DATA holds ml-latest-small/ and douban-club/, which has three tables:
 """
 
 import argparse
-import csv
-import os
-import tempfile
 from collections import Counter
 from pathlib import Path
 
-import django
-
+from benchmarks.datasets import read_table
 from benchmarks.imports import timed, write_table
+from benchmarks.temporary_site import temporary_site
 
 DOUBAN_HEADER = "标题,简介,链接,创建时间,我的评分"
-
-
-def read_table(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def douban_row(film):
@@ -107,14 +99,8 @@ def main():
     parser.add_argument("--no-douban-ids", action="store_true", help="leave the catalogue's Douban ids out")
     parser.add_argument("--list", action="store_true", help="print the rows that missed or were in doubt")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(MOVIESITE_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="moviesite.settings")
-        django.setup()
-        from django.core.management import call_command
-
-        call_command("migrate", verbosity=0)
-        measure(Path(folder), options)
+    with temporary_site() as folder:
+        measure(folder, options)
 
 
 if __name__ == "__main__":

@@ -7,16 +7,12 @@ python -m benchmarks.imports reference|members [--ratings N]
 
 import argparse
 import csv
-import os
 import random
-import tempfile
 import time
 from contextlib import contextmanager
-from pathlib import Path
-
-import django
 
 from benchmarks.search import Names, fill_catalogue
+from benchmarks.temporary_site import temporary_site
 
 IMDB_HEADER = "Const,Your Rating,Date Rated,Title,Original Title,URL,Title Type,Year,Genres,Directors"
 LETTERBOXD_HEADER = "Date,Name,Year,Letterboxd URI,Rating,Rewatch,Review,Tags,Watched Date"
@@ -118,15 +114,9 @@ def main():
     parser.add_argument("--rows", type=int, default=5000)
     parser.add_argument("--ratings", type=int, default=1_000_000)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(MOVIESITE_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="moviesite.settings")
-        django.setup()
-        from django.core.management import call_command
-
-        call_command("migrate", verbosity=0)
+    with temporary_site() as folder:
         measures = {"history": measure_history, "namesakes": measure_namesakes}
-        measures.get(options.kind, measure_data_set)(Path(folder), options)
+        measures.get(options.kind, measure_data_set)(folder, options)
 
 
 if __name__ == "__main__":

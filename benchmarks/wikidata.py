@@ -11,13 +11,11 @@ import argparse
 import csv
 import os
 import re
-import tempfile
 import time
 from pathlib import Path
 
-import django
-
 from benchmarks.imports import timed
+from benchmarks.temporary_site import temporary_site
 
 
 def read(path):
@@ -91,13 +89,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(MOVIESITE_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="moviesite.settings", no_proxy="*")
-        django.setup()
-        from django.core.management import call_command
-
-        call_command("migrate", verbosity=0)
+    os.environ["no_proxy"] = "*"
+    with temporary_site():
         measure(data)
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from moviesite.core.jobs import Job
 from recommender.models import Evaluation, Precompute, ReferenceSet
 from recommender.services.changes import ChangeCounts
-from recommender.services.evaluation import stored_scores
+from recommender.services.evaluation import replay_scores, replay_summary, stored_scores
 from recommender.services.reference import remove_reference_set
 from recommender.services.schedule import changes_since
 from recommender.services.trained import current_model
@@ -93,7 +93,9 @@ class EvaluationAdmin(RunAdmin[Evaluation]):
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         latest = Evaluation.objects.filter(state=Job.State.DONE).order_by("-finished").first()
-        context = {"title": _("Accuracy on this site"), "latest": latest, "scores": latest and stored_scores(latest)}
+        context: dict[str, Any] = {"title": _("Accuracy on this site"), "latest": latest}
+        if latest:
+            context.update(scores=stored_scores(latest), replay=replay_scores(latest), summary=replay_summary(latest))
         return super().changelist_view(request, context)
 
 

@@ -78,14 +78,19 @@ def table_and_columns(model: type[models.Model], fields: Sequence[str]) -> str:
 def fetch_columns(rows: models.QuerySet[Any, Any]) -> list[list[Any]]:
     """A list for each column of a `values_list` of numbers and text, which need no converting."""
     with connection.cursor() as cursor:
-        cursor.execute(*rows.query.sql_with_params())
+        cursor.execute(*sql_of(rows))
         found = cursor.fetchall()
         return [list(map(itemgetter(at), found)) for at in range(len(cursor.description))]
 
 
 def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:
     """One array for each column of a `values_list` of whole numbers."""
-    return fetch_integers(*rows.query.sql_with_params())
+    return fetch_integers(*sql_of(rows))
+
+
+def sql_of(rows: models.QuerySet[Any, Any]) -> tuple[str, Sequence[Any]]:
+    """By default Django raises EmptyResultSet for a query that it knows to be empty, such as `pk__in=[]`."""
+    return rows.query.get_compiler(connection=connection, elide_empty=False).as_sql()
 
 
 class Joined(models.Aggregate):

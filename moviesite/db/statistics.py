@@ -1,7 +1,8 @@
 """PostgreSQL's statistics, which autovacuum refreshes too late for a bulk load."""
 
 from django.apps import apps
-from django.db import connection
+
+from moviesite.db.sql import is_sqlite, run
 
 # Small tables are quick to measure. A large one is measured again once it has doubled.
 OUT_OF_DATE = """
@@ -13,10 +14,8 @@ OUT_OF_DATE = """
 
 def refresh_statistics(app_label: str) -> None:
     """A planner that still takes the tables for empty joins them by nested loops, which takes minutes."""
-    if connection.vendor != "postgresql":
+    if is_sqlite():
         return
     tables = [model._meta.db_table for model in apps.get_app_config(app_label).get_models(include_auto_created=True)]
-    with connection.cursor() as cursor:
-        cursor.execute(OUT_OF_DATE, [tables])
-        if names := [name for (name,) in cursor.fetchall()]:
-            cursor.execute(f"ANALYZE {', '.join(names)}")
+    if names := [name for (name,) in run(OUT_OF_DATE, tables)]:
+        run(f"ANALYZE {', '.join(names)}")

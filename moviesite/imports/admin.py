@@ -27,7 +27,9 @@ class UploadAdmin(JobAdmin[Upload]):
     list_display = ["name", "progress", "created"]
 
     def get_fields(self, request: HttpRequest, obj: Upload | None = None) -> list[Any]:
-        return ["name", "progress", "report", "created"] if obj else ["file", "as_members", "scale", "dates"]
+        if obj:
+            return ["name", "progress", "report", "created"]
+        return ["file", "as_members", "scale", "dates", "encoding"]
 
     def get_form(self, *args: Any, **kwargs: Any) -> type[forms.ModelForm[Upload]]:
         return super().get_form(*args, help_texts={"file": WHAT_TO_GIVE}, **kwargs)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.core.errors import InputError
+from moviesite.db.statistics import refresh_statistics
 from moviesite.imports.films import store_films
 from moviesite.imports.raters import store_ratings
 from moviesite.imports.report import ImportReport
@@ -51,6 +52,7 @@ def rater_names(data_set: DataSet) -> list[str]:
 def store_its_films(data_set: DataSet) -> tuple[Marks, ImportReport]:
     """The ratings, a row for each rater in order of number, with films as primary keys."""
     films = store_films(data_set.films, add_ambiguous=True)
+    refresh_statistics("catalog")
     film_ids = np.array([films.ids[row] for row in data_set.films], np.int32)
     return by_rater(data_set, film_ids), films_report(films)
 

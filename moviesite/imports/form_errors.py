@@ -24,5 +24,7 @@ def worded_for_the_form(name: str) -> Iterator[None]:
                 "The date “%(cell)s” in %(file)s reads both ways. Upload it again, and choose under “3/4/2024 means”."
             )
         else:
-            message = _("The encoding of %(file)s is in doubt (%(cell)s). Save it in UTF-8, and upload it again.")
+            message = _(
+                "The encoding of %(file)s is in doubt (%(cell)s). Upload it again, and choose under “Encoding”."
+            )
         raise InputError(message % {"file": name, "cell": error.cell}) from error

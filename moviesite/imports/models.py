@@ -17,11 +17,13 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
 from moviesite.core.jobs import Job
+from moviesite.files.encodings import Encoding
 from moviesite.imports.readers.cells import DateOrder
 from moviesite.ratings.models import FilmList
 
 # What a job may wait for, besides the answers to a reader's questions.
 CONFIRM, CHOOSE_AGAIN = "confirm", "again"
+ENCODING_CHOICES = [("", _("Detect it")), *((one.value, one.upper()) for one in Encoding)]
 
 
 def stored_name(job: models.Model, name: str) -> str:
@@ -48,6 +50,7 @@ class FileJob(Job):
         choices=[(DateOrder.DAY_FIRST.value, _("3 April")), (DateOrder.MONTH_FIRST.value, _("March 4"))],
         help_text=_("For a table whose dates read both ways."),
     )
+    encoding = models.CharField(_("Encoding"), max_length=20, blank=True, db_default="", choices=ENCODING_CHOICES)
     language = models.CharField(max_length=10, editable=False)
     question = models.CharField(max_length=10, blank=True, editable=False)  # what it waits to be told
     result = models.JSONField(null=True, editable=False)
@@ -61,6 +64,10 @@ class FileJob(Job):
     @property
     def date_order(self) -> DateOrder | None:
         return DateOrder(self.dates) if self.dates else None
+
+    @property
+    def chosen_encoding(self) -> Encoding | None:
+        return Encoding(self.encoding) if self.encoding else None
 
     @property
     def is_busy(self) -> bool:
@@ -116,7 +123,6 @@ class HistoryImport(FileJob):
     member = models.ForeignKey(Member, models.CASCADE, related_name="imports")
     private = models.BooleanField(default=False)
     public = models.BooleanField(default=False, db_default=False)  # for a file that does not say what was private
-    encoding = models.CharField(max_length=20, blank=True, db_default="")
     needs_preview = models.BooleanField(default=False, db_default=False)  # until its member confirms it
     preview = models.JSONField(null=True)
     readings = models.JSONField(null=True)  # each encoding that the file may be in, with some cells as it reads them

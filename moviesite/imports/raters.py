@@ -9,6 +9,7 @@ from django.db import transaction
 
 from moviesite.core import locks
 from moviesite.db.sql import indexed_afterwards
+from moviesite.db.statistics import refresh_statistics
 from moviesite.ratings import bulk
 from moviesite.ratings.bulk_arrays import add_ratings, as_batch
 from moviesite.ratings.models import Mark
@@ -34,6 +35,7 @@ def store_ratings(ratings: Marks, member_ids: Ids) -> bulk.Outcome:
                 sizes = repeat(MANY_RATINGS)
             for start, stop in spans(ratings, sizes):
                 store_block(ratings.block(start, stop), member_ids[start:stop], outcome)
+                refresh_statistics("ratings")
     finally:
         recount_scores(np.unique(ratings.films).tolist())
     return outcome

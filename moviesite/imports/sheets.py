@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import Directory
+from moviesite.db.statistics import refresh_statistics
 from moviesite.imports.films import StoredFilms, store_films, title_of
 from moviesite.imports.report import ImportReport
 from moviesite.imports.rows import Problem, Sheet
@@ -15,6 +16,7 @@ from moviesite.ratings.bulk import Refusals, store_marks
 
 def import_sheet(sheet: Sheet, origin: Member.Origin = Member.Origin.IMPORTED) -> ImportReport:
     films = store_films(row.film for row in sheet.rows)
+    refresh_statistics("catalog")
     report = films_report(films)
     report.ignored_columns, report.unread_dates = sheet.ignored_columns, sheet.unread_dates
     report.cells_left_out = sheet.cells_left_out
@@ -55,6 +57,7 @@ def films_report(films: StoredFilms) -> ImportReport:
 def add_members(names: list[str], origin: Member.Origin, report: ImportReport) -> list[int]:
     directory = Directory()
     report.members_added = directory.add_missing(names, origin)
+    refresh_statistics("accounts")
     member_ids = [directory.require(name) for name in names]
     report.members = len(set(member_ids))
     return member_ids

@@ -39,7 +39,10 @@ def run_upload(job_id: int) -> None:
     if upload is None:
         return
     with upload.working(), worded_for_the_form(upload.name):
-        data = read_path(Path(upload.file.path), upload.name, scale=upload.scale, dates=upload.date_order)
+        path = Path(upload.file.path)
+        data = read_path(
+            path, upload.name, scale=upload.scale, dates=upload.date_order, encoding=upload.chosen_encoding
+        )
         if upload.preview is None or upload.question:
             upload.update(preview=vars(preview(data, as_members=upload.as_members)), question=CONFIRM)
             return

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.db.bulk import batches, insert_rows
+from moviesite.db.statistics import refresh_statistics
 from moviesite.ratings.changes import Entry, marks_changed, record
 from moviesite.ratings.incoming import (
     WATCHED,
@@ -64,6 +65,7 @@ def store_marks(marks: Iterable[IncomingMark], refused: Refusals | None = None) 
         for batch in merged_batches(marks):
             film_ids.update(map(itemgetter(1), batch))
             refusals = store_batch(batch, outcome)
+            refresh_statistics("ratings")
             if refused is not None:
                 refused.update(refusals)
     finally:

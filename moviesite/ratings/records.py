@@ -8,9 +8,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Exists, F, Min, OuterRef, QuerySet
 from django.utils import timezone
-from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import FIRST_YEAR, Film
@@ -63,7 +62,11 @@ def contents_of(mark: Mark) -> str:
         viewings and ngettext("%(count)d viewing", "%(count)d viewings", viewings) % {"count": viewings},
         tags and ngettext("%(count)d tag", "%(count)d tags", tags) % {"count": tags},
     ]
-    return get_text_list([part for part in parts if isinstance(part, str)], _("and"))
+    named = [part for part in parts if isinstance(part, str)]
+    if len(named) < 2:
+        return "".join(named)
+    # Django's `get_text_list` puts spaces around "and", which Chinese does not.
+    return _("%(others)s and %(last)s") % {"others": pgettext("in a list", ", ").join(named[:-1]), "last": named[-1]}
 
 
 @Prepared

@@ -11,8 +11,11 @@ from django.db.models import Avg, Count, Sum
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Authority, Film
+from moviesite.db.bulk import fetch_columns, integer_columns
+from moviesite.db.sql import run
 from moviesite.imports.films import store_films
 from moviesite.imports.rows import FilmRow, Name
+from moviesite.imports.services import import_path
 from moviesite.ratings.bulk import WATCHED, IncomingMark, store_marks
 from moviesite.ratings.models import FilmScore, Mark, SiteTotal
 from moviesite.ratings.services import rate_film, remove_mark
@@ -135,3 +138,21 @@ def test_the_planner_learns_of_films_as_they_are_loaded(db):
 
         cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'catalog_film'")
         assert cursor.fetchone() == (50,)
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite plans without statistics")
+def test_the_planner_learns_of_an_operators_films_members_and_marks(db, tmp_path):
+    tables = ["catalog_film", "accounts_member", "ratings_mark"]
+    run(f"TRUNCATE {', '.join(tables)} CASCADE; ANALYZE {', '.join(tables)}")
+    (tmp_path / "marks.csv").write_text("member,title,year,rating\nmei,Heat,1995,4\nomar,Alien,1979,5\n")
+
+    import_path(tmp_path / "marks.csv", scale=5)
+
+    assert run("SELECT reltuples FROM pg_class WHERE relname = ANY(%s)", tables) == [(2,)] * 3
+
+
+@pytest.mark.parametrize("nobody", [Member.objects.none(), Member.objects.filter(pk__in=[])], ids=["none", "in"])
+def test_a_query_that_is_known_to_be_empty_gives_empty_columns(mei, nobody):
+    assert integer_columns(nobody.values_list("pk", "namesake_number")).shape == (2, 0)
+    assert fetch_columns(nobody.values_list("pk", "username")) == [[], []]
+    assert integer_columns(Member.objects.filter(pk__in=nobody.values("pk")).values_list("pk")).shape == (1, 0)

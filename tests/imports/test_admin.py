@@ -143,3 +143,15 @@ def test_a_grid_is_previewed_and_imported(preview, answer):
 
     assertContains(answer(), "Films: 2, of which 2 new.")
     assert set(Mark.objects.values_list("member__username", "score")) == {("Ann", 8), ("Bo", 6)}
+
+
+def test_the_form_takes_the_files_encoding(upload):
+    upload("films.csv", "title,year\n活著,1994\n".encode("big5"), encoding="big5")
+
+    assert Film.objects.get().title_zh == "活著"
+
+
+def test_the_chosen_encoding_is_not_second_guessed(preview):
+    page = preview("films.csv", "title\n重庆森林\n".encode("gb18030"), encoding="utf-8")
+
+    assertContains(page, "is not text in utf-8")

@@ -17,8 +17,7 @@ admin.site.unregister(Member)
 @admin.register(Member)
 class ContributorAdmin(MemberAdmin):
     actions = [*MemberAdmin.actions, "remove_added_films"]
-    delete_confirmation_template = "admin/catalog/added/delete_member.html"
-    delete_selected_confirmation_template = "admin/catalog/added/delete_members.html"
+    delete_confirmation_template = delete_selected_confirmation_template = "admin/catalog/added/delete_members.html"
 
     def has_remove_films_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("catalog.delete_film")

@@ -5,8 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.files.encodings import Encoding
-from moviesite.imports.models import HistoryImport
+from moviesite.imports.models import ENCODING_CHOICES, HistoryImport
 from moviesite.imports.readers.cells import DateOrder
 
 AS_IN_FILE = ("", _("As the file says"))
@@ -32,7 +31,7 @@ class ChoicesForm(forms.Form):
     )
     encoding = forms.ChoiceField(
         label=_("Encoding"),
-        choices=[("", _("Detect it")), *((one.value, one.upper()) for one in Encoding)],
+        choices=ENCODING_CHOICES,
         required=False,
     )
 

@@ -61,7 +61,7 @@ def import_upload(job: HistoryImport) -> None:
             job.name,
             scale=job.scale,
             dates=job.date_order,
-            encoding=Encoding(job.encoding) if job.encoding else None,
+            encoding=job.chosen_encoding,
             zone=job.member.time_zone,
             privacy=Privacy.PUBLIC if job.public else Privacy.PRIVATE,
         )

@@ -12,11 +12,17 @@ POPULAR_DAMPING = 5
 
 def most_liked(data: TrainingSet, histories: Marks, counted: NDArray[np.bool_] | bool = True) -> NDArray[np.int32]:
     """For each row, the films it has not marked that have the most likes among the `counted` marks."""
-    film_count = len(data.facts)
-    likes = np.bincount(data.marks.films[(data.marks.scores >= LIKED_SCORE) & counted], minlength=film_count)
-    order, lists = np.argsort(-likes, kind="stable"), np.full((len(histories), TOP), NO_FILM, np.int32)
+    likes = np.bincount(data.marks.films[(data.marks.scores >= LIKED_SCORE) & counted], minlength=len(data.facts))
+    return first_unmarked(np.argsort(-likes, kind="stable"), histories)
+
+
+def first_unmarked(order: NDArray[np.intp], histories: Marks) -> NDArray[np.int32]:
+    """For each row, the first TOP films of `order` that it has not marked."""
+    lists = np.full((len(histories), TOP), NO_FILM, np.int32)
     for row in range(len(histories)):
-        films = order[unmarked(histories.block(row, row + 1), film_count)[order]][:TOP]
+        own = histories.block(row, row + 1).films
+        first = order[: len(own) + TOP]
+        films = first[~np.isin(first, own)][:TOP]
         lists[row, : len(films)] = films
     return lists
 

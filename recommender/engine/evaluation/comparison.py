@@ -9,12 +9,13 @@ from recommender.engine import classic
 from recommender.engine.data import MAX_STARS, MIN_STARS, TrainingSet
 from recommender.engine.evaluation.baselines import mean_stars, most_liked, unmarked
 from recommender.engine.evaluation.metrics import TOP, Answer, MethodResult, judge, liked
+from recommender.engine.evaluation.replay import Replay, replay
 from recommender.engine.evaluation.trial import Trial, hold_out
 from recommender.engine.pools import Pool
 from recommender.engine.ranking import NO_FILM, recommend_films, train_ranking
 from recommender.engine.stars import predict_stars, train_stars
 
-STAGES: tuple[str, ...] = ("stars", "films", "auto", *(method.value for method in classic.Method), "popular")
+STAGES: tuple[str, ...] = ("stars", "films", "auto", *(method.value for method in classic.Method), "popular", "replay")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Evaluation:
     held_out: int  # ratings
     ranked_members: int  # those of them who liked a held-out film
     methods: tuple[MethodResult, ...]
+    replay: Replay | None
 
 
 def evaluate(
@@ -56,7 +58,10 @@ def evaluate(
 
     results = tuple(judge(name, answer, trial.answers) for name, answer in answers.items())
     ranked_members = int(np.count_nonzero(liked(trial.answers).lengths))
-    return Evaluation(len(trial.users), len(trial.answers.films), ranked_members, results)
+    progress("replay")
+    return Evaluation(
+        len(trial.users), len(trial.answers.films), ranked_members, results, replay(data, workers=workers)
+    )
 
 
 def classic_answer(trial: Trial, community: classic.Community, method: classic.Method) -> Answer:

@@ -21,7 +21,7 @@ class Answer:
 class MethodResult:
     """A figure that the held-out ratings cannot give is None."""
 
-    method: str  # auto, auto-just-rated, pearson, cosine, item or popular
+    method: str  # auto, auto-just-rated, pearson, cosine, item, popular, replay-auto or replay-liked-lately
     ndcg: float | None  # at TOP, over the members who liked a held-out film
     standard_error: float | None
     rmse: float | None  # in stars, over only the held-out ratings that it predicts
@@ -34,10 +34,14 @@ def judge(method: str, answer: Answer, truth: Marks) -> MethodResult:
     return MethodResult(
         method=method,
         ndcg=float(gains.mean()) if len(gains) else None,
-        standard_error=float(gains.std(ddof=1) / np.sqrt(len(gains))) if len(gains) > 1 else None,
+        standard_error=standard_error(gains),
         rmse=float(np.sqrt(np.mean(errors**2))) if len(errors) else None,
         coverage=len(errors) / len(truth.films),
     )
+
+
+def standard_error(values: NDArray[np.float64]) -> float | None:
+    return float(values.std(ddof=1) / np.sqrt(len(values))) if len(values) > 1 else None
 
 
 def ndcg(lists: NDArray[np.int32], truth: Marks) -> NDArray[np.float64]:
