@@ -1,14 +1,14 @@
-"""Bursts: high ratings of one film from many new accounts, which count in no score, chart or training.
+"""Bursts: high ratings of one film from many newcomers, which count in no score, chart or training.
 
-A newcomer signed up lately, after the site's founding week, and has little history. Newcomers' high ratings of a film
-are held while there are several, and more than everyone else has given it. Their other ratings count as usual.
+A newcomer signed up after the site's founding week, and has no history yet. Everyone else is a regular. Newcomers' high
+ratings of a film are held while there are several, and regulars do not bear them out. Their other ratings count.
 """
 
 import datetime
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from moviesite.accounts.models import Member
@@ -16,13 +16,33 @@ from moviesite.catalog.models import Film
 from moviesite.db.bulk import batches
 from moviesite.ratings.models import BurstRating, Mark
 
-HIGH_SCORE = 8
+HIGH_SCORE, POOR_SCORE = 8, 5
 SMALLEST_BURST = 5
-NEW_FOR = datetime.timedelta(days=30)
-RATINGS_FOR_A_HISTORY = 50
+# With this many regulars among its fans, a film is not in question however many newcomers join them.
+ENOUGH_FANS = 30
+# A regular who likes a film backs it, and so does the catalogue's regard. Each backer lets some newcomers count.
+FEWEST_BACKERS, RATINGS_PER_BACKER = 2, 5
+GOOD_REGARD = 7
+NEW_FOR = datetime.timedelta(days=365)
+# A few dozen ratings are made in one sitting, so a history takes many days, or as many ratings as an import brings.
+DAYS_FOR_A_HISTORY, RATINGS_FOR_A_HISTORY = 10, 200
+SECONDS_A_DAY = 86_400
 # The founding week starts when this many raters have joined, since an admin may be alone for months.
 FOUNDERS = 5
 FOUNDING_WEEK = datetime.timedelta(days=7)
+
+
+class Histories:
+    """Who has a history of their own, or an admin's word for it. Each member is looked up once."""
+
+    def __init__(self) -> None:
+        self.asked, self.found = set[int](), set[int]()
+
+    def among(self, member_ids: Collection[int]) -> set[int]:
+        if unknown := set(member_ids) - self.asked:
+            self.asked |= unknown
+            self.found |= with_a_history(unknown)
+        return self.found.intersection(member_ids)
 
 
 def held_ratings() -> QuerySet[Mark]:
@@ -64,27 +84,70 @@ def review_bursts(film_ids: Collection[int]) -> None:
 
 
 def ratings_in_bursts(film_ids: Collection[int], since: datetime.datetime) -> set[int]:
-    high = Mark.objects.filter(film__in=film_ids, score__gte=HIGH_SCORE).public().of_active_members()
-    signed_up = Member.objects.filter(origin=Member.Origin.JOINED, date_joined__gt=since)
+    ratings = Mark.objects.filter(film__in=film_ids).public().of_active_members()
+    high = ratings.filter(score__gte=HIGH_SCORE)
     # A held rating stays in question however old its account grows, or a ring would only have to wait.
-    in_question = high.filter(Q(member__in=signed_up) | Q(pk__in=BurstRating.objects.held()))
-    allowed = BurstRating.objects.filter(allowed=True).values("mark")
-    ratings = list(in_question.exclude(pk__in=allowed).values_list("pk", "film", "member"))
-    if len(ratings) < SMALLEST_BURST:
+    in_question = high.filter(Q(member__in=joined_after(since)) | Q(pk__in=BurstRating.objects.held()))
+    found = list(in_question.values_list("film", "member", "pk"))
+    if len(found) < SMALLEST_BURST:
         return set()
-    everyones = dict(high.values_list("film").annotate(Count("pk")))
+    by_film: dict[int, dict[int, int]] = defaultdict(dict)
+    for film_id, member_id, pk in found:
+        by_film[film_id][member_id] = pk
 
-    def in_bursts(some: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
-        counts = Counter(film for _, film, _ in some)
-        films = {film for film, count in counts.items() if count >= SMALLEST_BURST and count > everyones[film] - count}
-        return [rating for rating in some if rating[1] in films]
+    fans, histories, held = dict(high.values_list("film").annotate(Count("pk"))), Histories(), set[int]()
+    for film_id, rating_of in by_film.items():
+        if newcomers := burst_among(rating_of, fans[film_id], histories):
+            critics = ratings.filter(film=film_id, score__lte=POOR_SCORE).count()
+            backed = backed_ratings(film_id, fans[film_id] - len(newcomers) - critics)
+            unbacked = sorted(rating_of[member_id] for member_id in newcomers)[backed:]
+            if unbacked and not was_screened(film_id, since, histories):
+                held.update(unbacked)
+    return held
 
-    ratings = in_bursts(ratings)  # Histories are slow to count, and this usually leaves none.
-    known = with_a_history({member for _, _, member in ratings})
-    return {pk for pk, _, _ in in_bursts([rating for rating in ratings if rating[2] not in known])}
+
+def joined_after(since: datetime.datetime) -> QuerySet[Member]:
+    return Member.objects.filter(origin=Member.Origin.JOINED, date_joined__gt=since)
+
+
+def burst_among(member_ids: Collection[int], fans: int, histories: Histories) -> set[int]:
+    """The newcomers among these fans of a film, if they are several and outnumber its other fans."""
+    newcomers = set(member_ids)
+
+    def is_burst() -> bool:
+        return len(newcomers) >= SMALLEST_BURST and fans - len(newcomers) < min(len(newcomers), ENOUGH_FANS)
+
+    # Histories are slow to count. The oldest accounts are the likeliest to have one, and to settle the matter.
+    for batch in batches(sorted(member_ids), ENOUGH_FANS):
+        if not is_burst():
+            break
+        newcomers -= histories.among(batch)
+    return newcomers if is_burst() else set()
+
+
+def backed_ratings(film_id: int, backers: int) -> int:
+    """How many newcomers' ratings count. `backers` is the film's regular fans less its critics."""
+    if Film.objects.filter(pk=film_id, regard__gte=GOOD_REGARD).exists():
+        backers += FEWEST_BACKERS
+    return backers * RATINGS_PER_BACKER if backers >= FEWEST_BACKERS else 0
+
+
+def was_screened(film_id: int, since: datetime.datetime, histories: Histories) -> bool:
+    """By a regular, which explains why many people rate it at once."""
+    screened = Film.objects.filter(pk=film_id, screenings__cancelled=False, screenings__starts__lte=timezone.now())
+    hosts = Member.objects.filter(pk__in=screened.values("screenings__host"), is_active=True)
+    if hosts.exclude(pk__in=joined_after(since)).exists():
+        return True
+    return bool(histories.among(hosts.values_list("pk", flat=True)))
 
 
 def with_a_history(member_ids: set[int]) -> set[int]:
-    counts = Mark.objects.public().rated().values_list("member").annotate(count=Count("*"))
-    enough = counts.filter(count__gte=RATINGS_FOR_A_HISTORY)
-    return {member for batch in batches(member_ids) for member, _ in enough.filter(member__in=batch)}
+    ratings = Mark.objects.public().rated()
+    # Unlike a count, this stops reading a long history once it is long enough.
+    beyond = ratings.filter(member=OuterRef("pk")).values("film")[RATINGS_FOR_A_HISTORY - 1 :]
+    members = Member.objects.filter(pk__in=member_ids).alias(last_needed=Subquery(beyond[:1]))
+    is_allowed = Q(pk__in=BurstRating.objects.filter(allowed=True).values("mark__member"))
+    found = set(members.filter(Q(last_needed__isnull=False) | is_allowed).values_list("pk", flat=True))
+    others = ratings.filter(member__in=member_ids - found).values_list("member")
+    days = others.annotate(days=Count(F("moment") / SECONDS_A_DAY, distinct=True))
+    return found | {member_id for member_id, count in days if count >= DAYS_FOR_A_HISTORY}
