@@ -12,7 +12,7 @@ from moviesite.core.errors import InputError
 from moviesite.ratings.bursts import held_ratings
 from moviesite.ratings.changes import Entry, record
 from moviesite.ratings.models import BurstRating, FilmList, Report, Review
-from moviesite.ratings.scores import recount_scores
+from moviesite.ratings.scores import recount_held_films, recount_scores
 
 REPORTS_A_DAY = 10
 LONGEST_COPY = 100_000  # characters of a list's description and notes
@@ -51,12 +51,13 @@ def copy_subject(report: Report) -> None:
 
 @transaction.atomic
 def allow_burst(film_id: int) -> None:
-    """Count the film's held ratings from now on."""
+    """Count the film's held ratings from now on, and take their authors for regulars."""
     held = held_ratings().filter(film=film_id)
     # As a change of their marks, so that the recommender trains again.
     record({member_id: Entry(public_changes=1) for member_id in held.values_list("member", flat=True)})
     BurstRating.objects.filter(mark__in=held).update(allowed=True)
     recount_scores([film_id])
+    recount_held_films()
 
 
 # Each action returns how many reports it settled, which include others about the same thing.

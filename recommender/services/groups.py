@@ -111,7 +111,7 @@ def films_for_group(
     [again] = integer_columns(readable.watched().filter(wish_again=True).values_list("film"))
     # "Not for me" is private and shows in the order, so only a friend's counts: following back is the consent.
     friends = member.friends().filter(pk__in=ids).values("pk")
-    hidden = np.fromiter(HiddenFilm.objects.filter(member__in=friends).values_list("film", flat=True), np.int64)
+    [hidden] = integer_columns(HiddenFilm.objects.filter(member__in=friends).values_list("film"))
 
     # A wish vouches for a title that might be a series, as it does on the member's own list.
     is_wished = np.isin(film_ids, np.concatenate([marks.films[marks.scores == WISH], again]))
