@@ -5,6 +5,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from moviesite.accounts import admin_log
@@ -12,6 +13,9 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.scrubbing import request_scrub
 from moviesite.core.errors import InputError
 from moviesite.db.bulk import batches
+
+# Sent with `members`. Unlike `pre_delete`, it comes before Django has chosen the rows that go with them.
+members_leaving = Signal()
 
 
 def is_last_admin(member: Member) -> bool:
@@ -38,6 +42,7 @@ def delete_members(members: QuerySet[Member]) -> None:
 @transaction.atomic
 def delete_rows(members: QuerySet[Member]) -> set[int]:
     deleted = list(members)
+    members_leaving.send(Member, members=members)
     admin_log.erase_rows_linked_to(members)
     members.delete()
     admin_log.erase_vanished_rows({name for member in deleted for name in (member.username, member.display_name)})

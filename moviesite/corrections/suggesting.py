@@ -31,7 +31,7 @@ def is_own(member: Member, film: Film) -> bool:
         and film.origin != Film.Origin.SITE
         and all(source == Authority.MEMBER for source in recorded_facts([film.pk])[film.pk].values())
         and not Mark.objects.filter(film=film).exclude(member=member).exists()
-        and not ListEntry.objects.filter(film=film).exclude(film_list__member=member).exists()
+        and not ListEntry.objects.filter(film=film).not_belonging_to(member).exists()
     )
 
 

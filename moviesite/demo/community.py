@@ -128,7 +128,13 @@ class Community:
                 member_id=self.member_ids[owner], name=wanted.name, description=wanted.description
             )
             ListEntry.objects.bulk_create(
-                ListEntry(film_list=made, film_id=self.film_ids[column], position=position, note=note)
+                ListEntry(
+                    film_list=made,
+                    film_id=self.film_ids[column],
+                    position=position,
+                    note=note,
+                    added_by_id=made.member_id,
+                )
                 for position, (column, note) in enumerate(zip(columns, wanted.notes.values(), strict=True), 1)
             )
             # Saving stamps a list with the present.

@@ -79,14 +79,15 @@ class ListingForm(forms.Form):
     def __init__(self, member: Member, data: QueryDict) -> None:
         super().__init__(data)
         for action in ("add", "remove", "discard"):
-            self.fields[action] = forms.ModelChoiceField(member.lists.all(), required=False)
+            self.fields[action] = forms.ModelChoiceField(FilmList.objects.editable_by(member), required=False)
 
 
 class EntryForm(forms.Form):
-    action = forms.ChoiceField(choices=[(name, name) for name in ("add", "move", "note", "remove")])
+    action = forms.ChoiceField(choices=[(name, name) for name in ("add", "move", "note", "remove", "restore")])
     film = forms.IntegerField(min_value=1)
     position = forms.IntegerField(required=False)
     note = LinesField(required=False)
+    copy = forms.CharField(required=False)  # for putting back another member's film
     shown = LinesField(required=False, strip=False)  # the note as it was when the page was rendered
 
     def clean_position(self) -> int | None:

@@ -10,3 +10,4 @@ class RatingsConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("moviesite.ratings.changes")
+        import_module("moviesite.ratings.inherited_lists")

@@ -13,10 +13,9 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, MergedFilm
 from moviesite.core.errors import InputError
-from moviesite.ratings.lists import both_versions, check_room, touch
-from moviesite.ratings.models import FilmList, ListEntry, Report
+from moviesite.ratings.lists import UNDO_WITHIN, both_versions, check_room, touch
+from moviesite.ratings.models import FilmList, ListEditor, ListEntry, Report
 
-UNDO_WITHIN = datetime.timedelta(days=1)
 ROOM_FOR_OTHER_FIELDS = 1000
 
 
@@ -26,7 +25,10 @@ def signer(member_id: int) -> signing.TimestampSigner:
 
 def signed_copy(film_list: FilmList) -> str | None:
     """None if the copy is more than the site accepts in one request."""
-    fields = {name: getattr(film_list, name) for name in ("id", "name", "description", "private")}
+    fields = {name: getattr(film_list, name) for name in ("id", "name", "description", "private", "everyone_edits")}
+    fields["pinned"] = film_list.pinned and film_list.pinned.isoformat()
+    fields["editors"] = list(film_list.editors.order_by("pk").values_list("member", flat=True))
+    fields["adders"] = list(film_list.entries.values_list("added_by", flat=True))
     entries = list(film_list.entries.values_list("film", "note"))
     report_ids = list(film_list.reports.values_list("pk", flat=True))
     parts = [fields, film_list.created.isoformat(), entries, report_ids]
@@ -53,28 +55,34 @@ def restore_list(member: Member, copy: str) -> FilmList:
     reports = Report.objects.filter(pk__in=report_ids)
     if reports.filter(state=Report.State.REMOVED).exists():
         raise InputError(_("This list can no longer be brought back."))
-    list_id = fields.pop("id")
+    list_id, editor_ids = fields.pop("id"), fields.pop("editors", [])
+    adder_ids = fields.pop("adders", [member.pk] * len(entries))
     if not member.lists.filter(pk=list_id).exists():
         check_room(member)
     film_list, is_new = member.lists.get_or_create(id=list_id, defaults=fields)
     if is_new:
         reports.update(film_list=film_list)
         member.lists.filter(pk=film_list.pk).update(created=datetime.datetime.fromisoformat(created))
-        ListEntry.objects.bulk_create(
-            ListEntry(film_list=film_list, film_id=film_id, note=note, position=position)
-            for position, (film_id, note) in enumerate(notes_by_film(entries).items(), 1)
-        )
+        editors = Member.objects.filter(pk__in=editor_ids)
+        ListEditor.objects.bulk_create(ListEditor(film_list=film_list, member=editor) for editor in editors)
+        ListEntry.objects.bulk_create(entries_now(film_list, entries, adder_ids))
         touch(film_list)  # A bulk insert sends no signal, and the catalogue must learn of these films.
     return film_list
 
 
-def notes_by_film(entries: list[tuple[int, str]]) -> dict[int, str]:
-    """For the films as they are now: some may have been merged or deleted in the meantime."""
+def entries_now(film_list: FilmList, entries: list[tuple[int, str]], adder_ids: list[int | None]) -> list[ListEntry]:
+    """In the meantime, films may have been merged or deleted, and members may have left, whose notes then go."""
     film_ids = [film_id for film_id, _note in entries]
     current = {pk: pk for pk in Film.objects.filter(pk__in=film_ids).values_list("pk", flat=True)}
     current.update(MergedFilm.objects.filter(pk__in=film_ids).values_list("pk", "film"))
-    notes: dict[int, str] = {}
-    for old_id, note in entries:
+    gone = set(filter(None, adder_ids))
+    gone -= set(Member.objects.filter(pk__in=gone).values_list("pk", flat=True))
+    by_film: dict[int, ListEntry] = {}
+    for (old_id, note), adder_id in zip(entries, adder_ids, strict=True):
         if film_id := current.get(old_id):
-            notes[film_id] = both_versions(notes.get(film_id, ""), note)
-    return notes
+            new = ListEntry(film_list=film_list, film_id=film_id, position=len(by_film) + 1)
+            entry = by_film.setdefault(film_id, new)
+            if adder_id not in gone:
+                entry.added_by_id = entry.added_by_id or adder_id
+                entry.note = both_versions(entry.note, note)
+    return list(by_film.values())

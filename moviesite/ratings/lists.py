@@ -1,4 +1,7 @@
-"""What a member does to their own lists. Whatever cannot be done raises `InputError`."""
+"""What members do to lists. Whatever cannot be done raises `InputError`.
+
+`by` is the editor who acts, or else the list's owner. Callers find the list through `FilmList.objects.editable_by`.
+"""
 
 import datetime
 from collections import defaultdict
@@ -6,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
+from django.core import signing
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
 from django.db.models import Count, Exists, F, Max, OuterRef, Q
@@ -20,13 +24,14 @@ from moviesite.catalog.names import is_chinese
 from moviesite.catalog.scripts import fold_script
 from moviesite.core.errors import InputError
 from moviesite.db.prepared import Prepared, in_order
-from moviesite.ratings.models import FilmList, ListEntry
+from moviesite.ratings.models import FilmList, ListEditor, ListEntry
 from moviesite.web.forms import with_plain_line_breaks
 
 MAX_LISTS = 200
 MAX_FILMS = 2000
 FIRST_FILMS = 5
 REPEATED_WITHIN = datetime.timedelta(seconds=30)
+UNDO_WITHIN = datetime.timedelta(days=1)
 
 
 class Summary(NamedTuple):
@@ -66,15 +71,32 @@ def create_list_once(
     return film_list
 
 
+@transaction.atomic
 def change_list(film_list: FilmList, **changes: str | bool) -> None:
-    """Change its `name`, `description` or `private`."""
-    for field, value in cleaned(FilmList, **changes).items():
+    """Change its `name`, `description`, `private` or `everyone_edits`."""
+    values = cleaned(FilmList, **changes)
+    if values.get("everyone_edits"):
+        check_public(film_list, private=values.get("private"))
+    if values.get("private"):
+        if film_list.entries.contributed().exists():
+            raise InputError(_("Other members have added films to this list, so it cannot be made private."))
+        film_list.editors.all().delete()
+        values |= {"everyone_edits": False, "pinned": None}
+    for field, value in values.items():
         setattr(film_list, field, value)
-    film_list.save(update_fields=[*changes, "updated"])
+    film_list.save(update_fields=[*values, "updated"])
+
+
+def check_public(film_list: FilmList, *, private: bool | None = None) -> None:
+    """Unless told, it asks the database, since another request may just have made the list private."""
+    if FilmList.objects.filter(pk=film_list.pk, private=True).exists() if private is None else private:
+        raise InputError(_("A private list cannot be shared. Make it public first."))
 
 
 @transaction.atomic
-def add_film(film_list: FilmList, film: Film, *, note: str = "", position: int | None = None) -> None:
+def add_film(
+    film_list: FilmList, film: Film, *, note: str = "", position: int | None = None, by: Member | None = None
+) -> None:
     """At the end unless told. A film that is there already stays as it is."""
     touch(film_list)
     if film_list.entries.filter(film=film).exists():
@@ -82,16 +104,26 @@ def add_film(film_list: FilmList, film: Film, *, note: str = "", position: int |
     held = film_list.entries.aggregate(size=Count("pk"), last=Max("position", default=0))
     if held["size"] >= MAX_FILMS:
         raise InputError(_("A list holds up to %(most)s films, and this one is full.") % {"most": MAX_FILMS})
-    film_list.entries.create(film=film, position=held["last"] + 1, **cleaned(ListEntry, note=note))
+    adder_id = acting_id(film_list, by)
+    film_list.entries.create(
+        film=film, position=held["last"] + 1, added_by_id=adder_id, **cleaned(ListEntry, note=note)
+    )
+    if adder_id != film_list.member_id:
+        check_public(film_list)
+        # The entry has listed the film if it could. An unlisted one would be shown to the list's owner.
+        if not Film.objects.listed().contains(film):
+            raise InputError(_("Only you can see %(film)s, so it cannot go in another's list.") % {"film": film})
     if position is not None:
-        move_film(film_list, film, position)
+        move_film(film_list, film, position, by=by)
 
 
 @transaction.atomic
-def set_note(film_list: FilmList, film: Film, note: str, *, shown: str = "") -> bool:
+def set_note(film_list: FilmList, film: Film, note: str, *, shown: str = "", by: Member | None = None) -> bool:
     """Replace the note that the member was `shown`. If it has changed since, keep both versions and return False."""
     touch(film_list)
     entry = entry_for(film_list, film)
+    if entry.author_id != acting_id(film_list, by):
+        raise InputError(_("Another member added %(film)s, so its note is theirs.") % {"film": film})
     is_current = with_plain_line_breaks(entry.note) == with_plain_line_breaks(shown)
     kept = note if is_current else both_versions(entry.note, note)
     film_list.entries.filter(pk=entry.pk).update(**cleaned(ListEntry, note=kept))
@@ -104,55 +136,106 @@ def both_versions(stored: str, typed: str) -> str:
 
 
 @transaction.atomic
-def put_back(film_list: FilmList, film: Film, *, note: str, position: int | None) -> None:
+def put_back(film_list: FilmList, film: Film, *, note: str, position: int | None, by: Member | None = None) -> None:
     """Like `add_film`, but a film that is there already gains the note."""
-    add_film(film_list, film, position=position)
+    add_film(film_list, film, position=position, by=by)
     if note:
-        set_note(film_list, film, note)
+        set_note(film_list, film, note, by=by)
 
 
 @transaction.atomic
-def remove_unless_noted(film_list: FilmList, film: Film) -> tuple[str, int] | None:
+def remove_unless_noted(film_list: FilmList, film: Film, *, by: Member | None = None) -> tuple[str, int] | None:
     """Return the entry's note and place, or None if the film was not there. A note keeps the film in the list."""
     touch(film_list)
     if (entry := film_list.entries.filter(film=film).first()) is None:
         return None
-    place = place_of(entry)
+    check_author(entry, by)
+    place = place_of(entry, by)
     if not entry.note:
-        remove_film(film_list, film)
+        remove_film(film_list, film, by=by)
     return entry.note, place
 
 
 @transaction.atomic
-def move_film(film_list: FilmList, film: Film, position: int) -> None:
+def move_film(film_list: FilmList, film: Film, position: int, *, by: Member | None = None) -> None:
     """Make it the nth film, counting from 1. Beyond either end means that end."""
     touch(film_list)
-    entry, entries = entry_for(film_list, film), film_list.entries
-    old, new = entry.position, entries.all()[min(max(position, 1), entries.count()) - 1].position
+    entry, entries = seen_entry(film_list, film, by), film_list.entries
+    seen = entries_seen(film_list, acting_id(film_list, by))
+    old, new = entry.position, seen[min(max(position, 1), seen.count()) - 1].position
     entries.filter(position__range=sorted((old, new))).update(position=F("position") + (1 if new < old else -1))
     entries.filter(pk=entry.pk).update(position=new)
 
 
 @transaction.atomic
-def remove_film(film_list: FilmList, film: Film) -> dict[str, Any]:
-    """Return what `add_film` needs to put it back."""
+def remove_film(film_list: FilmList, film: Film, *, by: Member | None = None) -> dict[str, Any]:
+    """Return what `add_film` needs to put it back, or for another member's film the `copy` for `restore_film`."""
     touch(film_list)
-    entry = entry_for(film_list, film)
-    place = place_of(entry)
+    entry, remover_id = entry_for(film_list, film), acting_id(film_list, by)
+    if remover_id != film_list.member_id:
+        check_author(entry, by)
+    place = place_of(entry, by)
     entry.delete()
     film_list.entries.filter(position__gt=entry.position).update(position=F("position") - 1)
-    return {"note": entry.note, "position": place}
+    if entry.author_id == remover_id:
+        return {"note": entry.note, "position": place}
+    copy = signer(film_list).sign_object([film.pk, entry.author_id, entry.note], compress=True)
+    return {"copy": copy, "position": place}
+
+
+def check_author(entry: ListEntry, by: Member | None) -> None:
+    if entry.author_id != acting_id(entry.film_list, by):
+        message = _("Another member added it to “%(name)s”. They or the owner can remove it on the list's page.")
+        raise InputError(message % {"name": entry.film_list})
+
+
+def signer(film_list: FilmList) -> signing.TimestampSigner:
+    """Signed, so that an owner cannot put words of their own under another member's name."""
+    return signing.TimestampSigner(salt=f"film removed from list {film_list.pk}")
+
+
+@transaction.atomic
+def restore_film(film_list: FilmList, copy: str, *, position: int | None) -> None:
+    try:
+        film_id, author_id, note = signer(film_list).unsign_object(copy, max_age=UNDO_WITHIN)
+    except signing.BadSignature as error:
+        raise InputError(_("This film can no longer be brought back.")) from error
+    # Among all films, since leaving the list may have unlisted it.
+    if (film := Film.objects.filter(pk=film_id).first()) is None:
+        raise InputError(_("This film can no longer be brought back."))
+    author = Member.objects.filter(pk=author_id).first()
+    put_back(film_list, film, note=note if author else "", position=position, by=author)
+
+
+def acting_id(film_list: FilmList, by: Member | None) -> int:
+    return by.pk if by else film_list.member_id
+
+
+def entries_seen(film_list: FilmList, viewer_id: int | None) -> models.QuerySet[ListEntry]:
+    """Only its owner sees a list's unlisted films."""
+    return film_list.entries.all() if viewer_id == film_list.member_id else film_list.entries.filter(film__listed=True)
 
 
 def entry_for(film_list: FilmList, film: Film) -> ListEntry:
     entry = film_list.entries.filter(film=film).first()
     if entry is None:
-        raise InputError(_("%(film)s is not in this list.") % {"film": film})
+        raise not_in_list(film)
     return entry
 
 
-def place_of(entry: ListEntry) -> int:
-    return entry.film_list.entries.filter(position__lte=entry.position).count()
+def seen_entry(film_list: FilmList, film: Film, by: Member | None) -> ListEntry:
+    entry = entries_seen(film_list, acting_id(film_list, by)).filter(film=film).first()
+    if entry is None:
+        raise not_in_list(film)
+    return entry
+
+
+def not_in_list(film: Film) -> InputError:
+    return InputError(_("%(film)s is not in this list.") % {"film": film})
+
+
+def place_of(entry: ListEntry, by: Member | None = None) -> int:
+    return entries_seen(entry.film_list, acting_id(entry.film_list, by)).filter(position__lte=entry.position).count()
 
 
 def touch(film_list: FilmList) -> None:
@@ -198,10 +281,16 @@ def lists_by_id(list_ids: Sequence[int]) -> list[FilmList]:
 
 
 @Prepared
-def own_lists(member_id: Any, film_id: Any) -> models.QuerySet[FilmList]:
-    """Not by latest change, or a list would jump from under the pointer."""
+def lists_to_add_to(member_id: Any, film_id: Any, blocked: Any) -> models.QuerySet[FilmList]:
+    """Their own, those that name them as an editor, and open ones that are pinned.
+
+    Not by latest change, or a list would jump from under the pointer.
+    """
     holds_film = Exists(ListEntry.objects.filter(film_list=OuterRef("pk"), film=film_id))
-    return FilmList.objects.filter(member=member_id).annotate(holds_film=holds_film).order_by("-pk")
+    named = ListEditor.objects.filter(member=member_id).values("film_list")
+    pinned = FilmList.objects.filter(pinned__isnull=False, everyone_edits=True).values("pk")
+    offered = FilmList.objects.filter(Q(member=member_id) | Q(pk__in=named) | Q(pk__in=pinned))
+    return offered.of_active_members().exclude(member__in=blocked).annotate(holds_film=holds_film).order_by("-pk")
 
 
 def watched_in(film_list: FilmList, member: Member) -> set[int]:

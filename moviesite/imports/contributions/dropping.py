@@ -11,7 +11,7 @@ from moviesite.catalog.models import Country, Film, Genre, Person
 from moviesite.core import locks
 from moviesite.db.bulk import batches
 from moviesite.imports.models import HistoryImport
-from moviesite.ratings.deleted_lists import UNDO_WITHIN
+from moviesite.ratings.lists import UNDO_WITHIN
 from moviesite.ratings.models import ListEntry, Mark, Undo
 
 FILMS_PER_BATCH = 100

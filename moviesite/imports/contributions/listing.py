@@ -11,6 +11,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 
 from moviesite.catalog.indexing import log_films
 from moviesite.catalog.models import Film
@@ -45,7 +46,7 @@ def public_users(film_ids: Collection[int]) -> dict[int, list[int]]:
     marks = Mark.objects.public().filter(film__in=film_ids).values_list("film", "member")
     entries = ListEntry.objects.filter(film__in=film_ids, film_list__private=False)
     users = defaultdict(list)
-    for film_id, member_id in sorted({*marks, *entries.values_list("film", "film_list__member")}):
+    for film_id, member_id in sorted({*marks, *entries.values_list("film", Coalesce("added_by", "film_list__member"))}):
         users[film_id].append(member_id)
     return dict(users)
 

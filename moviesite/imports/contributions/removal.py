@@ -20,7 +20,7 @@ def removable_films(member: Member) -> QuerySet[Film]:
     marks = Mark.objects.public().filter(film=OuterRef("pk"))
     entries = ListEntry.objects.filter(film=OuterRef("pk"), film_list__private=False)
     shown = Q(listed=True) | Exists(marks) | Exists(entries)
-    by_others = Exists(marks.exclude(member=member)) | Exists(entries.exclude(film_list__member=member))
+    by_others = Exists(marks.exclude(member=member)) | Exists(entries.not_belonging_to(member))
     return Film.objects.filter(shown, ~by_others, added_by=member)
 
 
@@ -36,7 +36,7 @@ def remove_films_of(member: Member) -> int:
 def remove_batch(member: Member, film_ids: list[int]) -> None:
     film_ids = list(removable_films(member).filter(pk__in=film_ids).values_list("pk", flat=True))
     bulk.delete_marks(member.marks.filter(film__in=film_ids))
-    ListEntry.objects.filter(film_list__member=member, film__in=film_ids).delete()
+    ListEntry.objects.belonging_to(member).filter(film__in=film_ids).delete()
     member.undos.filter(film__in=film_ids).delete()
     Addition.objects.filter(film__in=film_ids).update(film=None)
     recount_scores(film_ids)

@@ -23,7 +23,7 @@ from moviesite.ratings.models import ListEntry, Mark
 
 def unshared_films(member_id: int) -> QuerySet[AddedFilm]:
     marked = Mark.objects.filter(film=OuterRef("film")).exclude(member=member_id)
-    listed = ListEntry.objects.filter(film=OuterRef("film")).exclude(film_list__member=member_id)
+    listed = ListEntry.objects.filter(film=OuterRef("film")).not_belonging_to(member_id)
     return AddedFilm.objects.filter(~Exists(marked), ~Exists(listed), job__member=member_id, film__reference_score=None)
 
 

@@ -33,7 +33,7 @@ def store_list(job: HistoryImport, row: ListRow, films: MemberFilms) -> None:
     )
     held = set(film_list.entries.values_list("film", flat=True))
     last = film_list.entries.aggregate(last=Max("position", default=0))["last"]
-    entries: list[tuple[int, int, int, str]] = []
+    entries: list[tuple[int, int, int, str, int]] = []
     records, problems = [], []
     for number, (entry, film_id) in enumerate(zip(row.films, film_ids, strict=True)):
         if film_id is None:
@@ -45,10 +45,10 @@ def store_list(job: HistoryImport, row: ListRow, films: MemberFilms) -> None:
             outcome = Outcome.UNCHANGED if film_id in held else Outcome.ADDED
             if film_id not in held:
                 held.add(film_id)
-                entries.append((film_list.pk, film_id, last + len(entries) + 1, entry.note))
+                entries.append((film_list.pk, film_id, last + len(entries) + 1, entry.note, job.member_id))
             key = film_key(entry.film)
             records.append((job.pk, imported.pk, film_id, number, key, row_digest(entry), outcome.value))
-    insert_rows(ListEntry, ["film_list_id", "film_id", "position", "note"], entries)
+    insert_rows(ListEntry, ["film_list_id", "film_id", "position", "note", "added_by_id"], entries)
     insert_rows(ImportedRow, RECORDED, records)
     for problem in problems:
         problem.imported_list = imported

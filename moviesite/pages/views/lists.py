@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
@@ -42,8 +43,8 @@ class Outcome:
 @require_safe
 def public_lists(request: SiteRequest) -> HttpResponse:
     query = search_query(request)
-    found = FilmList.objects.visible_to(request.user).public().filled()
-    found = found.latest_first().select_related("member")
+    found = FilmList.objects.visible_to(request.user).public().worth_showing()
+    found = found.pinned_first().select_related("member")
     page = page_of(request, lists.mentioning(query, found) if query else found)
     shown = found.filter(pk__in=list(page)) if query else page
     return render(request, "pages/lists.html", {"query": query, "page": page, "summaries": lists.summaries(shown)})
@@ -74,10 +75,13 @@ def edit_list(request: MemberRequest, list_id: int | None = None) -> HttpRespons
 def delete_list(request: MemberRequest, list_id: int) -> HttpResponse:
     film_list = get_object_or_404(request.user.lists, pk=list_id)
     if request.method != "POST":
+        contributed = film_list.entries.contributed()
         context = {
             "film_list": film_list,
             "size": film_list.entries.count(),
-            "notes": film_list.entries.exclude(note="").count(),
+            "notes": film_list.entries.belonging_to(request.user).exclude(note="").count(),
+            "contributed": contributed.count(),
+            "contributors": Member.objects.visible_to(request.user).filter(pk__in=contributed.values("added_by")),
             "can_undo": deleted_lists.signed_copy(film_list) is not None,
         }
         return render(request, "pages/list_delete.html", context)
@@ -125,9 +129,9 @@ def lists_of_film(request: SiteRequest, film_id: int) -> HttpResponse:
 
 def list_film(request: MemberRequest, film: Film, form: ListingForm) -> Outcome:
     """Add the film to one of the member's lists or to a new one, or take it out."""
-    chosen = form.cleaned_data
+    chosen, member = form.cleaned_data, request.user
     if film_list := chosen["remove"]:
-        if found := lists.remove_unless_noted(film_list, film):
+        if found := lists.remove_unless_noted(film_list, film, by=member):
             note, place = found
             if note:
                 message = _("Removing it from “%(name)s” also removes your note:") % {"name": film_list}
@@ -135,12 +139,13 @@ def list_film(request: MemberRequest, film: Film, form: ListingForm) -> Outcome:
             remember_place(request, film_list, film, place)
         return Outcome(_("Removed from “%(name)s”.") % {"name": film_list})
     if film_list := chosen["discard"]:
-        removed = lists.remove_film(film_list, film)
+        lists.check_author(lists.entry_for(film_list, film), member)
+        removed = lists.remove_film(film_list, film, by=member)
         remember_place(request, film_list, film, removed["position"])
         message = _("Removed from “%(name)s”, with your note.") % {"name": film_list}
         return Outcome(message, undo={"add": film_list.pk, "note": removed["note"]})
     if film_list := chosen["add"]:
-        lists.put_back(film_list, film, note=chosen["note"], position=recall_place(request, film_list, film))
+        lists.put_back(film_list, film, note=chosen["note"], position=recall_place(request, film_list, film), by=member)
     else:
         name = form.data.get("name", "")
         film_list = lists.create_list_once(request.user, name, private=chosen["private"], film=film)
@@ -163,5 +168,5 @@ def film_section(viewer: Viewer, film: Film) -> dict[str, Any]:
     holding = lists.holding(film, viewer)
     context = {"film": film, "holding": lists.lists_by_id(holding[:LISTS_ON_FILM_PAGE]), "holding_count": len(holding)}
     if viewer.is_authenticated:
-        context["own_lists"] = lists.own_lists.objects(viewer.pk, film.pk)
+        context["own_lists"] = lists.lists_to_add_to.objects(viewer.pk, film.pk, viewer.blocked_either_way())
     return context
