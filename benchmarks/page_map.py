@@ -21,6 +21,10 @@ SKIPPED = {
     "an image file": "avatar poster tmdb_logo",
     "only on a site with no admin": "first_admin",
     "needs the id in an earlier reply": "/api/v1/marks/{film_id}/reviews/{review_id}",
+    "an admin's button, of one UPDATE": "pin_list",
+    "writes that the lists' forms time": """POST:/api/v1/lists PATCH:/api/v1/lists/{list_id}
+        DELETE:/api/v1/lists/{list_id} /api/v1/lists/{list_id}/films/{film_id}
+        /api/v1/lists/{list_id}/editors/{username}""",
     "waits for Wikidata": "look_further add_found_film",
     "needs an uploaded file": "import undo_import",
     "a step of changing an address or password": """account_confirm_email account_email_verification_sent
@@ -174,6 +178,7 @@ class PageMap:
             "remove_mark": address("remove_mark", popular.pk),
             "edit_list": address("edit_list", own_list),
             "delete_list": address("delete_list", own_list),
+            "list_editors": address("list_editors", own_list),
         }
         return reading(Interface.PAGE, pages)
 
@@ -188,6 +193,7 @@ class PageMap:
             "new_list": (address("new_list"), {"name": "Another"}),
             "add to a list": (address("film_lists", popular.pk), {"add": own_list}),
             "add at the top": (address("list", own_list), {"action": "add", "film": popular.pk, "position": 1}),
+            "leave_list": (address("leave_list", self.longest_list.pk), {}),
             "delete_list": (address("delete_list", own_list), {}),
             "restore_list": (address("restore_list"), {"copy": signed_copy(FilmList.objects.get(pk=own_list))}),
             "add_film": (address("add_film"), {"title_en": "Qzx Vbnq Wrtp", "year": 2001}),
@@ -207,6 +213,9 @@ class PageMap:
             "list_genres": api("genres"),
             "list_countries": api("countries"),
             "list_themes": api("themes"),
+            "list_lists": api("lists"),
+            "read_list": api(f"lists/{self.longest_list.pk}"),
+            "list_entries": api(f"lists/{self.longest_list.pk}/films", limit=100),
         }
         return reading(Interface.API, addresses)
 
@@ -263,7 +272,8 @@ class PageMap:
             *map(changelist, admin.site._registry),
         }
         skipped = " ".join(SKIPPED.values()).split()
-        return sorted(route for route in routes - {one.route for one in asked} if route.split()[-1] not in skipped)
+        untimed = routes - {one.route for one in asked}
+        return sorted(route for route in untimed if not {route.split()[-1], route.replace(" ", ":")} & set(skipped))
 
 
 def changelist(model):

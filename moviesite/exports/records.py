@@ -15,7 +15,8 @@ from moviesite.catalog.models import Addition, Alias, OutsideId, Source
 from moviesite.exports.layout import FORMAT, VERSION
 from moviesite.ratings.bulk import read_marks
 from moviesite.ratings.incoming import IncomingMark, IncomingReview
-from moviesite.ratings.models import ListEntry, Mark, Review
+from moviesite.ratings.models import FilmList, ListEntry, Mark, Review
+from moviesite.ratings.shared_lists import helped_with
 from recommender.models import Dismissal
 
 Record = dict[str, Any]
@@ -45,6 +46,7 @@ def everything(member: Member) -> Record:
         "marks": mark_records(member.marks.all(), films),
         "lists": list_records(member, films),
         "favourites": [film for film, _ in films.of(member.favourites.visible_to(member))],
+        "shared_lists": shared_list_records(member, films),
         "hidden_films": [film for film, _ in films.of(member.hidden_films.order_by("pk"))],
         "added_films": [
             film for film, _ in films.of(Addition.objects.filter(member=member, film__isnull=False).order_by("pk"))
@@ -139,7 +141,10 @@ def moment_text(moment: int | None) -> str | None:
 
 def list_records(member: Member, films: Films) -> list[Record]:
     listed = ListEntry.objects.filter(film_list__member=member).order_by("film_list", "position", "pk")
-    entries = grouped((pk, film | {"note": note}) for film, (pk, note) in films.of(listed, "film_list", "note"))
+    entries = grouped(
+        (pk, film | {"note": note if adder in (member.pk, None) else ""})  # Another's note is in their own export.
+        for film, (pk, note, adder) in films.of(listed, "film_list", "note", "added_by")
+    )
     return [
         {
             "name": film_list.name,
@@ -151,6 +156,16 @@ def list_records(member: Member, films: Films) -> list[Record]:
         }
         for film_list in member.lists.order_by("updated", "pk")
     ]
+
+
+def shared_list_records(member: Member, films: Films) -> list[Record]:
+    """Their own films and notes in others' lists. A list that is now hidden from them goes unnamed."""
+    added = member.list_entries.exclude(film_list__member=member).order_by("film_list", "position", "pk")
+    entries = grouped((pk, film | {"note": note}) for film, (pk, note) in films.of(added, "film_list", "note"))
+    ids = list(helped_with(member).order_by("pk").values_list("pk", flat=True))
+    shown = FilmList.objects.visible_to(member).filter(pk__in=ids).values_list("pk", "name", "member__username")
+    names = {pk: {"name": name, "owner": owner} for pk, name, owner in shown}
+    return [names.get(pk, {"name": None, "owner": None}) | {"films": entries[pk]} for pk in ids]
 
 
 def relation_records(relations: QuerySet[Any]) -> list[Record]:

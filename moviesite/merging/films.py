@@ -156,8 +156,10 @@ def merge_entries(kept: Film, gone: Film) -> None:
     )
     for first, second in zip(entries[::2], entries[1::2], strict=True):
         follow_list(first.film_list_id, [kept.pk, gone.pk])
+        if second.note and not first.note:
+            first.added_by_id = second.added_by_id  # A note stays under its author's name.
         first.note = "\n\n".join(dict.fromkeys(filter(None, [first.note, second.note])))
-        first.save(update_fields=["note"])
+        first.save(update_fields=["note", "added_by"])
         second.delete()
         later = ListEntry.objects.filter(film_list=first.film_list_id, position__gt=second.position)
         later.update(position=F("position") - 1)

@@ -16,6 +16,7 @@ from moviesite.pages.views import (
     home,
     imports,
     list_entries,
+    list_sharing,
     lists,
     marks,
     member,
@@ -74,6 +75,9 @@ urlpatterns = [
     path("lists/<int:list_id>/", list_entries.list_page, name="list"),
     path("lists/<int:list_id>/edit/", lists.edit_list, name="edit_list"),
     path("lists/<int:list_id>/delete/", lists.delete_list, name="delete_list"),
+    path("lists/<int:list_id>/editors/", list_sharing.list_editors, name="list_editors"),
+    path("lists/<int:list_id>/leave/", list_sharing.leave_list, name="leave_list"),
+    path("lists/<int:list_id>/pin/", list_sharing.pin_list, name="pin_list"),
     path("films/<int:film_id>/lists/", lists.lists_of_film, name="film_lists"),
     # Community and settings
     path("feed/", community.feed, name="feed"),

@@ -17,4 +17,4 @@ def test_schemathesis_finds_no_fault(transactional_db, live_server, club, settin
     )
 
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 18" in result.stdout
+    assert "Tested: 28" in result.stdout

@@ -22,7 +22,7 @@ from moviesite.imports.members.requests import start_import
 from moviesite.imports.models import HistoryImport, Upload
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.imports.tasks import run_import, run_upload
-from moviesite.ratings import lists
+from moviesite.ratings import lists, shared_lists
 from moviesite.ratings.favourites import add_favourite
 from moviesite.ratings.models import FilmList, Mark, Report, Review
 from moviesite.ratings.moderation import copy_subject
@@ -112,6 +112,9 @@ class SampleSite(SimpleNamespace):
     def add_public_things(self):
         self.review = self.write_review(self.owner, self.film, self.text("review"), self.text("tag"))
         self.list = self.make_list(self.owner, self.text("list"), self.text("note"))
+        shared_lists.add_editor(self.list, self.dismissed.username)
+        lists.add_film(self.list, self.club.crime[0], note=self.text("contribution"), by=self.dismissed)
+        shared_lists.set_pinned(self.owner.lists.all(), pinned=True)
         wish_for(self.owner, self.wished)
         wish_for(self.owner, self.film)
         add_favourite(self.owner, self.film)

@@ -9,7 +9,7 @@ from moviesite.ratings.models.derived import (
     best_known_first,
 )
 from moviesite.ratings.models.favourites import MAX_FAVOURITES, Favourite
-from moviesite.ratings.models.lists import FilmList, ListEntry
+from moviesite.ratings.models.lists import FilmList, ListEditor, ListEntry
 from moviesite.ratings.models.marks import MAX_TAG_LENGTH, SCORES, BurstRating, Mark, Tag, Viewing
 from moviesite.ratings.models.reports import Report
 from moviesite.ratings.models.reviews import MAX_REVIEW_LENGTH, Review, Vote
@@ -27,6 +27,7 @@ __all__ = [
     "FilmList",
     "FilmScore",
     "GenreScore",
+    "ListEditor",
     "ListEntry",
     "Mark",
     "ReferenceScore",
