@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 from moviesite.accounts.tokens import make_token
+from moviesite.api.urls import description
 
 
 def test_schemathesis_finds_no_fault(transactional_db, live_server, club, settings, tmp_path):
@@ -17,4 +18,4 @@ def test_schemathesis_finds_no_fault(transactional_db, live_server, club, settin
     )
 
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 28" in result.stdout
+    assert f"Tested: {sum(map(len, description()['paths'].values()))}\n" in result.stdout
