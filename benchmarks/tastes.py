@@ -31,15 +31,15 @@ def find_film(name, language):
 
 def add_member(name, taste):
     from moviesite.accounts.models import Member
-    from moviesite.ratings.models import Mark
-    from moviesite.ratings.services import rate_film
+    from moviesite.ratings.services import rate_film, save_mark
 
     member, began = Member.objects.create(username=name), int(time.time()) - 3600
     ratings = [(film, int(stars)) for stars, films in taste["stars"].items() for film in films]
     random.Random(name).shuffle(ratings)
     for number, (film, stars) in enumerate(ratings):
         mark = rate_film(member, find_film(film, taste["language"]), score=2 * stars)
-        Mark.objects.filter(pk=mark.pk).update(moment=began + SECONDS_PER_MARK * number)
+        mark.moment = began + SECONDS_PER_MARK * number
+        save_mark(mark)
 
 
 def meets(film, rules):
@@ -50,7 +50,7 @@ def meets(film, rules):
             return wanted[0] <= ((film.year if fact == "years" else film.fame) or 0) <= wanted[1]
         if fact == "countries":
             countries = vocabulary("countries.csv", "code")
-            wanted = [countries[code].en for code in wanted]
+            wanted = [countries[code].english for code in wanted]
         return getattr(film, fact).filter(name_en__in=wanted).exists()
 
     return all(holds(fact, wanted) for fact, wanted in rules.items())
