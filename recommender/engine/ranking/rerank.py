@@ -1,9 +1,10 @@
-"""Stage 4, rerank: adjust the ranker's order for predicted stars, fame, the club's own films and variety."""
+"""Stage 4, rerank: adjust the ranker's order for predicted stars, the member's mix, the club's films and variety."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import Floats, Marks
+from recommender.engine.ranking.calibration import FilmMap, Tastes, make_room_for_interests, misfit_penalties
 from recommender.engine.ranking.features import Features
 from recommender.engine.ranking.histories import LIKING, NO_FILM, Films
 from recommender.engine.ranking.signals import FittedSignals
@@ -20,6 +21,7 @@ SEQUEL_PENALTIES = np.array([0.0, 0.3, 3.0], np.float32)
 
 def rerank(
     signals: FittedSignals,
+    film_map: FilmMap,
     histories: Marks,
     candidates: Films,
     features: Features,
@@ -29,9 +31,14 @@ def rerank(
 ) -> NDArray[np.intp]:
     """The places in each row of its best candidates, best first."""
     merits = scores + worth_of_stars(predicted) - blockbuster_penalties(signals.statistics.fame, histories, candidates)
+    tastes = Tastes.of(histories)
+    merits -= misfit_penalties(film_map, tastes, candidates)
     merits[candidates == NO_FILM] = -np.inf
     promote_club_film(merits, features[FANS_COSINE.name], predicted)
-    return spread_series(candidates, merits, signals.series, limit)
+    merits -= sequel_penalties(candidates, merits, signals.series)
+    order = best_first(merits)
+    make_room_for_interests(film_map, tastes, candidates, merits, order)
+    return order[:, :limit]
 
 
 def worth_of_stars(predicted: Floats) -> Floats:
@@ -63,7 +70,10 @@ def promote_club_film(merits: Floats, fans_cosines: Floats, predicted: Floats) -
 
 def spread_series(candidates: Films, merits: Floats, series: Films, limit: int) -> NDArray[np.intp]:
     """The places in each row of its best candidates, best first, after a penalty for repeating a series."""
-    merits = merits.copy()
+    return best_first(merits - sequel_penalties(candidates, merits, series))[:, :limit]
+
+
+def sequel_penalties(candidates: Films, merits: Floats, series: Films) -> Floats:
     order = best_first(merits)
     rows, width = np.arange(len(order))[:, None], order.shape[1]
     # Sorting by series and then by rank puts each series in a run, best first.
@@ -71,8 +81,8 @@ def spread_series(candidates: Films, merits: Floats, series: Films, limit: int) 
     penalties = np.zeros_like(merits)
     for earlier, penalty in enumerate(SEQUEL_PENALTIES[1:], 1):
         penalties[:, earlier:][runs[:, earlier:] == runs[:, :-earlier]] = penalty
-    merits[rows, order[rows, ranks]] -= penalties
-    return best_first(merits)[:, :limit]
+    penalties[rows, order[rows, ranks]] = penalties.copy()
+    return penalties
 
 
 def best_first(merits: Floats) -> NDArray[np.intp]:
