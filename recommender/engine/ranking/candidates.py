@@ -32,7 +32,9 @@ def select_candidates(
     multipliers = np.ones(signals.film_count, np.float32) if allowed is None else allowed.astype(np.float32)
     if obscurity:
         multipliers *= np.exp(np.float32(-OBSCURITY_TILT * obscurity) * signals.statistics.fame)
-    marks, candidates = histories.marks, np.full((len(histories), max(config.candidates, at_least)), NO_FILM, np.int32)
+    niches = config.niche_candidates if signals.has_niches else 0
+    marks, width = histories.marks, max(config.candidates + niches, at_least)
+    candidates = np.full((len(histories), width), NO_FILM, np.int32)
     seen = marks.where(marks.scores != WISH) if include_wished else marks
     whole = unit_weights(histories, View.WHOLE)
     recent = unit_weights(histories, View.LAST_8 if just_rated else View.LAST_30)
@@ -41,6 +43,8 @@ def select_candidates(
     quotas = {Family.CLUB: club} if club else {}
     quotas[Family.COLLABORATIVE] = max(config.collaborative_candidates - 2 * club // 3 - catalogue, 0)
     quotas[Family.CONTENT] = config.content_candidates + catalogue
+    if niches:
+        quotas[Family.NICHES] = niches
 
     step = SCORES_PER_BLOCK // (signals.film_count + 1) + 1
     for start in range(0, len(marks), step):

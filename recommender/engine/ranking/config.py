@@ -11,6 +11,7 @@ class RankingConfig:
     catalogue_candidates: int = 70  # content chooses up to this many more while raters are few
     club_candidates: int = 90  # on a small site, up to this many come first from what its members are watching
     club_members: int = 100  # with this many members, a site is ranked half as a club and half as a crowd
+    niche_candidates: int = 30  # with the catalogue, this many more come from the member's own niches
     ease_films: int = 3000  # the most marked films that EASE covers, up to a million marks
     ease_penalty: float = 200.0  # EASE's L2 penalty
     neighbours: int = 50  # the item neighbours that each film chooses by co-occurrence

@@ -72,7 +72,7 @@ def recommend_films(
         scores = ranker.score(features) - np.float32(OBSCURITY_STRENGTH * obscurity) * statistics.fame[candidates]
         factors = fold_in_users(stars, block) if user_factors is None else user_factors.take(range(start, stop))
         predicted = predict_candidates(stars, factors, candidates)
-        slots = rerank(signals, block, candidates, features, scores, predicted, limit)
+        slots = rerank(signals, ranking.film_map, block, candidates, features, scores, predicted, limit)
         best = np.arange(len(block))[:, None], slots
         result.films[start:stop] = candidates[best]
         result.scores[start:stop] = scores[best]

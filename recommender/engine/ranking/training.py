@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import DAY, TrainingSet
 from recommender.engine.pools import ONE_THREAD, Pool
+from recommender.engine.ranking.calibration import FilmMap
 from recommender.engine.ranking.config import RankingConfig
 from recommender.engine.ranking.first_visit import choose_first_visit
 from recommender.engine.ranking.histories import LIKING, Films
@@ -33,6 +34,7 @@ class RankingModel:
     just_rated: Ranker  # for one in the middle of rating
     ranker_marks: int  # how many marks there were when the rankers were fitted
     first_visit: Films
+    film_map: FilmMap
     popular_until: NDArray[np.int64]  # when each film stops being "popular now", or NEVER
 
     def __post_init__(self) -> None:
@@ -66,9 +68,9 @@ def train_ranking(
         returning, just_rated = fit_rankers(data, config, pool)
     training = Training.prepare(data, config, pool)
     signals = fit_signals(training)
-    first_visit = choose_first_visit(training, signals)
+    first_visit, film_map = choose_first_visit(training, signals), FilmMap.fit(training)
     return RankingModel(
-        config, feature_names(), signals, returning, just_rated, mark_count, first_visit, popular_until(data)
+        config, feature_names(), signals, returning, just_rated, mark_count, first_visit, film_map, popular_until(data)
     )
 
 

@@ -11,6 +11,7 @@ from recommender.engine.ranking.signals.content import Content
 from recommender.engine.ranking.signals.cooccurrence import Cooccurrence
 from recommender.engine.ranking.signals.ease import Ease
 from recommender.engine.ranking.signals.fans import ClubFans
+from recommender.engine.ranking.signals.niches import Niches
 from recommender.engine.ranking.signals.popularity import Popularity
 from recommender.engine.ranking.signals.renown import Renown
 from recommender.engine.ranking.statistics import FilmStatistics
@@ -22,6 +23,7 @@ SIGNALS: list[type[Signal]] = [
     Cooccurrence,
     ClubFans,
     Content,
+    Niches,
     Popularity,
     Activity,
     Club,
@@ -48,6 +50,10 @@ class FittedSignals:
     @property
     def catalogue_trust(self) -> float:
         return sum(signal.trust for signal in self.all if isinstance(signal, Renown))
+
+    @property
+    def has_niches(self) -> bool:
+        return any(signal.best.nnz for signal in self.all if isinstance(signal, Niches))
 
     def get(self, kind: type[S]) -> S:
         return next(signal for signal in self.all if isinstance(signal, kind))

@@ -91,6 +91,7 @@ class Family(Enum):
 
     COLLABORATIVE = auto()  # from who marked what
     CONTENT = auto()  # from the catalogue
+    NICHES = auto()  # from the catalogue, in the proportions of the member's own films
     CLUB = auto()  # from what a small site's own members are watching
 
 
