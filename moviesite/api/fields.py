@@ -14,6 +14,7 @@ Absent = SkipJsonSchema[None]
 Id = Annotated[int, Field(ge=1, le=2**53 - 1)]
 Decade = Annotated[int, Field(ge=FIRST_YEAR, le=LAST_YEAR, description="Its first year, such as 1990.")]
 Stars = Annotated[float, Field(ge=MIN_STARS, le=MAX_STARS, multiple_of=0.5)]
+InLibrary = Annotated[bool, Field(description="Only films in the club's library, which is empty without a token.")]
 
 
 def text(longest: int, **options: Any) -> Any:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from moviesite.api.access import TOKEN_OPTIONAL
 from moviesite.api.errors import replies
-from moviesite.api.fields import Absent, Decade, Id, text
+from moviesite.api.fields import Absent, Decade, Id, InLibrary, text
 from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, Name, Score, briefs_by_id, find_films, score_of
 from moviesite.catalog.facts import in_given_order, other_names
@@ -52,6 +52,7 @@ class Exploration(Window):
     theme: Id | Absent = None
     length: Length | Absent = None
     series: bool = Field(False, description="TV series in place of films.")
+    in_library: InLibrary = False
 
 
 class FilmDetails(FilmBrief):
@@ -64,6 +65,7 @@ class FilmDetails(FilmBrief):
     themes: list[Name] = Field(description="Model-labelled, unless an admin has edited them.")
     series: Name | None = Field(description="Its franchise or trilogy.")
     reference_score: Score = Field(description="From public data sets that the operator has loaded.")
+    play_url: str | None = Field(description="Its page in the club's Jellyfin. Always null without a token.")
     similar: list[FilmBrief] = Field(max_length=SIMILAR_LISTED)
 
 
@@ -101,6 +103,7 @@ def read_film(request: HttpRequest, film_id: Path[Id]) -> FilmDetails:
         other_names=other_names(film),
         summary=film.summary,
         reference_score=score_of(film, "reference_score"),
+        play_url=film.play_url_for(request.user) or None,
         similar=similar,
     )
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from moviesite.accounts import usernames
 from moviesite.api.access import TokenRequest
 from moviesite.api.errors import ApiError, Code, FieldProblem, replies
-from moviesite.api.fields import Absent, Decade, Id, text
+from moviesite.api.fields import Absent, Decade, Id, InLibrary, text
 from moviesite.api.paging import MAX_LIMIT, Page, Window
 from moviesite.api.shapes import FilmBrief, MemberBrief, Name, briefs_by_id, find_films
 from moviesite.ratings.explore import Length
@@ -48,6 +48,7 @@ class FilmChoice(ByMethod, Window):
     decade: Decade | Absent = None
     wished: bool = Field(False, description="Choose among the member's wishes.")
     series: bool = Field(False, description="TV series in place of films.")
+    in_library: InLibrary = False
     obscurity: float = Field(0, ge=-1, le=1, description="From -1, popular, to 1, obscure. Only for `auto`.")
 
 
@@ -60,6 +61,7 @@ class GroupChoice(Window):
     theme: Id | Absent = None
     decade: Decade | Absent = None
     length: Length | Absent = None
+    in_library: InLibrary = False
 
 
 class FilmsToPredict(ByMethod):
@@ -100,7 +102,7 @@ class SuggestedPerson(BaseModel):
 )
 def suggest_films(request: TokenRequest, asked: Query[FilmChoice]) -> Page[SuggestedFilm]:
     user = user_context(request.user)
-    filters = Filters(asked.genre, asked.decade, asked.wished, asked.obscurity, asked.series)
+    filters = Filters(asked.genre, asked.decade, asked.wished, asked.obscurity, asked.series, asked.in_library)
     [picks] = method_named(asked.method, user.trained).films([user], limit=PANEL_LENGTH, filters=filters)
 
     def show(shown: list[FilmPick]) -> list[SuggestedFilm]:

@@ -225,6 +225,11 @@ class Film(models.Model):
         if not self.title:
             raise ValidationError(_("Give a title in at least one language."))
 
+    def play_url_for(self, viewer: Viewer) -> str:
+        """Empty for a visitor, and for a film that is not in the library."""
+        copies = self.holdings.order_by("pk").values_list("play_url", flat=True)
+        return (viewer.is_authenticated and copies.first()) or ""
+
     @property
     def title(self) -> str:
         return in_readers_language(self.title_en or self.original_title, self.title_zh)

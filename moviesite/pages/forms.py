@@ -80,5 +80,6 @@ class FilmFilterForm(forms.Form):
 class SuggestionForm(FilmFilterForm):
     method = forms.ChoiceField(choices=[(method.value, method.value) for method in Method], required=False)
     series = forms.BooleanField(required=False)
+    in_library = forms.BooleanField(required=False)
     wished = forms.BooleanField(required=False)
     obscurity = forms.FloatField(min_value=-1, max_value=1, required=False)

@@ -100,7 +100,12 @@ class Regions:
     def films(self, query: QueryDict) -> Context:
         chosen = SuggestionForm(query).chosen
         filters = Filters(
-            chosen.get("genre"), chosen.get("decade"), chosen["wished"], chosen.get("obscurity") or 0, chosen["series"]
+            chosen.get("genre"),
+            chosen.get("decade"),
+            chosen["wished"],
+            chosen.get("obscurity") or 0,
+            chosen["series"],
+            chosen["in_library"],
         )
         method = self.method(chosen.get("method"))
         picks, workings = method.explained_films(self.user_context, limit=PANEL_SIZE, filters=filters)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.genres import NOT_OFFERED
-from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, FilmQuerySet, Genre, Theme
+from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, FilmQuerySet, Genre, Holding, Theme
 from moviesite.catalog.names import fold
 from moviesite.catalog.search.groups import theme_names
 from moviesite.catalog.search.pinyin import sound_of
@@ -65,6 +65,7 @@ class Selection:
     theme: int | None = None
     length: str | None = None
     series: bool = False  # TV series in place of films
+    in_library: bool = False
 
     def film_ids(self, order: str, limit: int) -> list[int]:
         fits, found = self.condition(), list[int]()
@@ -80,6 +81,9 @@ class Selection:
         if self.length:
             films = films.filter(MINUTES[self.length])
         fits = among(films, "pk") if self.series else Q(Exists(films.filter(pk=OuterRef("pk"))))
+        if self.in_library:
+            # Only members learn what the club holds.
+            fits &= among(Holding.objects.all() if self.viewer.is_authenticated else Holding.objects.none(), "film")
         if self.theme:
             fits &= among(Film.themes.through.objects.filter(theme=self.theme), "film")
         if self.genre:

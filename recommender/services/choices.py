@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 from numpy.typing import NDArray
 
-from moviesite.catalog.models import Film
+from moviesite.catalog.models import Film, Holding
 from moviesite.db.bulk import Joined, split_integers
 from recommender.engine.ranking import Reason
 from recommender.services.marks import Ids
@@ -21,6 +21,7 @@ class Filters:
     wished_only: bool = False
     obscurity: float = 0.0  # from -1, popular, to 1, obscure
     series: bool = False  # TV series in place of films
+    in_library: bool = False
 
     def allowed(self, user: UserContext, film_ids: Ids) -> NDArray[np.bool_]:
         """Which of these films may be suggested: none that is hidden or watched, and wishes only when asked for."""
@@ -30,6 +31,8 @@ class Filters:
             allowed &= np.isin(film_ids, user.kinds.series) == self.series
         else:
             allowed &= user.kinds.films_among(film_ids)
+        if self.in_library:
+            allowed &= np.isin(film_ids, ids_in(Holding.objects.all(), "film"))
         of_genre = Film.genres.through.objects.filter(genre=self.genre_id)
         if self.decade is not None:
             films = Film.objects.filter(year__range=(self.decade, self.decade + 9))

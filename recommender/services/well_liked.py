@@ -51,5 +51,9 @@ def to_see_again(user: UserContext, filters: Filters, limit: int) -> list[FilmPi
 
 def matching(user: UserContext, filters: Filters) -> Q:
     return Selection(
-        Member(pk=user.member_id), genre=filters.genre_id, decade=filters.decade, series=filters.series
+        Member(pk=user.member_id),
+        genre=filters.genre_id,
+        decade=filters.decade,
+        series=filters.series,
+        in_library=filters.in_library,
     ).condition()

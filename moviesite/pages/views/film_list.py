@@ -22,7 +22,7 @@ from moviesite.ratings.models import ReferenceScore
 
 LAST_PAGE = MOST_FILMS_LISTED // ROWS_PER_PAGE
 TAGS_SHOWN, PEOPLE_SHOWN, THEMES_SHOWN = 20, 12, 12
-FILTERS = ["genre", "country", "decade", "person", "tag", "unseen", "theme", "length", "series"]
+FILTERS = ["genre", "country", "decade", "person", "tag", "unseen", "theme", "length", "series", "in_library"]
 
 
 class ExploreForm(FilmFilterForm):
@@ -34,6 +34,7 @@ class ExploreForm(FilmFilterForm):
     theme = forms.IntegerField(min_value=1, max_value=2**31, required=False)
     length = forms.ChoiceField(choices=Length, required=False)
     series = forms.BooleanField(required=False)
+    in_library = forms.BooleanField(required=False)
     page = forms.IntegerField(min_value=1, required=False)
 
     def countries(self) -> list[Country]:

@@ -22,7 +22,7 @@ from recommender.services.groups import (
     possible_companions,
 )
 
-FILTERS = ("genre", "theme", "decade", "length")
+FILTERS = ("genre", "theme", "decade", "length", "in_library")
 TYPED_NAME = re.compile(r"[^\s,，、]+")
 
 
@@ -30,6 +30,7 @@ class GroupForm(FilmFilterForm):
     everyone = forms.ChoiceField(choices=Everyone, required=False)
     theme = forms.IntegerField(min_value=1, max_value=2**31, required=False)
     length = forms.ChoiceField(choices=Length, required=False)
+    in_library = forms.BooleanField(required=False)
 
 
 @require_safe

@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class JellyfinConfig(AppConfig):
+    name = "moviesite.sources.jellyfin"
+    verbose_name = "Jellyfin"
