@@ -35,7 +35,8 @@ SKIPPED = {
 FOR_VISITORS = "account_login account_signup account_reset_password"
 FOR_EVERYONE = "home films top_250 weekly_chart lists api_docs"
 FOR_MEMBERS = """films_for_you people_for_you first_visit feed new_list add_film settings blocked_members
-    dismissed_people hidden_films delete_account export imports tokens account_email account_change_password
+    dismissed_people hidden_films delete_account export imports tokens jellyfin_account
+    account_email account_change_password
     edit_avatar edit_favourites account_logout"""
 MEMBER_TABS = "member watched wishes diary member_reviews member_lists member_charts follows followers"
 PANELS = ["films_panel", "people_panel"]
@@ -245,6 +246,7 @@ class PageMap:
         """Every list, searched and filtered, and the forms of the rows that have the most attached to them."""
         addresses = {"index": address("admin:index"), "merge": address("admin:catalog_mergedfilm_add")}
         addresses["setup"] = address("setup")
+        addresses["Jellyfin set-up"] = address("jellyfin_setup")
         for model, model_admin in admin.site._registry.items():
             name, queries = model._meta.model_name, [{}, {"q": "love"}] if model_admin.search_fields else [{}]
             for query in queries + ADMIN_QUERIES.get(name, []):

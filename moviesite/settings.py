@@ -53,6 +53,7 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "moviesite.operations",
     "moviesite.pages",
+    "moviesite.sources.jellyfin",
     "moviesite.sources.tmdb",
     "moviesite.sources.wikidata",
     "moviesite.corrections",

@@ -43,6 +43,7 @@ def everything(member: Member) -> Record:
             "joined": timestamp(member.date_joined),
         },
         "settings": {name: getattr(member, name) for name in SETTINGS},
+        "jellyfin": jellyfin_record(member),
         "marks": mark_records(member.marks.all(), films),
         "lists": list_records(member, films),
         "favourites": [film for film, _ in films.of(member.favourites.visible_to(member))],
@@ -68,6 +69,18 @@ def avatar_text(member: Member) -> str | None:
         return base64.b64encode(AVATARS.file_of(member.avatar, LARGE).read_bytes()).decode() if member.avatar else None
     except FileNotFoundError:
         return None
+
+
+def jellyfin_record(member: Member) -> Record | None:
+    if (link := getattr(member, "jellyfin_link", None)) is None:
+        return None
+    plays = link.plays.order_by("pk").values_list("key", "opened")
+    return {
+        "name": link.name,
+        "user_id": link.user_id,
+        "linked": timestamp(link.created),
+        "plays": [{"item_id": key, "last_played": opened and timestamp(opened)} for key, opened in plays],
+    }
 
 
 class Films:

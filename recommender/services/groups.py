@@ -100,6 +100,7 @@ def films_for_group(
     theme: int | None = None,
     decade: int | None = None,
     length: str | None = None,
+    in_library: bool = False,
 ) -> list[GroupPick]:
     """Uses the member's own marks, and only the public ones of `companions`, who come from `find_companions`."""
     user = user_context(member)
@@ -117,8 +118,8 @@ def films_for_group(
     is_wished = np.isin(film_ids, np.concatenate([marks.films[marks.scores == WISH], again]))
     allowed = user.kinds.films_among(film_ids) | is_wished & ~np.isin(film_ids, user.kinds.series)
     allowed &= ~np.isin(film_ids, list(user.hidden_films))
-    if genre or theme or decade or length:
-        selection = Selection(member, genre=genre, theme=theme, decade=decade, length=length)
+    if genre or theme or decade or length or in_library:
+        selection = Selection(member, genre=genre, theme=theme, decade=decade, length=length, in_library=in_library)
         allowed &= np.isin(film_ids, ids_in(Film.objects.filter(selection.condition()), "pk"))
     picks = ranking.group_films(
         trained.model.ranking,

@@ -33,6 +33,7 @@ from moviesite.sources.wikidata.models import Answer, Lookup
 from recommender.models import Evaluation, ReferenceSet
 from recommender.services.dismissals import dismiss, hide_film
 from recommender.services.training import precompute
+from tests.sources.jellyfin.samples import add_jellyfin
 
 MARKUP = "\"'><blink>"
 SECRET = "hushed"  # a word that the interface never uses
@@ -51,6 +52,7 @@ class SampleSite(SimpleNamespace):
         self.add_people()
         self.add_public_things()
         self.add_admins_things()
+        add_jellyfin(self)
         precompute(workers=1)
 
     def text(self, field, longest=60):
