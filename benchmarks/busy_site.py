@@ -7,6 +7,7 @@ import numpy as np
 from django.db import connection, transaction
 from django.utils import timezone
 
+from benchmarks.busy_screenings import add_screenings
 from benchmarks.generate import GENRES, generate
 from benchmarks.search import Names, fill_catalogue
 from moviesite.accounts.models import Block, Follow, Member
@@ -46,6 +47,7 @@ def build(film_count, mark_count):
         recount_scores(range(1, marked_films + 1))
         add_relations(rng, len(names))
         add_lists(rng, len(names), films)
+        add_screenings()
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 import datetime
 import uuid
-from typing import Self
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import AnonymousUser
@@ -21,11 +21,20 @@ MOST_PLACES = 1000
 USUAL_MINUTES = 120  # of a film whose length is unknown
 # Latecomers still need the place and the link, so a screening is "coming" for this long after it starts.
 STAYS_CURRENT = datetime.timedelta(hours=3)
+REMIND_BEFORE = datetime.timedelta(days=1)
 
 
 def validate_zone(name: str) -> None:
     if name not in time_zones():
         raise ValidationError(_("Choose a time zone such as Asia/Shanghai."))
+
+
+def keep_title(collector: Any, field: Any, screenings: Any, using: str) -> None:
+    """When a film is deleted, the archive still says what was shown."""
+    for screening in screenings.all().select_related("film").defer(None):
+        title_field = Screening._meta.get_field("deleted_film_title")
+        collector.add_field_update(title_field, screening.film_title, [screening])
+    models.SET_NULL(collector, field, screenings, using)
 
 
 class ScreeningQuerySet(models.QuerySet["Screening"]):
@@ -47,7 +56,7 @@ class ScreeningQuerySet(models.QuerySet["Screening"]):
 
 
 class Screening(models.Model):
-    """`place` and `link` are for members only: never show them to a visitor."""
+    """`place`, `link` and `description` are for members only: never show them to a visitor."""
 
     host = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="screenings", verbose_name=_("host"))
     name = models.CharField(_("name"), max_length=100, blank=True, validators=[validate_one_line])
@@ -61,9 +70,7 @@ class Screening(models.Model):
     )
     cancelled = models.BooleanField(_("cancelled"), default=False)
 
-    film = models.ForeignKey(
-        Film, models.SET_NULL, null=True, blank=True, related_name="screenings", verbose_name=_("film")
-    )
+    film = models.ForeignKey(Film, keep_title, null=True, blank=True, related_name="screenings", verbose_name=_("film"))
     deleted_film_title = models.TextField(blank=True, editable=False)
     is_voting = models.BooleanField(default=False, editable=False)
     vote_closes = models.DateTimeField(_("vote closes"), null=True, blank=True)  # None if the film was fixed
@@ -90,6 +97,14 @@ class Screening(models.Model):
 
     def get_absolute_url(self) -> str:
         return url_for("screening", self.pk)
+
+    def clean(self) -> None:
+        if not (self.place or self.link or self.cancelled or self.has_started):
+            raise ValidationError({"place": _("Give a place, or a link to join online.")})
+
+    def save_revision(self) -> None:
+        self.revision, self.updated = self.revision + 1, timezone.now()
+        self.save()
 
     @property
     def shown_film(self) -> Film | None:
@@ -120,6 +135,10 @@ class Screening(models.Model):
     @property
     def is_past(self) -> bool:
         return self.starts <= timezone.now() - STAYS_CURRENT
+
+    @property
+    def has_room_stars(self) -> bool:
+        return self.has_started and not self.cancelled and self.shown_film is not None
 
     @property
     def is_vote_open(self) -> bool:

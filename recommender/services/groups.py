@@ -8,17 +8,21 @@ from django.db import models
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext, pgettext
+from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.db.bulk import integer_columns
 from moviesite.ratings.explore import Selection
 from moviesite.ratings.models import Mark
+from moviesite.ratings.models.marks import MarkQuerySet
 from recommender.engine import ranking
 from recommender.engine.data import WISH, Marks
 from recommender.models import HiddenFilm
 from recommender.services.choices import ids_in
+from recommender.services.kinds import Kinds
 from recommender.services.marks import ABSENT, Ids, in_columns, positions, read_marks
+from recommender.services.trained import Trained
 from recommender.services.users import user_context
 
 MAX_PEOPLE = 200  # with the member who asks
@@ -109,18 +113,33 @@ def films_for_group(
     film_ids, ids = trained.film_ids, sorted(companion.pk for companion in companions)
     marks = Marks.stack(user.marks, read_marks(Mark.objects.public(), np.array(ids, np.int64)))
     readable = Mark.objects.filter(member__in=[member.pk, *ids]).visible_to(member)
-    [again] = integer_columns(readable.watched().filter(wish_again=True).values_list("film"))
     # "Not for me" is private and shows in the order, so only a friend's counts: following back is the consent.
     friends = member.friends().filter(pk__in=ids).values("pk")
     [hidden] = integer_columns(HiddenFilm.objects.filter(member__in=friends).values_list("film"))
-
-    # A wish vouches for a title that might be a series, as it does on the member's own list.
-    is_wished = np.isin(film_ids, np.concatenate([marks.films[marks.scores == WISH], again]))
-    allowed = user.kinds.films_among(film_ids) | is_wished & ~np.isin(film_ids, user.kinds.series)
-    allowed &= ~np.isin(film_ids, list(user.hidden_films))
+    allowed = ~np.isin(film_ids, list(user.hidden_films))
     if genre or theme or decade or length or in_library:
         selection = Selection(member, genre=genre, theme=theme, decade=decade, length=length, in_library=in_library)
         allowed &= np.isin(film_ids, ids_in(Film.objects.filter(selection.condition()), "pk"))
+    objections = count_each(film_ids, hidden)
+    return rank_for_group(trained, user.kinds, marks, readable, limit=limit, allowed=allowed, objections=objections)
+
+
+def rank_for_group(
+    trained: Trained,
+    kinds: Kinds,
+    marks: Marks,
+    readable: MarkQuerySet,
+    *,
+    limit: int,
+    allowed: NDArray[np.bool_],
+    objections: Ids | None = None,
+) -> list[GroupPick]:
+    """`marks` has a row for each person. `readable` is the same marks in the database."""
+    film_ids = trained.film_ids
+    [again] = integer_columns(readable.watched().filter(wish_again=True).values_list("film"))
+    # A wish vouches for a title that might be a series, as it does on the member's own list.
+    is_wished = np.isin(film_ids, np.concatenate([marks.films[marks.scores == WISH], again]))
+    allowed = allowed & (kinds.films_among(film_ids) | is_wished & ~np.isin(film_ids, kinds.series))
     picks = ranking.group_films(
         trained.model.ranking,
         trained.model.stars,
@@ -128,7 +147,7 @@ def films_for_group(
         limit=limit,
         allowed=allowed,
         wishes_again=count_each(film_ids, again),
-        objections=count_each(film_ids, hidden),
+        objections=objections,
     )
     rows = np.column_stack([film_ids[picks.films], picks.unseen, picks.wishing, picks.may_dislike]).tolist()
     return [GroupPick(film_id, len(marks), unseen, wishing, disliking) for film_id, unseen, wishing, disliking in rows]

@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.busy_screenings import add_screenings
 from benchmarks.page_map import PageMap
 from moviesite.ratings import lists
 from moviesite.ratings.models import Mark
@@ -13,6 +14,7 @@ def page_map(club):
         lists.create_list(member, "Heists", film=club.crime[0])
     for mark in Mark.objects.all():
         mark.reviews.create(member_id=mark.member_id, film_id=mark.film_id, text="Fine")
+    add_screenings()
     return PageMap()
 
 

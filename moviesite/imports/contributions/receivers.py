@@ -14,6 +14,7 @@ from moviesite.imports.contributions.dropping import drop_some, keep_for_undoing
 from moviesite.imports.contributions.listing import adopt, update_listing
 from moviesite.ratings.changes import marks_changed
 from moviesite.ratings.models import FilmList, ListEntry
+from moviesite.screenings.models import Screening
 
 
 @receiver(marks_changed)
@@ -71,6 +72,13 @@ def follow_deleted_member(origin: Any, **kwargs: Any) -> None:
 @receiver(post_save, sender=MergedFilm)
 def adopt_merged_film(instance: MergedFilm, **kwargs: Any) -> None:
     adopt([instance.film_id])
+
+
+@receiver(post_save, sender=Screening)
+def adopt_screened_film(instance: Screening, **kwargs: Any) -> None:
+    """The archive must not lose it when the member whose import added it hides their mark."""
+    if (film := instance.shown_film) and film.origin == Film.Origin.IMPORT:
+        adopt([film.pk])
 
 
 def imported_films_in(film_list: FilmList) -> list[int]:

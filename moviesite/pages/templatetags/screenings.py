@@ -1,0 +1,48 @@
+import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import template
+from django.template import RequestContext
+from django.utils import dateformat, timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
+
+from moviesite.screenings.attending import has_logged
+from moviesite.screenings.clock import ASKS_FOR
+from moviesite.screenings.models import Answer
+from moviesite.screenings.reading import evenings, screenings_for
+
+register = template.Library()
+
+
+@register.inclusion_tag("parts/next_screening.html", takes_context=True)
+def next_screening(context: RequestContext) -> dict[str, Any]:
+    """The next one, and the latest that the viewer came to, until they have logged it."""
+    viewer = context.request.user
+    screenings = screenings_for(viewer).going_ahead()
+    unlogged = None
+    if viewer.is_authenticated:
+        attended = screenings.past().filter(attendances__member=viewer, attendances__answer=Answer.COMING)
+        latest = attended.filter(starts__gt=timezone.now() - ASKS_FOR, film__listed=True).first()
+        unlogged = latest if latest and not has_logged(viewer, latest) else None
+    return {"evenings": evenings(viewer, screenings.coming()[:1]), "unlogged": unlogged, "user": viewer}
+
+
+@register.simple_tag
+def when(moment: datetime.datetime, zone: str) -> SafeString:
+    """In the screening's zone, and in the reader's too where their clock shows another time."""
+    there, here = moment.astimezone(ZoneInfo(zone)), timezone.localtime(moment)
+    time = format_html('<time datetime="{}">{}</time>', there.isoformat(timespec="minutes"), day_and_time(there))
+    if there.utcoffset() == here.utcoffset():
+        return time
+    yours = _("%(time)s your time") % {"time": day_and_time(here)}
+    return format_html('{} <span class="note">{} · {}</span>', time, dateformat.format(there, r"\U\T\CO"), yours)
+
+
+def day_and_time(moment: datetime.datetime) -> str:
+    if moment.year == timezone.localdate().year:
+        return dateformat.format(moment, pgettext("date format", "D j M, H:i"))
+    return dateformat.format(moment, pgettext("date format", "D j M Y, H:i"))

@@ -1,0 +1,27 @@
+"""Screenings follow blocks and the deletion of accounts. The clock then cancels any that have lost their host."""
+
+from typing import Any
+
+from django.db.models.signals import post_save, pre_delete
+from django.dispatch import receiver
+
+from moviesite.accounts.models import Block, Member
+from moviesite.screenings.attending import fill_places
+from moviesite.screenings.models import Approval, Screening
+
+
+@receiver(post_save, sender=Block)
+def part_host_and_guest(instance: Block, **kwargs: Any) -> None:
+    """The guest can no longer see the screening, so they could not give up their place or their votes."""
+    for host, guest in ((instance.member_id, instance.other_id), (instance.other_id, instance.member_id)):
+        for screening in Screening.objects.not_started().filter(host=host):
+            screening.attendances.filter(member=guest).delete()
+            Approval.objects.filter(nomination__screening=screening, member=guest).delete()
+            screening.nominations.filter(member=guest, approvals=None).delete()
+            fill_places(screening)
+
+
+@receiver(pre_delete, sender=Member)
+def forget_hosts_details(instance: Member, **kwargs: Any) -> None:
+    """The evenings stay in the club's archive, without what may be the address of someone who has left."""
+    instance.screenings.update(place="", link="", description="")
