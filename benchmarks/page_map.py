@@ -15,6 +15,7 @@ from moviesite.catalog.models import Film
 from moviesite.exports.formats import FORMATS
 from moviesite.ratings.deleted_lists import signed_copy
 from moviesite.ratings.models import FilmList, FilmScore
+from moviesite.screenings.models import Screening
 from recommender.engine.classic import Method
 
 SKIPPED = {
@@ -25,6 +26,12 @@ SKIPPED = {
     "writes that the lists' forms time": """POST:/api/v1/lists PATCH:/api/v1/lists/{list_id}
         DELETE:/api/v1/lists/{list_id} /api/v1/lists/{list_id}/films/{film_id}
         /api/v1/lists/{list_id}/editors/{username}""",
+    "a host's form": "edit_screening cancel_screening",
+    "a small write, and then what read_screening times": """POST:/api/v1/screenings
+        PATCH:/api/v1/screenings/{screening_id} /api/v1/screenings/{screening_id}/cancel
+        /api/v1/screenings/{screening_id}/repeat /api/v1/screenings/{screening_id}/answer
+        /api/v1/screenings/{screening_id}/votes/{film_id} /api/v1/screenings/{screening_id}/close-vote
+        /api/v1/screenings/{screening_id}/viewing""",
     "waits for Wikidata": "look_further add_found_film",
     "needs an uploaded file": "import undo_import",
     "a step of changing an address or password": """account_confirm_email account_email_verification_sent
@@ -33,10 +40,11 @@ SKIPPED = {
         account_reset_password_from_key account_reset_password_from_key_done""",
 }
 FOR_VISITORS = "account_login account_signup account_reset_password"
-FOR_EVERYONE = "home films top_250 weekly_chart lists api_docs"
+FOR_EVERYONE = "home screenings past_screenings screenings_calendar films top_250 weekly_chart lists api_docs"
 FOR_MEMBERS = """films_for_you people_for_you first_visit feed new_list add_film settings blocked_members
     dismissed_people hidden_films delete_account export imports tokens jellyfin_account
     account_email account_change_password
+    new_screening feed_settings
     edit_avatar edit_favourites account_logout"""
 MEMBER_TABS = "member watched wishes diary member_reviews member_lists member_charts follows followers"
 PANELS = ["films_panel", "people_panel"]
@@ -106,6 +114,7 @@ class PageMap:
         by_size = sorted(sized[:500], key=lambda member: (member.marks.count(), member.pk))
         self.typical = by_size[len(by_size) * 3 // 10 : len(by_size) * 8 // 10 : max(len(by_size) // 10, 1)]
         self.longest_list = FilmList.objects.annotate(size=Count("entries")).latest("size")
+        self.vote, self.screened = Screening.objects.order_by("-starts").values_list("pk", flat=True)[:2]
 
     def requests(self, viewer, turn):
         """A member first rates films, and one rating stays to the end, so no stored panel is used."""
@@ -159,6 +168,9 @@ class PageMap:
             "find_members": address("find_members", q=other.username[:-1]),
             "lists, search": address("lists", q=f"List 1{turn}"),
             "list": address("list", other.lists.earliest("pk").pk),
+            "screening, voting": address("screening", self.vote),
+            "screening, past": address("screening", self.screened),
+            "screening_file": address("screening_file", self.vote),
             "list, longest": address("list", self.longest_list.pk),
             "watched, filtered": address("watched", owner, genre=1, order="highest", page=2),
             "member, another": address("member", other.username),
@@ -188,6 +200,7 @@ class PageMap:
         posts = {
             "edit_mark": (address("edit_mark", popular.pk), {"review": "Fine", "tags": "a, b"}),
             "vote": (address("vote", review.pk), {"useful": "true"}),
+            "come to a screening": (address("screening", self.vote), {"action": "come"}),
             "follow": (address("relate", other.username), {"action": "follow"}),
             "block": (address("relate", other.username), {"action": "block"}),
             "report": (address("report", other.username), {"reason": "spam"}),
@@ -211,6 +224,8 @@ class PageMap:
             "list_films": api("films"),
             "list_films, filtered": api("films", genre=1 + turn % 10, decade=1990, order="best", limit=100),
             "read_film": api(f"films/{popular.pk}"),
+            "list_screenings": api("screenings", when="past"),
+            "read_screening": api(f"screenings/{self.vote}"),
             "list_genres": api("genres"),
             "list_countries": api("countries"),
             "list_themes": api("themes"),

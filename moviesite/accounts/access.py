@@ -22,6 +22,7 @@ OPEN_TO_VISITORS = {
     "account_reset_password_from_key_done",
     "first_admin",
     "switch_language",
+    "screenings_calendar",  # It asks for a feed key or the sign-in itself.
     "mark",  # It shows a visitor nothing, and keeps their click until they have signed in.
 }
 

@@ -99,6 +99,7 @@ class Member(AbstractUser):
         # Django sets this in `set_password`, but not when it only hashes the same password again.
         if self.pk and vars(self).get("_password") is not None:
             self.tokens.all().delete()
+            FeedKey.objects.filter(member=self).delete()
             sign_in_lock.lift(self.username)
         if "username" in (kwargs.get("update_fields") or ()):
             kwargs["update_fields"] = [*kwargs["update_fields"], "username_key"]
@@ -261,6 +262,16 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class FeedKey(models.Model):
+    """The secret in a member's feed addresses. See `feed_keys`."""
+
+    member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="feed_key")
+    secret = models.CharField(max_length=64, unique=True, editable=False)
+
+    def __str__(self) -> str:
+        return str(self.member)
 
 
 def blocked_around(viewer: Member | AnonymousUser) -> set[int]:

@@ -10,8 +10,10 @@ from moviesite.api.access import TokenRequest
 from moviesite.api.errors import ApiError, Code, FieldProblem, replies
 from moviesite.api.fields import Absent, Decade, Id, InLibrary, text
 from moviesite.api.paging import MAX_LIMIT, Page, Window
+from moviesite.api.screenings import existing_screening
 from moviesite.api.shapes import FilmBrief, MemberBrief, Name, briefs_by_id, find_films
 from moviesite.ratings.explore import Length
+from moviesite.screenings.reading import companions_at
 from recommender.services.choices import FilmPick, Filters, Match
 from recommender.services.groups import (
     MAX_PEOPLE,
@@ -57,6 +59,7 @@ class GroupChoice(Window):
         [], max_length=MAX_PEOPLE, description="A username. Repeat it for each companion."
     )
     everyone: Everyone | Absent = Field(None, description="Add all whom the member follows, or the whole site.")
+    screening: Id | Absent = Field(None, description="Add those who are coming to it.")
     genre: Id | Absent = None
     theme: Id | Absent = None
     decade: Decade | Absent = None
@@ -150,12 +153,13 @@ def suggest_people(request: TokenRequest, asked: Query[PeopleChoice]) -> Page[Su
 )
 def suggest_for_group(request: TokenRequest, asked: Query[GroupChoice]) -> Page[GroupFilm]:
     """The token's member is always in the group. Of the others, only public marks count."""
+    coming = companions_at(request.user, existing_screening(request, asked.screening)) if asked.screening else []
     try:
-        companions = find_companions(request.user, asked.member, asked.everyone)
+        companions = find_companions(request.user, asked.member + coming, asked.everyone)
     except (GroupTooLargeError, UnknownCompanionsError) as error:
         code = Code.INVALID if isinstance(error, GroupTooLargeError) else Code.NOT_FOUND
         raise ApiError(code, str(error), [FieldProblem(field="member", message=str(error))]) from error
-    filters = asked.model_dump(exclude={"member", "everyone", *Window.model_fields})
+    filters = asked.model_dump(exclude={"member", "everyone", "screening", *Window.model_fields})
     picks = films_for_group(request.user, companions, limit=PANEL_LENGTH, **filters)
 
     def show(shown: list[GroupPick]) -> list[GroupFilm]:

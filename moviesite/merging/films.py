@@ -28,6 +28,8 @@ from moviesite.merging.marks import merge_marks, merge_undos
 from moviesite.merging.records import follow_list
 from moviesite.ratings.models import Favourite, ListEntry, ReferenceScore, Review
 from moviesite.ratings.scores import recount_scores
+from moviesite.screenings.merging import merge_nominations
+from moviesite.screenings.models import Screening
 from recommender.models import HiddenFilm
 from recommender.services.reference import summarise_reference_sets
 
@@ -193,6 +195,8 @@ STEPS: dict[str, Callable[[Film, Film], None]] = {
     "ratings.ListEntry": merge_entries,
     "ratings.Favourite": merge_favourites,
     "recommender.HiddenFilm": merge_hidden,
+    "screenings.Screening": partial(move, Screening),
+    "screenings.Nomination": merge_nominations,
     "imports.AddedFilm": disown,
     "catalog.LoadedRow": move_loaded_rows,
     "catalog.Flag": move_flags,

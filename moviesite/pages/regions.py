@@ -4,6 +4,7 @@ A page includes one with `{% live "name" %}`. The browser sends those names with
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from typing import Any, cast
 
@@ -20,6 +21,7 @@ from moviesite.pages.comparison import ComparisonPage
 from moviesite.pages.forms import SuggestionForm
 from moviesite.pages.navigation import id_from
 from moviesite.pages.record import record_context
+from moviesite.pages.screening_room import room_context
 from moviesite.ratings.charts import progress, top_films
 from moviesite.ratings.explore import films_of
 from moviesite.ratings.models import FilmList, ListEntry
@@ -60,6 +62,7 @@ class Regions:
             "seen": self.seen,
             "in_common": self.in_common,
             "compared_films": self.compared_films,
+            "room": partial(room_context, request),
         }
 
     @classmethod

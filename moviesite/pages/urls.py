@@ -4,6 +4,7 @@ from moviesite.accounts.avatars import NAME_PATTERN as AVATAR
 from moviesite.catalog.posters.storage import NAME_PATTERN
 from moviesite.pages.views import (
     add_film,
+    calendars,
     charts,
     community,
     comparison,
@@ -14,6 +15,7 @@ from moviesite.pages.views import (
     first_visit,
     further,
     home,
+    hosting,
     imports,
     jellyfin,
     list_entries,
@@ -27,6 +29,7 @@ from moviesite.pages.views import (
     relations,
     reports,
     reviews,
+    screenings,
     search,
     settings,
     showcase,
@@ -62,6 +65,16 @@ urlpatterns = [
     path("welcome/", first_visit.first_visit, name="first_visit"),
     path("together/", together.together, name="together"),
     path("members/<str:username>/compare/", comparison.compare, name="compare"),
+    # Screenings
+    path("screenings/", screenings.screenings, name="screenings"),
+    path("screenings/past/", screenings.screenings, {"past": True}, name="past_screenings"),
+    path("screenings/new/", hosting.edit_screening, name="new_screening"),
+    path("screenings/calendar.ics", calendars.screenings_calendar, name="screenings_calendar"),
+    path("screenings/<int:screening_id>/", screenings.screening_page, name="screening"),
+    path("screenings/<int:screening_id>/edit/", hosting.edit_screening, name="edit_screening"),
+    path("screenings/<int:screening_id>/cancel/", hosting.cancel_screening, name="cancel_screening"),
+    path("screenings/<int:screening_id>/event.ics", calendars.screening_file, name="screening_file"),
+    path("settings/feeds/", calendars.feed_settings, name="feed_settings"),
     # Members and lists
     path("members/<str:username>/", member.profile, name="member"),
     path("members/<str:username>/watched/", member.marks, {"status": "watched"}, name="watched"),

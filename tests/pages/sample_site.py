@@ -33,6 +33,7 @@ from moviesite.sources.wikidata.models import Answer, Lookup
 from recommender.models import Evaluation, ReferenceSet
 from recommender.services.dismissals import dismiss, hide_film
 from recommender.services.training import precompute
+from tests.pages.sample_screenings import add_screenings
 from tests.sources.jellyfin.samples import add_jellyfin
 
 MARKUP = "\"'><blink>"
@@ -54,6 +55,7 @@ class SampleSite(SimpleNamespace):
         self.add_admins_things()
         add_jellyfin(self)
         precompute(workers=1)
+        self.screenings = add_screenings(self)
 
     def text(self, field, longest=60):
         self.fields.add(field)
@@ -184,6 +186,7 @@ class SampleSite(SimpleNamespace):
             "review_id": (reviews := [self.review.pk, *first_and_last(self.secret_film.reviews)]),
             "list_id": (own_lists := first_and_last(self.owner.lists)),
             "import_id": first_and_last(HistoryImport.objects),
+            "screening_id": [screening.pk for screening in self.screenings],
             "person_id": [self.film.directors.get().pk],
             "username": [self.owner.username, self.friend.username],
             "upload_id": in_admin[Upload],
