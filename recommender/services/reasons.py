@@ -11,7 +11,7 @@ from recommender.engine.data import LIKED_SCORE
 from recommender.engine.ranking import NO_FILM, Reason, explain
 from recommender.services.choices import FilmPick
 from recommender.services.marks import ABSENT, positions
-from recommender.services.ties import read_fans, read_labels
+from recommender.services.ties import read_fans, read_labels, read_theme_sizes
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext, histories_of, split_by_just_rated
 from recommender.services.wording import Cause, Choice, Chooser, read_names
@@ -54,13 +54,14 @@ def choose_reasons(
     liked = {user.member_id: favourites(user) for user in users if wanted[user.member_id]}
     described = {pk for (_member_id, film_id), cause in causes.items() for pk in (film_id, *cause.film_ids)}
     labels = read_labels(set().union(*liked.values()), described)
+    theme_sizes = read_theme_sizes(labels, described)
     choices: dict[tuple[int, int], Choice] = {}
     for user in users:
         if film_ids := wanted[user.member_id]:
             own = [(film_id, causes[user.member_id, film_id]) for film_id in film_ids]
             leaned_on = [pk for _film_id, cause in own for pk in cause.film_ids if user.scores[pk] >= LIKED_SCORE]
             sources = list(dict.fromkeys(liked[user.member_id] + leaned_on))
-            chooser = Chooser(user.scores, sources, labels, read_fans(user, film_ids))
+            chooser = Chooser(user.scores, sources, labels, theme_sizes, read_fans(user, film_ids))
             choices |= {(user.member_id, film_id): chooser.choose(film_id, cause) for film_id, cause in own}
     return choices
 

@@ -25,6 +25,7 @@ class Fact(IntEnum):
     THEME = 2
     GENRE = 3
     COUNTRY = 4
+    ACTOR = 5
 
 
 class Label(NamedTuple):
@@ -55,19 +56,32 @@ def label_rows(film_ids: Any, described_ids: Any) -> QuerySet[Film, Any]:
     return rows(Fact.SERIES, "series", film_ids).union(
         rows(Fact.DIRECTOR, "directors", film_ids),
         rows(Fact.THEME, "themes", film_ids),
-        rows(Fact.GENRE, "genres", described_ids),
+        rows(Fact.GENRE, "genres", film_ids),
+        rows(Fact.ACTOR, "cast", film_ids),
         rows(Fact.COUNTRY, "countries", described_ids),
         all=True,
     )
 
 
 def read_labels(film_ids: set[int], described_ids: set[int]) -> Labels:
-    """The series, directors and themes of both sets of films, and the genres and countries of the second."""
+    """The labels of both sets of films, but the countries of only the second."""
     labels: Labels = defaultdict(set)
     for batch in batches(film_ids | described_ids, FILMS_PER_QUERY):
         for film_id, *label in label_rows.rows(batch, described_ids.intersection(batch)):
             labels[film_id].add(Label(*label))
     return labels
+
+
+@Prepared
+def theme_sizes(theme_ids: Any) -> QuerySet[Any, Any]:
+    links = Film.themes.through.objects.filter(theme__in=theme_ids)
+    return links.values("theme").annotate(films=Count("*")).values_list("theme", "films")
+
+
+def read_theme_sizes(labels: Labels, film_ids: set[int]) -> dict[int, int]:
+    """By id, how many films each theme of these films has."""
+    theme_ids = {label.pk for film_id in film_ids for label in labels[film_id] if label.fact == Fact.THEME}
+    return dict(theme_sizes.rows(theme_ids))
 
 
 @Prepared

@@ -1,9 +1,10 @@
 """The true things that can be said of a suggested film, and the choice among them down a list."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -17,12 +18,16 @@ from recommender.engine.ranking import Reason
 from recommender.services.ties import Fact, Fans, Label, Labels
 
 # How readily a person recognises each kind of reason.
-TIE_STRENGTHS: dict[int, float] = {Fact.SERIES: 10, Fact.DIRECTOR: 8, Fact.THEME: 5}
-MARKS_STRENGTH, FANS_STRENGTH, STANDING_STRENGTH, DESCRIPTION_STRENGTH = 4.5, 4, 3, 2
+TIE_STRENGTHS: dict[int, float] = {Fact.SERIES: 11, Fact.DIRECTOR: 8, Fact.THEME: 6.5, Fact.ACTOR: 5}
+MARKS_STRENGTH, FANS_STRENGTH, STANDING_STRENGTH = 4.2, 4, 3
+DESCRIPTION_STRENGTHS: dict[int, float] = {Fact.DIRECTOR: 2, Fact.THEME: 2, Fact.ACTOR: 1.5, Fact.GENRE: 0}
+# A theme says less each time that its films double, unless it runs through the member's favourites.
+FILMS_OF_A_NARROW_THEME, PENALTY_PER_DOUBLING = 25, 1.5
+RECURRING_SHARE, RECURRING_FILMS, RECURRING_BONUS = 0.15, 3, 2
 # A tie is stronger for each further fact that the two films share, and if the model leaned on that mark.
-SHARED_FACT_BONUS, CAUSE_BONUS = 0.5, 1
+SHARED_FACT_BONUS, CAUSE_BONUS = 0.3, 0.7
 # What a reason loses for each one above it of the same kind, and for each that names the same thing.
-SAME_KIND_PENALTY, SAME_SUBJECT_PENALTY = 0.7, 1.5
+SAME_KIND_PENALTY, SAME_SUBJECT_PENALTY = 0.5, 1.2
 CHOICES_PER_QUERY = 2000
 
 
@@ -47,6 +52,12 @@ class Option:
     label: Label | None = None
     film_ids: Sequence[int] = ()
     member_ids: Sequence[int] = ()
+    count: int = 0  # of fans
+
+    @property
+    def sentence(self) -> object:
+        """The same for two options that would read the same."""
+        return self.kind, self.label, *self.film_ids, *self.member_ids, self.count
 
     @property
     def subjects(self) -> list[object]:
@@ -74,54 +85,82 @@ class Chooser:
     scores: dict[int, int]
     liked: list[int]
     labels: Labels
+    theme_sizes: dict[int, int]
     fans: dict[int, Fans]
     used: Counter[object] = field(default_factory=Counter)
 
     def choose(self, film_id: int, cause: Cause) -> Choice:
-        personal = [*self.ties(film_id, cause), *self.marks(film_id, cause)]
+        """A sentence is repeated only for a film of which there is nothing else to say."""
+        personal = self.unsaid([*self.ties(film_id, cause), *self.marks(film_id, cause)])
         options = [*(personal or self.general(film_id, cause.reason)), *self.loved_by(film_id)]
-        best = max(options, key=self.merit)
-        self.used.update([(Option, best.kind), *best.subjects])
+        best = max(self.unsaid(options) or options, key=self.merit, default=standing_option(cause.reason))
+        self.used.update([best.sentence, (Option, best.kind), *best.subjects])
         return Choice(best, cause.reason, bool(personal))
+
+    def unsaid(self, options: list[Option]) -> list[Option]:
+        return [option for option in options if option.sentence not in self.used]
 
     def merit(self, option: Option) -> float:
         repeats = sum(self.used[subject] for subject in option.subjects)
         return option.strength - SAME_KIND_PENALTY * self.used[Option, option.kind] - SAME_SUBJECT_PENALTY * repeats
 
     def ties(self, film_id: int, cause: Cause) -> Iterator[Option]:
-        own = {label for label in self.labels[film_id] if label.fact in TIE_STRENGTHS}
+        """A theme or an actor ties only films of one genre: grief in a ghost story is not grief in a romance."""
+        own = self.labels[film_id]
+        if not (strengths := {label: self.tie_strength(label) for label in own if label.fact in TIE_STRENGTHS}):
+            return
         for other in self.liked:
             shared = own & self.labels[other]
-            bonus = SHARED_FACT_BONUS * (len(shared) - 1) + CAUSE_BONUS * (other in cause.film_ids)
-            for label in sorted(shared):
-                say = partial(tie, label, other, self.scores[other])
-                yield Option(label.fact, TIE_STRENGTHS[label.fact] + bonus, say, label, [other])
+            for label in sorted(shared.intersection(strengths)):
+                if label.fact in (Fact.SERIES, Fact.DIRECTOR) or self.have_in_common(film_id, other, Fact.GENRE):
+                    bonus = SHARED_FACT_BONUS * (len(shared) - 1) + CAUSE_BONUS * (other in cause.film_ids)
+                    say = partial(tie, label, other, self.scores[other])
+                    yield Option(label.fact, strengths[label] + bonus, say, label, [other])
+
+    def tie_strength(self, label: Label) -> float:
+        if label.fact != Fact.THEME:
+            return TIE_STRENGTHS[label.fact]
+        doublings = math.log2(max(self.theme_sizes.get(label.pk, 0) / FILMS_OF_A_NARROW_THEME, 1))
+        recurs = self.liked_labels[label] >= max(RECURRING_FILMS, RECURRING_SHARE * len(self.liked))
+        return TIE_STRENGTHS[Fact.THEME] - max(PENALTY_PER_DOUBLING * doublings - RECURRING_BONUS * recurs, 0)
+
+    @cached_property
+    def liked_labels(self) -> Counter[Label]:
+        return Counter(label for film_id in self.liked for label in self.labels[film_id])
 
     def marks(self, film_id: int, cause: Cause) -> Iterator[Option]:
         """A mark can lift a film that is nothing like it. Naming that mark would convince nobody."""
-        alike = [other for other in cause.film_ids if self.are_alike(film_id, other)]
-        for first in range(len(alike)):
-            named = alike[first:]
+        facts = Fact.GENRE, Fact.COUNTRY
+        alike = [pk for pk in cause.film_ids if all(self.have_in_common(film_id, pk, fact) for fact in facts)]
+        # The sentence has room for a second film only if both have stars.
+        pairs = [alike] if len(alike) > 1 and all(self.scores[pk] > UNSCORED for pk in alike) else []
+        for named in [*pairs, *([pk] for pk in alike)]:
             yield Option("marks", MARKS_STRENGTH, partial(because_of, named, self.scores), film_ids=named)
 
-    def are_alike(self, film_id: int, other: int) -> bool:
-        """They share a genre and a country, as far as those are known."""
-        pairs = ((self.facts(film_id, fact), self.facts(other, fact)) for fact in (Fact.GENRE, Fact.COUNTRY))
-        return all(ours & theirs or not (ours and theirs) for ours, theirs in pairs)
+    def have_in_common(self, film_id: int, other: int, fact: Fact) -> bool:
+        """True as well where the fact is unknown."""
+        ours, theirs = self.facts(film_id, fact), self.facts(other, fact)
+        return bool(ours & theirs) or not (ours and theirs)
 
     def facts(self, film_id: int, fact: Fact) -> set[Label]:
         return {label for label in self.labels[film_id] if label.fact == fact}
 
     def loved_by(self, film_id: int) -> Iterator[Option]:
         if fans := self.fans.get(film_id):
-            yield Option("fans", FANS_STRENGTH, partial(five_stars_from, fans), member_ids=[fans.named_id])
+            say = partial(five_stars_from, fans)
+            yield Option("fans", FANS_STRENGTH, say, member_ids=[fans.named_id], count=fans.total)
 
     def general(self, film_id: int, reason: Reason) -> Iterator[Option]:
-        says_much = reason in (Reason.POPULAR_NOW, Reason.WELL_LIKED)
-        yield Option("standing", STANDING_STRENGTH if says_much else -float("inf"), lambda names: standing(reason))
-        for fact in (Fact.DIRECTOR, Fact.THEME):
-            for label in sorted(self.facts(film_id, fact)):
-                yield Option((fact, "alone"), DESCRIPTION_STRENGTH, partial(description, label), label)
+        if reason in (Reason.POPULAR_NOW, Reason.WELL_LIKED):
+            yield standing_option(reason)
+        for label in sorted(self.labels[film_id]):
+            if label.fact in DESCRIPTION_STRENGTHS:
+                strength = DESCRIPTION_STRENGTHS[label.fact]
+                yield Option((label.fact, "alone"), strength, partial(description, label), label)
+
+
+def standing_option(reason: Reason) -> Option:
+    return Option(("standing", reason), STANDING_STRENGTH, lambda names: standing(reason))
 
 
 def read_names(choices: Sequence[Choice]) -> Names:
@@ -147,7 +186,9 @@ def standing(reason: Reason) -> str:
 
 
 def description(label: Label, names: Names) -> str:
-    return _("Directed by %(name)s") % {"name": label.name} if label.fact == Fact.DIRECTOR else label.name
+    if label.fact == Fact.DIRECTOR:
+        return _("Directed by %(name)s") % {"name": label.name}
+    return _("With %(name)s") % {"name": label.name} if label.fact == Fact.ACTOR else label.name
 
 
 def tie(label: Label, film_id: int, score: int, names: Names) -> str:
@@ -158,6 +199,8 @@ def tie(label: Label, film_id: int, score: int, names: Names) -> str:
         return _("In the same series as %(film)s, which you gave %(stars)s stars") % words
     if label.fact == Fact.DIRECTOR:
         return _("By %(name)s, like %(film)s, which you gave %(stars)s stars") % words
+    if label.fact == Fact.ACTOR:
+        return _("With %(name)s, like %(film)s, which you gave %(stars)s stars") % words
     return _("%(name)s, like %(film)s, which you gave %(stars)s stars") % words
 
 
@@ -181,7 +224,7 @@ def because_of(film_ids: Sequence[int], scores: dict[int, int], names: Names) ->
         return _("Because you want to see %(film)s") % words
     if score == UNSCORED:
         return _("Because you watched %(film)s") % words
-    if others and others[0][1] > UNSCORED:
+    if others:
         words |= {"other": others[0][0].title, "other_stars": f"{others[0][1] / 2:g}"}
         if others[0][1] == score:
             return _("Because you gave %(stars)s stars to %(film)s and %(other)s") % words

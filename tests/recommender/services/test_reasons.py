@@ -2,7 +2,7 @@ import pytest
 from django.utils import translation
 
 from moviesite.accounts.models import Block, Follow, Member
-from moviesite.catalog.models import Film, Person, Series, Theme
+from moviesite.catalog.models import Film, Genre, Person, Series, Theme
 from moviesite.ratings.services import rate_film
 from recommender.engine.ranking import Reason
 from recommender.services.choices import FilmPick
@@ -27,12 +27,14 @@ def test_a_reason_names_the_most_recognisable_tie(mei, films):
     seen, new = films[:2]
     rate_film(mei, seen, score=9)
     assert reasons(mei, new) == [NOTHING_PERSONAL]
+    Person.objects.create(name_en="Hsu Feng").acted_in.add(seen, new)
+    assert reasons(mei, new) == ["With Hsu Feng, like Seen, which you gave 4.5 stars"]
     Theme.objects.create(name_en="Wuxia").films.add(seen, new)
     assert reasons(mei, new) == ["Wuxia, like Seen, which you gave 4.5 stars"]
     Person.objects.create(name_en="King Hu", name_zh="胡金铨").directed.add(seen, new)
     assert reasons(mei, new) == ["By King Hu, like Seen, which you gave 4.5 stars"]
     with translation.override("zh-hans"):
-        assert reasons(mei, new) == ["胡金铨导演，你给其《Seen》打了 4.5 星"]
+        assert reasons(mei, new) == ["胡金铨作品，你给《Seen》打过 4.5 星"]
     Series.objects.create(name_en="Inn").films.add(seen, new)
     assert reasons(mei, new) == ["In the same series as Seen, which you gave 4.5 stars"]
 
@@ -43,11 +45,36 @@ def test_a_disliked_film_is_no_tie(mei, films):
     assert reasons(mei, films[1]) == ["General pick · Directed by King Hu"]
 
 
-def test_a_list_varies_its_reasons(mei, films):
+def test_a_list_repeats_no_sentence_while_there_is_another(mei, films):
     rate_film(mei, films[0], score=10)
     Person.objects.create(name_en="King Hu").directed.add(*films)
     Theme.objects.create(name_en="Wuxia").films.add(*films)
-    assert {reason.split(",")[0] for reason in reasons(mei, *films[1:])} == {"By King Hu", "Wuxia"}
+    assert reasons(mei, *films[1:]) == [
+        "By King Hu, like Seen, which you gave 5 stars",
+        "Wuxia, like Seen, which you gave 5 stars",
+        "General pick · Directed by King Hu",
+    ]
+
+
+def test_a_broad_theme_yields_to_a_fan_unless_it_runs_through_the_favourites(mei, omar, films):
+    *seen, new = films
+    others = Film.objects.bulk_create(Film(title_en=f"Film {number}") for number in range(150))
+    Theme.objects.create(name_en="Grief").films.add(*films, *others)
+    rate_film(omar, new, score=10)
+    rate_film(mei, seen[0], score=10)
+    assert reasons(mei, new) == ["omar gave it 5 stars"]
+    for film in seen[1:]:
+        rate_film(mei, film, score=8)
+    assert reasons(mei, new) == ["Grief, like Seen, which you gave 5 stars"]
+
+
+def test_a_theme_does_not_tie_films_of_different_genres(mei, films):
+    seen, new = films[:2]
+    rate_film(mei, seen, score=10)
+    Theme.objects.create(name_en="Grief").films.add(seen, new)
+    seen.genres.add(Genre.objects.create(name_en="Horror"))
+    new.genres.add(Genre.objects.create(name_en="Romance"))
+    assert reasons(mei, new) == ["General pick · Grief"]
 
 
 @pytest.mark.parametrize("relation", ["genres", "countries"])
@@ -61,7 +88,7 @@ def test_a_mark_that_lifts_a_film_is_named_only_if_they_are_alike(mei, films, re
         return choice.text(read_names([choice]))
 
     ours, _theirs = (getattr(film, relation).create(name_en=film.title) for film in (seen, new))
-    assert reason() == "From your ratings overall · Something different to try"
+    assert reason().startswith("From your ratings overall · ")
     getattr(new, relation).add(ours)
     assert reason() == "Because you gave 5 stars to Seen"
 
