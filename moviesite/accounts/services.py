@@ -59,8 +59,13 @@ def follower_count(member: Member, viewer: Member | AnonymousUser) -> int:
 
 
 def find_members(viewer: Member | AnonymousUser, text: str) -> QuerySet[Member]:
-    """Those with the text in their username or display name: whole names first, then names that begin with it."""
+    """Those with the text in their username or display name: whole names first, then names that begin with it.
+
+    With no text, everyone.
+    """
     text = unicodedata.normalize("NFKC", text.replace("\0", ""))[:MAX_LENGTH].strip().removeprefix("@")
+    if not text:
+        return Member.objects.visible_to(viewer).order_by("username")
     # SQLite knows the case of ASCII letters only. Its regular expressions know them all, but are slower.
     if any(not letter.isascii() and letter.lower() != letter.upper() for letter in text):
         escaped = re.escape(text)

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field
 
+from moviesite.accounts.avatars import LARGE, avatar_url
 from moviesite.accounts.models import Member
 from moviesite.api.errors import ApiError, Code
 from moviesite.catalog.models import Film, MergedFilm, Named, OutsideId
@@ -28,12 +29,16 @@ class MemberBrief(BaseModel):
     username: str
     name: str
     simulated: bool = Field(description="True for the demo's members, who are not people.")
+    avatar: str | None = Field(description="A square picture, or null where pages draw an initial.")
     url: str
 
     @classmethod
     def of(cls, request: HttpRequest, member: Member) -> "MemberBrief":
         url = request.build_absolute_uri(member.get_absolute_url())
-        return MemberBrief(username=member.username, name=str(member), simulated=member.is_simulated, url=url)
+        avatar = request.build_absolute_uri(avatar_url(member, LARGE)) if member.avatar else None
+        return MemberBrief(
+            username=member.username, name=str(member), simulated=member.is_simulated, avatar=avatar, url=url
+        )
 
 
 class Score(BaseModel):

@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -51,13 +51,17 @@ def decades_chart(history: History) -> Chart | None:
 
 def years_chart(months: Counter[datetime.date]) -> Chart | None:
     years = Counter[int]()
-    for month, viewings in months.items():
-        years[month.year] += viewings
+    for month, entries in months.items():
+        years[month.year] += entries
     return chart_of(Bar(str(year), years[year], f"year={year}") for year in sorted(years, reverse=True))
 
 
 def months_chart(months: Counter[datetime.date], year: int) -> Chart | None:
+    return months_of_year([months[datetime.date(year, month, 1)] for month in range(1, 13)], year)
+
+
+def months_of_year(counts: Sequence[int], year: int) -> Chart | None:
     return chart_of(
-        Bar(f"{year}-{month:02}", months[datetime.date(year, month, 1)], f"year={year}&month={month}", tick=str(month))
-        for month in range(1, 13)
+        Bar(f"{year}-{month:02}", count, f"year={year}&month={month}", tick=str(month))
+        for month, count in enumerate(counts, 1)
     )

@@ -1,4 +1,4 @@
-"""What the people whom a member follows have marked in public.
+"""What the people whom a member follows, or the whole club, have marked in public.
 
 A friend takes one entry for each day on which they marked films here, and one for all that they ever imported.
 A mark is news when it is made, rated, wished for again, reviewed or just seen. Other edits leave it where it was.
@@ -8,7 +8,7 @@ import datetime
 import heapq
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -17,12 +17,17 @@ from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, 
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
+from moviesite.accounts.club import everyone_if_few
 from moviesite.accounts.models import Member
 from moviesite.accounts.services import follows_of
 from moviesite.db.bulk import batches
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.dates import DAY
 from moviesite.ratings.models import Mark, Review
+
+MOST_ENTRIES = 400
+# On a large site, the club's feed has only those who made one of this many latest marks.
+LATEST_MARKS = 2000
 
 
 @dataclass(frozen=True)
@@ -74,9 +79,31 @@ def made_between(limit: int) -> Prepared[Mark]:
 
 
 def feed_of(member: Member, length: int) -> list[Entry]:
-    """The newest entries. Days are the reader's."""
-    # The entries can only come from the most recently active friends, so nobody else's marks are read.
-    heads = heapq.nlargest(length, last_activity(member))
+    """Of the people whom the member follows."""
+    return newest_entries(follows_of(member, member).values_list("pk", flat=True), length)
+
+
+def club_feed(member: Member, length: int) -> list[Entry]:
+    """Of everyone else."""
+    if (member_ids := everyone_if_few()) is None:
+        member_ids = {pk for (pk,) in latest_markers.rows()}
+    return feed_among(member_ids, member, length)
+
+
+def feed_among(member_ids: set[int], member: Member, length: int) -> list[Entry]:
+    return newest_entries(member_ids - {member.pk, *member.blocked_either_way()}, length)
+
+
+@Prepared
+def latest_markers() -> QuerySet[Mark, Any]:
+    marks = Mark.objects.public().of_active_members().filter(announced__isnull=False)
+    return marks.order_by("-announced").values_list("member")[:LATEST_MARKS]
+
+
+def newest_entries(member_ids: Iterable[int], length: int) -> list[Entry]:
+    """Days are the reader's."""
+    # The entries can only come from the most recently active members, so nobody else's marks are read.
+    heads = heapq.nlargest(length, last_activity(member_ids))
     since = heads[-1].moment - DAY if heads and len(heads) == length else 0
     on_site = Mark.objects.shown().filter(
         member__in=[head.member_id for head in heads if not head.imported], announced__gte=since
@@ -111,10 +138,10 @@ def latest_marks(member_ids: Any, now: Any) -> QuerySet[Member, Any]:
     return Member.objects.filter(pk__in=member_ids).values_list("pk", Subquery(on_site), Subquery(imported))
 
 
-def last_activity(member: Member) -> Iterator[Head]:
-    """Each friend's latest mark made here, and their latest imported one."""
-    friends, now = follows_of(member, member).values_list("pk", flat=True), int(time.time())
-    for member_id, *moments in (row for ids in batches(friends) for row in latest_marks.rows(ids, now)):
+def last_activity(member_ids: Iterable[int]) -> Iterator[Head]:
+    """Each member's latest mark made here, and their latest imported one."""
+    now = int(time.time())
+    for member_id, *moments in (row for ids in batches(member_ids) for row in latest_marks.rows(ids, now)):
         for moment, is_import in zip(moments, (False, True), strict=True):
             if moment is not None:
                 yield Head(moment, member_id, is_import)

@@ -50,8 +50,13 @@ def person_cards(user: UserContext, matches: Sequence[Match]) -> list[PersonCard
 
 def person_card(user: UserContext, other: Member) -> PersonCard | None:
     """None for a member who stays out of matching or has no public marks."""
-    theirs = public_marks(user, [other.pk])
-    return next(iter(cards_from(user, matches_with(user, theirs), theirs)), None)
+    return cards_by_member(user, [other]).get(other.pk)
+
+
+def cards_by_member(user: UserContext, members: Sequence[Member]) -> dict[int, PersonCard]:
+    """Without the user, and without anyone who stays out of matching or has no public marks."""
+    theirs = public_marks(user, [member.pk for member in members if member.pk != user.member_id])
+    return {card.member.pk: card for card in cards_from(user, matches_with(user, theirs), theirs)}
 
 
 def cards_from(user: UserContext, matches: Sequence[Match], theirs: Snapshot) -> list[PersonCard]:

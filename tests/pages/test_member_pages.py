@@ -93,7 +93,7 @@ def test_the_diary_has_every_viewing_on_its_own_day_in_any_zone(marks, mei_clien
         ("2024-02", 1, [(29, "B", False)]),
         ("2020-12", 1, [(31, "A", False)]),
     ]
-    assert "1 watched film has no viewing date" in mei_client.get("/members/mei/diary/").text
+    assert "1 watched film has no date" in mei_client.get("/members/mei/diary/").text
 
 
 def test_the_diary_opens_at_a_year_or_a_month(marks, mei_client):
@@ -175,7 +175,9 @@ def test_a_film_that_is_wished_for_again_is_both_watched_and_a_wish(mei, mei_cli
 def test_a_day_of_rating_is_neither_a_viewing_nor_a_rewatch(mei, mei_client, film):
     rate_film(mei, film, score=8)
     rate_film(mei, add_mark(mei, "A", date=date(2024, 3, 2)).film, score=8)
-    assert diary(mei_client) == [("2024-03", 1, [(2, "A", False)])]
+    entries = [card.viewing for *_, cards in mei_client.get("/members/mei/diary/").context["months"] for card in cards]
+    assert [(entry.is_only_marked, entry.is_rewatch) for entry in entries] == [(True, False), (False, False)]
+    assert diary(mei_client, "year=2024") == [("2024-03", 1, [(2, "A", False)])]
 
 
 def test_the_diary_shows_each_review_at_its_viewing(mei, mei_client):

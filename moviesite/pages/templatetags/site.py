@@ -1,6 +1,6 @@
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import template
@@ -115,6 +115,11 @@ def avatar(member: Member, size: str = "small") -> SafeString:
         zlib.crc32(member.username.encode()) % HUES,
         name[-1] if is_chinese(name[-1]) else name[0].upper(),
     )
+
+
+@register.filter
+def for_member(by_id: Mapping[int, Any] | None, member: Member) -> Any:
+    return by_id.get(member.pk) if by_id else None
 
 
 @register.filter

@@ -9,27 +9,32 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts import services
 from moviesite.accounts.models import Member
-from moviesite.accounts.requests import MemberRequest
+from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.pages.activity import activities
-from moviesite.pages.navigation import page_of
+from moviesite.pages.navigation import film_or_404, page_of
+from moviesite.pages.regions import Regions
 from moviesite.pages.views.relations import member_or_404
-from moviesite.ratings.feed import feed_of
+from moviesite.ratings.favourites import favourites_by_member
+from moviesite.ratings.feed import MOST_ENTRIES, club_feed, feed_of
+from moviesite.ratings.wishers import wishers_of
+from recommender.services.people import cards_by_member
 
 ENTRIES_PER_PAGE, FILMS_EACH = 8, 2
-PAGE_NUMBERS = {str(number): number for number in range(1, 51)}
+PAGE_NUMBERS = {str(number): number for number in range(1, MOST_ENTRIES // ENTRIES_PER_PAGE + 1)}
 FACES_SHOWN = 8
 
 
 @require_safe
 @login_required
-def feed(request: MemberRequest) -> HttpResponse:
+def feed(request: MemberRequest, *, whole_club: bool = False) -> HttpResponse:
     member = request.user
     number = PAGE_NUMBERS.get(request.GET.get("page", ""), 1)
     # One more than is shown tells whether there is another page, without counting them all.
-    entries = feed_of(member, min(number * ENTRIES_PER_PAGE + 1, len(PAGE_NUMBERS) * ENTRIES_PER_PAGE))
+    entries = (club_feed if whole_club else feed_of)(member, min(number * ENTRIES_PER_PAGE + 1, MOST_ENTRIES))
     page = Paginator(entries, ENTRIES_PER_PAGE).get_page(number)
     follows = services.follows_of(member, member)
     context = {
+        "whole_club": whole_club,
         "page": page,
         "activities": activities(member, list(page), films_each=FILMS_EACH),
         "faces": follows[:FACES_SHOWN],
@@ -40,10 +45,20 @@ def feed(request: MemberRequest) -> HttpResponse:
 
 
 @require_safe
-def find_members(request: HttpRequest) -> HttpResponse:
+def roster(request: SiteRequest) -> HttpResponse:
     query = request.GET.get("q", "").strip()
-    members = services.find_members(request.user, query) if query else Member.objects.none()
-    return render(request, "pages/find_members.html", member_rows(request, members) | {"query": query})
+    context = member_rows(request, services.find_members(request.user, query))
+    shown = list(context["page"])
+    context |= {"query": query, "favourites": favourites_by_member(shown, request.user)}
+    if request.user.is_authenticated:
+        context["matches"] = cards_by_member(Regions.of(request).user_context, shown)
+    return render(request, "pages/members.html", context)
+
+
+@require_safe
+def wishers(request: SiteRequest, film_id: int) -> HttpResponse:
+    film = film_or_404(request, film_id)
+    return render(request, "pages/wishers.html", member_rows(request, wishers_of(film, request.user)) | {"film": film})
 
 
 @require_safe

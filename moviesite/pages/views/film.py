@@ -10,11 +10,12 @@ from moviesite.pages.cards import cards_by_id
 from moviesite.pages.navigation import film_or_404
 from moviesite.pages.regions import Regions
 from moviesite.pages.views.reviews import first_reviews
-from moviesite.ratings.models import ReferenceScore
+from moviesite.ratings.models import Mark, ReferenceScore
 from moviesite.ratings.records import public_tags
 from moviesite.ratings.reviews import ReviewOrder
 from moviesite.ratings.scores import watched_and_wished
 from moviesite.ratings.services import find_mark
+from moviesite.ratings.wishers import first_wishers
 from recommender.services.browsing import similar_films
 from recommender.services.raters import marks_by_followed, ratings_by_matches
 from recommender.services.trained import current_model
@@ -29,6 +30,7 @@ def film(request: SiteRequest, film_id: int) -> HttpResponse:
     film, viewer = film_or_404(request, film_id), request.user
     trained = Regions.of(request).user_context.trained if viewer.is_authenticated else current_model()
     built_in = facts_from(film.pk, Authority.BUILT_IN)
+    counts = watched_and_wished(film)
     context = first_reviews(request, film, ReviewOrder.USEFUL) | {
         "credits": {name: in_given_order(film, name) for name in RELATIONS},
         "model_written": bool(built_in - NOT_SHOWN_AS_FACTS),
@@ -36,7 +38,8 @@ def film(request: SiteRequest, film_id: int) -> HttpResponse:
         "other_names": other_names(film),
         "links": [outside for outside in film.outside_ids.order_by("pk") if outside.url],
         "tags": public_tags(film, limit=TAGS_SHOWN),
-        "counts": watched_and_wished(film),
+        "counts": counts,
+        "wishers": first_wishers(film, viewer) if counts[Mark.Status.WISH] else [],
         "similar": cards_by_id(viewer, similar_films(trained, film, viewer, limit=SIMILAR_SHOWN)),
         "reference": ReferenceScore.objects.filter(film=film).first(),
     }

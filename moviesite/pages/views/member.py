@@ -23,6 +23,7 @@ from moviesite.ratings.favourites import favourites_of, hidden_from_others
 from moviesite.ratings.history import History, Selection
 from moviesite.ratings.lists import MAX_LISTS, summaries
 from moviesite.ratings.models import Mark
+from moviesite.ratings.years.review import can_be_reviewed
 
 FILMS_ON_PROFILE, REVIEWS_ON_PROFILE, LISTS_ON_PROFILE, FOLLOWS_ON_PROFILE = 5, 2, 3, 8
 # A history this long has nearly every genre and decade, so its menus offer the site's, which are quicker to find.
@@ -106,6 +107,7 @@ def diary(request: SiteRequest, member: Member, history: History) -> Tab:
         "page": page,
         "months": [(start, months[start], list(group)) for start, group in groupby(cards, month_of)],
         "year": year,
+        "has_review": year and can_be_reviewed(year),
         "years_chart": member_charts.years_chart(months),
         "months_chart": year and member_charts.months_chart(months, year),
         "undated": history.totals[Mark.Status.WATCHED] - diary.film_count,

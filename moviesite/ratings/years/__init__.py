@@ -1,0 +1,1 @@
+"""A year in review, of one member or of the whole club."""
