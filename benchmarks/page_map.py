@@ -15,11 +15,13 @@ from moviesite.catalog.models import Film
 from moviesite.exports.formats import FORMATS
 from moviesite.ratings.deleted_lists import signed_copy
 from moviesite.ratings.models import FilmList, FilmScore
+from moviesite.ratings.years.review import year_to_review
 from moviesite.screenings.models import Screening
 from recommender.engine.classic import Method
 
 SKIPPED = {
     "an image file": "avatar poster tmdb_logo",
+    "changes a member's page for good": "/api/v1/me/avatar /api/v1/me/favourites",
     "only on a site with no admin": "first_admin",
     "needs the id in an earlier reply": "/api/v1/marks/{film_id}/reviews/{review_id}",
     "an admin's button, of one UPDATE": "pin_list",
@@ -40,12 +42,12 @@ SKIPPED = {
         account_reset_password_from_key account_reset_password_from_key_done""",
 }
 FOR_VISITORS = "account_login account_signup account_reset_password"
-FOR_EVERYONE = "home screenings past_screenings screenings_calendar films top_250 weekly_chart lists api_docs"
+FOR_EVERYONE = "home screenings past_screenings screenings_calendar films top_250 weekly_chart lists members api_docs"
 FOR_MEMBERS = """films_for_you people_for_you first_visit feed new_list add_film settings blocked_members
     dismissed_people hidden_films delete_account export imports tokens jellyfin_account
     account_email account_change_password
     new_screening feed_settings
-    edit_avatar edit_favourites account_logout"""
+    club_feed edit_avatar edit_favourites account_logout"""
 MEMBER_TABS = "member watched wishes diary member_reviews member_lists member_charts follows followers"
 PANELS = ["films_panel", "people_panel"]
 ADMIN_QUERIES = {
@@ -165,7 +167,10 @@ class PageMap:
             "person": address("person", 1 + turn**3),
             "search": address("search", q=popular.title_zh[:2] if turn % 2 else obscure.title_en),
             "search_suggestions": address("search_suggestions", q=popular.title_en[:3]),
-            "find_members": address("find_members", q=other.username[:-1]),
+            "members, search": address("members", q=other.username[:-1]),
+            "wishers, popular": address("wishers", popular.pk),
+            "club_year": address("club_year", year_to_review()),
+            "member_year": address("member_year", owner, year_to_review()),
             "lists, search": address("lists", q=f"List 1{turn}"),
             "list": address("list", other.lists.earliest("pk").pk),
             "screening, voting": address("screening", self.vote),
@@ -238,6 +243,12 @@ class PageMap:
     def members_api(self, turn):
         addresses = {
             "who_am_i": api("me"),
+            "list_members": api("members"),
+            "read_member": api("members/devoted"),
+            "list_wishers": api(f"films/{self.popular[0]}/wishers"),
+            "list_activity": api("activity"),
+            "review_club_year": api(f"years/{year_to_review()}"),
+            "review_member_year": api(f"members/devoted/years/{year_to_review()}"),
             "list_marks": api("marks"),
             "list_marks, filtered": api("marks", genre=1 + turn % 10, order="acclaimed", limit=100),
             "suggest_films": api("suggestions/films"),

@@ -36,6 +36,7 @@ from moviesite.pages.views import (
     suggestions,
     together,
     tokens,
+    years,
 )
 
 urlpatterns = [
@@ -95,7 +96,11 @@ urlpatterns = [
     path("films/<int:film_id>/lists/", lists.lists_of_film, name="film_lists"),
     # Community and settings
     path("feed/", community.feed, name="feed"),
-    path("members/", community.find_members, name="find_members"),
+    path("feed/club/", community.feed, {"whole_club": True}, name="club_feed"),
+    path("members/", community.roster, name="members"),
+    path("films/<int:film_id>/wishers/", community.wishers, name="wishers"),
+    path("year/<int:year>/", years.club_year, name="club_year"),
+    path("members/<str:username>/year/<int:year>/", years.member_year, name="member_year"),
     path("members/<str:username>/follows/", community.follows, name="follows"),
     path("members/<str:username>/followers/", community.follows, {"followers": True}, name="followers"),
     path("members/<str:username>/relation/", relations.relate, name="relate"),
