@@ -1,12 +1,16 @@
 """Who may join the site, and who may read it."""
 
+from urllib.parse import urlsplit
+
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import Resolver404, resolve
 
 from moviesite.accounts.middleware import Handler
-from moviesite.accounts.models import AccessPolicy, Invitation, InvitationQuerySet
+from moviesite.accounts.models import AccessPolicy, Invitation, InvitationQuerySet, Member
+from moviesite.accounts.requests import is_production
 
 INVITATION_PARAMETER = "invitation"
 OPEN_TO_VISITORS = {
@@ -21,6 +25,9 @@ OPEN_TO_VISITORS = {
     "account_reset_password_from_key",
     "account_reset_password_from_key_done",
     "first_admin",
+    "oidc_sign_in",
+    "oidc_callback",
+    "oidc_sign_up",
     "switch_language",
     "screenings_calendar",  # It asks for a feed key or the sign-in itself.
     "mark",  # It shows a visitor nothing, and keeps their click until they have signed in.
@@ -42,7 +49,20 @@ def invitation_shown(request: HttpRequest) -> InvitationQuerySet:
 
 
 def anyone_may_sign_up(request: HttpRequest) -> bool:
-    return policy_for(request).sign_up == AccessPolicy.SignUp.OPEN
+    return policy_for(request).sign_up == AccessPolicy.SignUp.OPEN and not awaits_first_admin(request)
+
+
+def is_new_site() -> bool:
+    return not (Member.objects.exists() or AccessPolicy.objects.exists())
+
+
+def awaits_first_admin(request: HttpRequest) -> bool:
+    """A stranger who signed up before the first-admin link was used would leave the site open for good.
+
+    A site that answers only on its own computer has no strangers.
+    """
+    is_public = urlsplit(settings.PUBLIC_URL).hostname not in (None, "localhost", "127.0.0.1", "::1")
+    return is_public and is_production(request) and policy_for(request)._state.adding and is_new_site()
 
 
 def may_sign_up(request: HttpRequest) -> bool:
@@ -52,6 +72,10 @@ def may_sign_up(request: HttpRequest) -> bool:
 def claim_sign_up(request: HttpRequest) -> bool:
     """Call it in the transaction that creates the member."""
     return anyone_may_sign_up(request) or invitation_shown(request).use()
+
+
+def record_guest(request: HttpRequest, member: Member) -> None:
+    invitation_shown(request).filter(inviter__isnull=False).update(guest=member)
 
 
 def require_sign_in_if_closed(get_response: Handler) -> Handler:

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from moviesite.accounts import sign_in_lock, usernames
-from moviesite.accounts.access import claim_sign_up, may_sign_up
+from moviesite.accounts.access import claim_sign_up, may_sign_up, record_guest
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import is_production
 from moviesite.accounts.site_name import site_name
@@ -49,6 +49,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         if not claim_sign_up(request):
             raise ImmediateHttpResponse(render(request, "account/signup_closed.html"))
         member: Member = super().save_user(request, user, form, commit)
+        record_guest(request, member)
         return member
 
     def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:

@@ -19,13 +19,18 @@ REPEAT_WINDOW = datetime.timedelta(minutes=1)
 def sign_up_once(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        if request.method != "POST" or getattr(request.resolver_match, "view_name", "") != "account_signup":
+        view_name = getattr(request.resolver_match, "view_name", "")
+        if request.method != "POST" or view_name not in ("account_signup", "oidc_sign_up"):
             return response
         # The first reply's cookies arrived, so the form's CSRF token is out of date.
         if response.status_code == HTTPStatus.FORBIDDEN and request.user.is_authenticated:
             return redirect(settings.ACCOUNT_SIGNUP_REDIRECT_URL)
         # The cookies did not arrive, and the form is refused because its name or its invitation is now used.
-        if response.status_code == HTTPStatus.OK and (member := member_just_made(request)):
+        if (
+            view_name == "account_signup"
+            and response.status_code == HTTPStatus.OK
+            and (member := member_just_made(request))
+        ):
             get_adapter().login(request, member)
             return redirect(settings.ACCOUNT_SIGNUP_REDIRECT_URL)
         return response

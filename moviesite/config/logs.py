@@ -9,7 +9,7 @@ HIDDEN = "[hidden]"
 SECRET_AFTER = re.compile(
     r"""(
         /password/reset/key/ | /confirm-email/
-        | (?:[?&]|%3F|%26) (?:invitation|key|api_key|token) (?:=|%3D)
+        | (?:[?&]|%3F|%26) (?:invitation|key|api_key|token|code) (?:=|%3D)
         | \bBearer\s+
     ) [^\s&'"]+""",
     re.VERBOSE | re.IGNORECASE,
@@ -26,7 +26,14 @@ class SecretHidingFormatter(logging.Formatter):
 
 def hide_secrets(text: str) -> str:
     database_password = str(settings.DATABASES["default"].get("PASSWORD", ""))
-    for secret in (settings.SECRET_KEY, settings.TMDB_KEY, settings.EMAIL_HOST_PASSWORD, database_password):
+    client_secret = settings.OIDC.secret if settings.OIDC else ""
+    for secret in (
+        client_secret,
+        settings.SECRET_KEY,
+        settings.TMDB_KEY,
+        settings.EMAIL_HOST_PASSWORD,
+        database_password,
+    ):
         if len(secret) >= SHORTEST_SECRET:
             text = text.replace(secret, HIDDEN)
     return PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", SECRET_AFTER.sub(rf"\1{HIDDEN}", text))

@@ -14,9 +14,10 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from moviesite.accounts.access import is_new_site
 from moviesite.accounts.models import Member
 from moviesite.core import locks
-from moviesite.operations.setup.defaults import is_new_site, set_up_new_site
+from moviesite.operations.setup.defaults import set_up_new_site
 
 
 class AdminForm(UserCreationForm[Member]):

@@ -31,12 +31,17 @@ class AccessPolicyAdmin(NoAddingMixin[AccessPolicy], ChangesOnlyMixin[AccessPoli
 
 @admin.register(Invitation)
 class InvitationAdmin(admin.ModelAdmin[Invitation]):
-    list_display = ["__str__", "note", "link", "uses", "max_uses", "expires"]
+    list_display = ["__str__", "note", "link", "uses", "max_uses", "expires", "inviter", "guest"]
+    list_select_related = ["inviter", "guest"]
+    search_fields = ["note", "inviter__username", "guest__username"]
     ordering = ["-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
         # A column's method gets no request, so the site's URL is passed to it as an annotation.
         return super().get_queryset(request).annotate(page=Value(link_to(request, reverse("account_signup"))))
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Invitation | None = None) -> list[str]:
+        return ["max_uses", "inviter", "guest"] if obj and obj.inviter_id else []
 
     @admin.display(description=_("link"))
     def link(self, invitation: Invitation) -> str:

@@ -5,16 +5,12 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from moviesite.accounts.models import AccessPolicy, Invitation, Member
+from moviesite.accounts.models import AccessPolicy, Invitation
 from moviesite.operations.models import CatalogueLoad
 from moviesite.operations.setup import tasks
 
 CLUB_SIZE = 200
 INVITATION_LASTS = timedelta(days=30)
-
-
-def is_new_site() -> bool:
-    return not (Member.objects.exists() or AccessPolicy.objects.exists())
 
 
 def set_up_new_site() -> None:

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from moviesite.accounts.access import INVITATION_PARAMETER
+from moviesite.accounts.invitations import link_of
 from moviesite.accounts.models import AccessPolicy, Member, SiteName
 from moviesite.accounts.requests import MemberRequest, link_to
 from moviesite.accounts.site_name import rename_site
@@ -65,7 +65,8 @@ def setup(request: MemberRequest) -> HttpResponse:
 
 def stored_choices() -> dict[str, Any]:
     policy, name = AccessPolicy.current(), SiteName.objects.values_list("name", flat=True).first()
-    return {"name": name or "", "sign_up": policy.sign_up, "visitors_may_read": policy.visitors_may_read}
+    choices = {field: getattr(policy, field) for field in ("sign_up", "visitors_may_read", "members_may_invite")}
+    return {"name": name or ""} | choices
 
 
 @transaction.atomic
@@ -118,7 +119,7 @@ def joining(request: MemberRequest) -> dict[str, Any]:
     sign_up, invitation = AccessPolicy.current().sign_up, None
     link = link_to(request, reverse("account_signup")) if sign_up == AccessPolicy.SignUp.OPEN else ""
     if sign_up == AccessPolicy.SignUp.INVITED and (invitation := club_invitation()):
-        link = link_to(request, reverse("account_signup", query={INVITATION_PARAMETER: invitation.code}))
+        link = link_of(request, invitation)
     return {
         "sign_up": sign_up,
         "invitation": invitation,

@@ -1,4 +1,3 @@
-from allauth.account.forms import ReauthenticateForm
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
@@ -18,6 +17,7 @@ from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
 from moviesite.pages.account_forms import SettingsForm
 from moviesite.pages.cards import cards_for
+from moviesite.pages.confirming import confirmation_form
 from moviesite.pages.navigation import page_of, read_or_post
 from recommender.models import Dismissal
 
@@ -75,7 +75,7 @@ def hidden_films(request: MemberRequest) -> HttpResponse:
 @login_required
 def delete_account(request: MemberRequest) -> HttpResponse:
     member = request.user
-    form = ReauthenticateForm(request.POST if request.method == "POST" else None, user=member)
+    form = confirmation_form(request.POST if request.method == "POST" else None, member)
     if form.is_valid():
         try:
             delete_own_account(member)
