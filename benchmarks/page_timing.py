@@ -77,7 +77,7 @@ class Stopwatch:
         times = self.times[request.interface, request.name, viewer]
         if not request.is_marking and sum(times[1:]) > PATIENCE:
             return
-        with rolled_back() if request.interface == Interface.FORM else nullcontext():
+        with rolled_back() if request.interface == Interface.FORM or request.is_list_write else nullcontext():
             start = self.clock()
             response = browser.send(request, language)
             times.append(1000 * (self.clock() - start))
