@@ -25,15 +25,13 @@ SKIPPED = {
     "only on a site with no admin": "first_admin",
     "needs the id in an earlier reply": "/api/v1/marks/{film_id}/reviews/{review_id}",
     "an admin's button, of one UPDATE": "pin_list",
-    "writes that the lists' forms time": """POST:/api/v1/lists PATCH:/api/v1/lists/{list_id}
-        DELETE:/api/v1/lists/{list_id} /api/v1/lists/{list_id}/films/{film_id}
-        /api/v1/lists/{list_id}/editors/{username}""",
     "a host's form": "edit_screening cancel_screening",
     "a small write, and then what read_screening times": """POST:/api/v1/screenings
         PATCH:/api/v1/screenings/{screening_id} /api/v1/screenings/{screening_id}/cancel
         /api/v1/screenings/{screening_id}/repeat /api/v1/screenings/{screening_id}/answer
         /api/v1/screenings/{screening_id}/votes/{film_id} /api/v1/screenings/{screening_id}/close-vote
         /api/v1/screenings/{screening_id}/viewing""",
+    "needs an OpenID Connect provider": "oidc_sign_in oidc_callback oidc_sign_up oidc_connection",
     "waits for Wikidata": "look_further add_found_film",
     "needs an uploaded file": "import undo_import",
     "a step of changing an address or password": """account_confirm_email account_email_verification_sent
@@ -47,7 +45,7 @@ FOR_MEMBERS = """films_for_you people_for_you first_visit feed new_list add_film
     dismissed_people hidden_films delete_account export imports tokens jellyfin_account
     account_email account_change_password
     new_screening feed_settings
-    club_feed edit_avatar edit_favourites account_logout"""
+    club_feed edit_avatar edit_favourites invite account_logout"""
 MEMBER_TABS = "member watched wishes diary member_reviews member_lists member_charts follows followers"
 PANELS = ["films_panel", "people_panel"]
 ADMIN_QUERIES = {
@@ -80,6 +78,10 @@ class Request(NamedTuple):
     def is_marking(self):
         """A click, and what follows it up to the deletion of its mark. These are made all or none."""
         return self.interface == Interface.CLICK or self.address.startswith(api("marks/"))
+
+    @property
+    def is_list_write(self):
+        return self.method != "GET" and self.address.startswith(api("lists"))
 
     @property
     def route(self):
@@ -133,6 +135,7 @@ class PageMap:
             *self.members_pages(viewer, turn, popular, other, own_list),
             *self.forms(popular, other, own_list),
             *self.members_api(turn),
+            *self.list_writes(popular, other, own_list),
             *self.classic(),
             *reading(Interface.EXPORT, {f"export {name}": address("export", format=name) for name in FORMATS}),
             *marking[-1:],
@@ -257,6 +260,18 @@ class PageMap:
             "predict": api("predictions", film=self.popular),
         }
         return reading(Interface.API, addresses)
+
+    def list_writes(self, popular, other, own_list):
+        path, film_list = api(f"lists/{own_list}"), FilmList.objects.get(pk=own_list)
+        yield Request(Interface.API, "create_list", api("lists"), "POST", {"name": "Another"})
+        yield Request(Interface.API, "change_list", path, "PATCH", {"name": "Renamed"})
+        yield Request(Interface.API, "save_entry", f"{path}/films/{popular.pk}", "PATCH", {"position": 1})
+        if entry := film_list.entries.first():
+            yield Request(Interface.API, "remove_entry", f"{path}/films/{entry.film_id}", "DELETE")
+        if not film_list.private:
+            yield Request(Interface.API, "add_editor", f"{path}/editors/{other.username}", "PUT")
+        yield Request(Interface.API, "remove_editor", f"{path}/editors/{other.username}", "DELETE")
+        yield Request(Interface.API, "delete_list", path, "DELETE")
 
     def classic(self):
         addresses = {f"films_for_you, {method}": address("films_for_you", method=method) for method in Method}

@@ -7,7 +7,7 @@ from pathlib import Path
 import django_stubs_ext
 from csp.constants import NONE, SELF
 
-from moviesite.config import data_folder, environment
+from moviesite.config import data_folder, environment, oidc
 
 django_stubs_ext.monkeypatch()
 
@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "moviesite.accounts",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",  # Its provider is slow to import, so accounts/oidc.py registers that.
     "django_htmx",
     "template_partials",
     "moviesite.web.admin_site.LazyAdminConfig",
@@ -176,6 +177,9 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = None
 # A whole campus may share one IP address, so these are loose. accounts/sign_in_lock.py stops password guessing.
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "60/m/ip", "signup": "100/m/ip"}
+
+OIDC = oidc.from_environment()
+SOCIALACCOUNT_ADAPTER = "moviesite.accounts.oidc.SocialAdapter"
 
 SENDS_EMAIL = bool(environment.text("MOVIESITE_EMAIL_URL"))
 ACCOUNT_EMAIL_VERIFICATION = "optional" if SENDS_EMAIL else "none"

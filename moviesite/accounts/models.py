@@ -189,6 +189,7 @@ class AccessPolicy(models.Model):
         default=True,
         help_text=_("If not, every page asks them to sign in first."),
     )
+    members_may_invite = models.BooleanField(_("members may make invitation links"), default=False, db_default=False)
 
     class Meta:
         verbose_name = _("who may join and read")
@@ -196,6 +197,12 @@ class AccessPolicy(models.Model):
 
     def __str__(self) -> str:
         return self.get_sign_up_display()
+
+    @transaction.atomic(savepoint=False)
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        if not AccessPolicy.current().members_may_invite:
+            Invitation.objects.filter(inviter__isnull=False, uses=0).delete()
 
     @classmethod
     def current(cls) -> "AccessPolicy":
@@ -223,7 +230,8 @@ def in_a_week() -> datetime.datetime:
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def usable(self) -> Self:
-        return self.filter(uses__lt=F("max_uses"), expires__gt=timezone.now())
+        has_places = self.filter(uses__lt=F("max_uses"), expires__gt=timezone.now())
+        return has_places.exclude(inviter__in=Member.objects.filter(is_active=False))
 
     def use(self) -> bool:
         """One statement checks and counts, so that two people cannot both take the last place."""
@@ -239,6 +247,13 @@ class Invitation(models.Model):
     uses = models.PositiveSmallIntegerField(_("people who have used it"), default=0, editable=False)
     expires = models.DateTimeField(_("expires"), default=in_a_week)
     is_for_club = models.BooleanField(default=False, db_default=False, editable=False)  # the set-up page shows it
+    # Only for a member's link, which is for one person.
+    inviter = models.ForeignKey(
+        Member, models.CASCADE, null=True, editable=False, related_name="invitations", verbose_name=_("made by")
+    )
+    guest = models.ForeignKey(
+        Member, models.SET_NULL, null=True, editable=False, related_name="+", verbose_name=_("used by")
+    )
 
     objects = InvitationQuerySet.as_manager()
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 from moviesite.accounts.avatars import AVATARS, LARGE
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Alias, OutsideId, Source
+from moviesite.exports.joining import joining_records
 from moviesite.exports.layout import FORMAT, VERSION
 from moviesite.exports.screenings import screening_records
 from moviesite.ratings.bulk import read_marks
@@ -50,6 +51,7 @@ def everything(member: Member) -> Record:
         "favourites": [film for film, _ in films.of(member.favourites.visible_to(member))],
         "shared_lists": shared_list_records(member, films),
         "screenings": screening_records(member),
+        **joining_records(member),
         "hidden_films": [film for film, _ in films.of(member.hidden_films.order_by("pk"))],
         "added_films": [
             film for film, _ in films.of(Addition.objects.filter(member=member, film__isnull=False).order_by("pk"))

@@ -137,6 +137,7 @@ class SampleSite(SimpleNamespace):
 
     def add_admins_things(self, number=0):
         AccessPolicy.current().save()
+        Invitation.objects.create(inviter=self.owner, guest=self.dismissed, uses=1)
         Addition.objects.create(film=self.film, member=self.owner)
         Flag.objects.create(film=self.film, member=self.owner, kind=Flag.Kind.NAME, name=self.text("suggested"))
         Evaluation.objects.create(state=Evaluation.State.FAILED, error=self.text("error"))

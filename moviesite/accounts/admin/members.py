@@ -2,6 +2,7 @@ from importlib import import_module
 from typing import Any, cast
 
 from allauth.account.models import EmailAddress
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
 from django import forms
 from django.conf import settings
 from django.contrib import admin
@@ -31,6 +32,9 @@ POWERS = ["is_staff", "is_superuser", "groups", "user_permissions"]
 # Adding an address to an admin's account there would be a way to reset their password.
 import_module("allauth.account.admin")
 admin.site.unregister([EmailAddress, Group])
+# And so would connecting an outside account to theirs.
+import_module("allauth.socialaccount.admin")
+admin.site.unregister([SocialAccount, SocialApp, SocialToken])
 
 
 @admin.register(Group)
@@ -54,7 +58,7 @@ class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], HideRelatedMi
     list_display = ["username", "display_name", "origin", "is_active", "is_staff", "date_joined"]
     list_filter = ["origin", "is_active", "is_staff"]
     search_fields = ["username", "display_name", "email"]
-    actions = ["issue_reset_links"]
+    actions = ["issue_reset_links", "disconnect_accounts"]
     readonly_fields = ["picture", "origin", "opted_out", "last_login", "date_joined"]
     fieldsets = [
         (None, {"fields": ["username", "password", "display_name", "bio", "email", *readonly_fields[1:]]}),
@@ -113,6 +117,14 @@ class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], HideRelatedMi
         context = admin_context(self, request, _("Password reset links"))
         context |= {"links": links, "days": settings.PASSWORD_RESET_TIMEOUT // 86_400}
         return TemplateResponse(request, "admin/accounts/member/reset_links.html", context)
+
+    @admin.action(description=_("Disconnect from the sign-in service"), permissions=["change"])
+    def disconnect_accounts(self, request: HttpRequest, members: QuerySet[Member]) -> None:
+        if not all(map(admin_of(request).may_manage, members)):
+            raise PermissionDenied
+        count = SocialAccount.objects.filter(user__in=members).delete()[0]
+        message = _("Accounts disconnected: %(count)d. A member without a password now needs a reset link.")
+        self.message_user(request, message % {"count": count})
 
     def remove_simulated(self, request: HttpRequest) -> HttpResponse:
         if not self.has_delete_permission(request):
