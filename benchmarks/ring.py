@@ -126,7 +126,7 @@ def try_rings(draws):
 
 
 def try_honest_newcomers():
-    """The worst case: all but the five founders signed up this month."""
+    """As if all but the five founders had signed up this month, and their ratings were reviewed at once."""
     from moviesite.accounts.models import Member
     from moviesite.ratings.bursts import FOUNDERS, held_ratings
     from moviesite.ratings.models import FilmScore, Mark
@@ -144,7 +144,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--members", type=int, default=610)
-    parser.add_argument("--draws", type=int, default=4)
+    parser.add_argument("--draws", type=int, default=10)
     options = parser.parse_args()
     with temporary_site():
         fill_site(options.data, options.members)

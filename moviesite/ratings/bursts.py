@@ -7,6 +7,8 @@ ratings of a film are held while there are several, and regulars do not bear the
 import datetime
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import chain
+from typing import NamedTuple
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
@@ -18,8 +20,8 @@ from moviesite.ratings.models import BurstRating, Mark
 
 HIGH_SCORE, POOR_SCORE = 8, 5
 SMALLEST_BURST = 5
-# With this many regulars among its fans, a film is not in question however many newcomers join them.
-ENOUGH_FANS = 30
+# With this many high ratings that count, a film is past question. That also keeps a click on it quick.
+ENOUGH_FANS = 60
 # A regular who likes a film backs it, and so does the catalogue's regard. Each backer lets some newcomers count.
 FEWEST_BACKERS, RATINGS_PER_BACKER = 2, 5
 GOOD_REGARD = 7
@@ -32,17 +34,10 @@ FOUNDERS = 5
 FOUNDING_WEEK = datetime.timedelta(days=7)
 
 
-class Histories:
-    """Who has a history of their own, or an admin's word for it. Each member is looked up once."""
-
-    def __init__(self) -> None:
-        self.asked, self.found = set[int](), set[int]()
-
-    def among(self, member_ids: Collection[int]) -> set[int]:
-        if unknown := set(member_ids) - self.asked:
-            self.asked |= unknown
-            self.found |= with_a_history(unknown)
-        return self.found.intersection(member_ids)
+class Rating(NamedTuple):
+    pk: int
+    film_id: int
+    member_id: int
 
 
 def held_ratings() -> QuerySet[Mark]:
@@ -84,45 +79,34 @@ def review_bursts(film_ids: Collection[int]) -> None:
 
 
 def ratings_in_bursts(film_ids: Collection[int], since: datetime.datetime) -> set[int]:
-    ratings = Mark.objects.filter(film__in=film_ids).public().of_active_members()
-    high = ratings.filter(score__gte=HIGH_SCORE)
-    # A held rating stays in question however old its account grows, or a ring would only have to wait.
-    in_question = high.filter(Q(member__in=joined_after(since)) | Q(pk__in=BurstRating.objects.held()))
-    found = list(in_question.values_list("film", "member", "pk"))
-    if len(found) < SMALLEST_BURST:
+    ratings = Mark.objects.public().of_active_members()
+    high, is_held = ratings.filter(score__gte=HIGH_SCORE), Q(pk__in=BurstRating.objects.held())
+    counts = high.filter(film__in=film_ids).values_list("film").annotate(Count("pk"), held=Count("pk", filter=is_held))
+    fans = {film_id: count for film_id, count, held in counts if SMALLEST_BURST <= count < ENOUGH_FANS + held}
+    if not fans:
         return set()
-    by_film: dict[int, dict[int, int]] = defaultdict(dict)
-    for film_id, member_id, pk in found:
-        by_film[film_id][member_id] = pk
 
-    fans, histories, held = dict(high.values_list("film").annotate(Count("pk"))), Histories(), set[int]()
-    for film_id, rating_of in by_film.items():
-        if newcomers := burst_among(rating_of, fans[film_id], histories):
-            critics = ratings.filter(film=film_id, score__lte=POOR_SCORE).count()
-            backed = backed_ratings(film_id, fans[film_id] - len(newcomers) - critics)
-            unbacked = sorted(rating_of[member_id] for member_id in newcomers)[backed:]
-            if unbacked and not was_screened(film_id, since, histories):
-                held.update(unbacked)
-    return held
+    def in_bursts(some: list[Rating]) -> dict[int, list[Rating]]:
+        by_film = defaultdict(list)
+        for rating in some:
+            by_film[rating.film_id].append(rating)
+        return {pk: own for pk, own in by_film.items() if len(own) >= SMALLEST_BURST and 2 * len(own) > fans[pk]}
+
+    # A held rating stays in question however old its account grows, or a ring would only have to wait.
+    in_question = high.filter(Q(member__in=joined_after(since)) | is_held, film__in=fans).order_by("pk")
+    found = list(map(Rating._make, in_question.values_list("pk", "film", "member")))
+    found = list(chain.from_iterable(in_bursts(found).values()))  # Histories are slow to count, so narrow it first.
+    regulars, to_hold = with_a_history({rating.member_id for rating in found}), set[int]()
+    for film_id, burst in in_bursts([rating for rating in found if rating.member_id not in regulars]).items():
+        critics = ratings.filter(film=film_id, score__lte=POOR_SCORE).count()
+        unbacked = burst[backed_ratings(film_id, fans[film_id] - len(burst) - critics) :]
+        if unbacked and not was_screened(film_id, since):
+            to_hold.update(rating.pk for rating in unbacked)
+    return to_hold
 
 
 def joined_after(since: datetime.datetime) -> QuerySet[Member]:
     return Member.objects.filter(origin=Member.Origin.JOINED, date_joined__gt=since)
-
-
-def burst_among(member_ids: Collection[int], fans: int, histories: Histories) -> set[int]:
-    """The newcomers among these fans of a film, if they are several and outnumber its other fans."""
-    newcomers = set(member_ids)
-
-    def is_burst() -> bool:
-        return len(newcomers) >= SMALLEST_BURST and fans - len(newcomers) < min(len(newcomers), ENOUGH_FANS)
-
-    # Histories are slow to count. The oldest accounts are the likeliest to have one, and to settle the matter.
-    for batch in batches(sorted(member_ids), ENOUGH_FANS):
-        if not is_burst():
-            break
-        newcomers -= histories.among(batch)
-    return newcomers if is_burst() else set()
 
 
 def backed_ratings(film_id: int, backers: int) -> int:
@@ -132,16 +116,21 @@ def backed_ratings(film_id: int, backers: int) -> int:
     return backers * RATINGS_PER_BACKER if backers >= FEWEST_BACKERS else 0
 
 
-def was_screened(film_id: int, since: datetime.datetime, histories: Histories) -> bool:
+def was_screened(film_id: int, since: datetime.datetime) -> bool:
     """By a regular, which explains why many people rate it at once."""
     screened = Film.objects.filter(pk=film_id, screenings__cancelled=False, screenings__starts__lte=timezone.now())
     hosts = Member.objects.filter(pk__in=screened.values("screenings__host"), is_active=True)
     if hosts.exclude(pk__in=joined_after(since)).exists():
         return True
-    return bool(histories.among(hosts.values_list("pk", flat=True)))
+    return bool(with_a_history(set(hosts.values_list("pk", flat=True))))
 
 
 def with_a_history(member_ids: set[int]) -> set[int]:
+    """Those with a history of their own, or an admin's word for it."""
+    return {member_id for batch in batches(member_ids) for member_id in histories_among(set(batch))}
+
+
+def histories_among(member_ids: set[int]) -> set[int]:
     ratings = Mark.objects.public().rated()
     # Unlike a count, this stops reading a long history once it is long enough.
     beyond = ratings.filter(member=OuterRef("pk")).values("film")[RATINGS_FOR_A_HISTORY - 1 :]

@@ -100,8 +100,8 @@ def test_ratings_count_once_as_many_regulars_agree(regulars, film):
     assert counted(film) == 13
 
 
-def test_a_film_with_enough_regular_fans_is_never_in_question(regulars, film, monkeypatch):
-    monkeypatch.setattr(bursts, "ENOUGH_FANS", 3)
+def test_a_film_with_enough_fans_is_never_in_question(regulars, film, monkeypatch):
+    monkeypatch.setattr(bursts, "ENOUGH_FANS", 8)
     rate(regulars[3:], [film], 8)
     rate(join("new", 8), [film], 10)
     assert counted(film) == 14
