@@ -90,7 +90,8 @@ def integer_columns(rows: models.QuerySet[Any, Any]) -> NDArray[np.int64]:
 
 def sql_of(rows: models.QuerySet[Any, Any]) -> tuple[str, Sequence[Any]]:
     """By default Django raises EmptyResultSet for a query that it knows to be empty, such as `pk__in=[]`."""
-    return rows.query.get_compiler(connection=connection, elide_empty=False).as_sql()
+    sql, params = rows.query.get_compiler(connection=connection, elide_empty=False).as_sql()
+    return sql, params
 
 
 class Joined(models.Aggregate):

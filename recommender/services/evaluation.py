@@ -79,4 +79,4 @@ def replay_summary(job: Evaluation) -> str:
     else:
         verdict = _("The default trails “liked lately” by %(gap).3f ± %(error).3f.")
     verdict %= {"gap": abs(replay["lead"]), "error": replay["error_of_lead"]}
-    return _("Dates replayed: %(dates)d. Lists scored: %(lists)d. %(verdict)s") % (replay | {"verdict": verdict})
+    return _("Dates replayed: %(dates)d. Lists scored: %(lists)d. %(verdict)s") % {**replay, "verdict": verdict}
