@@ -19,14 +19,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.datasets import load_movielens, read_table
-from recommender.engine.data import DAY, LIKED_SCORE, UNSCORED, FilmFacts, Labels, Marks, TrainingSet
+from recommender.engine.data import LIKED_SCORE, UNSCORED, FilmFacts, Labels, Marks, TrainingSet
+from recommender.engine.evaluation.metrics import DISCOUNTS, TOP
+from recommender.engine.evaluation.replay import FADING_DAYS, FEWEST_MARKS, WINDOW, liked_lately
 from recommender.engine.ranking import NO_FILM, recommend_films, train_ranking
 from recommender.engine.series import series_numbers
 from recommender.engine.stars import train_stars
-
-TOP, WINDOW, FEWEST_MARKS = 10, 60 * DAY, 10
-FADING_DAYS = (30, 120, 365, 730)
-DISCOUNTS = 1 / np.log2(np.arange(TOP) + 2)
 
 
 def moment_of(day):
@@ -69,12 +67,6 @@ def load_club(folder, reference_folder=None):
 def ndcg(films, liked):
     hits = np.isin(films[:TOP], liked)
     return DISCOUNTS[: len(hits)] @ hits / DISCOUNTS[: len(liked)].sum()
-
-
-def liked_lately(marks, moment, fading):
-    liking = np.select([marks.scores >= LIKED_SCORE, marks.scores == 6, marks.scores == UNSCORED], [1, 0.4, 0.6])
-    heat = np.bincount(marks.films, liking * np.exp((marks.moments - moment) / DAY / fading))
-    return np.argsort(-heat, kind="stable")
 
 
 def replay(marks, reference, facts, moment):
