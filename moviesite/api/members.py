@@ -84,7 +84,7 @@ def find_member(request: SiteRequest, username: str) -> Member:
     return member
 
 
-def profiles(request: SiteRequest, members: list[Member]) -> list[Profile]:
+def profiles(request: SiteRequest | TokenRequest, members: list[Member]) -> list[Profile]:
     viewer = request.user
     chosen = favourites.favourites_by_member(members, viewer)
     films = briefs_by_id(request, {film.pk for theirs in chosen.values() for film in theirs})

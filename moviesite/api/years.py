@@ -78,8 +78,7 @@ def checked(year: int) -> int:
 
 
 def fields_of(request: SiteRequest, review: YearReview) -> dict[str, Any]:
-    shown = [review.oldest, review.longest, *(pick.film for picks in review.shelves.values() for pick in picks)]
-    films = briefs_by_id(request, {film.pk for film in shown if film})
+    films = briefs_by_id(request, review.film_ids)
     return vars(review) | {
         "labels": {
             relation: [WatchedName(id=named.pk, name=str(named), watched=watched) for named, watched in labels]

@@ -14,6 +14,8 @@ from moviesite.accounts.models import Member
 from moviesite.accounts.services import block, follow
 from moviesite.catalog.models import Film, Genre, Person
 from moviesite.ratings.bulk import WATCHED, WISH, IncomingMark, store_marks
+from moviesite.ratings.services import set_privacy
+from moviesite.ratings.years import club
 from moviesite.ratings.years.club import club_year
 from moviesite.ratings.years.member import member_year
 from tests.api.conftest import Script
@@ -97,6 +99,26 @@ def test_the_club_has_its_most_loved_and_most_divisive(mei, omar, films):
     assert review.shelves["most_divisive"][0][1:] == (3, 3, pytest.approx(22 / 6), 1, 5)
     assert [watcher.member.username for watcher in keenest] == ["omar", "lin"]
     assert club_year(2024, VISITOR).keenest[0] == (mei, 5)
+
+
+def test_a_large_sites_year_is_reused_until_something_is_withdrawn(mei, omar, films, monkeypatch):
+    def entries():
+        return club_year(2024, VISITOR).review.entries
+
+    monkeypatch.setattr(club, "MANY_RATINGS", 1)
+    monkeypatch.setattr(club, "REUSED_FOR", 10**12)
+    club.cached_count.cache_clear()
+    rate(mei, films, [8, 8, 8])
+    rate(omar, films, [8, 8])
+    assert entries() == 5
+    rate(mei, films[3:], [8, 8])
+    assert entries() == 5
+    set_privacy(mei, films[2], private=True)
+    assert entries() == 6
+    Film.objects.filter(pk=films[0].pk).update(listed=False)
+    assert entries() == 4
+    omar.delete()
+    assert entries() == 3
 
 
 def test_a_member_has_top_films_a_director_and_quarrels_with_the_club(mei, films):

@@ -1,19 +1,26 @@
 """The whole club's year, from the marks that count in films' scores."""
 
+import time
+from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import AnonymousUser
+from django.db.models import Sum
 
 from moviesite.accounts.models import Member, blocked_around
+from moviesite.catalog.models import Film
 from moviesite.db.prepared import by_id
-from moviesite.ratings.models import RATINGS_FOR_A_SCORE, Mark
-from moviesite.ratings.years.reading import Diaries
+from moviesite.ratings.models import RATINGS_FOR_A_SCORE, BurstRating, ChangeCounter, Mark, SiteTotal
+from moviesite.ratings.years.reading import Diaries, Integers
 from moviesite.ratings.years.review import LIKED, OTHER_FILMS, TOP_FILMS, Tallies, YearReview, top
 
 KEENEST = 5
 IMAGINED_RATINGS = 3  # at the year's mean, so that two keen members cannot top the list
 WIDE_APART = 4  # half stars
+# Counting a year takes about a second for each million marks, so from this many ratings the result is reused.
+MANY_RATINGS, REUSED_FOR = 50_000, 3600
 
 
 class Watcher(NamedTuple):
@@ -27,8 +34,42 @@ class ClubYear(NamedTuple):
     keenest: list[Watcher]
 
 
+class Counted(NamedTuple):
+    review: YearReview
+    member_ids: Integers
+    films_each: Integers
+
+
 def club_year(year: int, viewer: Member | AnonymousUser) -> ClubYear:
     """As in a film's score, a blocked member is counted, but not named."""
+    is_large = SiteTotal.objects.filter(count__gte=MANY_RATINGS).exists()
+    review, member_ids, films = recently_counted(year) if is_large else count_year(year)
+    keenest = top(KEENEST, ~np.isin(member_ids, list(blocked_around(viewer))), films)
+    members = by_id(Member, member_ids[keenest].tolist())
+    watchers = [Watcher(members[member_ids[at]], int(films[at])) for at in keenest if member_ids[at] in members]
+    return ClubYear(review, len(member_ids), watchers)
+
+
+def recently_counted(year: int) -> Counted:
+    """A new mark can wait. A mark made private, a member who has gone or a film no longer listed cannot."""
+    version = (
+        time.time() // REUSED_FOR,
+        ChangeCounter.objects.aggregate(all=Sum("withdrawals"))["all"],
+        Member.objects.filter(is_active=True).aggregate(ids=Sum("pk"))["ids"],
+        BurstRating.objects.held().count(),
+    )
+    shown = cached_count(year, version).review.film_ids
+    if Film.objects.listed().filter(pk__in=shown).count() < len(shown):
+        cached_count.cache_clear()
+    return cached_count(year, version)
+
+
+@lru_cache(maxsize=8)
+def cached_count(year: int, version: Hashable) -> Counted:
+    return count_year(year)
+
+
+def count_year(year: int) -> Counted:
     # Naming every member lets the database find the year within each one's part of the index.
     marks = Mark.objects.counted().filter(member__in=Member.objects.values("pk"))
     diaries = Diaries.read(marks, year, listed_only=True)
@@ -44,8 +85,4 @@ def club_year(year: int, viewer: Member | AnonymousUser) -> ClubYear:
         "most_watched": top(OTHER_FILMS, tallies.watchers > 1, tallies.watchers, merit),
         "most_divisive": top(OTHER_FILMS, is_divisive, variance),
     }
-    member_ids, films = np.unique(diaries.members, return_counts=True)
-    keenest = top(KEENEST, ~np.isin(member_ids, list(blocked_around(viewer))), films)
-    members = by_id(Member, member_ids[keenest].tolist())
-    watchers = [Watcher(members[member_ids[at]], int(films[at])) for at in keenest if member_ids[at] in members]
-    return ClubYear(tallies.review(year, shelves), len(member_ids), watchers)
+    return Counted(tallies.review(year, shelves), *np.unique(diaries.members, return_counts=True))

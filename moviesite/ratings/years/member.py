@@ -41,11 +41,12 @@ def member_year(member: Member, year: int, viewer: Member | AnonymousUser, *, pu
     tallies, film_ids = Tallies(diaries), diaries.films.ids
     scores, is_rated = tallies.highest, tallies.ratings > 0
     site_scores = {pk: mean for batch in batches(film_ids.tolist()) for pk, mean in shown_scores.rows(batch)}
-    above_site = np.where(is_rated, scores - np.array([site_scores.get(pk, np.nan) for pk in film_ids.tolist()]), 0)
+    on_site = np.array([site_scores.get(pk, 0) for pk in film_ids.tolist()])
+    above_site = np.where(is_rated & (on_site > 0), scores - on_site, 0)
     times_seen = np.bincount(diaries.entry_films)
     shelves = {
-        "best": top(TOP_FILMS, scores >= LIKED, scores, times_seen, diaries.films.years),
-        "best_new": top(OTHER_FILMS, (scores >= LIKED) & (diaries.films.years == year), scores, times_seen),
+        "best": top(TOP_FILMS, scores >= LIKED, scores, times_seen, on_site),
+        "best_new": top(OTHER_FILMS, (scores >= LIKED) & (diaries.films.years == year), scores, times_seen, on_site),
         "liked_more": top(OTHER_FILMS, above_site >= ONE_STAR, above_site),
         "liked_less": top(OTHER_FILMS, above_site <= -ONE_STAR, -above_site),
     }

@@ -72,6 +72,12 @@ class YearReview:
     def hours(self) -> int:
         return round(self.minutes / 60)
 
+    @property
+    def film_ids(self) -> set[int]:
+        """Of the films that it names."""
+        named = [self.oldest, self.longest, *(pick.film for picks in self.shelves.values() for pick in picks)]
+        return {film.pk for film in named if film}
+
 
 class Tallies:
     """The year's marks, summed up for each film."""
