@@ -150,7 +150,7 @@ def list_lists(request: HttpRequest, filters: Query[ListFilters]) -> Page[ListBr
             raise token_needed()
         found = FilmList.objects.editable_by(request.user)
     elif filters.only == "pinned":
-        found = shared_lists.pinned_lists(request.user)
+        found = found.filter(pinned__isnull=False)
     if filters.member:
         found = found.filter(member__in=Member.objects.named_like(filters.member))
     return filters.page(request, found.pinned_first().select_related("member"), lambda rows: briefs(request, rows))
