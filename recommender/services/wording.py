@@ -20,7 +20,7 @@ from recommender.services.ties import Fact, Fans, Label, Labels
 # How readily a person recognises each kind of reason.
 TIE_STRENGTHS: dict[int, float] = {Fact.SERIES: 11, Fact.DIRECTOR: 8, Fact.THEME: 6.5, Fact.ACTOR: 5}
 MARKS_STRENGTH, FANS_STRENGTH, STANDING_STRENGTH = 4.2, 4, 3
-DESCRIPTION_STRENGTHS: dict[int, float] = {Fact.DIRECTOR: 2, Fact.THEME: 2, Fact.ACTOR: 1.5, Fact.GENRE: 0}
+DESCRIPTION_STRENGTHS: dict[int, float] = {Fact.DIRECTOR: 2.9, Fact.THEME: 2.5, Fact.ACTOR: 0, Fact.GENRE: -3}
 # A theme says less each time that its films double, unless it runs through the member's favourites.
 FILMS_OF_A_NARROW_THEME, PENALTY_PER_DOUBLING = 25, 1.5
 RECURRING_SHARE, RECURRING_FILMS, RECURRING_BONUS = 0.15, 3, 2
@@ -107,7 +107,8 @@ class Chooser:
     def ties(self, film_id: int, cause: Cause) -> Iterator[Option]:
         """A theme or an actor ties only films of one genre: grief in a ghost story is not grief in a romance."""
         own = self.labels[film_id]
-        if not (strengths := {label: self.tie_strength(label) for label in own if label.fact in TIE_STRENGTHS}):
+        strengths = {one: TIE_STRENGTHS[one.fact] - self.vagueness(one) for one in own if one.fact in TIE_STRENGTHS}
+        if not strengths:
             return
         for other in self.liked:
             shared = own & self.labels[other]
@@ -117,12 +118,12 @@ class Chooser:
                     say = partial(tie, label, other, self.scores[other])
                     yield Option(label.fact, strengths[label] + bonus, say, label, [other])
 
-    def tie_strength(self, label: Label) -> float:
+    def vagueness(self, label: Label) -> float:
         if label.fact != Fact.THEME:
-            return TIE_STRENGTHS[label.fact]
+            return 0
         doublings = math.log2(max(self.theme_sizes.get(label.pk, 0) / FILMS_OF_A_NARROW_THEME, 1))
         recurs = self.liked_labels[label] >= max(RECURRING_FILMS, RECURRING_SHARE * len(self.liked))
-        return TIE_STRENGTHS[Fact.THEME] - max(PENALTY_PER_DOUBLING * doublings - RECURRING_BONUS * recurs, 0)
+        return max(PENALTY_PER_DOUBLING * doublings - RECURRING_BONUS * recurs, 0)
 
     @cached_property
     def liked_labels(self) -> Counter[Label]:
@@ -155,7 +156,7 @@ class Chooser:
             yield standing_option(reason)
         for label in sorted(self.labels[film_id]):
             if label.fact in DESCRIPTION_STRENGTHS:
-                strength = DESCRIPTION_STRENGTHS[label.fact]
+                strength = DESCRIPTION_STRENGTHS[label.fact] - self.vagueness(label)
                 yield Option((label.fact, "alone"), strength, partial(description, label), label)
 
 

@@ -30,12 +30,12 @@ def page(size=10, **answers):
     return list(islice(first_visit_films(None, **answers), size))
 
 
-@pytest.mark.parametrize(("language", "home"), [("en", "United States"), ("zh-hans", "Hong Kong")])
-def test_it_starts_from_the_readers_language_and_spreads_out(catalogue, language, home):
+@pytest.mark.parametrize(("language", "home", "regions"), [("en", "United States", 2), ("zh-hans", "Hong Kong", 3)])
+def test_it_starts_from_the_readers_language_and_spreads_out(catalogue, language, home, regions):
     with translation.override(language):
         countries, years, genres = zip(*(catalogue[pk] for pk in page()), strict=True)
     assert countries[0] == Counter(countries).most_common(1)[0][0] == home
-    assert [len(set(values)) for values in (countries, years, genres)] == [3, 3, 3]
+    assert [len(set(values)) for values in (countries, years, genres)] == [regions, 3, 3]
 
 
 def test_the_clubs_own_film_comes_first(catalogue):
@@ -54,3 +54,9 @@ def test_it_turns_from_what_was_not_seen_and_leaves_the_page_in_place(catalogue)
     after_skips, after_stars = page(20, unseen=passed), page(20, answered=passed)
     assert len(american(after_skips)) < len(american(after_stars))
     assert after_skips[: 10 - len(passed)] == [pk for pk in first if pk not in passed]
+
+
+def test_recent_films_come_first_and_an_english_reader_gets_fewer_chinese_ones_than_other_foreign_ones(catalogue):
+    countries, years, _genres = zip(*(catalogue[pk] for pk in page(20)), strict=True)
+    assert years[0] == 2015
+    assert countries.count("Hong Kong") < countries.count("Japan")
