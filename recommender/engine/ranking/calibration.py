@@ -25,14 +25,16 @@ LABELS_PER_FILM = 8
 SAMPLE = 32  # a member's latest liked films stand for their taste
 MARKS_TO_SHOW_A_TASTE = (2, 8)  # from no evidence to enough
 # A long history tells the ranker more, and the sample shows less of it, so its list may stray further.
-SHORT_AND_LONG, LEAST_FITS = (20, 60), (0.9, 0.45)
+SHORT_AND_LONG, LEAST_FITS = (20, 60), (0.85, 0.35)
+# Each film counts as only this alike to itself. With 0, anything would fit a taste of a few unrelated films.
+NEAR_LIKENESS = 0.25
 PENALTY_PER_MISFIT, MISFIT_DAMPING = 4.0, 0.05
 
 PAGE = 10
 INTEREST_PLACES = (6, 8)  # counted from 0
-LEAST_INTEREST = 3  # liked films
+LEAST_INTEREST = 2  # liked films
 SHARE_DUE = 0.7  # of an interest's share of the sample
-FURTHEST_PROMOTION = 3.0
+FURTHEST_PROMOTION = 4.0
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def misfit_penalties(film_map: FilmMap, tastes: Tastes, candidates: Films) -> Fl
     """For candidates that are less like the member's films than those are like each other, by kernel density."""
     own = film_map.points[tastes.films]
     among_own = likeness(own, own)
-    among_own[:, np.arange(SAMPLE), np.arange(SAMPLE)] = 0
+    among_own[:, np.arange(SAMPLE), np.arange(SAMPLE)] = NEAR_LIKENESS
     shares = tastes.shares[..., None]
     usual = (shares * (among_own @ shares)).sum(axis=1)
     fits = (likeness(film_map.points[candidates], own) @ shares)[..., 0] / (usual + np.float32(1e-6))

@@ -77,8 +77,9 @@ def test_penalties_match_a_plain_kernel_density(seed):
     alike = np.exp(-((film_map.points[:, None] - film_map.points) ** 2).sum(axis=2))
     for row, (films, shares, count) in enumerate(zip(tastes.films, tastes.shares, tastes.counts, strict=True)):
         usual = sum(shares[a] * shares[b] * alike[films[a], films[b]] for a in range(count) for b in range(a)) * 2
-        fits = np.minimum(alike[:, films] @ shares / (usual + 1e-6), 0.9)
-        expected = 4 * np.clip((count - 2) / 6, 0, 1) * np.log(0.95 / (fits + 0.05))
+        usual += 0.25 * shares @ shares
+        fits = np.minimum(alike[:, films] @ shares / (usual + 1e-6), 0.85)
+        expected = 4 * np.clip((count - 2) / 6, 0, 1) * np.log(0.9 / (fits + 0.05))
         np.testing.assert_allclose(found[row], expected, atol=1e-3)
 
 
