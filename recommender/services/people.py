@@ -8,6 +8,7 @@ import numpy as np
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.db.prepared import by_id
+from moviesite.ratings.comparison import CLEAR_DIFFERENCE
 from recommender.engine.people import match_percent
 from recommender.services.changes import Snapshot
 from recommender.services.choices import Match
@@ -17,7 +18,6 @@ from recommender.services.users import UserContext
 FAVOURITES_SHOWN = 3
 SHARED_FOR_CONFIDENCE = 5
 WEAKEST_PERCENT = 55
-ONE_STAR = 2
 MOSTLY = 2 / 3
 
 
@@ -28,7 +28,7 @@ class PersonCard:
     shared: int
     percent: int | None  # None while there is nothing to judge by
     favourites: list[Film]
-    differing: int = 0  # shared films that the two rated a star or more apart
+    differing: int = 0  # shared films that the two rated clearly differently
 
     @property
     def is_guess(self) -> bool:
@@ -85,6 +85,6 @@ def count_differing(user: UserContext, theirs: Snapshot) -> dict[int, int]:
     own_scores = np.zeros(max(own.films.max(initial=0), rated.films.max(initial=0)) + 1, np.int8)
     own_scores[own.films] = own.scores
     ours = own_scores[rated.films]
-    differs = (ours > 0) & (np.abs(ours - rated.scores) >= ONE_STAR)
+    differs = (ours > 0) & (np.abs(ours - rated.scores) >= CLEAR_DIFFERENCE)
     counts = np.bincount(rated.rows[differs], minlength=len(rated))
     return dict(zip(theirs.counts.member_ids.tolist(), counts.tolist(), strict=True))
