@@ -1,4 +1,4 @@
-"""A member's e-mail address, which serves only to reset their password."""
+"""A member's e-mail address, which serves to reset their password, and for the digest if they ask for it."""
 
 from allauth.account import forms
 from allauth.account.models import EmailAddress

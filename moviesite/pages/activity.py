@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from moviesite.accounts.models import Member
+from moviesite.conversation.replies import count_replies
 from moviesite.pages.cards import cards_for
 from moviesite.pages.mark_cards import MarkCard
 from moviesite.ratings.feed import Entry, marks_of
@@ -27,6 +28,7 @@ def activities(viewer: Member, entries: Sequence[Entry], *, films_each: int) -> 
     films = {mark.film for marks in shown.values() for mark in marks}
     cards = {card.film: card for card in cards_for(viewer, films)}
     reviews = by_mark(Review.objects.public(), (mark for marks in shown.values() for mark in marks))
+    count_replies(viewer, (latest for latest, *_earlier in reviews.values()))
 
     def card_of(mark: Mark) -> MarkCard:
         return MarkCard.of(cards[mark.film], mark, reviews=reviews[mark.pk][:1])

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from django.db.models import prefetch_related_objects
 
+from moviesite.conversation.replies import count_replies
 from moviesite.pages.cards import Card, Viewer, cards_for
 from moviesite.ratings.diary import DiaryEntry
 from moviesite.ratings.history import History
@@ -32,12 +33,17 @@ def plain_cards(viewer: Viewer, marks: Sequence[Mark]) -> list[MarkCard]:
     return [MarkCard.of(card, mark, tags=tags_of(mark)) for card, mark in zip(cards, marks, strict=True)]
 
 
+def with_reply_counts(viewer: Viewer, cards: list[MarkCard]) -> list[MarkCard]:
+    count_replies(viewer, (review for card in cards for review in card.reviews))
+    return cards
+
+
 def mark_cards(viewer: Viewer, history: History, marks: Sequence[Mark]) -> list[MarkCard]:
     """Each with its latest review."""
     cards, reviews = plain_cards(viewer, marks), by_mark(history.reviews, marks)
     for card, mark in zip(cards, marks, strict=True):
         card.reviews = reviews[mark.pk][:1]
-    return cards
+    return with_reply_counts(viewer, cards)
 
 
 def diary_cards(viewer: Viewer, history: History, entries: Sequence[DiaryEntry]) -> list[MarkCard]:
@@ -48,12 +54,13 @@ def diary_cards(viewer: Viewer, history: History, entries: Sequence[DiaryEntry])
         card.viewing = entry
         card.tags = card.tags if entry.date == entry.mark.date else ()
         card.reviews = [one for one in reviews[entry.mark.pk] if (one.viewing or entry.mark.date) == entry.date]
-    return cards
+    return with_reply_counts(viewer, cards)
 
 
 def review_cards(viewer: Viewer, history: History, reviews: Iterable[Review]) -> list[MarkCard]:
     reviews = list(reviews)
     prefetch_related_objects(reviews, "film")
+    count_replies(viewer, reviews)
     marks = history.marks.in_bulk([review.mark_id for review in reviews])
     votes = {review.pk: review for review in Reviews(viewer).read([review.pk for review in reviews])}
     cards = cards_for(viewer, (review.film for review in reviews))

@@ -4,6 +4,7 @@ import datetime
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,9 +18,12 @@ from moviesite.ratings.scores import recount_held_films, recount_scores
 REPORTS_A_DAY = 10
 LONGEST_COPY = 100_000  # characters of a list's description and notes
 
+# Sent with `report_ids` and their new `state`, for the app that holds replies. It answers how many more it settled.
+content_judged = Signal()
+
 
 @transaction.atomic
-def file_report(report: Report) -> None:
+def file_report(report: Report) -> Report:
     """Reporting the same thing again, while the first report waits, changes that one."""
     if report.reporter == report.member:
         raise InputError(_("You cannot report yourself."))
@@ -29,11 +33,12 @@ def file_report(report: Report) -> None:
         member=report.member, review=report.review, film_list=report.film_list, title=report.title, text=report.text
     )
     if same.update(reason=report.reason, note=report.note):
-        return
+        return same[0]
     if own.filter(created__gt=timezone.now() - datetime.timedelta(days=1)).count() >= REPORTS_A_DAY:
         message = _("You have sent %(limit)d reports in 24 hours, which is the limit. Please try again tomorrow.")
         raise InputError(message % {"limit": REPORTS_A_DAY})
     report.save()
+    return report
 
 
 def copy_subject(report: Report) -> None:
@@ -45,7 +50,7 @@ def copy_subject(report: Report) -> None:
         notes = film_list.entries.exclude(note="").values_list("note", flat=True)
         text = "\n\n".join(filter(None, [film_list.description, *notes]))[:LONGEST_COPY]
         report.subject, report.title, report.text = Report.Subject.LIST, film_list.name, text
-    else:
+    elif report.subject == Report.Subject.MEMBER:
         report.title, report.text = report.member.display_name, report.member.bio
 
 
@@ -72,19 +77,26 @@ def remove_content(reports: QuerySet[Report]) -> int:
     """A review's rating stays. The reports outlive what they were about, as the record of what was done."""
     reviews, lists = named_in(reports, "review"), named_in(reports, "film_list")
     # Its author may have deleted it already. Settling those reports too keeps Undo from bringing it back.
-    chosen = Q(pk__in=named_in(reports, "pk")) & ~Q(subject=Report.Subject.MEMBER)
+    report_ids = named_in(reports, "pk")
+    chosen = Q(pk__in=report_ids) & ~Q(subject=Report.Subject.MEMBER)
     settled = settle(chosen | Q(review__in=reviews) | Q(film_list__in=lists), Report.State.REMOVED)
     Review.objects.filter(pk__in=reviews).delete()
     FilmList.objects.filter(pk__in=lists).delete()
-    return settled
+    return settled + pass_on(report_ids, Report.State.REMOVED)
 
 
 @transaction.atomic
 def flag_spoilers(reports: QuerySet[Report]) -> int:
     reviews = named_in(reports, "review")
     Review.objects.filter(pk__in=reviews).update(spoiler=True)
-    chosen = Q(pk__in=named_in(reports, "pk"), subject=Report.Subject.REVIEW)
-    return settle(chosen | Q(review__in=reviews, reason=Report.Reason.SPOILER), Report.State.FLAGGED)
+    report_ids = named_in(reports, "pk")
+    chosen = Q(pk__in=report_ids, subject=Report.Subject.REVIEW)
+    settled = settle(chosen | Q(review__in=reviews, reason=Report.Reason.SPOILER), Report.State.FLAGGED)
+    return settled + pass_on(report_ids, Report.State.FLAGGED)
+
+
+def pass_on(report_ids: set[int], state: Report.State) -> int:
+    return sum(settled for _receiver, settled in content_judged.send(Report, report_ids=report_ids, state=state))
 
 
 @transaction.atomic

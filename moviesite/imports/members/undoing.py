@@ -12,6 +12,7 @@ from django.utils.translation import gettext_noop
 
 from moviesite.catalog.models import Authority, Film
 from moviesite.catalog.provenance import recorded_facts
+from moviesite.conversation.models import Reply
 from moviesite.db.bulk import batches, collector_paused
 from moviesite.db.pacing import with_pauses
 from moviesite.imports.contributions.dropping import delete_with_names
@@ -70,12 +71,14 @@ def undo_marks(job: HistoryImport, records: Sequence[ImportedRow]) -> None:
     for other in records_of(job.member_id, by_film).exclude(job=job).prefetch_related("job__member"):
         others[other.film_id].append(other)
     added, updates, kept = [], [], 0
+    discussed = set(Reply.objects.filter(review__mark__in=marks).values_list("review", flat=True))
     for mark in bulk.read_marks(marks):
         record = by_film[mark.film_id]
         # Later imports may have changed the mark and changed it back, which its digest does not show.
         is_built_on = any(other.after and other.pk > record.pk for other in others[mark.film_id])
         restored = hand_on(record, others[mark.film_id], mark)
-        if is_built_on or mark_digest(mark) != record.after:
+        going = {one.id for one in mark.reviews} - {one.id for one in (restored.reviews if restored else ())}
+        if is_built_on or going & discussed or mark_digest(mark) != record.after:
             kept += 1
         elif restored is None:
             added.append(mark.film_id)
@@ -136,7 +139,7 @@ def undo_list(job: HistoryImport, imported: ImportedList) -> None:
     if heir := later.filter(Q(digest=imported.digest) | Q(after=imported.after)).first():
         imported.rows.filter(outcome=Outcome.ADDED).update(job=heir.job_id, imported_list=heir)
         later.filter(pk=heir.pk).update(before=imported.before, after=imported.after)
-    elif film_list.updated != imported.after:
+    elif film_list.updated != imported.after or (imported.before is None and film_list.replies.exists()):
         count_kept(job, 1)
     elif imported.before is None:
         film_list.delete()

@@ -2,15 +2,19 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpResponse, HttpResponseRedirect
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
+from django.utils.text import capfirst
 from django.views.decorators.http import require_POST, require_safe
 
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
+from moviesite.conversation.models import subjects_visible_to
+from moviesite.conversation.replies import count_replies
+from moviesite.conversation.wording import name_of
 from moviesite.db.prepared import LARGEST_ID
 from moviesite.pages.cards import cards_for
 from moviesite.pages.navigation import film_or_404, page_of, previous_page
-from moviesite.ratings.models import Review
+from moviesite.ratings.models import Mark, Review
 from moviesite.ratings.reviews import ReviewOrder, Reviews, vote
 
 REVIEWS_ON_FILM_PAGE = 5
@@ -25,6 +29,7 @@ def reviews(request: SiteRequest, film_id: int) -> HttpResponse:
     readable = Reviews(request.user)
     page = page_of(request, readable.of_film(film, order))
     shown = readable.read(list(page))
+    count_replies(request.user, shown)
     context = {"film": film, "order": order, "page": page, "reviews": shown, "cards": cards_for(request.user, [film])}
     return render(request, "pages/reviews.html", context)
 
@@ -33,7 +38,22 @@ def first_reviews(request: SiteRequest, film: Film, order: ReviewOrder) -> dict[
     readable = Reviews(request.user)
     review_ids = readable.of_film(film, order)
     shown = readable.read(review_ids[:REVIEWS_ON_FILM_PAGE])
+    count_replies(request.user, shown)
     return {"film": film, "order": order, "reviews": shown, "review_count": len(review_ids), "in_place": True}
+
+
+@require_safe
+def review(request: SiteRequest, review_id: int) -> HttpResponse:
+    viewer = request.user
+    found = get_object_or_404(subjects_visible_to(viewer)["review"].select_related("member", "film"), pk=review_id)
+    context = {
+        "review": found,
+        "heading": capfirst(name_of(found, viewer.pk)),
+        "mark": Mark.objects.visible_to(viewer).filter(pk=found.mark_id).first(),
+        "votes": next(iter(Reviews(viewer).read([found.pk])), None),
+        "cards": cards_for(viewer, [found.film]),
+    }
+    return render(request, "pages/review.html", context)
 
 
 @require_POST

@@ -60,8 +60,8 @@ class ReportAdmin(NoAddingMixin[Report]):
     ordering = ["pk"]
     actions = [
         settling(moderation.dismiss, _("Dismiss: nothing is wrong")),
-        settling(moderation.flag_spoilers, _("Flag the review as a spoiler")),
-        settling(moderation.remove_content, _("Remove the review or list for good")),
+        settling(moderation.flag_spoilers, _("Flag the review or reply as a spoiler")),
+        settling(moderation.remove_content, _("Remove the review, list or reply for good")),
         settling(moderation.deactivate_members, _("Deactivate the member")),
     ]
 

@@ -21,12 +21,13 @@ class ReportQuerySet(models.QuerySet["Report"]):
 
 
 class Report(models.Model):
-    """A complaint to the admins about a member, or about one of their reviews or lists."""
+    """A complaint to the admins about a member, or about one of their reviews, lists or replies."""
 
     class Subject(models.TextChoices):
         MEMBER = "member", _("Profile")
         REVIEW = "review", _("Review")
         LIST = "list", _("List")
+        REPLY = "reply", _("Reply")
 
     class Reason(models.TextChoices):
         SPAM = "spam", _("Spam or advertising")
@@ -36,7 +37,7 @@ class Report(models.Model):
 
     class State(models.TextChoices):
         OPEN = "open", _("Waiting")
-        REMOVED = "removed", _("Review or list removed")
+        REMOVED = "removed", _("Removed by an admin")
         FLAGGED = "flagged", _("Flagged as a spoiler")
         DEACTIVATED = "deactivated", _("Member deactivated")
         DISMISSED = "dismissed", _("Dismissed")

@@ -8,6 +8,7 @@ from moviesite.catalog.models import Film
 from moviesite.ratings.dates import day_of
 from moviesite.ratings.models.marks import Mark
 from moviesite.ratings.models.privacy import FilmRecordQuerySet
+from moviesite.web.reversing import url_for
 
 MAX_REVIEW_LENGTH = 10_000
 
@@ -38,6 +39,9 @@ class Review(models.Model):
 
     def __str__(self) -> str:
         return f"{self.member}: {self.film}"
+
+    def get_absolute_url(self) -> str:
+        return url_for("review", self.pk)
 
     @property
     def date(self) -> datetime.date | None:

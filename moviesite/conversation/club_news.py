@@ -1,0 +1,73 @@
+"""The club's week, for the digest and for chat. It holds only what a visitor to an open site could read."""
+
+import time
+from collections.abc import Collection
+from typing import NamedTuple
+
+from django.contrib.auth.models import AnonymousUser
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from moviesite.catalog.visibility import visible_films
+from moviesite.conversation.formatting import one_line
+from moviesite.conversation.wording import Item, name_of, time_of
+from moviesite.ratings.charts import weekly_chart
+from moviesite.ratings.dates import WEEK
+from moviesite.ratings.models import Review
+from moviesite.ratings.reviews import vote_count
+from moviesite.screenings.models import Screening
+
+ITEMS_EACH = 5
+
+
+class Section(NamedTuple):
+    heading: str
+    items: list[Item]
+
+
+def club_news(blocked: Collection[int] = ()) -> list[Section]:
+    """Those sections that have something, in the active language, without anything by the `blocked` members.
+
+    Titles and details are plain text, which members may have typed.
+    """
+    sections = [
+        Section(_("Coming screenings"), coming_screenings(blocked)),
+        Section(_("Liked this week"), liked_films()),
+        Section(_("This week’s reviews"), best_reviews(blocked)),
+    ]
+    return [section for section in sections if section.items]
+
+
+def coming_screenings(blocked: Collection[int]) -> list[Item]:
+    """Without the place or the link, which are for members only."""
+    coming = Screening.objects.not_started().coming().exclude(host__in=blocked).select_related("film")
+    return [Item(str(one), time_of(one), one.get_absolute_url()) for one in coming[:ITEMS_EACH]]
+
+
+def liked_films() -> list[Item]:
+    chart = weekly_chart()
+    films = visible_films(AnonymousUser(), [place.film_id for place in chart])
+    return [
+        Item(
+            str(film),
+            ngettext("%(count)d rating this week", "%(count)d ratings this week", place.ratings)
+            % {"count": place.ratings},
+            film.get_absolute_url(),
+        )
+        for place in chart
+        if (film := films.get(place.film_id))
+    ][:ITEMS_EACH]
+
+
+def best_reviews(blocked: Collection[int]) -> list[Item]:
+    now = int(time.time())
+    recent = Review.objects.shown().published(blocked).filter(moment__range=(now - WEEK, now))
+    best = recent.order_by(vote_count().desc(), "-moment", "-pk").select_related("member", "film")[:ITEMS_EACH]
+    return [
+        Item(
+            name_of(review),
+            _("This review gives away the plot") if review.spoiler else one_line(review.text),
+            review.get_absolute_url(),
+        )
+        for review in best
+    ]

@@ -1,0 +1,36 @@
+"""What the apps below tell this one."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from moviesite.accounts.models import Follow
+from moviesite.conversation.models import Kind
+from moviesite.conversation.moderation import carry_out
+from moviesite.conversation.notifications import tell_of_screening, tell_once
+from moviesite.ratings.models import Report, Vote
+from moviesite.ratings.moderation import content_judged
+from moviesite.screenings.models import Screening
+from moviesite.screenings.signals import news
+
+
+@receiver(post_save, sender=Follow)
+def tell_of_follow(instance: Follow, **kwargs: Any) -> None:
+    tell_once(instance.other_id, Kind.FOLLOW, instance.member_id)
+
+
+@receiver(post_save, sender=Vote)
+def tell_of_vote(instance: Vote, **kwargs: Any) -> None:
+    tell_once(instance.review.member_id, Kind.VOTE, instance.member_id, instance.review_id)
+
+
+@receiver(news)
+def pass_on_news(screening: Screening, kind: str, member_ids: Collection[int], **kwargs: Any) -> None:
+    tell_of_screening(screening, kind, member_ids)
+
+
+@receiver(content_judged)
+def judge_replies(report_ids: Collection[int], state: Report.State, **kwargs: Any) -> int:
+    return carry_out(report_ids, state)

@@ -1,0 +1,61 @@
+"""Subjects and notifications in words, as plain text in the active language."""
+
+from typing import NamedTuple
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext
+
+from moviesite.conversation.formatting import excerpt
+from moviesite.conversation.models import Kind, Notification, Subject
+from moviesite.ratings.models import FilmList, Review
+from moviesite.screenings.models import Screening
+from moviesite.screenings.signals import Kind as News
+
+SCREENING_NEWS = {
+    News.PROPOSED: gettext_lazy("A new screening: %(screening)s"),
+    News.CHANGED: gettext_lazy("The plan has changed for %(screening)s"),
+    News.CANCELLED: gettext_lazy("Cancelled: %(screening)s"),
+    News.DECIDED: gettext_lazy("The vote has closed: %(screening)s"),
+    News.REMINDER: gettext_lazy("Coming up: %(screening)s"),
+    News.PROMOTED: gettext_lazy("You now have a place at %(screening)s"),
+    News.HOW_WAS_IT: gettext_lazy("How was %(screening)s? Log it and give your stars"),
+}
+
+
+class Item(NamedTuple):
+    title: str
+    detail: str
+    path: str
+
+
+def name_of(subject: Subject, reader_id: int | None = None) -> str:
+    """A phrase for the middle of a sentence."""
+    if isinstance(subject, Review):
+        if subject.member_id == reader_id:
+            return _("your review of %(film)s") % {"film": subject.film.title}
+        return _("%(name)s’s review of %(film)s") % {"name": subject.member, "film": subject.film.title}
+    if isinstance(subject, FilmList):
+        return _("the list “%(name)s”") % {"name": subject}
+    return _("the screening “%(name)s”") % {"name": subject}
+
+
+def time_of(screening: Screening) -> str:
+    """In its own time zone, which an e-mail or a chat message has to name."""
+    return f"{date_format(screening.local_start, pgettext('date format', 'D j M, H:i'))} ({screening.zone})"
+
+
+def describe(notification: Notification) -> Item:
+    actor = notification.actor
+    if screening := notification.screening:
+        title = SCREENING_NEWS[News(notification.news)] % {"screening": screening}
+        return Item(title, time_of(screening), screening.get_absolute_url())
+    if reply := notification.reply:
+        is_mention = notification.kind == Kind.MENTION
+        said = _("%(name)s mentioned you on %(subject)s") if is_mention else _("%(name)s replied on %(subject)s")
+        title = said % {"name": actor, "subject": name_of(reply.subject, notification.member_id)}
+        return Item(title, excerpt(reply.text, is_spoiler=reply.spoiler), reply.get_absolute_url())
+    if review := notification.review:
+        title = _("%(name)s found your review of %(film)s useful") % {"name": actor, "film": review.film.title}
+        return Item(title, "", review.get_absolute_url())
+    return Item(_("%(name)s now follows you") % {"name": actor}, "", actor.get_absolute_url() if actor else "")
