@@ -9,12 +9,13 @@ from django.db.models import Count
 from django.urls import get_resolver, resolve, reverse
 
 from benchmarks.busy_site import TAGS
+from benchmarks.conversation import discuss, own_reply
 from moviesite.accounts.models import Member
 from moviesite.api.urls import PREFIX, description
 from moviesite.catalog.models import Film
 from moviesite.exports.formats import FORMATS
 from moviesite.ratings.deleted_lists import signed_copy
-from moviesite.ratings.models import FilmList, FilmScore
+from moviesite.ratings.models import FilmList, FilmScore, Review
 from moviesite.ratings.years.review import year_to_review
 from moviesite.screenings.models import Screening
 from recommender.engine.classic import Method
@@ -32,6 +33,10 @@ SKIPPED = {
         /api/v1/screenings/{screening_id}/votes/{film_id} /api/v1/screenings/{screening_id}/close-vote
         /api/v1/screenings/{screening_id}/viewing""",
     "needs an OpenID Connect provider": "oidc_sign_in oidc_callback oidc_sign_up oidc_connection",
+    "needs the link in an e-mail": "unsubscribe",
+    "as on a list": "reply_to_review reply_to_screening",
+    "writes that the replies' forms time": """POST:/api/v1/replies /api/v1/replies/{reply_id}
+        /api/v1/notifications/read PATCH:/api/v1/notifications/settings""",
     "waits for Wikidata": "look_further add_found_film",
     "needs an uploaded file": "import undo_import",
     "a step of changing an address or password": """account_confirm_email account_email_verification_sent
@@ -119,6 +124,7 @@ class PageMap:
         self.typical = by_size[len(by_size) * 3 // 10 : len(by_size) * 8 // 10 : max(len(by_size) // 10, 1)]
         self.longest_list = FilmList.objects.annotate(size=Count("entries")).latest("size")
         self.vote, self.screened = Screening.objects.order_by("-starts").values_list("pk", flat=True)[:2]
+        self.discussed = discuss(self.typical[0].reviews.shown().first() or Review.objects.shown()[0], self.typical)
 
     def requests(self, viewer, turn):
         """A member first rates films, and one rating stays to the end, so no stored panel is used."""
@@ -136,6 +142,7 @@ class PageMap:
             *self.forms(popular, other, own_list),
             *self.members_api(turn),
             *self.list_writes(popular, other, own_list),
+            *self.conversation(viewer, own_list),
             *self.classic(),
             *reading(Interface.EXPORT, {f"export {name}": address("export", format=name) for name in FORMATS}),
             *marking[-1:],
@@ -160,6 +167,7 @@ class PageMap:
         pages |= {
             "film, popular": address("film", popular.pk),
             "film, obscure": address("film", obscure.pk),
+            "review, 30 replies": address("review", self.discussed.pk),
             "reviews, popular": address("reviews", popular.pk),
             "film_lists, popular": address("film_lists", popular.pk),
             "films, genre and decade": address("films", genre=1 + turn % 10, decade=1990, order="best"),
@@ -272,6 +280,19 @@ class PageMap:
             yield Request(Interface.API, "add_editor", f"{path}/editors/{other.username}", "PUT")
         yield Request(Interface.API, "remove_editor", f"{path}/editors/{other.username}", "DELETE")
         yield Request(Interface.API, "delete_list", path, "DELETE")
+
+    def conversation(self, viewer, own_list):
+        reply = own_reply(viewer, FilmList.objects.get(pk=own_list)).pk
+        pages = {name: address(name) for name in ("notifications", "notification_settings", "mention_suggestions")}
+        posts = {name: address(name, reply) for name in ("edit_reply", "delete_reply")}
+        posts["reply_to_list"] = address("reply_to_list", own_list)
+        calls = {name: api(name) for name in ("notifications", "notifications/settings")}
+        calls["replies"] = api("replies", subject="review", subject_id=self.discussed.pk)
+        return [
+            *reading(Interface.PAGE, pages | {"reply": address("reply", reply)}),
+            *(Request(Interface.FORM, f"post {name}", to, "POST", {"text": "Yes"}) for name, to in posts.items()),
+            *reading(Interface.API, calls),
+        ]
 
     def classic(self):
         addresses = {f"films_for_you, {method}": address("films_for_you", method=method) for method in Method}

@@ -15,6 +15,11 @@ from moviesite.accounts.requests import is_production
 INVITATION_PARAMETER = "invitation"
 OPEN_TO_VISITORS = {
     "edit_mark",  # It keeps a signed-out member's text, and then asks for the sign-in itself.
+    "reply_to_review",  # So do these four.
+    "reply_to_list",
+    "reply_to_screening",
+    "edit_reply",
+    "unsubscribe",
     "account_login",
     "account_logout",
     "account_inactive",

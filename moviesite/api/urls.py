@@ -11,7 +11,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.renderers import JSONRenderer
 
-from moviesite.api import films, lists, marks, me, members, reviews, screenings, suggestions, years
+from moviesite.api import conversation, films, lists, marks, me, members, reviews, screenings, suggestions, years
 from moviesite.api.access import PersonalToken
 from moviesite.api.errors import error_response
 
@@ -32,7 +32,7 @@ api = NinjaAPI(
     renderer=ReadableRenderer(),
     openapi_url=None,
 )
-for module in (me, films, marks, reviews, lists, suggestions, screenings, members, years):
+for module in (me, films, marks, reviews, lists, suggestions, screenings, members, years, conversation):
     api.add_router("", module.router)
 for kind in (Exception, Http404, HttpError, ValidationError):
     api.add_exception_handler(kind, error_response)

@@ -12,6 +12,7 @@ from django.utils import timezone
 from moviesite.accounts.avatars import AVATARS, LARGE
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Alias, OutsideId, Source
+from moviesite.exports.conversation import notification_settings, own_replies
 from moviesite.exports.joining import joining_records
 from moviesite.exports.layout import FORMAT, VERSION
 from moviesite.exports.screenings import screening_records
@@ -60,6 +61,11 @@ def everything(member: Member) -> Record:
         "blocks": relation_records(member.blocks.filter(other__is_active=True)),
         "dismissed_people": relation_records(Dismissal.objects.filter(member=member, other__in=others)),
         "votes": [{"member": author} | film for film, (author,) in films.of(voted, "member__username")],
+        "replies": [
+            {"about": about, "text": reply.text, "created": timestamp(reply.created)}
+            for reply, about in own_replies(member)
+        ],
+        "notification_settings": notification_settings(member),
         "reports": [
             {"member": about, "reason": reason, "note": note, "created": timestamp(created)}
             for about, reason, note, created in reports

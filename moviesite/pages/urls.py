@@ -1,4 +1,4 @@
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 
 from moviesite.accounts.avatars import NAME_PATTERN as AVATAR
 from moviesite.catalog.posters.storage import NAME_PATTERN
@@ -62,6 +62,7 @@ urlpatterns = [
     path("films/<int:film_id>/remove/", records.remove_mark, name="remove_mark"),
     path("films/<int:film_id>/reviews/", reviews.reviews, name="reviews"),
     path("reviews/<int:review_id>/vote/", reviews.vote_on, name="vote"),
+    path("", include("moviesite.pages.conversation_urls")),
     # Suggestions
     path("for-you/", suggestions.films_for_you, name="films_for_you"),
     path("people/", suggestions.people_for_you, name="people_for_you"),

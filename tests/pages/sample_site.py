@@ -33,6 +33,7 @@ from moviesite.sources.wikidata.models import Answer, Lookup
 from recommender.models import Evaluation, ReferenceSet
 from recommender.services.dismissals import dismiss, hide_film
 from recommender.services.training import precompute
+from tests.pages.sample_conversation import add_conversation, add_secret_replies, conversation_samples
 from tests.pages.sample_screenings import add_screenings
 from tests.sources.jellyfin.samples import add_jellyfin
 
@@ -56,6 +57,7 @@ class SampleSite(SimpleNamespace):
         add_jellyfin(self)
         precompute(workers=1)
         self.screenings = add_screenings(self)
+        add_conversation(self)
 
     def text(self, field, longest=60):
         self.fields.add(field)
@@ -155,6 +157,7 @@ class SampleSite(SimpleNamespace):
         review = self.write_review(self.owner, self.secret_film, secret, secret, day=SECRET_DAY, private=True)
         wish_for(self.owner, self.secret_wish, private=True)
         film_list = self.make_list(self.owner, secret, secret, private=True)
+        add_secret_replies(self, [review, film_list], secret)
         # Reported while they were public.
         self.report(secret, review=review)
         self.report(secret, film_list=film_list)
@@ -182,6 +185,7 @@ class SampleSite(SimpleNamespace):
         self.film.themes.add(Theme.objects.get_or_create(name_zh=self.text("theme"))[0])
         Series.objects.get_or_create(name_zh=self.text("series"))[0].films.add(self.film)
         in_admin = {model: first_and_last(model.objects.all())[-1:] for model in admin.site._registry}
+        in_admin |= conversation_samples(self)
         return in_admin | {
             "film_id": (films := [self.film.pk, self.secret_film.pk]),
             "review_id": (reviews := [self.review.pk, *first_and_last(self.secret_film.reviews)]),
@@ -194,7 +198,7 @@ class SampleSite(SimpleNamespace):
             "id": [self.owner.pk],
             "content_type_id": [ContentType.objects.get_for_model(Film).pk],
             "object_id": [self.film.pk],
-            "app_label": sorted({model._meta.app_label for model in in_admin}),
+            "app_label": sorted({model._meta.app_label for model in admin.site._registry}),
             "name": [self.wished.poster],
             "avatar": [self.owner.avatar],
             "year": [2020, SECRET_DAY.year],

@@ -16,6 +16,7 @@ from django.test.utils import CaptureQueriesContext
 from moviesite.accounts.models import AccessPolicy, Follow, Member
 from moviesite.accounts.services import follow
 from moviesite.catalog.models import Film
+from moviesite.conversation.models import Notification, Reply
 from moviesite.pages.regions import Regions
 from moviesite.ratings.models import Vote
 from moviesite.ratings.services import rate_film
@@ -29,7 +30,7 @@ TYPED = f"{MARKUP}title"
 HUGE = "9" * 30
 ODD_VALUES = [HUGE, "-1", "²", "a\0b"]
 NOT_IDS = {"key", "uidb36", "app_label", "name", "width", "avatar"}
-FRAGMENTS = {"search_suggestions"}
+FRAGMENTS = {"search_suggestions", "mention_suggestions"}
 CSRF_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
 # Data, examples, names, abbreviations, and what other sites call their buttons: the same in any language.
 NOT_INTERFACE = re.compile(
@@ -204,7 +205,7 @@ def test_others_see_the_same_site_with_and_without_a_members_private_things(site
 @pytest.mark.parametrize("who", ["blocked", "blocker"])
 def test_a_block_hides_all_that_a_member_wrote(site, who):
     def writings(page):
-        return [field for field in ("bio", "review", "list", "note") if f"blink&gt;{field}" in page.body]
+        return [field for field in ("bio", "review", "list", "note", "remark") if f"blink&gt;{field}" in page.body]
 
     pages = Walker(site, who).explore(site_map(site))
 
@@ -235,6 +236,8 @@ def what_is_not_theirs(member):
     }
     rows[Follow] = rows[Follow].exclude(other=member_id)  # which a block ends
     rows[Vote] = rows[Vote].exclude(review__member=member_id)  # which go with their review
+    rows[Reply] = rows[Reply].exclude(review__member=member_id).exclude(film_list__member=member_id)  # likewise
+    del rows[Notification]  # which are there to tell of what others do
     rows[Film] = Film.objects.filter(pk__lte=Film.objects.latest("pk").pk)
     queries = {model: found.order_by("pk").query.sql_with_params() for model, found in rows.items()}
 

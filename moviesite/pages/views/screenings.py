@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film, MergedFilm
+from moviesite.conversation.replies import count_replies
 from moviesite.core.errors import InputError
 from moviesite.pages.cards import Card, Viewer, cards_for
 from moviesite.pages.navigation import id_from, page_of, read_or_post
@@ -48,6 +49,8 @@ def screening_page(request: SiteRequest, screening_id: int) -> HttpResponse:
         context["found"] = listed_films_called(viewer, query)
     if request.htmx.target == "found":
         return render(request, "parts/ballot.html#found", context)
+    if screening.has_room_stars and viewer.is_authenticated:
+        count_replies(viewer, evening.reviews)
     if screening.is_vote_open:
         # In the order of nomination, so that a vote does not move the films under the pointer.
         lines = sorted(evening.ballot, key=lambda line: line.nomination.pk)
