@@ -133,6 +133,7 @@ class NominatedFilm(BaseModel):
     by_site: bool
     member: MemberBrief | None
     reason: str = Field(description="Empty without a token, and once the vote is closed.")
+    predicted: float | None = Field(description="The mean for those who are coming, while there is a `reason`.")
     votes: int
     approved: bool = Field(description="By the token's member.")
 
@@ -186,6 +187,7 @@ def in_detail(request: HttpRequest, screening_id: int) -> ScreeningDetail:
             by_site=line.nomination.by_site,
             member=MemberBrief.of(request, line.nominator) if line.nominator else None,
             reason=line.reason,
+            predicted=line.predicted_stars,
             votes=line.votes,
             approved=line.is_approved,
         )

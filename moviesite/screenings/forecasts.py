@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from django.db import OperationalError, transaction
 from django.db.models import QuerySet
@@ -11,7 +12,7 @@ from moviesite.catalog.models import Film
 from moviesite.screenings.attending import coming_ids
 from moviesite.screenings.models import Nomination, Screening
 from moviesite.screenings.voting import MOST_NOMINATIONS
-from recommender.services.audiences import films_for_audience, stars_for_audience, version_of
+from recommender.services.audiences import films_for_audience, mean_stars_for_audience, stars_for_audience, version_of
 from recommender.services.groups import MAX_PEOPLE, GroupPick
 
 SITE_NOMINATIONS = 6
@@ -25,22 +26,27 @@ def refresh_forecast(screening: Screening) -> None:
     if screening.cancelled or screening.has_started or not (screening.is_vote_open or screening.film_id):
         return
     member_ids = coming_ids(screening)
-    inputs = version_of(member_ids), screening.revision, screening.film_id
+    members_films = list(screening.nominations.filter(by_site=False).values_list("film", flat=True))
+    inputs = version_of(member_ids), screening.revision, screening.film_id, members_films
     version = hashlib.sha256(repr(inputs).encode()).hexdigest()
     if version == screening.forecast_version:
         return
     if screening.film_id:
-        picks, stars = [], stars_for_audience(member_ids, screening.film_id)
+        store = partial(store_predictions, screening, stars_for_audience(member_ids, screening.film_id))
     else:
-        picks, stars = films_for_audience(member_ids[:MAX_PEOPLE], eligible_films(screening), limit=PICKS_RANKED), {}
+        store = partial(store_nominations, screening, *rank_films(screening, member_ids[:MAX_PEOPLE]))
     with suppress(OperationalError), transaction.atomic():  # A full disk is no reason to refuse a read.
         unchanged = Screening.objects.not_started().filter(pk=screening.pk, revision=screening.revision)
         if coming_ids(screening) == member_ids and unchanged.update(forecast_version=version):
             screening.forecast_version = version
-            if screening.film_id:
-                store_predictions(screening, stars)
-            else:
-                store_nominations(screening, picks)
+            store()
+
+
+def rank_films(screening: Screening, member_ids: list[int]) -> tuple[list[GroupPick], dict[int, float]]:
+    """The group picks, and the audience's predicted stars for those and for every film on the ballot."""
+    picks = films_for_audience(member_ids, eligible_films(screening), limit=PICKS_RANKED)
+    film_ids = {*screening.nominations.values_list("film", flat=True), *(pick.film_id for pick in picks)}
+    return picks, mean_stars_for_audience(member_ids, sorted(film_ids))
 
 
 def eligible_films(screening: Screening) -> QuerySet[Film]:
@@ -49,7 +55,7 @@ def eligible_films(screening: Screening) -> QuerySet[Film]:
     return films.in_library() if screening.library_only else films
 
 
-def store_nominations(screening: Screening, picks: Sequence[GroupPick]) -> None:
+def store_nominations(screening: Screening, picks: Sequence[GroupPick], stars: dict[int, float]) -> None:
     """The site replaces only its own nominations, and only those that nobody has approved."""
     existing = set(Film.objects.filter(pk__in=[pick.film_id for pick in picks]).values_list("pk", flat=True))
     ranked = [pick.film_id for pick in picks if pick.film_id in existing]
@@ -65,7 +71,8 @@ def store_nominations(screening: Screening, picks: Sequence[GroupPick]) -> None:
     nominations = list(screening.nominations.all())
     for nomination in nominations:
         nomination.rank, nomination.may_dislike = figures.get(nomination.film_id, (None, None))
-    Nomination.objects.bulk_update(nominations, ["rank", "may_dislike"])
+        nomination.predicted_stars = stars.get(nomination.film_id)
+    Nomination.objects.bulk_update(nominations, ["rank", "may_dislike", "predicted_stars"])
 
 
 def store_predictions(screening: Screening, stars: dict[int, float]) -> None:

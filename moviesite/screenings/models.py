@@ -203,6 +203,7 @@ class Nomination(models.Model):
     # Both are None unless the film is among the group picks for those who are now coming.
     rank = models.PositiveSmallIntegerField(null=True, editable=False)
     may_dislike = models.PositiveSmallIntegerField(null=True, editable=False)
+    predicted_stars = models.FloatField(null=True, editable=False)  # the mean for those who are now coming
 
     class Meta:
         ordering = ["pk"]

@@ -62,6 +62,7 @@ class BallotLine:
     votes: int
     is_approved: bool  # by the viewer
     reason: str
+    predicted_stars: float | None
 
 
 @dataclass
@@ -173,6 +174,7 @@ class Evening:
                 votes,
                 one.pk in approved,
                 replace(picks[one.film_id], may_dislike=one.may_dislike or 0).reason if picks else "",
+                one.predicted_stars if picks else None,
             )
             for one, votes in tallied
         ]

@@ -67,3 +67,15 @@ def stars_for_audience(member_ids: Collection[int], film_id: int) -> dict[int, f
     histories = in_columns(marks.where(marks.films != film_id), trained.film_ids)
     stars = predict_stars(trained.model.stars, histories, rows, np.full(len(rows), column))
     return dict(zip(sorted(member_ids), stars.tolist(), strict=True))
+
+
+def mean_stars_for_audience(member_ids: Collection[int], film_ids: Sequence[int]) -> dict[int, float]:
+    """By film, for those that the model knows."""
+    if (trained := current_model()) is None or not member_ids:
+        return {}
+    columns = positions(trained.film_ids, film_ids)
+    columns, people = columns[columns != ABSENT], len(member_ids)
+    histories = in_columns(public_histories(member_ids), trained.film_ids)
+    rows = np.repeat(np.arange(people), len(columns))
+    stars = predict_stars(trained.model.stars, histories, rows, np.tile(columns, people)).reshape(people, len(columns))
+    return dict(zip(trained.film_ids[columns].tolist(), stars.mean(axis=0).tolist(), strict=True))

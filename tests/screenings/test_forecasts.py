@@ -34,6 +34,18 @@ def test_nominations_follow_the_audience_and_keep_their_votes(club):
     assert later - set(first) <= set(club.cartoons)
 
 
+def test_a_members_nomination_gets_the_rooms_predicted_stars(club):
+    host = club.crime_fans[0]
+    screening, cartoon = propose(host), next(film for film in club.cartoons if not host.marks.filter(film=film))
+    ballot(screening)
+    voting.approve(host, screening, cartoon)
+
+    nominated, best_pick, *_ = find_evening(host, screening.pk).ballot
+
+    assert nominated.nomination.film == cartoon
+    assert 0.5 <= nominated.predicted_stars < best_pick.predicted_stars <= 5
+
+
 def test_nothing_private_shapes_the_nominations(club):
     host = club.crime_fans[0]
     screening = propose(host)

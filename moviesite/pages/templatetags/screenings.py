@@ -39,7 +39,8 @@ def when(moment: datetime.datetime, zone: str) -> SafeString:
     if there.utcoffset() == here.utcoffset():
         return time
     yours = _("%(time)s your time") % {"time": day_and_time(here)}
-    return format_html('{} <span class="note">{} · {}</span>', time, dateformat.format(there, r"\U\T\CO"), yours)
+    offset = dateformat.format(there, r"\U\T\CO").removesuffix("00")
+    return format_html('{} <span class="note">{}</span> <span class="note own-time">({})</span>', time, offset, yours)
 
 
 def day_and_time(moment: datetime.datetime) -> str:
