@@ -79,4 +79,4 @@ def replace_rows(model: type[M], rows: Sequence[M], fields: list[str]) -> None:
     after = {(row.key, *(getattr(row, field) for field in fields)): row for row in rows}
     for keys in batches(key for key, *_ in before - after.keys()):
         stored.filter(key__in=keys).delete()
-    stored.bulk_create(row for values, row in after.items() if values not in before)
+    stored.bulk_create([after[values] for values in after if values not in before])
