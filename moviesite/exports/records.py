@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from django.apps import apps
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -82,7 +83,8 @@ def avatar_text(member: Member) -> str | None:
 
 
 def jellyfin_record(member: Member) -> Record | None:
-    if (link := getattr(member, "jellyfin_link", None)) is None:
+    # Its app is above this one, so it cannot be imported.
+    if (link := apps.get_model("jellyfin", "Link").objects.filter(member=member).first()) is None:
         return None
     plays = link.plays.order_by("pk").values_list("key", "opened")
     return {
