@@ -21,6 +21,7 @@ LIKED_SCORE = 8
 UNDATED = 0
 UNKNOWN_YEAR = 0
 DAY = 86_400
+YEAR = 365.25 * DAY
 
 
 @dataclass(frozen=True)
@@ -149,14 +150,23 @@ class FilmFacts:
     genres: Labels
     directors: Labels
     countries: Labels
-    series: NDArray[np.int32]  # films whose titles make them parts of one series share a number
+    series: NDArray[np.int32]  # the films of one series share a number
     cast: Labels | None = None
     themes: Labels | None = None
     fame: Floats | None = None  # the catalogue's, from 1 to 5, or 0 if unknown
     regard: Floats | None = None  # from 1 to 10, or 0
+    released: NDArray[np.int64] | None = None  # Unix seconds, or UNDATED
 
     def __len__(self) -> int:
         return len(self.years)
+
+    def release_years(self) -> Floats:
+        """With their fractions. A film with no date came out in mid-year, and one with no year in the median one."""
+        known = self.years != UNKNOWN_YEAR
+        years = np.where(known, self.years, np.median(self.years[known]) if known.any() else 0) + 0.5
+        if self.released is not None:
+            years = np.where(self.released == UNDATED, years, year_at(self.released))
+        return years.astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -167,6 +177,10 @@ class TrainingSet:
     member_count: int
     facts: FilmFacts
     now: int  # the real clock, in Unix seconds
+
+
+def year_at(moments: NDArray[np.int64] | int) -> NDArray[np.float64]:
+    return 1970 + np.asarray(moments) / YEAR
 
 
 def order_within_rows(rows: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.intp]:

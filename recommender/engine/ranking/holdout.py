@@ -21,12 +21,11 @@ from recommender.engine.ranking.signals import FittedSignals, candidate_features
 from recommender.engine.ranking.signals.base import Training
 from recommender.engine.threads import map_blocks
 
-FEWEST_RATERS = 50
 SHORTEST_HISTORY = 5
 NEXT_MARKS = 5  # what a member in the middle of rating is about to add
 VISIT_MARKS = 30  # the most that a returning member is taken to add
 CUTS_PER_HOLDOUT = 3
-FEWEST_RETURNING = 300
+RETURNING_TO_TRUST = (150, 300)  # over this range, a global holdout goes from none of its queries to all
 SITE_SLICE = 0.05  # the share of the site's marks that each global holdout hides
 QUERIES_PER_HOLDOUT = 2500
 MARKS_TO_REFIT = 3_000_000  # further holdouts stop once they would have read this many
@@ -50,6 +49,10 @@ class Queries:
     def take(self, chosen: NDArray[np.intp] | NDArray[np.bool_]) -> "Queries":
         return Queries(self.rows[chosen], self.cuts[chosen], self.ends[chosen])
 
+    def thinned(self, share: float) -> "Queries":
+        count = len(self.rows)
+        return self.take(np.linspace(0, count, int(share * count), endpoint=False, dtype=np.intp))
+
 
 @dataclass(frozen=True)
 class Holdout:
@@ -63,8 +66,6 @@ def collect_examples(data: TrainingSet, config: RankingConfig, pool: Pool) -> tu
     returning: list[Examples] = []
     just_rated: list[Examples] = []
     marks = data.marks
-    if len(marks) < FEWEST_RATERS:
-        return returning, just_rated
     random = np.random.default_rng(0)
     config = replace(config, club_members=0)  # The club signal is fitted apart, and keeps its default weight.
     count = int(np.clip(MARKS_TO_REFIT // (2 * len(marks.films)), 1, 3))
@@ -87,10 +88,11 @@ def global_holdouts(marks: Marks, now: int, count: int) -> Iterator[Holdout]:
     for stop in stops[1:]:
         cuts = firsts + marks.where(marks.moments <= stop).lengths
         visits = Queries(rows, cuts, ends).take((cuts > firsts) & (ends > cuts))
-        if len(visits.rows) < FEWEST_RETURNING:
+        share = float(np.interp(len(visits.rows), RETURNING_TO_TRUST, (0, 1)))
+        if share == 0:
             return
         going_on = Queries(rows, cuts + 1, np.minimum(cuts + 1 + NEXT_MARKS, ends)).take(ends > cuts + 1)
-        yield Holdout(cuts, visits, going_on)
+        yield Holdout(cuts, visits.thinned(share), going_on.thinned(share))
         ends = cuts
 
 

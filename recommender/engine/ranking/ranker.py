@@ -17,8 +17,7 @@ from recommender.engine.ranking.signals.base import Feature
 from recommender.engine.ranking.softmax import softmax_errors
 from recommender.engine.threads import join_blocks
 
-FEWEST_EXAMPLES = 50
-FEWEST_FOR_NETWORK = 400
+LINEAR_ONLY_EXAMPLES = 200  # the network grows from nothing, on the examples beyond these
 SPREAD_FLOOR = 0.05
 ROWS_IN_CACHE = 16
 
@@ -77,9 +76,11 @@ def default_ranker(*, just_rated: bool) -> Ranker:
     return Ranker(np.array(linear, np.float32), inputs, inputs, inputs, np.outer(inputs, units), units, units)
 
 
-def fit_ranker(parts: Sequence[Examples], default: Ranker, config: RankingConfig) -> Ranker:
+def fit_ranker(parts: Sequence[Examples], default: Ranker, config: RankingConfig, trust: float = 1.0) -> Ranker:
+    """Each example is worth `trust`, from 0 to 1, against the pulls towards the default ranker."""
     count, width = sum(len(part.gains) for part in parts), len(default.linear)
-    if count < FEWEST_EXAMPLES:
+    worth = trust * count
+    if worth == 0:
         return default
     examples, random = join_blocks(parts), np.random.default_rng(0)
 
@@ -95,7 +96,8 @@ def fit_ranker(parts: Sequence[Examples], default: Ranker, config: RankingConfig
     scales = (visible / (spread + SPREAD_FLOOR)).astype(np.float32)[:, None]
     floor = np.where(always_positive, default.linear / 2, -np.inf).astype(np.float32)
 
-    units = config.hidden_units if count >= FEWEST_FOR_NETWORK else 0
+    units = config.hidden_units if worth > LINEAR_ONLY_EXAMPLES else 0
+    to_default, to_zero = config.pull_to_default / worth, config.pull_to_zero / max(worth - LINEAR_ONLY_EXAMPLES, 1)
     inner = (random.normal(size=(len(typical), units)) / np.sqrt(len(typical))).astype(np.float32)
     linear, biases, outer = default.linear.copy(), np.zeros(units, np.float32), np.zeros(units, np.float32)
     adam = Adam([linear, inner, biases, outer])
@@ -115,10 +117,10 @@ def fit_ranker(parts: Sequence[Examples], default: Ranker, config: RankingConfig
         by_weights = np.vstack([(values @ by_hidden).sum(axis=0), context.T @ by_query])
         by_biases = by_query.sum(axis=0)
         gradients = [
-            by_linear + config.pull_to_default / count * (linear - default.linear),
-            (by_weights - np.outer(typical, by_biases)) * scales * outer + config.pull_to_zero / count * inner,
+            by_linear + to_default * (linear - default.linear),
+            (by_weights - np.outer(typical, by_biases)) * scales * outer + to_zero * inner,
             by_biases * outer,
-            by_outer + config.pull_to_zero / count * outer,
+            by_outer + to_zero * outer,
         ]
         adam.step(gradients, rate=config.learning_rate * (1 - step / config.steps))
         np.maximum(linear, floor, out=linear)

@@ -21,7 +21,9 @@ from recommender.engine.threads import map_blocks
 
 DEFAULT_CONFIG = RankingConfig()
 POPULAR_MEMBERS, POPULAR_SECONDS = 3, 14 * DAY
-CLUB_TAKES = 0.8  # the most of a ranker's say that goes to the club signal
+CLUB_TAKES = 0.9  # the most of a ranker's say that goes to the club signal
+# A few raters' examples are many repeats of the same people, so their worth rises from nothing to full over this range.
+RATERS_TO_TRUST = (25, 100)
 NEVER = 0
 
 
@@ -81,10 +83,11 @@ def can_keep_rankers(previous: RankingModel, mark_count: int, config: RankingCon
 
 def fit_rankers(data: TrainingSet, config: RankingConfig, pool: Pool) -> list[Ranker]:
     """The returning ranker and the just-rated one, each on its own thread."""
-    examples = collect_examples(data, config, pool)
+    trust = float(np.interp(len(data.marks), RATERS_TO_TRUST, (0, 1)))
+    examples = collect_examples(data, config, pool) if trust else ([], [])
 
     def fit(which: int, _stop: int) -> Ranker:
-        return fit_ranker(examples[which], default_ranker(just_rated=bool(which)), config)
+        return fit_ranker(examples[which], default_ranker(just_rated=bool(which)), config, trust)
 
     return map_blocks(fit, len(examples), block=1, workers=pool.workers)
 

@@ -35,3 +35,12 @@ def test_unrelated_films_do_not():
         "天空",
     ]
     assert len(set(series_numbers(titles))) == len(titles)
+
+
+def test_the_catalogues_series_joins_unlike_titles_and_parts_namesakes():
+    titles = ["Dr. No", "Skyfall", "Skyfall 2", "Twilight", "Twilight: Another Saga", "Heat"]
+
+    no, skyfall, sequel, twilight, namesake, heat = series_numbers(titles, [7, 7, 0, 9, 12, 0])
+
+    assert no == skyfall == sequel
+    assert len({no, twilight, namesake, heat}) == 4

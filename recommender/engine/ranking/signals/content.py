@@ -16,6 +16,7 @@ from recommender.engine.kernels.history_sums import Csr, sum_traits
 from recommender.engine.ranking.histories import Films, Histories, View
 from recommender.engine.ranking.matrices import arrays, compact, largest_per_row, pair_scores
 from recommender.engine.ranking.signals.base import Family, Seeds, Signal, Similarity, Training, normalise, wanted_sums
+from recommender.engine.ranking.signals.cold_start import STAND_IN, ColdStart
 from recommender.engine.ranking.signals.renown import renown_of
 from recommender.engine.rows import rows_of
 from recommender.engine.threads import fast_kernel
@@ -107,7 +108,7 @@ KINDS = {
 @dataclass(frozen=True)
 class Content(Signal):
     family = Family.CONTENT
-    features = (
+    sums = (
         GENRE.feature(View.WHOLE, 0.3, 0.1),
         GENRE.feature(View.LAST_8, 0.2, 0.5),
         GENRE.feature(View.OPINION, 0.2, 0.2),
@@ -124,12 +125,14 @@ class Content(Signal):
         THEME.feature(View.OPINION, 0.2, 0.2),
         CAST.feature(View.WHOLE, 0.15, 0.15),
     )
+    features = (*sums, STAND_IN)
 
     traits: sparse.csr_array  # films by traits
     reason_weights: Floats  # for each entry of `traits`, its value times its kind's `as_reason`
     kinds: NDArray[np.int32]  # each trait's place in KINDS
     importance: Floats  # of each trait
     examples: sparse.csr_array  # traits by films, with only each trait's best known films
+    cold_start: ColdStart
 
     @classmethod
     def fit(cls, training: Training) -> Self:
@@ -142,15 +145,17 @@ class Content(Signal):
         importance = np.array([kind.importance for kind in KINDS.values()], np.float32)[kinds]
         as_reason = np.array([kind.as_reason for kind in KINDS.values()], np.float32)[kinds]
         by_trait = compact(traits.T)
-        renown = renown_of(training)[by_trait.indices]
+        cold_start = ColdStart.fit(training)
+        renown = (renown_of(training) + cold_start.coldness * cold_start.promise)[by_trait.indices]
         by_trait.data *= np.exp(RENOWN_TILT * renown)
         examples = largest_per_row(by_trait, training.statistics.fame[by_trait.indices] + renown, EXAMPLES_PER_TRAIT)
-        return cls(traits, traits.data * as_reason[traits.indices], kinds, importance, examples)
+        return cls(traits, traits.data * as_reason[traits.indices], kinds, importance, examples, cold_start)
 
     def compute_features(self, histories: Histories, candidates: Films) -> dict[str, Floats]:
-        marks, wanted = histories.marks, wanted_sums(self.features, list(KINDS))
+        marks, wanted = histories.marks, wanted_sums(self.sums, list(KINDS))
         sums = sum_traits(arrays(self.traits), self.kinds, len(KINDS), marks, histories.weights, candidates, wanted)
-        return normalise(self.features, sums, histories)
+        likenesses = normalise(self.sums, sums, histories)
+        return likenesses | {STAND_IN.name: self.cold_start.stand_in(likenesses, candidates)}
 
     def add_candidate_scores(self, seeds: Seeds, scores: Floats) -> None:
         marks, weights = seeds.marks, seeds.whole + seeds.recent

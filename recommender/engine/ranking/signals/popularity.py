@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from recommender.engine.data import DAY, UNKNOWN_YEAR, Floats
+from recommender.engine.data import UNKNOWN_YEAR, Floats, year_at
 from recommender.engine.ranking.histories import Films, Histories, View
 from recommender.engine.ranking.signals.base import Feature, Signal, Training
 from recommender.engine.ranking.signals.renown import renown_of
@@ -13,7 +13,6 @@ from recommender.engine.ranking.statistics import TREND_DAYS
 
 ACTIVITY_DAMPING = 3
 HALF_TRUST_RATERS = 20  # with this many active raters, trends count half
-YEAR = 365.25 * DAY
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Popularity(Signal):
         columns = {"bias": statistics.bias, "fame": statistics.fame}
 
         known = years != UNKNOWN_YEAR
-        ages = np.log1p(np.maximum(1970 + statistics.newest / YEAR - years, 0))
+        ages = np.log1p(np.maximum(year_at(statistics.newest) - years, 0))
         columns["age"] = np.where(known, ages, np.median(ages[known]) if known.any() else 0)
 
         # Films that only the heaviest raters reach appeal less widely than their counts suggest.

@@ -5,18 +5,21 @@ import numpy as np
 import pytest
 
 from recommender.engine import storage
-from recommender.engine.data import DAY, Labels, Marks, TrainingSet
+from recommender.engine.data import DAY, UNDATED, Labels, Marks, TrainingSet
 from recommender.engine.ranking import RankingModel
-from recommender.engine.ranking.signals.club import (
-    DEFAULT_WEIGHTS,
-    FILM_WEIGHTS,
-    PAIR_WEIGHTS,
-    Mood,
-    Traits,
-    club_share,
-    learn_weights,
+from recommender.engine.ranking.signals.club import club_share, learn_weights
+from recommender.engine.ranking.signals.club_inputs import DEFAULT_WEIGHTS, INPUTS, Mood, Traits
+from tests.recommender.engine.ranking.sites import (
+    NOW,
+    facts,
+    histories,
+    loving,
+    random_facts,
+    simulate,
+    site,
+    trained,
+    untidy,
 )
-from tests.recommender.engine.ranking.sites import NOW, facts, histories, loving, site, trained
 
 WEEKS = 100
 
@@ -45,7 +48,7 @@ def test_a_club_of_eight_is_offered_what_it_watched_lately_also_after_saving(tmp
 def test_a_club_that_follows_new_films_learns_to_trust_trends_over_counts():
     learned = learn_weights(weekly_club(8), Traits.of(facts(WEEKS)), NOW)
 
-    change = dict(zip(FILM_WEIGHTS | PAIR_WEIGHTS, learned - DEFAULT_WEIGHTS, strict=True))
+    change = dict(zip(INPUTS, learned - DEFAULT_WEIGHTS, strict=True))
     assert change["heat_14"] > 0.2
     assert change["count"] < -0.2
 
@@ -65,10 +68,49 @@ def test_one_diary_or_one_day_of_joining_is_no_clubs_past(marks):
     assert club_share(marks, NOW, 100) == 0
 
 
+def test_the_clubs_estimate_for_candidates_is_its_score_without_directors_cast_and_series():
+    marks, traits = untidy(12, 80, most=40), Traits.of(random_facts(80))
+    mood, names = Mood.at(NOW, marks, traits), np.isin(INPUTS, ["directors", "cast", "series"])
+
+    scores = mood.inputs(traits, marks, np.tile(np.arange(80, dtype=np.int32), (12, 1))) @ (DEFAULT_WEIGHTS * ~names)
+
+    np.testing.assert_allclose(mood.estimates(traits, marks, DEFAULT_WEIGHTS), scores, atol=1e-4)
+
+
+@pytest.mark.parametrize("reference_raters", [0, 120])
+def test_a_club_is_offered_a_new_release_that_nobody_has_marked_before_an_old_or_a_far_off_one(reference_raters):
+    just_out, old, far_off = 400, 401, 402
+    released, fame = np.full(403, UNDATED), np.full(403, 3, np.float32)
+    released[[just_out, old, far_off]], fame[400:] = NOW + DAY * np.array([-10, -3000, 700]), 4
+    marks = weekly_club(8)
+    catalogue = replace(facts(403, years=[2015] * 403), fame=fame, released=released)
+    everyone = Marks.stack(marks, simulate(reference_raters)) if reference_raters else marks
+
+    model = trained(TrainingSet(everyone, 8, catalogue, NOW))
+
+    assert (model.rank(marks).films == just_out).any(axis=1).all()
+    assert model.score(marks, just_out) > 1 + max(model.score(marks, old), model.score(marks, far_off))
+
+
+def test_on_a_site_of_many_raters_an_unmarked_release_reaches_those_whom_it_suits():
+    release, films = 400, np.arange(401)
+    by_taste, oeuvre = list(enumerate(films % 4)), [(film, 0) for film in (0, 4, 8, 12, 16, release)]
+    fame = np.where(films == release, 4, 3).astype(np.float32)
+    years = np.where(films % 4 == 0, 2025, 1970) + 2 * (films == release)
+    catalogue = replace(facts(401, genres=by_taste, countries=by_taste, directors=oeuvre, years=years), fame=fame)
+    marks = simulate(200, until=NOW)
+
+    lists = trained(TrainingSet(marks, 0, catalogue, NOW)).rank(marks).films
+
+    reached, suited = (lists == release).any(axis=1), np.arange(200) % 4 == 0
+    assert reached[suited].mean() > 0.5
+    assert not reached[~suited].any()
+
+
 def test_filling_in_old_films_by_the_dozen_is_less_of_a_trend_than_one_evenings_film():
     mood = Mood.at(NOW, histories(loving([0]), loving(range(1, 30)), step=0), Traits.of(facts(30)))
 
-    heat = mood.table[:, list(FILM_WEIGHTS).index("heat_14")]
+    heat = mood.table[:, INPUTS.index("heat_14")]
     assert heat[0] > 3 * heat[1]
 
 

@@ -82,6 +82,46 @@ def test_a_site_too_small_for_holdouts_keeps_the_default_weights():
     np.testing.assert_array_equal(ranking.returning.linear, default_ranker(just_rated=False).linear)
 
 
+def test_the_rankers_leave_their_defaults_by_degrees_as_raters_join():
+    marks, default = simulate(60), default_ranker(just_rated=True).linear
+
+    def distance(raters):
+        data = TrainingSet(marks.block(0, raters), 0, facts(FILMS), NOW)
+        return np.linalg.norm(train_ranking(data, config=RankingConfig(steps=150)).just_rated.linear - default)
+
+    none, first, before, after = map(distance, (25, 26, 49, 50))
+
+    assert none == 0
+    assert 0 < first < before / 4
+    assert abs(after - before) < before / 4
+
+
+def test_one_more_example_never_changes_a_ranker_by_much():
+    examples = examples_where_the_hit_has_most(lambda features, _: features[..., 0])
+    features, default = Features(examples.values, examples.context), default_ranker(just_rated=False)
+
+    def scores(count):
+        return fitted(Examples(*(part[:count] for part in vars(examples).values()))).score(features)
+
+    whole_change = np.std(scores(400) - default.score(features))
+    assert np.std(scores(1) - default.score(features)) < 0.05 * whole_change
+    for count in (49, 200, 399):
+        assert np.std(scores(count + 1) - scores(count)) < 0.1 * whole_change
+
+
+def test_a_global_holdout_gains_its_queries_by_degrees():
+    marks = simulate(2000)
+
+    def queries(raters):
+        return sum(len(one.returning.rows) for one in global_holdouts(marks.block(0, raters), NOW, 1))
+
+    counts = [queries(raters) for raters in range(500, 2001, 20)]
+
+    assert counts[0] == 0
+    assert counts[-1] > 300
+    assert np.abs(np.diff(counts)).max() < 40
+
+
 def test_rankers_are_kept_until_the_site_has_grown_by_a_fifth(town, town_data):
     def grown(marks):
         return replace(town_data, marks=Marks.stack(town_data.marks, marks), facts=facts(len(town_data.facts) + 1))
