@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from django.utils.translation import gettext as _
 from ninja import Path, Query, Router, Status
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Strict
 
 from moviesite.accounts import avatars, usernames
 from moviesite.accounts.models import Member
@@ -64,10 +64,17 @@ class Activity(BaseModel):
     marks: list[SeenMark] = Field(description=f"Up to {MARKS_EACH} of them.")
 
 
+def whole(value: object) -> object:
+    """To JSON Schema, 12.0 is an integer too."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 class Favourites(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    films: list[Annotated[Id, Field(strict=True)]] = Field(max_length=MAX_FAVOURITES, description="Ids, in order.")
+    films: list[Annotated[Id, Strict(), BeforeValidator(whole)]] = Field(
+        max_length=MAX_FAVOURITES, description="Ids, in order."
+    )
 
 
 class NewAvatar(BaseModel):

@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import pytest
 from django.db import OperationalError
 
@@ -7,6 +9,8 @@ from moviesite.api.urls import description
 from tests.api.conftest import Script, refusal
 
 CATALOGUE = {"search", "list_films", "read_film", "list_genres", "list_countries", "list_themes"}
+CATALOGUE |= {"list_members", "read_member", "list_wishers", "review_club_year", "review_member_year"}
+CATALOGUE |= {"list_lists", "read_list", "list_entries", "list_screenings", "read_screening", "list_replies"}
 
 
 def answered(client, film):
@@ -15,7 +19,7 @@ def answered(client, film):
         operation["operationId"]
         for path, methods in description()["paths"].items()
         for method, operation in methods.items()
-        if getattr(client, method)(path.format(film_id=film.pk, review_id=1)).status_code != 401
+        if getattr(client, method)(path.format_map(defaultdict(lambda: 1, film_id=film.pk))).status_code != 401
     }
 
 

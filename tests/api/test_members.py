@@ -12,9 +12,10 @@ def put(script, path, **body):
 
 def test_favourites_are_replaced_whole_or_not_at_all(script, visitor, film):
     other = Film.objects.create(title_en="Other")
-    assert put(script, "favourites", films=[other.pk, film.pk, other.pk]).status_code == 200
+    assert put(script, "favourites", films=[other.pk, float(film.pk), other.pk]).status_code == 200
     assert refusal(put(script, "favourites", films=[film.pk, 987654])) == (404, "not_found")
     assert refusal(put(script, "favourites", films=[film.pk] * 5)) == (422, "invalid", "films")
+    assert refusal(put(script, "favourites", films=[True])) == (422, "invalid", "films.0")
     assert [one["id"] for one in visitor.read("members/mei")["favourites"]] == [other.pk, film.pk]
 
 
