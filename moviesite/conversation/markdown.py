@@ -2,7 +2,7 @@
 
 import re
 
-from linkify_it import LinkifyIt
+from linkify_it import LinkifyIt  # type: ignore[import-untyped]
 from markdown_it import MarkdownIt
 
 from moviesite.conversation.mentions import UNSPACED

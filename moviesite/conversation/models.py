@@ -1,6 +1,7 @@
 import secrets
 from typing import Any, Self
 
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.deletion import Collector
@@ -9,13 +10,13 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Follow, Member, blocked_around
-from moviesite.catalog.models import Viewer
 from moviesite.ratings.models import FilmList, Report, Review, Vote
 from moviesite.screenings.models import Screening
 from moviesite.web.reversing import url_for
 
 MAX_REPLY_LENGTH = 2000
 
+Viewer = Member | AnonymousUser
 Subject = Review | FilmList | Screening
 # What pages, the API and exports call each kind of subject, and the field of `Reply` that holds it.
 SUBJECT_FIELDS = {"review": "review", "list": "film_list", "screening": "screening"}

@@ -75,10 +75,10 @@ def tell_of_reply(reply: Reply, kind: Kind, member_ids: Collection[int]) -> None
     )
 
 
-def tell_once(member_id: int, kind: Kind, actor_id: int, review_id: int | None = None) -> None:
+def tell_once(member_id: int, kind: Kind, actor_id: int, **about: Any) -> None:
     """The row outlasts the follow or vote, out of sight, so that switching it off and on tells nobody again."""
     if who_wants(kind, [member_id]):
-        Notification.objects.get_or_create(member_id=member_id, kind=kind, actor_id=actor_id, review_id=review_id)
+        Notification.objects.get_or_create(member_id=member_id, kind=kind, actor_id=actor_id, **about)
 
 
 @transaction.atomic

@@ -42,7 +42,7 @@ def change_preferences(member: Member, **switches: bool) -> Preferences:
             raise InputError(_("This site is not set up to send the digest."))
         if not confirmed_address(member):
             raise InputError(_("Confirm your e-mail address first."))
-        preferences.digest_due, preferences.digest_language = next_digest_time(), translation.get_language()
+        preferences.digest_due, preferences.digest_language = next_digest_time(), translation.get_language() or ""
     for name, is_on in switches.items():
         setattr(preferences, name, is_on)
     preferences.save()

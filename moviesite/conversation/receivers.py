@@ -23,7 +23,7 @@ def tell_of_follow(instance: Follow, **kwargs: Any) -> None:
 
 @receiver(post_save, sender=Vote)
 def tell_of_vote(instance: Vote, **kwargs: Any) -> None:
-    tell_once(instance.review.member_id, Kind.VOTE, instance.member_id, instance.review_id)
+    tell_once(instance.review.member_id, Kind.VOTE, instance.member_id, review=instance.review)
 
 
 @receiver(news)

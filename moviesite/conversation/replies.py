@@ -11,7 +11,6 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member, blocked_around
-from moviesite.catalog.models import Viewer
 from moviesite.conversation import formatting
 from moviesite.conversation.models import (
     MAX_REPLY_LENGTH,
@@ -19,6 +18,7 @@ from moviesite.conversation.models import (
     Reply,
     ReplyQuerySet,
     Subject,
+    Viewer,
     as_field,
     kind_of,
     owner_id_of,
@@ -27,7 +27,7 @@ from moviesite.conversation.models import (
 from moviesite.conversation.notifications import tell_of_reply
 from moviesite.core.errors import InputError
 from moviesite.db.prepared import Prepared
-from moviesite.ratings.deleted_lists import UNDO_WITHIN
+from moviesite.ratings.lists import UNDO_WITHIN
 from moviesite.ratings.models import FilmList, Report, Review
 from moviesite.ratings.services import current_member
 from moviesite.ratings.undo import UNDO_LASTS
@@ -58,7 +58,7 @@ def counts_by_review(review_ids: Any, blocked: Any) -> QuerySet[Reply, Any]:
 def count_replies(viewer: Viewer, reviews: Iterable[Review]) -> None:
     """Give each review a `reply_count`."""
     if reviews := list(reviews):
-        counts = dict(counts_by_review.rows([review.pk for review in reviews], blocked_around(viewer)))
+        counts: dict[int, int] = dict(counts_by_review.rows([review.pk for review in reviews], blocked_around(viewer)))
         for review in reviews:
             vars(review)["reply_count"] = counts.get(review.pk, 0)
 

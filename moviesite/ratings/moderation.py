@@ -96,7 +96,8 @@ def flag_spoilers(reports: QuerySet[Report]) -> int:
 
 
 def pass_on(report_ids: set[int], state: Report.State) -> int:
-    return sum(settled for _receiver, settled in content_judged.send(Report, report_ids=report_ids, state=state))
+    answers = content_judged.send(Report, report_ids=report_ids, state=state)
+    return sum(int(settled or 0) for _receiver, settled in answers)
 
 
 @transaction.atomic

@@ -10,7 +10,8 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
-from moviesite.conversation.models import Reply
+from moviesite.catalog.models import Film
+from moviesite.conversation.models import Reply, Subject
 from moviesite.conversation.moderation import report_reply
 from moviesite.conversation.replies import html_of
 from moviesite.core.errors import InputError
@@ -47,7 +48,7 @@ def report(request: MemberRequest, username: str) -> HttpResponse:
     reply = None if review or film_list else chosen(replies, request.GET.get("reply"))
     # What the block hides is not shown here either.
     is_blocked = member.pk in request.user.blocked_either_way()
-    back: Model = member if is_blocked else review.film if review else film_list or member
+    back: Member | Film | Subject = member if is_blocked else review.film if review else film_list or member
     draft = Report(reporter=request.user, member=member, review=review, film_list=film_list)
     shown_reply = None
     if reply:
