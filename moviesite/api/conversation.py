@@ -19,8 +19,8 @@ from moviesite.api.shapes import MemberBrief
 from moviesite.conversation import notifications
 from moviesite.conversation.models import (
     MAX_REPLY_LENGTH,
-    Kind,
     Notification,
+    NotificationKind,
     Preferences,
     Reply,
     ReplyQuerySet,
@@ -86,7 +86,7 @@ class ShownReply(BaseModel):
 
 class ShownNotification(BaseModel):
     id: int
-    kind: Kind
+    kind: NotificationKind
     text: str
     detail: str = Field(description="The start of a reply without its spoilers, or a screening's time.")
     actor: MemberBrief | None
@@ -101,7 +101,7 @@ class ShownNotification(BaseModel):
         item, subject = describe(one), one.reply.subject if one.reply else one.review or one.screening
         return cls(
             id=one.pk,
-            kind=Kind(one.kind),
+            kind=NotificationKind(one.kind),
             text=item.title,
             detail=item.detail,
             actor=MemberBrief.of(request, one.actor) if one.actor else None,

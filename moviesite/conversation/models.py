@@ -132,7 +132,7 @@ class Reply(models.Model):
         return self.parent_id or self.pk
 
 
-class Kind(models.TextChoices):
+class NotificationKind(models.TextChoices):
     REPLY = "reply", _("Replies")
     MENTION = "mention", _("Mentions")
     FOLLOW = "follow", _("New followers")
@@ -149,7 +149,7 @@ class NotificationQuerySet(models.QuerySet["Notification"]):
             Q(Exists(Reply.objects.open_to(member_id, blocked).filter(pk=OuterRef("reply"))))
             | Q(Exists(subjects["screening"].filter(pk=OuterRef("screening"))))
             | Q(Exists(Vote.objects.filter(review=OuterRef("review"), member=OuterRef("actor"))))
-            | Q(Exists(follows), kind=Kind.FOLLOW)
+            | Q(Exists(follows), kind=NotificationKind.FOLLOW)
         )
         own = self.filter(stands, member=member_id)
         return own.exclude(actor__in=blocked).exclude(actor__in=Member.objects.inactive_ids())
@@ -157,7 +157,7 @@ class NotificationQuerySet(models.QuerySet["Notification"]):
 
 class Notification(models.Model):
     member = models.ForeignKey(Member, models.CASCADE, related_name="notifications", db_index=False)
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10, choices=NotificationKind)
     # A screening's news has none, so that a cancellation outlasts the account of whoever made it.
     actor = models.ForeignKey(Member, models.CASCADE, null=True, related_name="notifications_caused")
     reply = models.ForeignKey(Reply, models.CASCADE, null=True, related_name="notifications")
@@ -181,14 +181,14 @@ def unsubscribe_token() -> str:
 
 
 class Preferences(models.Model):
-    """A member who has changed nothing has no row. Each switch is named after its `Kind`."""
+    """A member who has changed nothing has no row. Each switch is named after its `NotificationKind`."""
 
     member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="notification_preferences")
-    reply = models.BooleanField(Kind.REPLY.label, default=True)
-    mention = models.BooleanField(Kind.MENTION.label, default=True)
-    follow = models.BooleanField(Kind.FOLLOW.label, default=True)
-    vote = models.BooleanField(Kind.VOTE.label, default=True)
-    screening = models.BooleanField(Kind.SCREENING.label, default=True)
+    reply = models.BooleanField(NotificationKind.REPLY.label, default=True)
+    mention = models.BooleanField(NotificationKind.MENTION.label, default=True)
+    follow = models.BooleanField(NotificationKind.FOLLOW.label, default=True)
+    vote = models.BooleanField(NotificationKind.VOTE.label, default=True)
+    screening = models.BooleanField(NotificationKind.SCREENING.label, default=True)
 
     digest = models.BooleanField(_("Send me a weekly digest"), default=False)
     digest_due = models.DateTimeField(null=True, editable=False)

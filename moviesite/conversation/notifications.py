@@ -9,7 +9,7 @@ from django.db.models import Case, Func, IntegerField, Q, QuerySet, When
 from django.utils import timezone
 
 from moviesite.accounts.models import Block, Member
-from moviesite.conversation.models import Kind, Notification, NotificationQuerySet, Preferences, Reply
+from moviesite.conversation.models import Notification, NotificationKind, NotificationQuerySet, Preferences, Reply
 from moviesite.db.bulk import batches
 from moviesite.db.prepared import Prepared
 from moviesite.screenings.models import Screening
@@ -56,7 +56,7 @@ def mark_read(member: Member, ids: Collection[int] | None = None) -> None:
     (unread if ids is None else unread.filter(pk__in=ids)).update(is_read=True)
 
 
-def who_wants(kind: Kind, member_ids: Collection[int]) -> set[int]:
+def who_wants(kind: NotificationKind, member_ids: Collection[int]) -> set[int]:
     return set(member_ids).difference(Preferences.objects.filter(**{kind.value: False}).values_list("pk", flat=True))
 
 
@@ -65,7 +65,7 @@ def reply_if_open(reply_id: Any, member_id: Any) -> QuerySet[Reply, Any]:
     return Reply.objects.open_to(member_id, blocked_ids(member_id)).filter(pk=reply_id).values_list("pk")
 
 
-def tell_of_reply(reply: Reply, kind: Kind, member_ids: Collection[int]) -> None:
+def tell_of_reply(reply: Reply, kind: NotificationKind, member_ids: Collection[int]) -> None:
     """Nobody hears of one reply twice."""
     told = {reply.member_id, *reply.notifications.values_list("member", flat=True)}
     Notification.objects.bulk_create(
@@ -75,7 +75,7 @@ def tell_of_reply(reply: Reply, kind: Kind, member_ids: Collection[int]) -> None
     )
 
 
-def tell_once(member_id: int, kind: Kind, actor_id: int, **about: Any) -> None:
+def tell_once(member_id: int, kind: NotificationKind, actor_id: int, **about: Any) -> None:
     """The row outlasts the follow or vote, out of sight, so that switching it off and on tells nobody again."""
     if who_wants(kind, [member_id]):
         Notification.objects.get_or_create(member_id=member_id, kind=kind, actor_id=actor_id, **about)
@@ -84,10 +84,10 @@ def tell_once(member_id: int, kind: Kind, actor_id: int, **about: Any) -> None:
 @transaction.atomic
 def tell_of_screening(screening: Screening, news: str, member_ids: Collection[int]) -> None:
     """It takes the place of earlier news of the same kind, so three changes of plan make one notification."""
-    for batch in batches(who_wants(Kind.SCREENING, member_ids)):
+    for batch in batches(who_wants(NotificationKind.SCREENING, member_ids)):
         screening.notifications.filter(news=news, member__in=batch).delete()
         Notification.objects.bulk_create(
-            Notification(member_id=pk, kind=Kind.SCREENING, screening=screening, news=news) for pk in batch
+            Notification(member_id=pk, kind=NotificationKind.SCREENING, screening=screening, news=news) for pk in batch
         )
 
 

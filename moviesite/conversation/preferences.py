@@ -9,11 +9,11 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
-from moviesite.conversation.models import Kind, Preferences
+from moviesite.conversation.models import NotificationKind, Preferences
 from moviesite.core.errors import InputError
 from moviesite.ratings.services import current_member
 
-SWITCHES = [*Kind.values, "digest"]
+SWITCHES = [*NotificationKind.values, "digest"]
 DIGEST_WEEKDAY, DIGEST_TIME = 4, datetime.time(9)  # Friday morning, in the site's time zone
 
 

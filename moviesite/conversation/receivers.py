@@ -7,7 +7,7 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from moviesite.accounts.models import Follow
-from moviesite.conversation.models import Kind
+from moviesite.conversation.models import NotificationKind
 from moviesite.conversation.moderation import carry_out
 from moviesite.conversation.notifications import tell_of_screening, tell_once
 from moviesite.ratings.models import Report, Vote
@@ -18,12 +18,12 @@ from moviesite.screenings.signals import news
 
 @receiver(post_save, sender=Follow)
 def tell_of_follow(instance: Follow, **kwargs: Any) -> None:
-    tell_once(instance.other_id, Kind.FOLLOW, instance.member_id)
+    tell_once(instance.other_id, NotificationKind.FOLLOW, instance.member_id)
 
 
 @receiver(post_save, sender=Vote)
 def tell_of_vote(instance: Vote, **kwargs: Any) -> None:
-    tell_once(instance.review.member_id, Kind.VOTE, instance.member_id, review=instance.review)
+    tell_once(instance.review.member_id, NotificationKind.VOTE, instance.member_id, review=instance.review)
 
 
 @receiver(news)

@@ -14,7 +14,7 @@ from moviesite.accounts.models import Member, blocked_around
 from moviesite.conversation import formatting
 from moviesite.conversation.models import (
     MAX_REPLY_LENGTH,
-    Kind,
+    NotificationKind,
     Reply,
     ReplyQuerySet,
     Subject,
@@ -78,7 +78,7 @@ def add_reply(member: Member, subject: Subject, text: str, *, answering: Reply |
         raise InputError(message % {"limit": REPLIES_AN_HOUR})
     reply = member.replies.create(**fields)
     record_mentions(reply)
-    tell_of_reply(reply, Kind.REPLY, followers_of(reply))
+    tell_of_reply(reply, NotificationKind.REPLY, followers_of(reply))
     return reply
 
 
@@ -118,7 +118,7 @@ def record_mentions(reply: Reply) -> None:
     if len(mentioned) > MAX_MENTIONS:
         raise InputError(_("A reply can mention up to %(limit)d members.") % {"limit": MAX_MENTIONS})
     reply.mentioned.set(mentioned)
-    tell_of_reply(reply, Kind.MENTION, {member.pk for member in mentioned})
+    tell_of_reply(reply, NotificationKind.MENTION, {member.pk for member in mentioned})
 
 
 @transaction.atomic

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext
 
 from moviesite.conversation.formatting import excerpt
-from moviesite.conversation.models import Kind, Notification, Subject
+from moviesite.conversation.models import Notification, NotificationKind, Subject
 from moviesite.ratings.models import FilmList, Review
 from moviesite.screenings.models import Screening
 from moviesite.screenings.signals import Kind as News
@@ -51,7 +51,7 @@ def describe(notification: Notification) -> Item:
         title = SCREENING_NEWS[News(notification.news)] % {"screening": screening}
         return Item(title, time_of(screening), screening.get_absolute_url())
     if reply := notification.reply:
-        is_mention = notification.kind == Kind.MENTION
+        is_mention = notification.kind == NotificationKind.MENTION
         said = _("%(name)s mentioned you on %(subject)s") if is_mention else _("%(name)s replied on %(subject)s")
         title = said % {"name": actor, "subject": name_of(reply.subject, notification.member_id)}
         return Item(title, excerpt(reply.text, is_spoiler=reply.spoiler), reply.get_absolute_url())

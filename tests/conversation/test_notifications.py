@@ -6,7 +6,7 @@ from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
 from moviesite.accounts.services import block, follow, unblock, unfollow
-from moviesite.conversation.models import Kind, Notification, Preferences
+from moviesite.conversation.models import Notification, NotificationKind, Preferences
 from moviesite.conversation.notifications import forget_old_notifications, unread_count
 from moviesite.conversation.preferences import change_preferences
 from moviesite.conversation.replies import add_reply, edit_reply
@@ -68,7 +68,7 @@ def test_news_of_a_screening_leads_to_it_and_replaces_its_like(mei, omar, omar_c
     assert told(omar) == []
 
 
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("kind", NotificationKind)
 def test_each_kind_has_its_switch(mei, mei_client, omar, review, screening, kind):
     Tab(mei_client, reverse("notification_settings")).save(**{kind.value: None})
 
@@ -78,7 +78,7 @@ def test_each_kind_has_its_switch(mei, mei_client, omar, review, screening, kind
     vote(omar, review, useful=True)
     send_news(screening, News.REMINDER, [mei.pk])
 
-    assert set(mei.notifications.values_list("kind", flat=True)) == set(Kind) - {kind}
+    assert set(mei.notifications.values_list("kind", flat=True)) == set(NotificationKind) - {kind}
 
 
 def test_an_older_tab_changes_only_its_own_switch(mei, mei_client):
