@@ -97,12 +97,12 @@ class Tastes:
 
 def misfit_penalties(film_map: FilmMap, tastes: Tastes, candidates: Films) -> Floats:
     """For candidates that are less like the member's films than those are like each other, by kernel density."""
-    own = film_map.points[tastes.films]
+    own = film_map.points.take(tastes.films, axis=0)
     among_own = likeness(own, own)
     among_own[:, np.arange(SAMPLE), np.arange(SAMPLE)] = NEAR_LIKENESS
     shares = tastes.shares[..., None]
     usual = (shares * (among_own @ shares)).sum(axis=1)
-    fits = (likeness(film_map.points[candidates], own) @ shares)[..., 0] / (usual + np.float32(1e-6))
+    fits = (likeness(film_map.points.take(candidates, axis=0), own) @ shares)[..., 0] / (usual + np.float32(1e-6))
     least = np.interp(tastes.counts, SHORT_AND_LONG, LEAST_FITS).astype(np.float32)[:, None]
     trust = np.interp(tastes.counts, MARKS_TO_SHOW_A_TASTE, (0, 1)).astype(np.float32)[:, None]
     misfits: Floats = np.log((least + MISFIT_DAMPING) / (np.minimum(fits, least) + MISFIT_DAMPING))
@@ -111,7 +111,7 @@ def misfit_penalties(film_map: FilmMap, tastes: Tastes, candidates: Films) -> Fl
 
 def likeness(left: Floats, right: Floats) -> Floats:
     """For each row, its `left` points by its `right` points."""
-    exponents: Floats = left @ (2 * right).transpose(0, 2, 1)
+    exponents: Floats = left @ np.multiply(right.transpose(0, 2, 1), 2, order="C")
     exponents -= np.einsum("rpd,rpd->rp", left, left)[..., None]
     exponents -= np.einsum("rpd,rpd->rp", right, right)[:, None]
     return np.exp(exponents, out=exponents)
@@ -121,20 +121,23 @@ def make_room_for_interests(
     film_map: FilmMap, tastes: Tastes, candidates: Films, merits: Floats, order: NDArray[np.intp]
 ) -> None:
     """Move up in `order` the best film of the genre, country or theme that the first page falls most short of."""
-    rows, own = np.arange(len(order))[:, None], film_map.labels[tastes.films]
+    rows, own = np.arange(len(order))[:, None], film_map.labels.take(tastes.films, axis=0)
     due = PAGE * SHARE_DUE * count_labels(film_map, own, tastes.shares)
     due[count_labels(film_map, own, tastes.shares > 0) < LEAST_INTEREST] = 0
     due[:, 0] = 0
     for place in INTEREST_PLACES if order.shape[1] > PAGE else ():
-        page = film_map.labels[candidates[rows, order[:, :PAGE]]]
+        page = film_map.labels.take(candidates[rows, order[:, :PAGE]], axis=0)
         shortfalls = due / (1 + count_labels(film_map, page, np.ones(page.shape[:2])))
         short = np.flatnonzero(shortfalls.max(axis=1) >= 1)
-        rest, wanted = order[short, PAGE:], shortfalls[short].argmax(axis=1)
-        serves = (film_map.labels[candidates[short[:, None], rest]] == wanted[:, None, None]).any(axis=2)
-        serves &= merits[short[:, None], rest] > merits[short, order[short, PAGE - 1]][:, None] - FURTHEST_PROMOTION
-        found = serves.any(axis=1)
-        for row, source in zip(short[found], PAGE + serves[found].argmax(axis=1), strict=True):
-            order[row, place : source + 1] = order[row, source], *order[row, place:source]
+        rest, wanted = order[short, PAGE:], shortfalls[short].argmax(axis=1).astype(np.int32)
+        labels = film_map.labels.take(candidates[short[:, None], rest], axis=0)
+        serves = labels.reshape(len(short), rest.shape[1] * LABELS_PER_FILM) == wanted[:, None]
+        sources = PAGE + serves.argmax(axis=1) // LABELS_PER_FILM
+        slots, least = order[short, sources], merits[short, order[short, PAGE - 1]] - FURTHEST_PROMOTION
+        found = serves.any(axis=1) & (merits[short, slots] > least)
+        for row, source, slot in zip(short[found], sources[found], slots[found], strict=True):
+            order[row, place + 1 : source + 1] = order[row, place:source]
+            order[row, place] = slot
 
 
 def count_labels(film_map: FilmMap, labels: NDArray[np.int32], weights: NDArray[np.generic]) -> NDArray[np.float64]:
