@@ -53,7 +53,7 @@ def choose_reasons(
     """By member and film."""
     liked = {user.member_id: favourites(user) for user in users if wanted[user.member_id]}
     described = {pk for (_member_id, film_id), cause in causes.items() for pk in (film_id, *cause.film_ids)}
-    labels = read_labels(set().union(*liked.values()), described)
+    labels = read_labels(described, set().union(*liked.values()))
     theme_sizes = read_theme_sizes(labels, described)
     choices: dict[tuple[int, int], Choice] = {}
     for user in users:

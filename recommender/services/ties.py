@@ -1,7 +1,7 @@
 """What a person would recognise in a suggested film: facts that it shares with others, and members who loved it."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -28,6 +28,9 @@ class Fact(IntEnum):
     ACTOR = 5
 
 
+RELATIONS = dict(zip(Fact, ("series", "directors", "themes", "genres", "countries", "cast"), strict=True))
+
+
 class Label(NamedTuple):
     fact: int
     pk: int
@@ -47,34 +50,39 @@ class Fans(NamedTuple):
 Labels = defaultdict[int, set[Label]]  # by film id
 
 
-@Prepared
-def label_rows(film_ids: Any, described_ids: Any) -> QuerySet[Film, Any]:
-    def rows(fact: Fact, relation: str, ids: Any) -> QuerySet[Film, Any]:
-        films = Film.objects.filter(pk__in=ids, **{f"{relation}__isnull": False})
-        return films.values_list("pk", Value(fact.value), relation, f"{relation}__name_en", f"{relation}__name_zh")
+def fact_rows(film_ids: Any, facts: Iterable[Fact], *fields: str) -> QuerySet[Film, Any]:
+    """A film's id, a fact, the id of its label, and these fields of the label."""
 
-    return rows(Fact.SERIES, "series", film_ids).union(
-        rows(Fact.DIRECTOR, "directors", film_ids),
-        rows(Fact.THEME, "themes", film_ids),
-        rows(Fact.GENRE, "genres", film_ids),
-        rows(Fact.ACTOR, "cast", film_ids),
-        rows(Fact.COUNTRY, "countries", described_ids),
-        all=True,
-    )
+    def rows(fact: Fact) -> QuerySet[Film, Any]:
+        relation = RELATIONS[fact]
+        films = Film.objects.filter(pk__in=film_ids, **{f"{relation}__isnull": False})
+        return films.values_list("pk", Value(fact.value), relation, *(f"{relation}__{field}" for field in fields))
+
+    first, *others = map(rows, facts)
+    return first.union(*others, all=True)
 
 
-def read_labels(film_ids: set[int], described_ids: set[int]) -> Labels:
-    """The labels of both sets of films, but the countries of only the second."""
+named_labels = Prepared(lambda film_ids: fact_rows(film_ids, Fact, "name_en", "name_zh"))
+label_ids = Prepared(lambda film_ids: fact_rows(film_ids, (fact for fact in Fact if fact != Fact.COUNTRY)))
+
+
+def read_labels(described_ids: set[int], other_ids: set[int]) -> Labels:
+    """Every label of the described films. The other films get only those that they share with one, and no country."""
     labels: Labels = defaultdict(set)
-    for batch in batches(film_ids | described_ids, FILMS_PER_QUERY):
-        for film_id, *label in label_rows.rows(batch, described_ids.intersection(batch)):
+    for batch in batches(described_ids, FILMS_PER_QUERY):
+        for film_id, *label in named_labels.rows(batch):
             labels[film_id].add(Label(*label))
+    known = {(label.fact, label.pk): label for own in labels.values() for label in own}
+    for batch in batches(other_ids, FILMS_PER_QUERY):
+        for film_id, fact, pk in label_ids.rows(batch):
+            if shared := known.get((fact, pk)):
+                labels[film_id].add(shared)
     return labels
 
 
 @Prepared
 def theme_sizes(theme_ids: Any) -> QuerySet[Any, Any]:
-    links = Film.themes.through.objects.filter(theme__in=theme_ids)
+    links: QuerySet[Any] = Film.themes.through.objects.filter(theme__in=theme_ids)
     return links.values("theme").annotate(films=Count("*")).values_list("theme", "films")
 
 

@@ -110,10 +110,12 @@ class Chooser:
         strengths = {one: TIE_STRENGTHS[one.fact] - self.vagueness(one) for one in own if one.fact in TIE_STRENGTHS}
         if not strengths:
             return
+        genres = self.facts(film_id, Fact.GENRE)
         for other in self.liked:
-            shared = own & self.labels[other]
+            if strengths.keys().isdisjoint(shared := own & self.labels[other]):
+                continue
             for label in sorted(shared.intersection(strengths)):
-                if label.fact in (Fact.SERIES, Fact.DIRECTOR) or self.have_in_common(film_id, other, Fact.GENRE):
+                if label.fact in (Fact.SERIES, Fact.DIRECTOR) or genres & shared or not genres:
                     bonus = SHARED_FACT_BONUS * (len(shared) - 1) + CAUSE_BONUS * (other in cause.film_ids)
                     say = partial(tie, label, other, self.scores[other])
                     yield Option(label.fact, strengths[label] + bonus, say, label, [other])

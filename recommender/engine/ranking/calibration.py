@@ -144,4 +144,5 @@ def count_labels(film_map: FilmMap, labels: NDArray[np.int32], weights: NDArray[
     """Rows by labels: the summed weights of the films that have each label."""
     shape = len(labels), film_map.label_count
     cells = np.arange(shape[0])[:, None, None] * shape[1] + labels
-    return np.bincount(cells.ravel(), weights.repeat(LABELS_PER_FILM), shape[0] * shape[1]).reshape(shape)
+    sums = np.bincount(cells.ravel(), weights.repeat(LABELS_PER_FILM), shape[0] * shape[1])
+    return np.asarray(sums, np.float64).reshape(shape)

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from recommender.engine.data import DAY, Floats, Labels
 from recommender.engine.ranking.histories import Films, Histories
+from recommender.engine.ranking.matrices import compact
 from recommender.engine.ranking.signals.base import Family, Seeds, Signal, Training
 from recommender.engine.rows import places_in_runs, rows_of
 
@@ -53,8 +54,8 @@ class Niches(Signal):
         films = films[np.lexsort((-(facts.regard + REGARD_PER_FAME * facts.fame)[films], niches[films]))]
         places = places_in_runs(niches[films])
         films, places = films[places < FILMS_PER_NICHE], places[places < FILMS_PER_NICHE]
-        best = sparse.csr_array((1 / (places + 1), (niches[films], films)), (len(distinct), len(facts)), np.float32)
-        return cls(niches.astype(np.int32), best)
+        best = sparse.csr_array((1 / (places + 1), (niches[films], films)), (len(distinct), len(facts)))
+        return cls(niches.astype(np.int32), compact(best))
 
     def compute_features(self, histories: Histories, candidates: Films) -> dict[str, Floats]:
         return {}
