@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max, Min, Q, QuerySet, Value
 
 from moviesite.accounts.models import Follow, Member
-from moviesite.catalog.models import Film
+from moviesite.catalog.models import Film, Theme
 from moviesite.catalog.names import in_readers_language
 from moviesite.db.bulk import batches
 from moviesite.db.prepared import Prepared
@@ -81,9 +81,8 @@ def read_labels(described_ids: set[int], other_ids: set[int]) -> Labels:
 
 
 @Prepared
-def theme_sizes(theme_ids: Any) -> QuerySet[Any, Any]:
-    links: QuerySet[Any] = Film.themes.through.objects.filter(theme__in=theme_ids)
-    return links.values("theme").annotate(films=Count("*")).values_list("theme", "films")
+def theme_sizes(theme_ids: Any) -> QuerySet[Theme, Any]:
+    return Theme.objects.filter(pk__in=theme_ids).annotate(size=Count("films")).values_list("pk", "size")
 
 
 def read_theme_sizes(labels: Labels, film_ids: set[int]) -> dict[int, int]:

@@ -42,6 +42,7 @@ class FilmMap:
     points: Floats  # films by dimensions. Two films are alike by exp(-squared distance).
     labels: NDArray[np.int32]  # each film's genres, countries and themes, numbered together from 1 and padded with 0
     label_count: int
+    is_placed: NDArray[np.bool_]  # it has a country. A genre and a year alone say too little to overrule the ranker.
 
     @classmethod
     def fit(cls, training: Training) -> Self:
@@ -61,7 +62,7 @@ class FilmMap:
             fits = places < LABELS_PER_FILM
             table[films[fits], places[fits]] = count + labels.labels[fits]
             filled, count = filled + np.diff(labels.starts), count + labels.count
-        return cls(np.column_stack(points).astype(np.float32), table, count)
+        return cls(np.column_stack(points).astype(np.float32), table, count, np.diff(facts.countries.starts) > 0)
 
 
 def embed(labels: Labels) -> Floats:
@@ -83,11 +84,11 @@ def centred(values: NDArray[np.floating]) -> NDArray[np.floating]:
 class Tastes:
     films: Films  # rows by SAMPLE
     shares: Floats  # of each of those films in its row's taste, or 0 where the row has run out
-    counts: NDArray[np.int64]  # of all the films that each row liked
+    counts: NDArray[np.int64]  # of all the placed films that each row liked
 
     @classmethod
-    def of(cls, histories: Marks) -> Self:
-        liked = histories.where(LIKING[histories.scores] >= 0.5)
+    def of(cls, film_map: FilmMap, histories: Marks) -> Self:
+        liked = histories.where((LIKING[histories.scores] >= 0.5) & film_map.is_placed[histories.films])
         films, weights = np.zeros((len(liked), SAMPLE), np.int32), np.zeros((len(liked), SAMPLE), np.float32)
         rows, places = np.nonzero(np.arange(SAMPLE) < liked.lengths[:, None])
         marks = liked.starts[rows + 1] - 1 - places
@@ -97,6 +98,8 @@ class Tastes:
 
 def misfit_penalties(film_map: FilmMap, tastes: Tastes, candidates: Films) -> Floats:
     """For candidates that are less like the member's films than those are like each other, by kernel density."""
+    if not tastes.counts.any():
+        return np.zeros(candidates.shape, np.float32)
     own = film_map.points.take(tastes.films, axis=0)
     among_own = likeness(own, own)
     among_own[:, np.arange(SAMPLE), np.arange(SAMPLE)] = NEAR_LIKENESS
@@ -121,11 +124,13 @@ def make_room_for_interests(
     film_map: FilmMap, tastes: Tastes, candidates: Films, merits: Floats, order: NDArray[np.intp]
 ) -> None:
     """Move up in `order` the best film of the genre, country or theme that the first page falls most short of."""
+    if not tastes.counts.any() or order.shape[1] <= PAGE:
+        return
     rows, own = np.arange(len(order))[:, None], film_map.labels.take(tastes.films, axis=0)
     due = PAGE * SHARE_DUE * count_labels(film_map, own, tastes.shares)
     due[count_labels(film_map, own, tastes.shares > 0) < LEAST_INTEREST] = 0
     due[:, 0] = 0
-    for place in INTEREST_PLACES if order.shape[1] > PAGE else ():
+    for place in INTEREST_PLACES:
         page = film_map.labels.take(candidates[rows, order[:, :PAGE]], axis=0)
         shortfalls = due / (1 + count_labels(film_map, page, np.ones(page.shape[:2])))
         short = np.flatnonzero(shortfalls.max(axis=1) >= 1)

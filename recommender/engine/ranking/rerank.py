@@ -31,7 +31,7 @@ def rerank(
 ) -> NDArray[np.intp]:
     """The places in each row of its best candidates, best first."""
     merits = scores + worth_of_stars(predicted) - blockbuster_penalties(signals.statistics.fame, histories, candidates)
-    tastes = Tastes.of(histories)
+    tastes = Tastes.of(film_map, histories)
     merits -= misfit_penalties(film_map, tastes, candidates)
     merits[candidates == NO_FILM] = -np.inf
     promote_club_film(merits, features[FANS_COSINE.name], predicted)

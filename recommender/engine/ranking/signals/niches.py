@@ -46,7 +46,7 @@ class Niches(Signal):
     def fit(cls, training: Training) -> Self:
         facts = training.data.facts
         if facts.fame is None or facts.regard is None or not facts.fame.any():
-            return cls(np.zeros(len(facts), np.int32), sparse.csr_array((1, len(facts)), dtype=np.float32))
+            return cls(np.zeros(len(facts), np.int32), sparse.csr_array(np.zeros((1, len(facts)), np.float32)))
         eras = np.nan_to_num(eras_of(training) // ERA_LENGTH + 1).astype(np.int64)
         keys = (eras * (facts.genres.count + 1) + rarest(facts.genres)) * (facts.countries.count + 1)
         distinct, niches = np.unique(keys + rarest(facts.countries), return_inverse=True)

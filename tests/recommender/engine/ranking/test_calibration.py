@@ -39,7 +39,7 @@ def film_map():
 
 
 def penalties(film_map, history, *films):
-    return misfit_penalties(film_map, Tastes.of(histories(history)), np.array([films], np.int32))[0]
+    return misfit_penalties(film_map, Tastes.of(film_map, histories(history)), np.array([films], np.int32))[0]
 
 
 @pytest.mark.parametrize("others", [OTHER_GENRE, OTHER_COUNTRY, OTHER_ERA], ids=["genre", "country", "era"])
@@ -56,9 +56,14 @@ def test_a_film_or_two_are_not_yet_a_taste(film_map, count):
     assert penalties(film_map, loving(USUAL[:count]), OTHER_ERA[0]) == 0
 
 
+def test_genres_alone_do_not_overrule_the_ranker():
+    film_facts = facts(60, genres=[(film, film in OTHER_GENRE) for film in range(60)])
+    assert penalties(map_of(site(loving([0]), film_facts=film_facts)), loving(USUAL), OTHER_GENRE[0]) == 0
+
+
 @pytest.mark.parametrize(("liked", "gap", "places"), [(1, 1, 0), (4, 1, 1), (8, 1, 2), (8, 9, 0)])
 def test_a_smaller_interest_gets_places_in_proportion_unless_its_films_are_far_worse(film_map, liked, gap, places):
-    tastes = Tastes.of(histories(loving(USUAL[:14] + OTHER_GENRE[:liked])))
+    tastes = Tastes.of(film_map, histories(loving(USUAL[:14] + OTHER_GENRE[:liked])))
     candidates, order = np.array([USUAL[15:] + OTHER_GENRE[15:]], np.int32), np.arange(30)[None]
     merits = np.repeat(np.float32([0, -gap]), 15)[None]
 
@@ -72,7 +77,8 @@ def test_a_smaller_interest_gets_places_in_proportion_unless_its_films_are_far_w
 @pytest.mark.parametrize("seed", range(4))
 def test_penalties_match_a_plain_kernel_density(seed):
     data = untidy_site(6, 60, most=19, seed=seed)
-    film_map, tastes = map_of(data), Tastes.of(data.marks)
+    film_map = map_of(data)
+    tastes = Tastes.of(film_map, data.marks)
     found = misfit_penalties(film_map, tastes, np.tile(np.arange(60, dtype=np.int32), (len(data.marks), 1)))
     alike = np.exp(-((film_map.points[:, None] - film_map.points) ** 2).sum(axis=2))
     for row, (films, shares, count) in enumerate(zip(tastes.films, tastes.shares, tastes.counts, strict=True)):
