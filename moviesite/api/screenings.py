@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from ninja import Path, Query, Router, Status
-from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from moviesite.api.access import TOKEN_OPTIONAL, TokenRequest
 from moviesite.api.errors import ApiError, Code, Failure, replies
@@ -32,11 +32,20 @@ def written_time(value: Any) -> datetime.datetime:
     return datetime.datetime.fromisoformat(value.upper())
 
 
+def written_number(value: Any) -> Any:
+    """A strict integer would refuse 8.0, which JSON Schema counts as one."""
+    if isinstance(value, str | bool):
+        raise ValueError("write a number")
+    return value
+
+
 def column_text(name: str) -> Any:
     return text(Screening._meta.get_field(name).max_length, default_factory=str)  # type: ignore[union-attr, arg-type]
 
 
 Time = Annotated[AwareDatetime, BeforeValidator(written_time)]
+Limit = Annotated[int, Field(ge=1, le=MOST_PLACES), BeforeValidator(written_number)]
+FilmId = Annotated[Id, BeforeValidator(written_number)]
 
 
 class ScreeningChanges(BaseModel):
@@ -48,10 +57,10 @@ class ScreeningChanges(BaseModel):
     zone: str = column_text("zone")
     place: str = column_text("place")
     link: str = column_text("link")
-    limit: Annotated[StrictInt, Field(ge=1, le=MOST_PLACES)] | None = Field(None, description="Null for no limit.")
+    limit: Limit | None = Field(None, description="Null for no limit.")
     name: str = column_text("name")
     description: str = column_text("description")
-    film: Annotated[Id, Field(strict=True)] | None = Field(None, description="A film's id, or null for a vote.")
+    film: FilmId | None = Field(None, description="A film's id, or null for a vote.")
     vote_closes: Time | None = Field(None, description="Null for the default, which is usually a day before.")
     library_only: StrictBool = Field(default_factory=bool, description="Of the site's nominations.")
 

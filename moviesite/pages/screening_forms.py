@@ -79,7 +79,7 @@ class ScreeningForm(ChangesOnly, forms.Form):
             del self.fields["library_only"]
 
     @property
-    def untouched(self) -> list[str]:  # type: ignore[override]
+    def untouched(self) -> list[str]:
         """A new screening is what its form showed, even if the defaults have moved on since."""
         return [] if self.is_new else super().untouched
 

@@ -13,7 +13,8 @@ from moviesite.web.admin_tools import ChangesOnlyMixin, HideRelatedMixin, NoAddi
 
 class NominationInline(admin.TabularInline[Nomination, Screening]):
     model = Nomination
-    fields = readonly_fields = ["film", "member"]
+    fields = ["film", "member"]
+    readonly_fields = ["film", "member"]
     max_num = 0
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Nomination]:

@@ -27,9 +27,7 @@ def answer(member: Member, screening: Screening, *, coming: bool) -> Answer:
     else:
         given = Answer.WAITING  # behind all who wait already; `fill_places` seats them at once if there is room
     if given != earlier:
-        changes = {"answer": given, "answered": timezone.now(), "predicted_score": None}
-        screening.attendances.update_or_create(member=member, defaults=changes)
-        Screening.objects.filter(pk=screening.pk).update(forecast_version="")
+        screening.attendances.update_or_create(member=member, defaults={"answer": given, "answered": timezone.now()})
     return Answer.COMING if member.pk in fill_places(screening, actor=member) else given
 
 

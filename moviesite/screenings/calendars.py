@@ -22,7 +22,7 @@ def as_calendar(evenings: Iterable[Evening], link_to: Callable[[str], str], *, f
         calendar.refresh_interval = REFRESH_EVERY
     for evening in evenings:
         calendar.add_component(as_event(evening, link_to(evening.screening.get_absolute_url())))
-    return calendar.to_ical()
+    return bytes(calendar.to_ical())
 
 
 def as_event(evening: Evening, url: str) -> Event:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import cast
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -193,7 +194,7 @@ def evenings(viewer: Viewer, screenings: Iterable[Screening]) -> list[Evening]:
     marks = Mark.objects.published(blocked).rated().filter(film__in=screened, member__in=answers.values("member"))
     scores: defaultdict[int | None, dict[int, int]] = defaultdict(dict)
     for film_id, member_id, score in marks.values_list("film", "member", "score"):
-        scores[film_id][member_id] = score
+        scores[film_id][member_id] = cast("int", score)
     return [
         Evening(one, viewer, blocked, attendances[one.pk], scores[one.film_id] if one.has_room_stars else {})
         for one in screenings
