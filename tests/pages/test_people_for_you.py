@@ -20,7 +20,7 @@ def test_a_good_match_whose_shared_films_differ_is_explained(club, mei, omar):
     for member, films in ((mei, club.cartoons[:8]), (omar, club.cartoons[8:16])):
         for film in films:
             rate_film(member, film, score=2)
-    client, note = signed_in(mei), "Matched on other films: you differ on 1 of these 1"
+    client, note = signed_in(mei), "Alike elsewhere; you differ on 1 of these 1"
     rate_film(omar, club.crime[0], score=8)
     assertNotContains(client.get("/members/omar/compare/"), note)
     rate_film(omar, club.crime[0], score=7)
