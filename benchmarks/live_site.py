@@ -53,6 +53,7 @@ def new_site(data_folder=None):
             del os.environ[name]
         os.environ.update(MOVIESITE_DATA_DIR=str(folder / "data"), DJANGO_SETTINGS_MODULE="moviesite.settings")
         os.environ.update(MOVIESITE_WIKIDATA_URL="", NUMBA_CACHE_DIR=os.environ.get("NUMBA_CACHE_DIR", str(KERNELS)))
+        os.environ["MOVIESITE_BACKUPS"] = "0"  # The first would fall in the middle of a measurement.
         if server := os.environ.get("DATABASE_URL"):
             os.environ["DATABASE_URL"] = stack.enter_context(own_database(server))
         django.setup()

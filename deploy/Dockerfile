@@ -1,4 +1,3 @@
-# Untried.
 FROM python:3.13-slim
 WORKDIR /source
 COPY pyproject.toml hatch_build.py constraints.txt README.md LICENSE ./

@@ -101,4 +101,6 @@ def database(name: str, sqlite: dict[str, Any]) -> dict[str, Any]:
         raise error
     if not find_spec("psycopg"):
         raise ImproperlyConfigured(f'{name} needs PostgreSQL\'s driver. Install it: pip install "psycopg[binary]"')
+    # A cursor that outlives its transaction would be lost behind a pooler such as PgBouncer.
+    found["DISABLE_SERVER_SIDE_CURSORS"] = True
     return found | {"OPTIONS": {"connect_timeout": SECONDS_TO_CONNECT, **found.get("OPTIONS", {})}}

@@ -1,6 +1,9 @@
 from importlib import import_module
 
 from django.apps import AppConfig
+from django.core import checks
+
+from moviesite.operations.checks import check_sqlite_version
 
 
 class OperationsConfig(AppConfig):
@@ -8,3 +11,4 @@ class OperationsConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("moviesite.db.postgresql")
+        checks.register(check_sqlite_version, checks.Tags.database)

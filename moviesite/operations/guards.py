@@ -3,13 +3,18 @@
 import logging
 from contextlib import suppress
 from ipaddress import IPv6Address, IPv6Network
+from wsgiref.types import WSGIEnvironment
 
 from django.conf import settings
+from django.contrib.auth import get_user
+from django.core.handlers.wsgi import WSGIRequest
+from django.db import close_old_connections
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.middleware import Handler
+from moviesite.accounts.sessions import SessionStore
 from moviesite.core.outages import describe_outage
 from moviesite.imports.histories.files import MAX_FILE_BYTES
 from moviesite.web.limits import SAFE_METHODS, RateLimitError, count_upload, count_write
@@ -31,10 +36,8 @@ class Guard:
             return self.get_response(request)
         if "Transfer-Encoding" in request.headers:  # Django would take the body to be empty.
             return refusal(request, 411, _("The request must state its length."))
-        length, largest = request.headers.get("Content-Length", ""), largest_body(request)
-        # Room for the other fields of a form whose file is just small enough.
-        if length.isdecimal() and int(length) > largest + (MEGABYTE if largest >= MAX_FILE_BYTES else 0):
-            message = _("That is too large. The limit is %(size)d MB.") % {"size": largest // MEGABYTE}
+        if is_too_large(request):
+            message = _("That is too large. The limit is %(size)d MB.") % {"size": largest_body(request) // MEGABYTE}
             return refusal(request, 413, message)
         try:
             count_request(request)
@@ -55,6 +58,21 @@ def largest_body(request: HttpRequest) -> int:
     if request.content_type != "multipart/form-data" or not request.user.is_authenticated:
         return int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
     return LARGEST_DATA_SET if request.user.is_staff else MAX_FILE_BYTES
+
+
+def is_too_large(request: HttpRequest) -> bool:
+    length, largest = request.headers.get("Content-Length", ""), largest_body(request)
+    # Room for the other fields of a form whose file is just small enough.
+    return length.isdecimal() and int(length) > largest + (MEGABYTE if largest >= MAX_FILE_BYTES else 0)
+
+
+def find_uploader(environ: WSGIEnvironment) -> int | None:
+    """The id of the member who is sending this large body, if they may. The server asks before it stores any of it."""
+    close_old_connections()
+    request = WSGIRequest(dict(environ))
+    request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+    request.user = get_user(request)
+    return None if is_too_large(request) else request.user.pk
 
 
 def count_request(request: HttpRequest) -> None:

@@ -12,6 +12,7 @@ from moviesite.accounts.middleware import Handler
 from moviesite.core import locks
 from moviesite.core.outages import describe_outage
 from moviesite.operations import workers
+from moviesite.operations.backup import nightly
 from recommender.services.trained import current_model
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,8 @@ def health() -> HttpResponse:
     parts = {"database": database, "disk": disk, "worker": all(map(locks.is_held, workers.QUEUES))}
     # Without a worker or a free disk, members can still read, and a load balancer should let them.
     status = "down" if not database else "ok" if all(parts.values()) else "degraded"
-    response = JsonResponse({"status": status, **parts, "model": model}, status=200 if database else 503)
+    backup = nightly.latest()
+    facts = {"model": model, "backup_age_seconds": int(backup.age.total_seconds()) if backup else None}
+    response = JsonResponse({"status": status, **parts, **facts}, status=200 if database else 503)
     add_never_cache_headers(response)
     return response

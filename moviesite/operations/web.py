@@ -16,6 +16,8 @@ from threadpoolctl import threadpool_limits
 
 from moviesite.catalog.search.index import current_index
 from moviesite.core.errors import InputError
+from moviesite.operations.connections import Worker
+from moviesite.operations.gateway import Gateway
 from recommender.services.pools import default_workers
 from recommender.services.trained import current_model
 from recommender.services.warmup import warm_up_classic, warm_up_model
@@ -29,12 +31,14 @@ MOST_PROCESSES = 16
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
 BACKLOG = 2048
 OPTIONS = {
-    "worker_class": "gthread",
-    "threads": THREADS,
+    "worker_class": Worker,
+    "asgi_loop": "asyncio",
+    "worker_connections": 1000,
     "backlog": BACKLOG,
     "timeout": 120,
     "graceful_timeout": 10,
-    # Longer than a proxy keeps an idle connection, or it would now and then post into one that is closing.
+    # How long any client may be silent. Longer than a proxy keeps an idle connection, or it would now and then post
+    # into one that is closing.
     "keepalive": 130,
     "loglevel": "warning",
     "limit_request_line": 8190,
@@ -95,11 +99,11 @@ class WebServer(BaseApplication):  # type: ignore[misc]
         for name, value in (OPTIONS | self.options).items():
             self.cfg.set(name, value)
 
-    def load(self) -> WSGIApplication:
+    def load(self) -> Gateway:
         """Runs in each new process before it takes a request. The model may be newer than at the start."""
         threadpool_limits(1)
         sys.setswitchinterval(SECONDS_BETWEEN_SWITCHES)
         with suppress(DatabaseError):  # The process must start anyway, to report the outage.
             warm_up()
         connections.close_all()
-        return self.application
+        return Gateway(self.application, THREADS)

@@ -22,6 +22,7 @@ T = TypeVar("T")
 CONNECT_SECONDS = 10
 # Dask itself would wait for ever, and with it every later precompute.
 WORKERLESS_SECONDS = 60
+SILENT_SECONDS = 120
 LOOK_SECONDS = 5
 SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 PB"}
 
@@ -48,6 +49,34 @@ def count_bytes(value: Any) -> int:
 
 def run(work: Callable[..., Any], *arguments: Any) -> Sized:
     return Sized(work(*(argument.value if isinstance(argument, Sized) else argument for argument in arguments)))
+
+
+class WatchfulClient(Client):
+    """A frozen scheduler keeps its connections open, and Dask's own client would wait on it for ever."""
+
+    def sync(self, func: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        """Every call that waits for the scheduler goes through here."""
+
+        async def watched(*args: Any, **kwargs: Any) -> Any:
+            call, watch = asyncio.ensure_future(func(*args, **kwargs)), asyncio.create_task(self.watch())
+            try:
+                await asyncio.wait([call, watch], return_when=asyncio.FIRST_COMPLETED)
+                return (call if call.done() else watch).result()
+            finally:
+                call.cancel()
+                watch.cancel()
+
+        return super().sync(watched, *args, **kwargs)
+
+    async def watch(self) -> None:
+        """A call may take as long as it needs, while the scheduler still answers."""
+        while True:
+            await asyncio.sleep(LOOK_SECONDS)
+            try:
+                await asyncio.wait_for(self.scheduler.identity(), SILENT_SECONDS)
+            except TimeoutError as error:
+                message = f"The scheduler at {self.scheduler.address!r} has not answered for {SILENT_SECONDS} seconds."
+                raise ClusterError(message) from error
 
 
 class Cluster(Pool):
@@ -94,8 +123,8 @@ def connect(address: str, workers: int) -> Iterator[Cluster]:
         raise ClusterError(f"No Dask scheduler answers at {address!r} ({str(error) or 'timed out'}).") from error
     if kind != "Scheduler":
         raise ClusterError(f"No Dask scheduler answers at {address!r}: it is a {kind}.")
-    client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    with client, dask.config.set(SETTINGS):
+    client = WatchfulClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    with dask.config.set(SETTINGS):
         try:
             await_workers(client)
             check_versions(client)
@@ -104,6 +133,9 @@ def connect(address: str, workers: int) -> Iterator[Cluster]:
             raise ClusterError("One task kept killing its worker, which may have too little memory.") from error
         except (CancelledError, ClosedClientError, CommClosedError) as error:
             raise ClusterError(f"The scheduler at {address!r} was lost.") from error
+        finally:
+            with suppress(TimeoutError):  # A frozen scheduler takes no goodbye.
+                client.close()
 
 
 async def kind_of_server(address: str) -> str:

@@ -15,7 +15,8 @@ def test_health_is_open_on_a_closed_site_and_follows_the_workers(db, client):
             fcntl.flock(stack.enter_context(locks.lock_file(name).open("a")), fcntl.LOCK_EX)
         alive = client.get("/health", headers={"Host": "any.test"}).json()
 
-    assert alive == {"status": "ok", "database": True, "disk": True, "worker": True, "model": False}
+    released = {"status": "ok", "database": True, "disk": True, "worker": True, "model": False}
+    assert alive == released | {"backup_age_seconds": None}
     assert client.get("/health").json() == alive | {"status": "degraded", "worker": False}
 
 

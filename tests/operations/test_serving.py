@@ -29,9 +29,9 @@ def environment(folder, **more):
 
 
 @contextmanager
-def running(folder, *arguments):
+def running(folder, *arguments, **settings):
     command = [*MANAGE, *arguments, "--port", "0"]
-    with subprocess.Popen(command, env=environment(folder), stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, env=environment(folder, **settings), stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process, next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
         finally:
@@ -74,6 +74,7 @@ def test_serve_sets_up_a_new_site_restarts_what_dies_and_stops_cleanly(tmp_path)
         assert "Make the admin" in browser()(process.stdout.readline().strip())
         assert "There are no films here yet" in browser()(address)
         wait_until(lambda: health(address)["model"], "the first training")
+        wait_until(lambda: health(address)["backup_age_seconds"] is not None, "the first backup")
 
         first = family_of(process.pid)[1:]
         assert sorted(map(name_of, first)) == [*["site-server"] * 3, "site-trainer", "site-worker"]

@@ -1,14 +1,17 @@
 """On a real cluster of two worker processes, all on loopback."""
 
 import os
+import signal
 import socket
 import sys
+import time
 from functools import partial
 from itertools import count
 
 import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils.module_loading import import_string
 
 from benchmarks.loopback import LoopbackCluster, kill
 from recommender.engine import cluster
@@ -175,6 +178,28 @@ def test_losing_the_scheduler_or_every_worker_midway_is_a_clear_error(club, monk
 
         monkeypatch.setattr("recommender.services.training.choose_panels", lose_it_and_choose)
         assert_refused(started.address, message)
+
+
+@pytest.mark.parametrize("step", ["recommender.engine.cluster.check_versions", "recommender.engine.cluster.wait"])
+def test_a_scheduler_that_freezes_midway_is_given_up(club, monkeypatch, step):
+    for limit, seconds in {"CONNECT_SECONDS": 2, "SILENT_SECONDS": 3, "LOOK_SECONDS": 0.2}.items():
+        monkeypatch.setattr(cluster, limit, seconds)
+    go_on = import_string(step)
+    with LoopbackCluster(1) as started:
+
+        def freeze_it_and_go_on(*arguments, **named):
+            started.scheduler.send_signal(signal.SIGSTOP)
+            return go_on(*arguments, **named)
+
+        monkeypatch.setattr(step, freeze_it_and_go_on)
+        assert_refused(started.address, "has not answered for 3 seconds")
+
+
+def test_a_task_may_take_longer_than_a_scheduler_may_be_silent(pool, monkeypatch):
+    monkeypatch.setattr(cluster, "SILENT_SECONDS", 1)
+    monkeypatch.setattr(cluster, "LOOK_SECONDS", 0.1)
+
+    assert list(pool.client.run(time.sleep, 1.5).values()) == [None, None]
 
 
 def test_a_worker_with_another_version_is_named(club, address, monkeypatch):

@@ -32,7 +32,7 @@ def back_up(path: Path) -> Saved:
         path = path.resolve()
         check_destination(path)
         # One name for each site, so that the next backup clears away what a killed one left.
-        draft = path.with_name(f".moviesite-{salted_hmac('backup', str(in_data_folder())).hexdigest()[:12]}.partial")
+        draft = path.with_name(f".moviesite-{site_tag()}.partial")
         with locks.lock(locks.BACKUP), archive.writing(path, draft) as writer:
             settle_files()
             return write_site(writer)
@@ -41,6 +41,10 @@ def back_up(path: Path) -> Saved:
         raise InputError(f"Cannot back up to {path}: {cause}. No earlier backup was changed.") from error
     except Error as error:
         raise InputError(f"Cannot back up, because the database cannot be read: {error}") from error
+
+
+def site_tag() -> str:
+    return salted_hmac("backup", str(in_data_folder())).hexdigest()[:12]
 
 
 def check_destination(path: Path) -> None:

@@ -36,6 +36,7 @@ class Command(SiteCommand):
     ) -> None:
         # The demo never calls out, and nor do the processes that are forked from it.
         settings.TMDB_KEY = settings.WIKIDATA_URL = settings.SCHEDULER = ""
+        settings.BACKUPS_KEPT = 0
         if example and not temporary_folder:
             start_again_in_temporary_folder(["--example", example, "--port", str(port), *["--no-serve"] * no_serve])
         with suppress(KeyboardInterrupt), ExitStack() as stack:
