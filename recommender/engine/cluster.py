@@ -66,16 +66,17 @@ class WatchfulClient(Client):
                 call.cancel()
                 watch.cancel()
 
-        return super().sync(watched, *args, **kwargs)
+        return super().sync(watched, *args, **kwargs)  # type: ignore[no-untyped-call]
 
     async def watch(self) -> None:
         """A call may take as long as it needs, while the scheduler still answers."""
+        scheduler: Any = self.scheduler
         while True:
             await asyncio.sleep(LOOK_SECONDS)
             try:
-                await asyncio.wait_for(self.scheduler.identity(), SILENT_SECONDS)
+                await asyncio.wait_for(scheduler.identity(), SILENT_SECONDS)
             except TimeoutError as error:
-                message = f"The scheduler at {self.scheduler.address!r} has not answered for {SILENT_SECONDS} seconds."
+                message = f"The scheduler at {scheduler.address!r} has not answered for {SILENT_SECONDS} seconds."
                 raise ClusterError(message) from error
 
 
@@ -123,7 +124,7 @@ def connect(address: str, workers: int) -> Iterator[Cluster]:
         raise ClusterError(f"No Dask scheduler answers at {address!r} ({str(error) or 'timed out'}).") from error
     if kind != "Scheduler":
         raise ClusterError(f"No Dask scheduler answers at {address!r}: it is a {kind}.")
-    client = WatchfulClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    client: Client = WatchfulClient(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     with dask.config.set(SETTINGS):
         try:
             await_workers(client)
