@@ -22,6 +22,8 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "numba"))
 DEBUG = environment.flag("MOVIESITE_DEBUG")
 SITE_NAME = environment.text("MOVIESITE_NAME", "moviesite")
 SCHEDULER = environment.text("MOVIESITE_SCHEDULER")
+BACKUPS_KEPT = environment.number("MOVIESITE_BACKUPS", 7, least=0)
+BACKUP_DIR = Path(environment.text("MOVIESITE_BACKUP_DIR", "backups")).expanduser()  # from the data folder
 
 SITE_URL = environment.site_url("MOVIESITE_URL")
 PUBLIC_URL = SITE_URL.origin
@@ -232,6 +234,5 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},
         "moviesite.operations.supervisor": {"level": "INFO"},
         "moviesite.operations.serving": {"level": "INFO"},
-        "gunicorn.http.wsgi": {"level": "ERROR"},  # It would warn of every HEAD request.
     },
 }
