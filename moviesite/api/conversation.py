@@ -88,9 +88,9 @@ class ShownNotification(BaseModel):
     id: int
     kind: NotificationKind
     text: str
-    detail: str = Field(description="The start of a reply without its spoilers, or a screening's time.")
-    actor: MemberBrief | None
-    about: About | None = Field(description="Null for a follow.")
+    detail: str = Field(description="The start of a reply without its spoilers, a screening's time, or your notes.")
+    actor: MemberBrief | None = Field(description="Who replied or followed. A useful vote is anonymous.")
+    about: About | None = Field(description="Null for a follow or a deleted list.")
     reply: int | None
     read: bool
     created: datetime.datetime
@@ -104,7 +104,7 @@ class ShownNotification(BaseModel):
             kind=NotificationKind(one.kind),
             text=item.title,
             detail=item.detail,
-            actor=MemberBrief.of(request, one.actor) if one.actor else None,
+            actor=MemberBrief.of(request, one.shown_actor) if one.shown_actor else None,
             about=About.model_validate({"subject": kind_of(subject), "subject_id": subject.pk}) if subject else None,
             reply=one.reply_id,
             read=one.is_read,
@@ -133,6 +133,7 @@ class Switches(BaseModel):
     follow: StrictBool = Field(default_factory=bool)
     vote: StrictBool = Field(default_factory=bool)
     screening: StrictBool = Field(default_factory=bool)
+    shared: StrictBool = Field(default_factory=bool)
     digest: StrictBool = Field(default_factory=bool, description="The weekly e-mail. It needs a confirmed address.")
 
     @classmethod

@@ -138,6 +138,7 @@ class NotificationKind(models.TextChoices):
     FOLLOW = "follow", _("New followers")
     VOTE = "vote", _("Useful votes")
     SCREENING = "screening", _("Screenings")
+    SHARED = "shared", _("Shared lists")
 
 
 class NotificationQuerySet(models.QuerySet["Notification"]):
@@ -150,6 +151,7 @@ class NotificationQuerySet(models.QuerySet["Notification"]):
             | Q(Exists(subjects["screening"].filter(pk=OuterRef("screening"))))
             | Q(Exists(Vote.objects.filter(review=OuterRef("review"), member=OuterRef("actor"))))
             | Q(Exists(follows), kind=NotificationKind.FOLLOW)
+            | Q(~Exists(FilmList.objects.filter(pk=OuterRef("deleted_list_id"))), kind=NotificationKind.SHARED)
         )
         own = self.filter(stands, member=member_id)
         return own.exclude(actor__in=blocked).exclude(actor__in=Member.objects.inactive_ids())
@@ -164,6 +166,10 @@ class Notification(models.Model):
     review = models.ForeignKey(Review, models.CASCADE, null=True, related_name="notifications")  # that got a vote
     screening = models.ForeignKey(Screening, models.CASCADE, null=True, related_name="notifications")
     news = models.CharField(max_length=20, blank=True)  # a `screenings.signals.Kind`
+    # Undo restores a list under the same id, and so takes the news back.
+    deleted_list_id = models.BigIntegerField(null=True)
+    deleted_list_name = models.TextField(blank=True, db_default="")
+    deleted_notes = models.TextField(blank=True, db_default="")  # the member's own
     created = models.DateTimeField(default=timezone.now)
     is_read = models.BooleanField(default=False)
 
@@ -174,6 +180,11 @@ class Notification(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    @property
+    def shown_actor(self) -> Member | None:
+        """Useful votes are anonymous, and it may be an admin who deleted the actor's list."""
+        return None if self.kind in (NotificationKind.VOTE, NotificationKind.SHARED) else self.actor
 
 
 def unsubscribe_token() -> str:
@@ -189,6 +200,7 @@ class Preferences(models.Model):
     follow = models.BooleanField(NotificationKind.FOLLOW.label, default=True)
     vote = models.BooleanField(NotificationKind.VOTE.label, default=True)
     screening = models.BooleanField(NotificationKind.SCREENING.label, default=True)
+    shared = models.BooleanField(NotificationKind.SHARED.label, default=True, db_default=True)
 
     digest = models.BooleanField(_("Send me a weekly digest"), default=False)
     digest_due = models.DateTimeField(null=True, editable=False)

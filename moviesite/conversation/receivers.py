@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models.signals import post_save
+from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
-from moviesite.accounts.models import Follow
+from moviesite.accounts.models import Follow, Member
 from moviesite.conversation.models import NotificationKind
 from moviesite.conversation.moderation import carry_out
-from moviesite.conversation.notifications import tell_of_screening, tell_once
-from moviesite.ratings.models import Report, Vote
+from moviesite.conversation.notifications import tell_of_deletion, tell_of_screening, tell_once
+from moviesite.ratings.models import FilmList, Report, Vote
 from moviesite.ratings.moderation import content_judged
 from moviesite.screenings.models import Screening
 from moviesite.screenings.signals import news
@@ -24,6 +24,13 @@ def tell_of_follow(instance: Follow, **kwargs: Any) -> None:
 @receiver(post_save, sender=Vote)
 def tell_of_vote(instance: Vote, **kwargs: Any) -> None:
     tell_once(instance.review.member_id, NotificationKind.VOTE, instance.member_id, review=instance.review)
+
+
+@receiver(pre_delete, sender=FilmList)
+def tell_contributors(instance: FilmList, origin: Any, **kwargs: Any) -> None:
+    # A list goes with its owner's account only if all who added to it are leaving too.
+    if getattr(origin, "model", origin.__class__) is not Member:
+        tell_of_deletion(instance)
 
 
 @receiver(news)

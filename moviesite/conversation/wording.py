@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext
@@ -11,6 +12,7 @@ from moviesite.conversation.models import Notification, NotificationKind, Subjec
 from moviesite.ratings.models import FilmList, Review
 from moviesite.screenings.models import Screening
 from moviesite.screenings.signals import Kind as News
+from moviesite.web.reversing import url_for
 
 SCREENING_NEWS = {
     News.PROPOSED: gettext_lazy("A new screening: %(screening)s"),
@@ -45,17 +47,28 @@ def time_of(screening: Screening) -> str:
     return f"{date_format(screening.local_start, pgettext('date format', 'D j M, H:i'))} ({screening.zone})"
 
 
+def readers_time_of(screening: Screening) -> str:
+    """In the reader's time zone, like the dates beside it. That is named if it is not the screening's."""
+    zone = timezone.get_current_timezone_name()
+    start = date_format(timezone.localtime(screening.starts), pgettext("date format", "D j M, H:i"))
+    return start if zone == screening.zone else f"{start} ({zone})"
+
+
 def describe(notification: Notification) -> Item:
-    actor = notification.actor
+    actor = notification.shown_actor
     if screening := notification.screening:
         title = SCREENING_NEWS[News(notification.news)] % {"screening": screening}
-        return Item(title, time_of(screening), screening.get_absolute_url())
+        return Item(title, readers_time_of(screening), screening.get_absolute_url())
     if reply := notification.reply:
         is_mention = notification.kind == NotificationKind.MENTION
         said = _("%(name)s mentioned you on %(subject)s") if is_mention else _("%(name)s replied on %(subject)s")
         title = said % {"name": actor, "subject": name_of(reply.subject, notification.member_id)}
         return Item(title, excerpt(reply.text, is_spoiler=reply.spoiler), reply.get_absolute_url())
     if review := notification.review:
-        title = _("%(name)s found your review of %(film)s useful") % {"name": actor, "film": review.film.title}
+        title = _("Someone found your review of %(film)s useful") % {"film": review.film.title}
         return Item(title, "", review.get_absolute_url())
+    if notification.kind == NotificationKind.SHARED:
+        title = _("The list “%(name)s”, to which you added films, is deleted")
+        own_lists = url_for("member_lists", notification.member.username)
+        return Item(title % {"name": notification.deleted_list_name}, notification.deleted_notes, own_lists)
     return Item(_("%(name)s now follows you") % {"name": actor}, "", actor.get_absolute_url() if actor else "")

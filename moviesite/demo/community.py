@@ -1,4 +1,4 @@
-"""Give the simulated members reviews, votes, tags, rewatches, bios, lists and follows that fit their marks."""
+"""Give the simulated members reviews, votes, tags, rewatches, bios, favourites, lists and follows to fit."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -12,7 +12,7 @@ from moviesite.db.bulk import insert_rows, integer_columns
 from moviesite.demo.catalogue import DemoFilm
 from moviesite.demo.simulation import SimulatedMember
 from moviesite.demo.writings import read_bios, read_lists, read_reviews, read_tags
-from moviesite.ratings.models import FilmList, ListEntry, Mark, Review, Tag, Viewing, Vote
+from moviesite.ratings.models import MAX_FAVOURITES, Favourite, FilmList, ListEntry, Mark, Review, Tag, Viewing, Vote
 
 LOVED, INDIFFERENT = 9, 7
 TAGGING_MEMBERS, TAGGED_MARKS, MOST_TAGS = 0.4, 0.45, 3
@@ -52,6 +52,7 @@ class Community:
         self.add_tags()
         self.add_rewatches()
         self.add_bios()
+        self.add_favourites()
         self.add_lists()
         self.add_follows()
         self.welcome(newcomer)
@@ -117,6 +118,16 @@ class Community:
             columns = [column for column, film in enumerate(self.films) if taste in film.tastes]
             bios[next(row for row in self.fans(columns, text) if row not in bios)] = text
         Member.objects.bulk_update([Member(pk=self.member_ids[row], bio=text) for row, text in bios.items()], ["bio"])
+
+    def add_favourites(self) -> None:
+        """Every other member names the films that they rated highest."""
+        best = np.argsort(-self.scores, axis=1, kind="stable")[:, :MAX_FAVOURITES]
+        Favourite.objects.bulk_create(
+            Favourite(member_id=self.member_ids[row], film_id=self.film_ids[column], position=position)
+            for row in range(0, len(best), 2)
+            for position, column in enumerate(best[row])
+            if self.scores[row, column] >= LOVED
+        )
 
     def add_lists(self) -> None:
         owners: set[int] = set()

@@ -12,7 +12,7 @@ from moviesite.accounts.models import Member
 from moviesite.core.errors import InputError
 from moviesite.ratings.bursts import held_ratings
 from moviesite.ratings.changes import Entry, record
-from moviesite.ratings.models import BurstRating, FilmList, Report, Review
+from moviesite.ratings.models import BurstRating, FilmList, ListEntry, Report, Review
 from moviesite.ratings.scores import recount_held_films, recount_scores
 
 REPORTS_A_DAY = 10
@@ -47,9 +47,11 @@ def copy_subject(report: Report) -> None:
         title = film.title_en or film.title_zh or film.original_title
         report.subject, report.title, report.text = Report.Subject.REVIEW, title, review.text
     elif film_list := report.film_list:
-        notes = film_list.entries.exclude(note="").values_list("note", flat=True)
+        notes = film_list.entries.belonging_to(film_list.member_id).exclude(note="").values_list("note", flat=True)
         text = "\n\n".join(filter(None, [film_list.description, *notes]))[:LONGEST_COPY]
         report.subject, report.title, report.text = Report.Subject.LIST, film_list.name, text
+    elif entry := report.entry:
+        report.subject, report.title, report.text = Report.Subject.NOTE, str(entry.film), entry.note
     elif report.subject == Report.Subject.MEMBER:
         report.title, report.text = report.member.display_name, report.member.bio
 
@@ -74,12 +76,15 @@ def dismiss(reports: QuerySet[Report]) -> int:
 
 @transaction.atomic
 def remove_content(reports: QuerySet[Report]) -> int:
-    """A review's rating stays. The reports outlive what they were about, as the record of what was done."""
+    """A review's rating stays, as does a note's film. The reports stay too, as the record of what was done."""
     reviews, lists = named_in(reports, "review"), named_in(reports, "film_list")
     # Its author may have deleted it already. Settling those reports too keeps Undo from bringing it back.
     report_ids = named_in(reports, "pk")
     chosen = Q(pk__in=report_ids) & ~Q(subject=Report.Subject.MEMBER)
-    settled = settle(chosen | Q(review__in=reviews) | Q(film_list__in=lists), Report.State.REMOVED)
+    entries = named_in(reports, "entry")
+    same = Q(review__in=reviews) | Q(film_list__in=lists) | Q(entry__in=entries)
+    settled = settle(chosen | same, Report.State.REMOVED)
+    ListEntry.objects.filter(pk__in=entries).update(note="")
     Review.objects.filter(pk__in=reviews).delete()
     FilmList.objects.filter(pk__in=lists).delete()
     return settled + pass_on(report_ids, Report.State.REMOVED)

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
+from moviesite.accounts.deletion import members_leaving
 from moviesite.accounts.models import Block, Member
 from moviesite.screenings.attending import fill_places
 from moviesite.screenings.models import Approval, Screening
@@ -25,3 +27,9 @@ def part_host_and_guest(instance: Block, **kwargs: Any) -> None:
 def forget_hosts_details(instance: Member, **kwargs: Any) -> None:
     """The evenings stay in the club's archive, without what may be the address of someone who has left."""
     instance.screenings.update(place="", link="", description="")
+
+
+@receiver(members_leaving)
+def remove_simulated_evenings(members: QuerySet[Member], **kwargs: Any) -> None:
+    """Without its simulated host, one would pass for part of the club's real archive."""
+    Screening.objects.filter(host__in=members.filter(origin=Member.Origin.SIMULATED)).delete()

@@ -29,7 +29,7 @@ def managed_screening(screening: Screening, member: Member) -> Screening:
 
 def check_going_ahead(screening: Screening) -> None:
     if screening.cancelled:
-        raise InputError(_("This screening is cancelled."))
+        raise InputError(_("Not saved: this screening is cancelled."))
 
 
 def shared_film(film: Film) -> Film:

@@ -5,18 +5,49 @@ from django.urls import reverse
 from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
+from moviesite.accounts.deletion import delete_members
+from moviesite.accounts.models import Member
 from moviesite.accounts.services import block, follow, unblock, unfollow
 from moviesite.conversation.models import Notification, NotificationKind, Preferences
 from moviesite.conversation.notifications import forget_old_notifications, unread_count
 from moviesite.conversation.preferences import change_preferences
 from moviesite.conversation.replies import add_reply, edit_reply
 from moviesite.pages import navigation
+from moviesite.ratings.deleted_lists import delete_list, restore_list
+from moviesite.ratings.lists import add_film, create_list
 from moviesite.ratings.reviews import vote
 from moviesite.ratings.services import set_privacy
 from moviesite.screenings.signals import Kind as News
 from moviesite.screenings.signals import send_news
 from tests.conversation.conftest import told
 from tests.tabs import Tab
+
+
+def shared_list(owner, editor, film):
+    film_list = create_list(owner, "Spring")
+    add_film(film_list, film, note="On a big screen", by=editor)
+    return film_list
+
+
+def test_a_useful_vote_names_nobody(mei_client, omar, review):
+    vote(omar, review, useful=True)
+    page = mei_client.get(reverse("notifications"))
+    assertContains(page, "Someone found")
+    assertNotContains(page, "omar")
+    assertNotContains(page, 'class="avatar')
+
+
+def test_a_deleted_list_gives_contributors_their_notes_until_it_is_restored(mei, omar, omar_client, film):
+    film_list = shared_list(mei, omar, film)
+    for _ in range(2):
+        copy = delete_list(film_list)
+        assert (told(mei), told(omar)) == ([], ["The list “Spring”, to which you added films, is deleted"])
+        assertContains(omar_client.get(reverse("notifications")), "On a big screen")
+        film_list = restore_list(mei, copy)
+        assert told(omar) == []
+
+    delete_members(Member.objects.all())
+    assert not Notification.objects.exists()
 
 
 def test_a_reply_tells_the_owner_and_its_thread_but_not_its_author(mei, omar, ming, subject):
@@ -49,7 +80,7 @@ def test_toggling_a_follow_or_a_vote_repeats_nothing(mei, mei_client, omar, revi
     for _ in range(2):
         follow(omar, mei)
         vote(omar, review, useful=True)
-        assert told(mei) == ["omar found your review of In the Mood for Love useful", "omar now follows you"]
+        assert told(mei) == ["Someone found your review of In the Mood for Love useful", "omar now follows you"]
         mei_client.get(reverse("notifications"))
         unfollow(omar, mei)
         vote(omar, review, useful=False)
@@ -77,6 +108,7 @@ def test_each_kind_has_its_switch(mei, mei_client, omar, review, screening, kind
     follow(omar, mei)
     vote(omar, review, useful=True)
     send_news(screening, News.REMINDER, [mei.pk])
+    delete_list(shared_list(omar, mei, review.film))
 
     assert set(mei.notifications.values_list("kind", flat=True)) == set(NotificationKind) - {kind}
 

@@ -27,6 +27,7 @@ class PreferencesForm(ChangesOnly, forms.ModelForm[Preferences]):
             "reply": _("On your reviews, lists and screenings, and in conversations that you have joined."),
             "mention": _("When a reply has @ and your username."),
             "screening": _("New ones, changes, vote results and reminders."),
+            "shared": _("When a list to which you added films is deleted."),
             "digest": _("On Fridays: coming screenings, what the club liked, and new films for you."),
         }
 

@@ -17,7 +17,7 @@ from moviesite.conversation.replies import html_of
 from moviesite.core.errors import InputError
 from moviesite.pages.navigation import id_from, read_or_post
 from moviesite.pages.views.relations import member_or_404
-from moviesite.ratings.models import Report
+from moviesite.ratings.models import FilmList, Report
 from moviesite.ratings.moderation import REPORTS_A_DAY, file_report
 
 M = TypeVar("M", bound=Model)
@@ -46,10 +46,14 @@ def report(request: MemberRequest, username: str) -> HttpResponse:
     film_list = None if review else chosen(member.lists.public(), request.GET.get("list"))
     replies = Reply.objects.filter(member=member).on_subjects_open_to(request.user.pk, ())
     reply = None if review or film_list else chosen(replies, request.GET.get("reply"))
+    notes = member.list_entries.contributed().filter(film__listed=True).exclude(note="")
+    entry = None if review or film_list or reply else chosen(notes, request.GET.get("note"))
     # What the block hides is not shown here either.
     is_blocked = member.pk in request.user.blocked_either_way()
     back: Member | Film | Subject = member if is_blocked else review.film if review else film_list or member
-    draft = Report(reporter=request.user, member=member, review=review, film_list=film_list)
+    draft = Report(reporter=request.user, member=member, review=review, film_list=film_list, entry=entry)
+    if entry and not is_blocked and FilmList.objects.visible_to(request.user).contains(entry.film_list):
+        back = entry.film_list
     shown_reply = None
     if reply:
         draft.subject = Report.Subject.REPLY

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
@@ -51,6 +52,8 @@ def screening_page(request: SiteRequest, screening_id: int) -> HttpResponse:
         return render(request, "parts/ballot.html#found", context)
     if screening.has_room_stars and viewer.is_authenticated:
         count_replies(viewer, evening.reviews)
+        day = screening.local_start.date()
+        context["review_query"] = urlencode({"review": "new", "viewing": day, "next": f"{request.path}#room"})
     if screening.is_vote_open:
         # In the order of nomination, so that a vote does not move the films under the pointer.
         lines = sorted(evening.ballot, key=lambda line: line.nomination.pk)

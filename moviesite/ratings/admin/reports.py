@@ -61,7 +61,7 @@ class ReportAdmin(NoAddingMixin[Report]):
     actions = [
         settling(moderation.dismiss, _("Dismiss: nothing is wrong")),
         settling(moderation.flag_spoilers, _("Flag the review or reply as a spoiler")),
-        settling(moderation.remove_content, _("Remove the review, list or reply for good")),
+        settling(moderation.remove_content, _("Remove the review, list, note or reply for good")),
         settling(moderation.deactivate_members, _("Deactivate the member")),
     ]
 

@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
-from moviesite.ratings.models.lists import FilmList
+from moviesite.ratings.models.lists import FilmList, ListEntry
 from moviesite.ratings.models.reviews import Review
 
 
@@ -21,13 +21,14 @@ class ReportQuerySet(models.QuerySet["Report"]):
 
 
 class Report(models.Model):
-    """A complaint to the admins about a member, or about one of their reviews, lists or replies."""
+    """A complaint to the admins about a member, or about one of their reviews, lists, list notes or replies."""
 
     class Subject(models.TextChoices):
         MEMBER = "member", _("Profile")
         REVIEW = "review", _("Review")
         LIST = "list", _("List")
         REPLY = "reply", _("Reply")
+        NOTE = "note", _("Note in a list")
 
     class Reason(models.TextChoices):
         SPAM = "spam", _("Spam or advertising")
@@ -47,6 +48,7 @@ class Report(models.Model):
     subject = models.CharField(max_length=6, choices=Subject, default=Subject.MEMBER)
     review = models.ForeignKey(Review, models.SET_NULL, null=True, blank=True, related_name="reports")
     film_list = models.ForeignKey(FilmList, models.SET_NULL, null=True, blank=True, related_name="reports")
+    entry = models.ForeignKey(ListEntry, models.SET_NULL, null=True, blank=True, related_name="reports")
     # A copy of what the reporter saw, which its author cannot edit or delete.
     title = models.TextField(blank=True)
     text = models.TextField(blank=True)
