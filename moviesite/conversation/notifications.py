@@ -1,6 +1,7 @@
 """Telling members what concerns them. What they may see is checked as a notification is made, and as it is read."""
 
 import datetime
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
@@ -12,9 +13,11 @@ from moviesite.accounts.models import Block, Member
 from moviesite.conversation.models import Notification, NotificationKind, NotificationQuerySet, Preferences, Reply
 from moviesite.db.bulk import batches
 from moviesite.db.prepared import Prepared
+from moviesite.ratings.models import FilmList
 from moviesite.screenings.models import Screening
 
 KEPT_FOR = datetime.timedelta(days=90)
+LONGEST_NOTES = 10_000  # characters of a member's notes in a deleted list
 
 
 def blocked_ids(member_id: Any) -> QuerySet[Block, Any]:
@@ -45,7 +48,7 @@ def notification_ids(member: Member) -> list[int]:
 
 def with_details(ids: Collection[int]) -> NotificationQuerySet:
     """For ids from `notification_ids`."""
-    found = Notification.objects.filter(pk__in=ids).order_by("-pk").select_related("actor")
+    found = Notification.objects.filter(pk__in=ids).order_by("-pk").select_related("actor", "member")
     subjects = ["reply__review__member", "reply__review__film", "reply__film_list", "reply__screening__film"]
     return found.prefetch_related(*subjects, "review__film", "screening__film", "screening__host")
 
@@ -89,6 +92,25 @@ def tell_of_screening(screening: Screening, news: str, member_ids: Collection[in
         Notification.objects.bulk_create(
             Notification(member_id=pk, kind=NotificationKind.SCREENING, screening=screening, news=news) for pk in batch
         )
+
+
+def tell_of_deletion(film_list: FilmList) -> None:
+    """Those who added films to it get their notes back."""
+    notes: dict[int, list[str]] = defaultdict(list)
+    for entry in film_list.entries.contributed().select_related("film"):
+        notes[entry.author_id] += [f"{entry.film}: {entry.note}"] if entry.note else []
+    Notification.objects.filter(member__in=notes, deleted_list_id=film_list.pk).delete()
+    Notification.objects.bulk_create(
+        Notification(
+            member_id=member_id,
+            kind=NotificationKind.SHARED,
+            actor_id=film_list.member_id,
+            deleted_list_id=film_list.pk,
+            deleted_list_name=film_list.name,
+            deleted_notes="\n".join(notes[member_id])[:LONGEST_NOTES],
+        )
+        for member_id in who_wants(NotificationKind.SHARED, notes)
+    )
 
 
 def forget_old_notifications() -> None:

@@ -22,6 +22,7 @@ class Credit(NamedTuple):
     added_by: Member | None
     note: str
     is_own: bool
+    entry_id: int
 
 
 def credits(entries: QuerySet[ListEntry], viewer: Member | AnonymousUser) -> dict[int, Credit]:
@@ -31,7 +32,7 @@ def credits(entries: QuerySet[ListEntry], viewer: Member | AnonymousUser) -> dic
         adder = entry.added_by
         is_hidden = adder is not None and (adder.pk in blocked or not adder.is_active)
         shown = (None, "") if is_hidden else (adder, entry.note)
-        found[entry.film_id] = Credit(*shown, is_own=entry.author_id == viewer.pk)
+        found[entry.film_id] = Credit(*shown, is_own=entry.author_id == viewer.pk, entry_id=entry.pk)
     return found
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from django.conf import settings
 
 from moviesite.core.commands import SiteCommand, whole_number
+from moviesite.demo.club import stage_club
 from moviesite.demo.seeding import EXAMPLES, issue_passwords, refuse_real_site, seed_demo, seed_example
 from moviesite.operations import web
 from moviesite.operations.serving import migrate, serve
@@ -62,6 +63,7 @@ class Command(SiteCommand):
         self.note("Training. The first run also compiles the recommender, which takes about a minute.")
         with self.progress() as report:
             precompute(report=report)
+        stage_club()
 
     def print_sign_ins(self, passwords: dict[str, str], url: str = "") -> None:
         if url:
