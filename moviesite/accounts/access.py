@@ -35,6 +35,9 @@ OPEN_TO_VISITORS = {
     "oidc_sign_up",
     "switch_language",
     "screenings_calendar",  # It asks for a feed key or the sign-in itself.
+    "reviews_atom",  # So do these three.
+    "member_reviews_atom",
+    "screenings_atom",
     "mark",  # It shows a visitor nothing, and keeps their click until they have signed in.
 }
 

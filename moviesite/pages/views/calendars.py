@@ -23,7 +23,11 @@ from moviesite.screenings.reading import evenings, screenings_for
 CONTENT_TYPE = "text/calendar; charset=utf-8"
 FEED_LOOKS_BACK = datetime.timedelta(days=90)
 FEED_LENGTH = 300
-FEEDS = {"screenings_calendar": gettext_lazy("Screenings, for a calendar")}  # labels by the name of the view
+FEEDS = {  # labels by the name of the view
+    "screenings_calendar": gettext_lazy("Screenings, for a calendar"),
+    "screenings_atom": gettext_lazy("Screenings, for a feed reader"),
+    "reviews_atom": gettext_lazy("The club's reviews, for a feed reader"),
+}
 
 
 @require_safe

@@ -1,0 +1,1 @@
+"""Announcements to the club's chat, through Apprise."""

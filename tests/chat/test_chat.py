@@ -1,0 +1,161 @@
+import datetime
+import io
+import json
+import logging
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from moviesite.accounts.models import Member
+from moviesite.chat import delivery
+from moviesite.chat.announcing import add_channel, queue_due_digests, queue_test
+from moviesite.chat.models import Channel, Message
+from moviesite.chat.sending import send_due_messages
+from moviesite.core.errors import InputError
+from moviesite.screenings import planning
+from tests.conftest import signed_in
+from tests.fake_server import Handler, Reply
+from tests.screenings.conftest import propose
+
+SECRET = "s3cretT0ken"
+DISCORD = f"https://discord.com/api/webhooks/123456/{SECRET}"
+# An address, and the attribute in which Apprise keeps the service's host, with its value on the fake server.
+SERVICES = {
+    "discord": (DISCORD, "notify_url", "/hook"),
+    "slack": (f"https://hooks.slack.com/services/T1A/B2B/{SECRET}", "webhook_url", "/hook"),
+    "telegram": (f"tgram://123456789:{SECRET}/-100123", "notify_url", "/bot"),
+    "feishu": (f"https://open.feishu.cn/open-apis/bot/v2/hook/{SECRET}", "notify_url", "/{token}"),
+    "lark": (f"https://open.larksuite.com/open-apis/bot/v2/hook/{SECRET}", "notify_url", "/hook/"),
+    "dingtalk": (f"https://oapi.dingtalk.com/robot/send?access_token={SECRET}", "notify_url", "/{token}"),
+    "wecom": (f"https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key={SECRET}", "notify_url", "/{key}"),
+    "matrix": ("matrix://" + SECRET + "@{host}/!room:localhost", None, None),
+}
+PINGS = '@everyone <!channel> <@&12> @room <at user_id="all"> [a](http://b) ||c|| &lt;!here&gt;'
+
+
+@pytest.fixture
+def connect(db, fake_server, monkeypatch, settings):
+    settings.PUBLIC_URL = "https://club.example"
+    monkeypatch.setattr(Handler, "do_PUT", Handler.do_GET, raising=False)
+    accepted = {"ok": True, "code": 0, "errcode": 0, "room_id": "!room:localhost", "user_id": "@bot:localhost"}
+    fake_server.on("*", lambda request: Reply("ok" if "T1A" in request.path else accepted))
+
+    def connect(service="discord", language="en"):
+        address, attribute, path = SERVICES[service]
+        channel = add_channel(address.format(host=fake_server.url.removeprefix("http://")), language)
+        if attribute:
+            monkeypatch.setattr(type(delivery.plugin_for(channel.address)), attribute, fake_server.url + path)
+        return channel
+
+    return connect
+
+
+def sent(server):
+    return [json.dumps(json.loads(one.body), ensure_ascii=False) for one in server.requests if one.body]
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_each_service_gets_the_news_without_pings_or_the_place(connect, fake_server, mei, film, service):
+    connect(service)
+    screening = propose(mei, name=PINGS, film=film, link="https://meet.example/room")
+    assert not fake_server.requests
+
+    send_due_messages()
+
+    assert Message.objects.values_list("state", "error").get() == ("sent", "")
+    payload = sent(fake_server)[-1]
+    assert "＠everyone" in payload
+    assert f"https://club.example{screening.get_absolute_url()}" in payload
+    for unwanted in ("@", "<!", "<at", "](", "||", "http://b", "&lt;", "Elm", "meet.example", "allow_mentions"):
+        assert unwanted not in payload
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "dbus://",
+        "syslog://",
+        "file:///notes",
+        "json://localhost/",
+        "discord://",
+        f"discord://1/{SECRET}?template=notes.json",
+        f"discord://1/{SECRET}?thread=1;ping=everyone",
+        f"discord://1/{SECRET} syslog://",
+        f"tgram://123456789:{SECRET}",
+    ],
+)
+def test_other_addresses_are_refused_without_being_repeated(db, address):
+    with pytest.raises(InputError) as refusal:
+        add_channel(address, "en")
+    assert SECRET not in str(refusal.value)
+
+
+def test_a_failure_is_tried_four_times_and_holds_back_later_news(connect, fake_server, mei, film):
+    connect()
+    fake_server.on("*", Reply(status=500))
+    planning.cancel(mei, propose(mei, film=film))
+
+    for _ in range(3):
+        Message.objects.update(due=timezone.now())
+        send_due_messages()
+        send_due_messages()
+    assert len(fake_server.requests) == 3
+    fake_server.on("*", Reply(status=500), Reply())
+    Message.objects.update(due=timezone.now())
+    send_due_messages()
+
+    first, second = Message.objects.order_by("pk")
+    assert (first.state, first.attempts, second.state) == ("failed", 4, "sent")
+    assert "Cancelled" in sent(fake_server)[-1]
+
+
+def test_old_news_is_not_sent(connect, fake_server, mei, film):
+    connect()
+    propose(mei, film=film)
+    Message.objects.update(created=timezone.now() - datetime.timedelta(days=1))
+    send_due_messages()
+    assert (Message.objects.get().state, fake_server.requests) == ("failed", [])
+
+
+def test_the_digest_goes_once_in_the_chats_language(connect, fake_server, mei, film):
+    propose(mei, film=film)
+    connect(language="zh-hans")
+    Channel.objects.update(digest_due=timezone.now())
+    queue_due_digests()
+    queue_due_digests()
+    send_due_messages()
+    (payload,) = sent(fake_server)
+    assert "本周" in payload
+    assert "/screenings/" in payload
+
+
+def test_only_an_admin_sees_a_tests_failure_and_no_secret(connect, fake_server, mei_client, caplog, monkeypatch):
+    caplog.set_level(logging.DEBUG)
+    # pytest also listens to loggers that do not reach the site's log.
+    monkeypatch.setattr(logging.root, "handlers", [logging.StreamHandler(log := io.StringIO())])
+    connect()
+    fake_server.on("*", Reply(status=401))
+    admin, fields = signed_in(Member.objects.create_superuser("root")), {"address": DISCORD, "language": "en"}
+    assert mei_client.post(reverse("chat_setup"), fields | {"action": "add"}).status_code == 403
+
+    admin.post(reverse("chat_setup"), fields | {"action": "add"})
+
+    page = admin.get(reverse("setup")).text
+    assert "error=401" in page
+    assert SECRET not in page + log.getvalue()
+    removal = {"action": "remove", "channel": Channel.objects.get().pk}
+    for _ in range(2):
+        assert admin.post(reverse("chat_setup"), removal).status_code == 302
+    assert not Channel.objects.exists()
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_a_broken_connection_is_recorded_without_the_secret(connect, fake_server, service):
+    queue_test(connect(service))
+    fake_server.on("*", Reply(hang_up=True))
+    send_due_messages()
+    message = Message.objects.get()
+    assert message.state == "failed"
+    assert message.error
+    assert SECRET not in message.error
