@@ -45,13 +45,15 @@ SKIPPED = {
         account_reset_password_from_key account_reset_password_from_key_done""",
 }
 FOR_VISITORS = "account_login account_signup account_reset_password"
-FOR_EVERYONE = "home screenings past_screenings screenings_calendar films top_250 weekly_chart lists members api_docs"
+FOR_EVERYONE = """home screenings past_screenings screenings_calendar films top_250 weekly_chart lists members api_docs
+    reviews_atom screenings_atom"""
 FOR_MEMBERS = """films_for_you people_for_you first_visit feed new_list add_film settings blocked_members
     dismissed_people hidden_films delete_account export imports tokens jellyfin_account
     account_email account_change_password
     new_screening feed_settings
     club_feed edit_avatar edit_favourites invite account_logout"""
-MEMBER_TABS = "member watched wishes diary member_reviews member_lists member_charts follows followers"
+MEMBER_TABS = """member watched wishes diary member_reviews member_lists member_charts follows followers
+    member_reviews_atom"""
 PANELS = ["films_panel", "people_panel"]
 ADMIN_QUERIES = {
     "mark": [{"score__exact": 8}, {"status__exact": "wish"}, {"q": "devoted"}, {"p": 100}],
@@ -308,6 +310,7 @@ class PageMap:
         """Every list, searched and filtered, and the forms of the rows that have the most attached to them."""
         addresses = {"index": address("admin:index"), "merge": address("admin:catalog_mergedfilm_add")}
         addresses["setup"] = address("setup")
+        addresses["Chat set-up"] = address("chat_setup")
         addresses["Jellyfin set-up"] = address("jellyfin_setup")
         for model, model_admin in admin.site._registry.items():
             name, queries = model._meta.model_name, [{}, {"q": "love"}] if model_admin.search_fields else [{}]

@@ -55,6 +55,7 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "moviesite.operations",
     "moviesite.pages",
+    "moviesite.chat",
     "moviesite.sources.jellyfin",
     "moviesite.sources.tmdb",
     "moviesite.sources.wikidata",

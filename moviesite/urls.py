@@ -6,6 +6,7 @@ from django.utils.functional import lazy
 from moviesite.accounts.site_name import site_name
 from moviesite.api.urls import docs
 from moviesite.operations.first_admin import first_admin
+from moviesite.operations.setup.chat import chat_setup
 from moviesite.operations.setup.jellyfin import jellyfin_setup
 from moviesite.operations.setup.views import setup
 
@@ -18,6 +19,7 @@ urlpatterns = [
     path("accounts/", include("allauth.account.urls")),
     path("api/v1/docs", docs, name="api_docs"),
     path("admin/setup/", setup, name="setup"),
+    path("admin/setup/chat/", chat_setup, name="chat_setup"),
     path("admin/setup/jellyfin/", jellyfin_setup, name="jellyfin_setup"),
     path("admin/", admin.site.urls),
 ]

@@ -4,6 +4,7 @@ from moviesite.accounts.avatars import NAME_PATTERN as AVATAR
 from moviesite.catalog.posters.storage import NAME_PATTERN
 from moviesite.pages.views import (
     add_film,
+    atom,
     calendars,
     charts,
     community,
@@ -78,6 +79,9 @@ urlpatterns = [
     path("screenings/<int:screening_id>/edit/", hosting.edit_screening, name="edit_screening"),
     path("screenings/<int:screening_id>/cancel/", hosting.cancel_screening, name="cancel_screening"),
     path("screenings/<int:screening_id>/event.ics", calendars.screening_file, name="screening_file"),
+    path("reviews.atom", atom.club_reviews, name="reviews_atom"),
+    path("screenings.atom", atom.screenings, name="screenings_atom"),
+    path("members/<str:username>/reviews.atom", atom.member_reviews, name="member_reviews_atom"),
     path("settings/feeds/", calendars.feed_settings, name="feed_settings"),
     # Members and lists
     path("members/<str:username>/", member.profile, name="member"),

@@ -36,7 +36,7 @@ CSRF_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
 NOT_INTERFACE = re.compile(
     r"""\S*<blink>\S* | Heist | Bunny | (sleuth|doodle|tt)\d+ | Crime | Animation | admin | eleven
     | daomeng | dmkj | Nolan | Inception | http://\S+ | [\w.-]+\.(com|org|tv|csv|zip)[\w/.-]*
-    | Simkl | Yamtrack | Criticker | Jellyfin
+    | Simkl | Yamtrack | Criticker | Jellyfin | Discord | Slack | Telegram | Matrix | tgram:\S+ | matrixs:\S+
     | moviesite | English | Top | IMDb | Trakt | Letterboxd | MovieLens | MovieTweetings | NeoDB | Wikidata | Pearson
     | GroupLens | Excel | WebP | xlsx | zip | doumark-action | serve | demo | Your\ Ratings.*Export | [A-Z_]{2,}""",
     re.VERBOSE,
