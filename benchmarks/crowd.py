@@ -134,7 +134,8 @@ class Crowd:
 
     def check_ratings(self):
         """Returns a line to print."""
-        from moviesite.ratings.models import FilmScore, Mark, SiteTotal
+        from moviesite.ratings.models import FilmScore, Mark
+        from moviesite.ratings.totals import site_total
 
         lost = sum(rater.lost() for rater in self.raters)
         acknowledged = sum(len(rater.acknowledged) for rater in self.raters)
@@ -143,7 +144,7 @@ class Crowd:
         counts = [
             Mark.objects.public().rated().count(),
             sum(FilmScore.objects.values_list("count", flat=True)),
-            SiteTotal.objects.get().count,
+            site_total().count,
         ]
         expect(len(set(counts)) == 1, f"Marks, film scores and the site's total disagree: {counts}")
         return f"All {acknowledged:,} acknowledged ratings are stored, and site scores agree with the marks."

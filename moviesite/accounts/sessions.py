@@ -1,12 +1,15 @@
 """Sessions and messages, with bounds on what a visitor can have stored."""
 
 import datetime
+from functools import partial
 from typing import Any
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.messages.storage.fallback import FallbackStorage
 from django.contrib.sessions.backends import db
 from django.utils import timezone
+
+from moviesite.db.locking import with_locks
 
 VISITOR_SECONDS = 3600
 MAX_VISITOR_SESSIONS = 10_000
@@ -18,6 +21,12 @@ class SessionStore(db.SessionStore):
 
     def get_session_cookie_age(self) -> int:
         return super().get_session_cookie_age() if SESSION_KEY in self else VISITOR_SECONDS
+
+    def save(self, must_create: bool = False) -> None:
+        if self.session_key is None:
+            self.create()
+        else:  # One statement on one row needs no lock but the row's own.
+            with_locks([], partial(super().save, must_create))
 
     def create(self) -> None:
         super().create()

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member, Token
 from moviesite.core.errors import InputError
+from moviesite.db.locking import with_locks
 
 # Lets a person or a scanner tell what a leaked string is.
 PREFIX = "mvs_"
@@ -57,5 +58,5 @@ def use_token(secret: str, *, in_production: bool) -> Token | None:
     now = timezone.now()
     if token.last_used is None or now - token.last_used >= LAST_USE_PRECISION:
         with suppress(OperationalError):  # A full disk is no reason to refuse a read.
-            Token.objects.filter(pk=token.pk).update(last_used=now)
+            with_locks([], lambda: Token.objects.filter(pk=token.pk).update(last_used=now))
     return token

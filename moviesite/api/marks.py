@@ -18,7 +18,9 @@ from moviesite.api.errors import ApiError, Code, Failure, FieldProblem, replies
 from moviesite.api.fields import Absent, Decade, Id, Stars, text
 from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, briefs_by_id, find_films
+from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
+from moviesite.db.locking import row, with_locks
 from moviesite.db.prepared import in_order
 from moviesite.ratings.amending import amend_mark
 from moviesite.ratings.history import ORDERS, History, Selection
@@ -127,10 +129,15 @@ def own_mark(mark: Mark, film: FilmBrief) -> OwnMark:
 
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
-    """A transaction, in which a change that breaks a rule is answered with 409."""
+    with conflicts_refused(), transaction.atomic():
+        yield
+
+
+@contextmanager
+def conflicts_refused() -> Iterator[None]:
+    """A change that breaks a rule is answered with 409."""
     try:
-        with transaction.atomic():
-            yield
+        yield
     except ValidationError as error:
         causes = error.message_dict if hasattr(error, "error_dict") else {}
         fields = [FieldProblem(field=field, message=" ".join(messages)) for field, messages in causes.items()]
@@ -172,10 +179,14 @@ def save_mark(request: TokenRequest, film_id: Path[Id], body: MarkChanges) -> St
     changes = body.model_dump(exclude_unset=True)
     if "stars" in changes:
         changes["score"] = half_stars(changes.pop("stars"))
-    with all_or_nothing():
+
+    def store() -> Status[OwnMark]:
         [film] = find_films(request, [film_id])
         status = 200 if find_mark(request.user, film) else 201
         return Status(status, own_marks(request, [amend_mark(request.user, film, changes)])[0])
+
+    with conflicts_refused():
+        return with_locks([row(request.user, request.user.pk), row(Film, film_id)], store)
 
 
 @router.delete(
@@ -185,6 +196,6 @@ def save_mark(request: TokenRequest, film_id: Path[Id], body: MarkChanges) -> St
     summary="Delete a mark, with its reviews, viewings and tags",
 )
 def delete_mark(request: TokenRequest, film_id: Path[Id]) -> Status[None]:
-    with all_or_nothing():
+    with conflicts_refused():
         remove_mark(request.user, existing_mark(request, film_id).film)
     return Status(204, None)

@@ -84,8 +84,7 @@ class NewAvatar(BaseModel):
 
 
 def find_member(request: SiteRequest, username: str) -> Member:
-    # No name holds a NUL, and PostgreSQL cannot be asked for one.
-    member = None if "\0" in username else Member.objects.visible_to(request.user).filter(username=username).first()
+    member = Member.objects.visible_to(request.user).filter(username=username).first()
     if member is None:
         raise ApiError(Code.NOT_FOUND, _("There is no member called “%(name)s”.") % {"name": username})
     return member

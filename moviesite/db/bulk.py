@@ -44,6 +44,8 @@ def insert_rows(
     `replacing_by` names a unique key: a row that is already there takes the new values.
     """
     quote, rows = connection.ops.quote_name, list(rows)
+    if not rows:
+        return
     if connection.vendor == "postgresql" and len(rows) > ROWS_PER_INSERT and not replacing_by:
         copy_rows(model, fields, rows)
         return
@@ -54,7 +56,7 @@ def insert_rows(
     conflict = f" ON CONFLICT ({', '.join(map(quote, replacing_by))}) DO UPDATE SET {changes}" if replacing_by else ""
     one_row = f"({', '.join(['%s'] * len(fields))})"
     statements = list(batches(chain.from_iterable(rows), ROWS_PER_INSERT * len(fields)))
-    with connection.cursor() as cursor:
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         for size, alike in groupby(statements, len):
             cursor.executemany(insert + ", ".join([one_row] * (size // len(fields))) + conflict, list(alike))
 
@@ -62,12 +64,10 @@ def insert_rows(
 @transaction.atomic(savepoint=False)
 def copy_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """PostgreSQL's COPY, which is much quicker than INSERT."""
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        # COPY bypasses Django's execute wrappers, so an empty query first takes the write lock.
-        cursor.execute("SELECT")
-        with cursor.copy(f"COPY {table_and_columns(model, fields)} FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(row)
+    statement = f"COPY {table_and_columns(model, fields)} FROM STDIN"
+    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
+        for row in rows:
+            copy.write_row(row)
 
 
 def table_and_columns(model: type[models.Model], fields: Sequence[str]) -> str:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.db import transaction
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -11,6 +10,7 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
+from moviesite.db.locking import locks_only
 from moviesite.pages.forms import MarkAction
 from moviesite.pages.privacy import is_locked, privacy_to_save, remember_choice, set_lock
 from moviesite.pages.regions import SKIPPED_FILMS
@@ -44,7 +44,7 @@ class Done:
     offer: dict[str, Any] | None = None  # a next step: its `label`, and the `fields` to post
 
 
-@transaction.atomic
+@locks_only("member", "film")
 def perform(request: HttpRequest, member: Member, film: Film, fields: dict[str, Any]) -> Done:
     """`fields` are those of `MarkForm`. Only the ones that the action needs have to be there."""
     services.current_member(member)

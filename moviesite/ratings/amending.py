@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.db.locking import locks_only
 from moviesite.ratings import services, writing
 from moviesite.ratings.models import Mark
 from moviesite.ratings.records import check_tags, reviews_of, split_tags, tags_of, viewings_of
@@ -26,7 +26,7 @@ def blaming(field: str) -> Iterator[None]:
         raise ValidationError({field: error.messages}) from error
 
 
-@transaction.atomic
+@locks_only("member", "film")
 def amend_mark(member: Member, film: Film, changes: Mapping[str, Any]) -> Mark:
     """`changes` holds any of status, wish, score, private, viewings, review, spoiler and tags. The others stay."""
     status, score = changes.get("status"), changes.get("score")

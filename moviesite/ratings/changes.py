@@ -10,6 +10,7 @@ from django.dispatch import Signal, receiver
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.db.locking import require_locks, row
 from moviesite.ratings.models import Mark
 from moviesite.ratings.scores import recount_scores
 
@@ -40,11 +41,16 @@ ADD_TO_COUNTER = """
 @transaction.atomic(savepoint=False)
 def record(entries: Mapping[int, Entry]) -> None:
     """Add to the change counters of these members. Call it in the transaction that changes their marks."""
+    require_locks(row(Member, pk) for pk in entries)
+    sequence = time.time_ns() // 1000
     with connection.cursor() as cursor:
-        cursor.execute("SELECT MAX(sequence) FROM ratings_changecounter")
-        # The clock prevents reuse of a number after the member who held the highest one is deleted.
-        sequence = max((cursor.fetchone()[0] or 0) + 1, time.time_ns() // 1000)
         cursor.executemany(ADD_TO_COUNTER, [(member_id, *entry, sequence) for member_id, entry in entries.items()])
+
+
+@receiver([pre_save, pre_delete], sender=Mark)
+def require_marks_locks(instance: Mark, **kwargs: Any) -> None:
+    """After a merge or in an undo, its film may not be the one that the request named."""
+    require_locks([row(Member, instance.member_id), row(Film, instance.film_id)])
 
 
 @receiver(pre_save, sender=Mark)

@@ -7,12 +7,12 @@ from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
-from django.db import transaction
 from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Subquery
 
 from moviesite.accounts.models import Follow, Member, blocked_around
 from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
+from moviesite.db.locking import require_locks, row, with_locks
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark, Review, Vote
 from moviesite.ratings.models.privacy import FilmRecordQuerySet
@@ -80,10 +80,15 @@ def by_mark(reviews: FilmRecordQuerySet[Review], marks: Iterable[Mark]) -> defau
     return found
 
 
-@transaction.atomic
 def vote(member: Member, review: Review, *, useful: bool) -> None:
     """Nobody votes for their own review."""
-    if useful and review.member_id != member.pk and Review.objects.contains(review):
+    with_locks([row(Film, review.film_id)], lambda: store_vote(member, review, useful=useful))
+
+
+def store_vote(member: Member, review: Review, *, useful: bool) -> None:
+    film_ids = list(Review.objects.filter(pk=review.pk).values_list("film", flat=True))
+    require_locks(row(Film, pk) for pk in film_ids)  # A merge may have moved the review.
+    if useful and review.member_id != member.pk and film_ids:
         Vote.objects.get_or_create(review=review, member=member)
     else:
         review.votes.filter(member=member).delete()

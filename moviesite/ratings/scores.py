@@ -15,12 +15,14 @@ from moviesite.catalog.facts import in_given_order
 from moviesite.catalog.genres import NOT_OFFERED
 from moviesite.catalog.models import Film, Genre
 from moviesite.db.bulk import batches, insert_rows
+from moviesite.db.locking import require_locks, row, try_site_lock
 from moviesite.db.prepared import Prepared, by_id
 from moviesite.ratings.bursts import forget_deleted_ratings, held_ratings, review_bursts
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, GenreScore, Mark, SiteTotal
 from moviesite.ratings.models.marks import MarkQuerySet
 from moviesite.ratings.renown import IMAGINED_VOTES, bayesian_mean, update_renown
+from moviesite.ratings.totals import add_to_total, replace_total, site_total
 
 FILMS_FOR_A_COMPARISON = 10
 # How far the site's mean may move before every film's Bayesian mean is worked out again.
@@ -31,7 +33,13 @@ def recount_scores(film_ids: Iterable[int]) -> None:
     total = None
     for batch in batches(film_ids, 1000):
         total = recount_batch(batch)
-    if total and abs(total.points - total.prior * total.count) >= PRIOR_TOLERANCE * total.count:
+    if total:
+        follow_site_mean(total)
+
+
+def follow_site_mean(total: SiteTotal) -> None:
+    """A rating does not wait for the site's lock. If others are writing, it leaves this to the next one."""
+    if abs(total.points - total.prior * total.count) >= PRIOR_TOLERANCE * total.count and try_site_lock():
         update_renown(renew_prior())
 
 
@@ -44,17 +52,14 @@ def recount_if_behind() -> None:
         (pk, count, round(count * mean)) for pk, count, mean in FilmScore.objects.values_list("film", "count", "mean")
     }
     recount_scores(sorted({film_id for film_id, _count, _points in actual ^ stored}))
+    if stored:
+        follow_site_mean(site_total())
 
 
 def recount_held_films() -> None:
     """Releases the ratings of accounts that have since gained a history."""
     forget_deleted_ratings()
     recount_scores(set(held_ratings().values_list("film", flat=True)))
-
-
-def locked_total() -> SiteTotal:
-    """Call it in a transaction. Only one writes at a time, so two recounts cannot each miss the other's rating."""
-    return by_id(SiteTotal, [1]).get(1) or SiteTotal.objects.create(pk=1)
 
 
 def sum_up(scores: Iterable[tuple[Any, ...]]) -> tuple[int, int]:
@@ -82,7 +87,8 @@ def ratings_since(film_ids: Any, start: Any) -> QuerySet[Mark, Any]:
 
 @transaction.atomic(savepoint=False)
 def recount_batch(film_ids: list[int]) -> SiteTotal:
-    total = locked_total()
+    require_locks(row(Film, pk) for pk in film_ids)
+    total = site_total()
     review_bursts(film_ids)
     old_count, old_points = sum_up(stored_scores.rows(film_ids))
     sums, recent = rating_sums.rows(film_ids), dict(ratings_since.rows(film_ids, int(time.time()) - WEEK))
@@ -91,31 +97,31 @@ def recount_batch(film_ids: list[int]) -> SiteTotal:
         for pk, count, points in sums
     ]
     if len(rows) < len(film_ids):
-        FilmScore.objects.filter(film__in=set(film_ids) - {row[0] for row in rows}).delete()
+        FilmScore.objects.filter(film__in=set(film_ids) - {pk for pk, *_ in rows}).delete()
     insert_rows(FilmScore, ["film_id", "count", "mean", "bayesian_mean", "recent"], rows, replacing_by=["film_id"])
-    total.count += sum(count for _, count, _ in sums) - old_count
-    total.points += sum(points for _, _, points in sums) - old_points
-    total.save()
+    more_count = sum(count for _, count, _ in sums) - old_count
+    more_points = sum(points for _, _, points in sums) - old_points
+    add_to_total(more_count, more_points)
     update_renown(film_ids)
-    return total
+    return SiteTotal(count=total.count + more_count, points=total.points + more_points, prior=total.prior)
 
 
 @transaction.atomic(savepoint=False)
 def renew_prior() -> list[int]:
     """Recompute every Bayesian mean with the site's current mean, and return the films with a shown score."""
-    total = locked_total()
-    total.count, total.points = sum_up(FilmScore.objects.values_list("count", "mean"))
-    total.prior = total.points / total.count if total.count else total.prior
-    total.save()
-    points = F("count") * F("mean") + IMAGINED_VOTES * total.prior
-    FilmScore.objects.update(bayesian_mean=points / (F("count") + IMAGINED_VOTES))
+    count, points = sum_up(FilmScore.objects.values_list("count", "mean"))
+    prior = points / count if count else site_total().prior
+    replace_total(count, points, prior)
+    damped_points = F("count") * F("mean") + IMAGINED_VOTES * prior
+    FilmScore.objects.update(bayesian_mean=damped_points / (F("count") + IMAGINED_VOTES))
     return list(FilmScore.objects.filter(count__gte=RATINGS_FOR_A_SCORE).values_list("film", flat=True))
 
 
 @receiver(pre_delete, sender=Film)
 def take_from_total(instance: Film, **kwargs: Any) -> None:
     count, points = sum_up(stored_scores.rows([instance.pk]))
-    SiteTotal.objects.update(count=F("count") - count, points=F("points") - points)
+    if count:
+        add_to_total(-count, -points)
 
 
 @receiver(post_save, sender=Film)

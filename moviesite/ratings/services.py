@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, MergedFilm
 from moviesite.core.errors import InputError
+from moviesite.db.locking import locks_only
 from moviesite.db.prepared import Prepared, by_id
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark, Tag, Viewing
@@ -82,7 +83,7 @@ def announce(mark: Mark) -> None:
     mark.announced = int(time.time())
 
 
-@transaction.atomic
+@locks_only("member", "film")
 def mark_watched(member: Member, film: Film, *, score: int | None = None, private: bool | None = None) -> Mark:
     """It fulfils a first wish, and logs no viewing: the member may have seen the film years ago."""
     mark = open_mark(member, film, private=private)
@@ -98,7 +99,7 @@ def rate_film(member: Member, film: Film, *, score: int, private: bool | None = 
     return mark_watched(member, film, score=score, private=private)
 
 
-@transaction.atomic
+@locks_only("member", "film")
 def wish_for(member: Member, film: Film, *, private: bool | None = None) -> Mark:
     """For a film that is watched, this means "see it again"."""
     mark = open_mark(member, film, private=private)
@@ -110,7 +111,7 @@ def wish_for(member: Member, film: Film, *, private: bool | None = None) -> Mark
     return save_mark(mark)
 
 
-@transaction.atomic
+@locks_only("member", "film")
 def drop_wish(member: Member, film: Film) -> None:
     if (mark := find_mark(member, film)) is None:
         return
@@ -121,7 +122,7 @@ def drop_wish(member: Member, film: Film) -> None:
         remove_empty_mark(mark)
 
 
-@transaction.atomic
+@locks_only("member", "film")
 def drop_watched(member: Member, film: Film) -> None:
     """A wish to see it again becomes a plain wish."""
     if (mark := find_mark(member, film)) is None or not mark.is_watched:
@@ -140,12 +141,13 @@ def remove_empty_mark(mark: Mark) -> None:
     mark.delete()
 
 
+@locks_only("member", "film")
 def remove_mark(member: Member, film: Film) -> None:
     """With its stars, viewings, reviews and tags."""
     member.marks.filter(film=film).delete()
 
 
-@transaction.atomic
+@locks_only("member", "film")
 def clear_rating(member: Member, film: Film) -> Mark | None:
     """The film stays watched."""
     if mark := find_mark(member, film):
@@ -154,7 +156,7 @@ def clear_rating(member: Member, film: Film) -> Mark | None:
     return mark
 
 
-@transaction.atomic
+@locks_only("member", "film")
 def set_privacy(member: Member, film: Film, *, private: bool) -> Mark | None:
     if mark := find_mark(member, film):
         apply_privacy(mark, private=private)
@@ -169,7 +171,7 @@ def apply_privacy(mark: Mark, *, private: bool) -> None:
     mark.private = private
 
 
-@transaction.atomic
+@locks_only("member", "film")
 def log_viewings(member: Member, film: Film, dates: Iterable[datetime.date], *, private: bool | None = None) -> Mark:
     """Add them. A wish stays, as "see it again", unless one of them fulfils it."""
     mark, today = open_mark(member, film, private=private), timezone.localdate()
@@ -229,7 +231,7 @@ def save_dated(mark: Mark) -> Mark:
     return save_mark(mark)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def save_mark(mark: Mark) -> Mark:
     mark.edited = int(time.time())
     mark.save()

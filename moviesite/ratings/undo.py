@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
+from moviesite.db.locking import require_locks, row
 from moviesite.db.prepared import related
 from moviesite.ratings import services
 from moviesite.ratings.changes import marks_changed
@@ -33,7 +34,7 @@ NO_MARK: State = {"fields": None, "private": False, "viewings": [], "tags": [], 
 @contextmanager
 def undoable(member: Member, film: Film) -> Iterator[Undo]:
     """Records what the block does to this mark. If it does nothing, the `Undo` is left without an id."""
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         before, step = state_of(services.find_mark(member, film)), Undo(member=member, film=film)
         yield step
         after = state_of(services.find_mark(member, film))
@@ -61,8 +62,8 @@ def state_of(mark: Mark | None) -> State:
     }
 
 
-def values_of(row: Model, fields: list[str]) -> State:
-    values = {name: getattr(row, name) for name in fields}
+def values_of(instance: Model, fields: list[str]) -> State:
+    values = {name: getattr(instance, name) for name in fields}
     return {name: value.isoformat() if isinstance(value, datetime.date) else value for name, value in values.items()}
 
 
@@ -98,6 +99,7 @@ def undo(member: Member, undo_id: int) -> Film:
     if step is None:
         raise too_late
     film, change = step.film, step.change
+    require_locks([row(Film, film.pk)])
     now = state_of(services.find_mark(member, film))
     is_as_left = outline(now) == change["after"]
     if change["before"] is None:

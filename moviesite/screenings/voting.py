@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
+from moviesite.db.locking import locks_only
 from moviesite.screenings.models import Answer, Approval, Attendance, Nomination, Screening
 from moviesite.screenings.rules import check_going_ahead, current_screening, managed_screening, shared_film
 from moviesite.screenings.signals import Kind, send_news
@@ -24,7 +25,7 @@ def open_vote(screening: Screening, member: Member) -> Screening:
     return screening
 
 
-@transaction.atomic
+@locks_only("screening")
 def approve(member: Member, screening: Screening, film: Film) -> None:
     """A film that is not on the ballot becomes the member's nomination."""
     screening, film = open_vote(screening, member), shared_film(film)
@@ -42,7 +43,7 @@ def nominate(member: Member, screening: Screening, film: Film) -> Nomination:
     return screening.nominations.create(film=film, member=member)
 
 
-@transaction.atomic
+@locks_only("screening")
 def withdraw_approval(member: Member, screening: Screening, film: Film) -> None:
     """The member's own nomination goes with it, unless someone else approves of that."""
     screening = open_vote(screening, member)

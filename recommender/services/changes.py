@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from django.db.models import Count, Max, QuerySet
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from moviesite.accounts.models import Member
-from moviesite.db.bulk import batches, integer_columns
+from moviesite.db.bulk import batches, fetch_integers, integer_columns
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import ChangeCounter, Mark
 from recommender.engine.data import Marks
@@ -21,6 +21,15 @@ from recommender.services.cache import Cache
 from recommender.services.marks import ABSENT, Ids, positions, read_marks, replace_rows
 
 cached_counters = Cache[Ids]()
+
+# Ratings commit in any order, so the highest sequence number can stay the same through a change. A checksum cannot.
+CHECKSUM_MASK = 2**31 - 1
+COUNTERS_VERSION = f"""
+    SELECT COUNT(*), CAST(COALESCE(SUM(sequence & {CHECKSUM_MASK}), 0) AS BIGINT), COALESCE(MAX(sequence), 0)
+    FROM ratings_changecounter
+"""
+# Microseconds. A commit that comes later than this after its number only has every counter read again.
+USUAL_DELAY = 1_000_000
 
 
 def change_counts() -> QuerySet[Member, Any]:
@@ -49,8 +58,8 @@ class ChangeCounts:
     @classmethod
     def current(cls, model: object | None) -> Self:
         """The same as `read()`, but it fetches only the counters that have moved since the last call."""
-        totals = ChangeCounter.objects.aggregate(count=Count("*"), latest=Max("sequence"))
-        counters = cached_counters.get(model, totals, lambda earlier: read_counters(earlier, totals["count"]))
+        version = tuple(fetch_integers(COUNTERS_VERSION, ())[:, 0])
+        counters = cached_counters.get(model, version, lambda earlier: read_counters(earlier, version))
         member_ids, public_changes, withdrawals, _ = counters
         unmatchable = integer_columns(Member.objects.unmatchable().values_list("pk"))[0]
         return cls(member_ids, public_changes, withdrawals).where(
@@ -76,15 +85,19 @@ class ChangeCounts:
         return bool((rows == ABSENT).any() or (later.withdrawals[rows] != self.withdrawals).any())
 
 
-def read_counters(earlier: Ids | None, count: int) -> Ids:
-    """All `count` counters, a column for each, in order of member."""
+def read_counters(earlier: Ids | None, version: tuple[int, ...]) -> Ids:
+    """All counters, a column for each, in order of member. They are at least as new as `version`."""
     counters = ChangeCounter.objects.values_list("member", "public_changes", "withdrawals", "sequence")
     if earlier is None:
         return integer_columns(counters.order_by("member"))
-    moved = integer_columns(counters.filter(sequence__gt=earlier[-1].max(initial=-1)))
+    count, checksum, latest = version
+    moved = integer_columns(counters.filter(sequence__range=(earlier[-1].max(initial=0) - USUAL_DELAY, latest)))
     merged = np.hstack([earlier[:, ~np.isin(earlier[0], moved[0])], moved])
-    if merged.shape[1] != count:  # Someone has left, and their counter was deleted.
-        return read_counters(None, count)
+    if (merged.shape[1], (merged[-1] & CHECKSUM_MASK).sum()) != (
+        count,
+        checksum,
+    ):
+        return read_counters(None, version)  # A member has left, or a commit was late.
     return merged[:, np.argsort(merged[0], kind="stable")]
 
 

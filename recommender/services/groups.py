@@ -82,8 +82,7 @@ def find_companions(member: Member, usernames: Collection[str], everyone: str | 
         raise GroupTooLargeError
     found = possible_companions(member)
     if everyone != Everyone.SITE:
-        # PostgreSQL refuses to compare text that holds a NUL.
-        asked = Q(username__in=[name for name in names if "\0" not in name])
+        asked = Q(username__in=names)
         if everyone == Everyone.FOLLOWED:
             asked |= Q(pk__in=member.follows.values("other"))
         found = found.filter(asked)

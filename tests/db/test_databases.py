@@ -17,8 +17,9 @@ from moviesite.imports.films import store_films
 from moviesite.imports.rows import FilmRow, Name
 from moviesite.imports.services import import_path
 from moviesite.ratings.bulk import WATCHED, IncomingMark, store_marks
-from moviesite.ratings.models import FilmScore, Mark, SiteTotal
+from moviesite.ratings.models import FilmScore, Mark
 from moviesite.ratings.services import rate_film, remove_mark
+from moviesite.ratings.totals import site_total
 from moviesite.sources.loading import load_films
 from tests.conftest import add_films, signed_in
 
@@ -47,7 +48,8 @@ def assert_scores_match_marks():
     counted = ratings.values_list("film").annotate(Count("pk"), Avg("score")).order_by("film")
     stored = FilmScore.objects.order_by("film").values_list("film", "count", "mean")
     assert list(stored) == [(pk, count, pytest.approx(mean)) for pk, count, mean in counted]
-    assert SiteTotal.objects.values("count", "points").get() == ratings.aggregate(count=Count("*"), points=Sum("score"))
+    total = site_total()
+    assert {"count": total.count, "points": total.points} == ratings.aggregate(count=Count("*"), points=Sum("score"))
 
 
 @threaded

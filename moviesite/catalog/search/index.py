@@ -38,7 +38,16 @@ class Index:
         self.entries = np.concatenate([segment.entries for segment in segments])
         self.years = np.concatenate([segment.years for segment in segments])
         self.credits = np.concatenate([segment.credits for segment in segments])
-        self.hidden = np.flatnonzero(np.isin(self.entries, unlisted_entries()))
+        self.hidden = self.hidden_now()
+
+    def with_current_listing(self) -> Self:
+        """A new name can wait. Hiding a film that is no longer listed cannot."""
+        index = copy.copy(self)
+        index.hidden = self.hidden_now()
+        return index
+
+    def hidden_now(self) -> NDArray[np.intp]:
+        return np.flatnonzero(np.isin(self.entries, unlisted_entries()))
 
     def seen_by(self, viewer: Viewer) -> Self:
         """With the viewer's own unlisted films, and their people."""
@@ -66,21 +75,26 @@ def entries_of(films: QuerySet[Film], people: QuerySet[Person]) -> NDArray[np.in
     return np.concatenate([film_ids, -person_ids])
 
 
-_lock = threading.Lock()
+_rebuilding = threading.Lock()
 _index: Index | None = None
 
 
 def current_index() -> Index:
+    """While one search reads every name again, the others make do with the names as they were."""
     global _index
-    with _lock:
-        # The version is read first, so that a change made while the names are loading is picked up next time.
-        totals = NameChange.objects.aggregate(
-            changes=Count("*"), last=Max("pk", default=0), tokens=Sum("token", default=0)
-        )
-        version = Version(**totals)
+    # The version is read first, so that a change made while the names are loading is picked up next time.
+    totals = NameChange.objects.aggregate(changes=Count("*"), last=Max("pk", default=0), tokens=Sum("token", default=0))
+    version, known = Version(**totals), _index
+    if known and known.version == version:
+        return known
+    if known and (index := caught_up(known, version)):
+        _index = index
+        return index
+    if known and _rebuilding.locked():
+        return known.with_current_listing()
+    with _rebuilding, collector_paused():
         if _index is None or _index.version != version:
-            with collector_paused():
-                _index = (_index and caught_up(_index, version)) or Index(version, Segment())
+            _index = Index(version, Segment())
         return _index
 
 

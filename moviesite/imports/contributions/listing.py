@@ -16,6 +16,7 @@ from django.db.models.functions import Coalesce
 from moviesite.catalog.indexing import log_films
 from moviesite.catalog.models import Film
 from moviesite.db.bulk import batches
+from moviesite.db.locking import require_site_lock
 from moviesite.db.prepared import Prepared
 from moviesite.imports.models import AddedFilm
 from moviesite.ratings.models import ListEntry, Mark
@@ -70,5 +71,6 @@ def adopt(film_ids: Collection[int]) -> None:
 
 def change(film_ids: list[int], **fields: Any) -> None:
     if film_ids:
+        require_site_lock()  # For other members' allowances, and the search log.
         Film.objects.filter(pk__in=film_ids).update(**fields)
         log_films(film_ids)

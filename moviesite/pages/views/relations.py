@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -56,8 +56,6 @@ def relation_between(viewer: Viewer, member: Member) -> Relation:
 
 
 def member_or_404(username: str, among: QuerySet[Member] | None = None) -> Member:
-    if "\0" in username:  # No name holds one, and PostgreSQL cannot be asked for it.
-        raise Http404
     return get_object_or_404(Member.objects.filter(is_active=True) if among is None else among, username=username)
 
 

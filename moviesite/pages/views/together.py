@@ -58,7 +58,7 @@ def together(request: MemberRequest) -> HttpResponse:
     context["screening"] = screening
     if request.htmx:
         return render(request, "pages/together.html#results", context)
-    named = Q(username__in=[name for name in ticked[:MAX_PEOPLE] if "\0" not in name])
+    named = Q(username__in=ticked[:MAX_PEOPLE])
     choices = {
         "form": form,
         "listed": possible_companions(member).filter(named | Q(pk__in=member.follows.values("other"))),

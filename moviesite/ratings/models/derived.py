@@ -22,7 +22,7 @@ class ChangeCounter(models.Model):
     public_changes = models.PositiveBigIntegerField(default=0)
     withdrawals = models.PositiveBigIntegerField(default=0)
     last_marked = models.BigIntegerField(default=0)  # Unix seconds of the latest mark made on the site
-    # Rises with every change on the site, so a reader can fetch only the rows that changed since it last looked.
+    # When it last changed, in microseconds, so that a reader can fetch only recent rows. Commits come in any order.
     sequence = models.BigIntegerField(default=0, db_default=0, db_index=True)
 
     def __str__(self) -> str:
@@ -49,7 +49,7 @@ class FilmScore(models.Model):
 
 
 class SiteTotal(models.Model):
-    """One row: all public ratings summed up, and the prior that Bayesian means now use."""
+    """A part of the sum of all public ratings, and the prior that Bayesian means now use. See `totals`."""
 
     count = models.BigIntegerField(default=0)
     points = models.BigIntegerField(default=0)

@@ -12,7 +12,8 @@ from django.db.models import Sum
 from moviesite.accounts.models import Member, blocked_around
 from moviesite.catalog.models import Film
 from moviesite.db.prepared import by_id
-from moviesite.ratings.models import RATINGS_FOR_A_SCORE, BurstRating, ChangeCounter, Mark, SiteTotal
+from moviesite.ratings.models import RATINGS_FOR_A_SCORE, BurstRating, ChangeCounter, Mark
+from moviesite.ratings.totals import site_total
 from moviesite.ratings.years.reading import Diaries, Integers
 from moviesite.ratings.years.review import LIKED, OTHER_FILMS, TOP_FILMS, Tallies, YearReview, top
 
@@ -42,7 +43,7 @@ class Counted(NamedTuple):
 
 def club_year(year: int, viewer: Member | AnonymousUser) -> ClubYear:
     """As in a film's score, a blocked member is counted, but not named."""
-    is_large = SiteTotal.objects.filter(count__gte=MANY_RATINGS).exists()
+    is_large = site_total().count >= MANY_RATINGS
     review, member_ids, films = recently_counted(year) if is_large else count_year(year)
     keenest = top(KEENEST, ~np.isin(member_ids, list(blocked_around(viewer))), films)
     members = by_id(Member, member_ids[keenest].tolist())

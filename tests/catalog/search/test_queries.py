@@ -5,10 +5,12 @@ import pytest
 from django.db import transaction
 
 from moviesite.catalog import indexing
+from moviesite.catalog.indexing import log
 from moviesite.catalog.models import Film, NameKey, Person
 from moviesite.catalog.names import fold
 from moviesite.catalog.search import index, search_films
 from moviesite.catalog.search.query import find
+from moviesite.catalog.search.segment import Segment
 
 FILMS = [
     ("Inception", "盗梦空间", 2010),
@@ -178,3 +180,19 @@ def test_starting_and_folding_english_loads_no_language_library():
     )
 
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "leon set()"
+
+
+def test_a_search_does_not_wait_for_a_rebuild_and_still_hides_what_is_unlisted(catalogue, monkeypatch):
+    first = index.current_index()
+    Film.objects.filter(title_en="Jaws").update(listed=False)
+    log([(None, None)])
+    meanwhile = []
+
+    def slow_segment():
+        meanwhile.append((index.current_index().base, list(find("jaws").films)))
+        return Segment()
+
+    monkeypatch.setattr(index, "Segment", slow_segment)
+
+    assert index.current_index().base is not first.base
+    assert meanwhile == [(first.base, [])]
