@@ -103,4 +103,5 @@ def database(name: str, sqlite: dict[str, Any]) -> dict[str, Any]:
         raise ImproperlyConfigured(f'{name} needs PostgreSQL\'s driver. Install it: pip install "psycopg[binary]"')
     # A cursor that outlives its transaction would be lost behind a pooler such as PgBouncer.
     found["DISABLE_SERVER_SIDE_CURSORS"] = True
+    found["ENGINE"] = "moviesite.db.postgresql"
     return found | {"OPTIONS": {"connect_timeout": SECONDS_TO_CONNECT, **found.get("OPTIONS", {})}}

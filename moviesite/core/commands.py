@@ -12,16 +12,25 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from moviesite.core import locks
 from moviesite.core.errors import InputError
+from moviesite.core.priority import give_way_to_requests
 
 Report = Callable[[str, float], None]
 """Takes what is being done, and the share of the whole that is finished."""
+SERVERS = {"serve", "demo"}
 
 
 class SiteCommand(BaseCommand):
     # The checks import every view, which costs more than most commands do. `check` runs them.
     requires_system_checks: list[str] = []
     needs_migrated_site = True
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        """Beside a site that is being served, a command has a low priority."""
+        if argv[1] not in SERVERS and locks.is_held("worker"):
+            give_way_to_requests()
+        super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         if self.needs_migrated_site and has_pending_migrations():

@@ -37,6 +37,7 @@ __all__ = ["WATCHED", "WISH", "IncomingMark", "IncomingReview"]
 MARKS_PER_BATCH, MEMBERS_PER_BATCH = 100_000, 5_000
 # Large batches are quicker, but each keeps ratings waiting for a second or more.
 MARKS_PER_BATCH_AMONG_MEMBERS, SECONDS_OF_QUIET = 10_000, 60
+PAUSE_PER_SECOND_OF_WORK, LONGEST_PAUSE = 4, 5
 
 Batch = dict[tuple[int, int], IncomingMark]
 Update = tuple[IncomingMark, IncomingMark]  # old and new
@@ -88,12 +89,12 @@ def merged_batches(marks: Iterable[IncomingMark]) -> Iterator[Batch]:
 
 
 def paced_sizes() -> Iterator[int]:
-    """Yields batch sizes. While members are rating, batches are small, and each waits as long as the last one took."""
+    """Yields batch sizes. While members are rating, batches are small, and most of the time is theirs."""
     took = 0.0
     while True:
         is_shared = are_members_rating()
         if is_shared:
-            time.sleep(took)
+            time.sleep(min(PAUSE_PER_SECOND_OF_WORK * took, LONGEST_PAUSE))
         began = time.monotonic()
         yield min(MARKS_PER_BATCH, MARKS_PER_BATCH_AMONG_MEMBERS) if is_shared else MARKS_PER_BATCH
         took = time.monotonic() - began

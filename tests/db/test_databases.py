@@ -24,6 +24,7 @@ from moviesite.sources.loading import load_films
 from tests.conftest import add_films, signed_in
 
 PATIENCE = 60  # seconds, which only a failing test uses up
+IS_POSTGRESQL = connection.vendor == "postgresql"
 threaded = pytest.mark.django_db(transaction=True)
 
 
@@ -131,7 +132,7 @@ def test_text_with_a_nul_matches_nothing_and_the_transaction_goes_on(mei):
     assert Member.objects.get(username__in=["\0", "mei"]) == mei
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite plans without statistics")
+@pytest.mark.skipif(not IS_POSTGRESQL, reason="SQLite plans without statistics")
 def test_the_planner_learns_of_films_as_they_are_loaded(db):
     with connection.cursor() as cursor:
         cursor.execute("TRUNCATE catalog_film CASCADE; ANALYZE catalog_film")
@@ -142,7 +143,7 @@ def test_the_planner_learns_of_films_as_they_are_loaded(db):
         assert cursor.fetchone() == (50,)
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite plans without statistics")
+@pytest.mark.skipif(not IS_POSTGRESQL, reason="SQLite plans without statistics")
 def test_the_planner_learns_of_an_operators_films_members_and_marks(db, tmp_path):
     tables = ["catalog_film", "accounts_member", "ratings_mark"]
     run(f"TRUNCATE {', '.join(tables)} CASCADE; ANALYZE {', '.join(tables)}")
@@ -158,3 +159,23 @@ def test_a_query_that_is_known_to_be_empty_gives_empty_columns(mei, nobody):
     assert integer_columns(nobody.values_list("pk", "namesake_number")).shape == (2, 0)
     assert fetch_columns(nobody.values_list("pk", "username")) == [[], []]
     assert integer_columns(Member.objects.filter(pk__in=nobody.values("pk")).values_list("pk")).shape == (1, 0)
+
+
+def test_a_query_may_have_more_parameters_than_postgresql_can_bind(mei):
+    assert (
+        Member.objects.get(username__in=["mei", "100%", "\0", *map(str, range(70_000 if IS_POSTGRESQL else 2000))])
+        == mei
+    )
+
+
+def test_a_product_of_small_numbers_does_not_overflow(db):
+    assert run("SELECT %s * %s", 30_000, 30_000) == [(900_000_000,)]
+
+
+@pytest.mark.skipif(not IS_POSTGRESQL, reason="SQLite's driver does it by itself")
+def test_a_frequent_query_is_prepared_once(mei):
+    for pk in range(5):
+        Member.objects.filter(pk=pk, bio="frequent").values_list("bio").first()
+    assert (
+        len(run("SELECT 1 FROM pg_prepared_statements WHERE statement LIKE %s", 'SELECT "accounts_member"."bio"%')) == 1
+    )

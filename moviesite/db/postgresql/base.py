@@ -6,13 +6,18 @@ from typing import Any
 from zlib import crc32
 
 from django.db import transaction
-from django.db.backends.postgresql import base, operations
+from django.db.backends.postgresql import base, features, operations
 
 from moviesite.db.locking import Row
 from moviesite.db.postgresql.cursor import Cursor
 
 SITE_LOCK = int.from_bytes(b"movies")
 BEGIN = "BEGIN; SET LOCAL lock_timeout = '60s'"
+RUNS_BEFORE_PREPARING, MOST_PREPARED = 2, 300
+
+
+class DatabaseFeatures(features.DatabaseFeatures):
+    uses_server_side_binding = True
 
 
 class DatabaseOperations(operations.DatabaseOperations):
@@ -20,6 +25,7 @@ class DatabaseOperations(operations.DatabaseOperations):
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    features_class = DatabaseFeatures
     ops_class = DatabaseOperations
     locked_rows: frozenset[Row] | None = None  # None stands for the whole site
     _rows_to_lock: frozenset[Row] | None = None
@@ -30,7 +36,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def init_connection_state(self) -> None:
         super().init_connection_state()
         # Compiling a page's query takes longer than running it.
-        self.connection.execute("SET jit = off")
+        [(server_pid, _)] = self.connection.execute("SELECT pg_backend_pid(), set_config('jit', 'off', false)")
+        # A pooler such as PgBouncer gives out process ids of its own, and would lose prepared statements.
+        if server_pid == self.connection.info.backend_pid:
+            self.connection.prepare_threshold, self.connection.prepared_max = RUNS_BEFORE_PREPARING, MOST_PREPARED
 
     @contextmanager
     def atomic_on(self, rows: frozenset[Row]) -> Iterator[None]:

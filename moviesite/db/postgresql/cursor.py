@@ -1,23 +1,41 @@
-"""Any text is a valid parameter. PostgreSQL has no NUL character, so it becomes U+FFFD, as it does in a browser."""
+"""How parameters reach PostgreSQL.
 
+They are sent apart from the SQL, so that a frequent query is planned once. Planning takes longer than running it.
+Any text is a valid parameter. PostgreSQL has no NUL character, so it becomes U+FFFD, as it does in a browser.
+"""
+
+from collections.abc import Iterable
 from typing import Any, Self
 
 from django.db.backends.postgresql import base
-from psycopg import DataError
+from psycopg import ClientCursor
+from psycopg.types.numeric import Int4
+
+# A query with more seldom comes twice, and PostgreSQL refuses more than 65,535.
+MOST_BOUND_PARAMETERS = 1000
 
 
-class Cursor(base.Cursor):
+class Cursor(base.ServerBindingCursor):
     def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
-        try:
-            return super().execute(query, params, **options)
-        except DataError as error:
-            # The driver refuses NUL before it sends anything, so the transaction can go on.
-            if "NUL (0x00)" not in str(error):
-                raise
-        return super().execute(query, without_nul(params), **options)
+        if params is not None:
+            params = list(map(bindable, params))
+            if len(params) <= MOST_BOUND_PARAMETERS:
+                return super().execute(query, params, **options)
+            query = ClientCursor(self.connection).mogrify(query, params)
+        return super().execute(query, prepare=False)
+
+    def executemany(self, query: Any, params_seq: Iterable[Any], **options: Any) -> None:
+        rows = list(params_seq)
+        if len(rows) == 1:  # The driver's pipeline would cost more than the statement.
+            self.execute(query, rows[0])
+        else:
+            super().executemany(query, (list(map(bindable, params)) for params in rows), **options)
 
 
-def without_nul(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return list(map(without_nul, value))
-    return value.replace("\0", "\ufffd") if isinstance(value, str) else value
+def bindable(value: Any) -> Any:
+    if type(value) is int:
+        # As a literal would be. The driver chooses `smallint` if it can, which overflows in a product.
+        return Int4(value) if abs(value) < 2**31 else value
+    if isinstance(value, list):
+        return list(map(bindable, value))
+    return value.replace("\0", "\ufffd") if isinstance(value, str) and "\0" in value else value
