@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 from django.core import checks
 
@@ -10,5 +8,4 @@ class OperationsConfig(AppConfig):
     name = "moviesite.operations"
 
     def ready(self) -> None:
-        import_module("moviesite.db.postgresql")
         checks.register(check_sqlite_version, checks.Tags.database)
