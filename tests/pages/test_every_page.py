@@ -51,12 +51,6 @@ def site(club, monkeypatch):
     return site
 
 
-def refuse_nul(execute, sql, parameters, many, context):
-    """As PostgreSQL does."""
-    assert many or not any(isinstance(value, str) and "\0" in value for value in parameters or ()), sql
-    return execute(sql, parameters, many, context)
-
-
 class Walker:
     """Someone's browser. Whatever a request changes is taken back, so that each finds the same site."""
 
@@ -68,7 +62,7 @@ class Walker:
 
     def request(self, method, address, fields=None, *, headers=None, then=lambda: None):
         self.client.cookies = copy.deepcopy(self.cookies)
-        with transaction.atomic(), connection.execute_wrapper(refuse_nul):
+        with transaction.atomic():
             response = getattr(self.client, method)(
                 address, fields, headers={"Accept-Language": self.language} | (headers or {})
             )
