@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from recommender.engine.data import DAY, MAX_SCORE, FilmFacts, Labels, Marks, TrainingSet, starts_of
-from recommender.engine.threads import kernel
+from recommender.engine.threads import allocating_kernel
 
 GENRES = (  # noqa: SIM905
     "Drama Comedy Action Thriller Romance Adventure Sci-Fi Crime Horror "
@@ -90,7 +90,7 @@ def _sittings(rng, starts, rows):
     return sittings, sitting_rows, begins[sittings] + spent - spent[starts[:-1]][rows]
 
 
-@kernel
+@allocating_kernel
 def _watch(rng, starts, tastes, cumulative_appeal):
     film_count = cumulative_appeal.shape[1]
     films, last_watcher = np.empty(len(tastes), np.int32), np.full(film_count, -1)

@@ -10,6 +10,7 @@ import argparse
 import math
 import time
 import timeit
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -20,14 +21,14 @@ from recommender.engine.people import train_people
 from recommender.engine.people.matches import USERS_PER_BATCH
 from recommender.engine.people.profiles import QueryProfiles
 from recommender.engine.stars import fold_in_users, train_stars
-from recommender.engine.threads import fast_kernel
+from recommender.engine.threads import REORDERED, kernel
 
 
 def cpu_seconds(work, *arguments):
     return min(timeit.repeat(lambda: work(*arguments), timer=time.process_time, number=1, repeat=5))
 
 
-@fast_kernel
+@partial(kernel, fastmath=REORDERED, allocates=True)
 def plain_correlate(weights, preferences, starts, films, scores, means, rows):
     """`weights` and `preferences` are films by users, so that the compiler vectorises across users."""
     user_count = weights.shape[1]

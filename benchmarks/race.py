@@ -1,7 +1,7 @@
 """moviesite beside the libraries that do each of its jobs, on a million generated ratings, in one run.
 
 pip install -r benchmarks/requirements.txt
-python -m benchmarks.race [--rounds N] [--members N] [--films N] [--ratings N]
+python -m benchmarks.race [--rounds N] [--only-precompute] [--members N] [--films N] [--ratings N]
 
 Jobs take turns, and each one's best round counts. The peers' data is in their own form before the clock starts.
 """
@@ -13,6 +13,7 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import implicit.als
 import lenskit
@@ -52,7 +53,7 @@ def race(title, peers, ours, rounds, *, prepare=lambda: None):
             seconds[name] = min(time.perf_counter() - began, seconds.get(name, np.inf))
     print(title)
     for name, spent in seconds.items():
-        print(f"  {name:58}{spent:7.2f} s {min(seconds[peer] for peer in peers) / spent:6.1f} x", flush=True)
+        print(f"  {name:58}{spent:7.2f} s {min(seconds[peer] for peer in peers) / spent:6.2f} x", flush=True)
     return results
 
 
@@ -147,27 +148,32 @@ def race_command(data, site, rounds):
     trainset = surprise_trainset(data)
     parts = [similaripy_job(data), als_job(data), lambda: surprise.SVD(random_state=0).fit(trainset)]
     site.first_precompute()  # Compiles the kernels, if nothing has.
+
+    def on_a_new_site():
+        with patch.dict(site.bench.environment, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=site.bench.folder)):
+            site.first_precompute()
+
     jobs = {
         f"moviesite, after {NEW_MARKS:,} new marks": lambda: site.command("precompute_recommendations"),
         "moviesite, with no model": site.first_precompute,
+        "moviesite, with no model and no compiled kernels": on_a_new_site,
     }
     peers = {"similaripy + implicit ALS + Surprise SVD, in memory": lambda: [part() for part in parts]}
     race("The whole precompute_recommendations command", peers, jobs, rounds, prepare=site.add_marks)
-    site.bench.environment["NUMBA_CACHE_DIR"] = str(site.bench.folder / "kernels")
-    print(f"  A new site's first, which also compiles the kernels: {site.first_precompute().seconds:.1f} s")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--site-python", default=sys.executable, help="the Python that has moviesite's dependencies")
+    parser.add_argument("--only-precompute", action="store_true", help="race only the whole command")
     add_size_arguments(parser)
     args = parser.parse_args()
     if variables := [name for name in os.environ if name.startswith("OPENBLAS_")]:
         parser.error(f"Unset {', '.join(variables)}, so that every library runs with its defaults.")
     data = generate_from(parser, args)
     print(f"{args.members:,} members, {args.films:,} films, {args.ratings:,} generated ratings, {WORKERS} cores")
-    for job in (race_neighbours, race_ranking, race_stars):
+    for job in () if args.only_precompute else (race_neighbours, race_ranking, race_stars):
         job(data, args.rounds)
     with tempfile.TemporaryDirectory(prefix="moviesite-") as folder:
         site = GeneratedSite(Path(folder), args.site_python, args.members, args.films, args.ratings, args.seed)

@@ -40,6 +40,11 @@ def module_folders() -> dict[str, Path]:
     return folders
 
 
+def awaits(module: str) -> bool:
+    """Whether none of a module's kernels is in the cache yet, though they could be saved there."""
+    return not any(module_folders()[module].glob("*.nbi")) and os.access(ROOT, os.W_OK)
+
+
 def prune(in_use: set[Path]) -> None:
     """A process that loses a folder it still wanted only compiles those kernels again."""
     from_older_releases = {found.parent for found in ROOT.glob("[0-9a-f]" * 8 + "/engine_*")}
@@ -78,6 +83,16 @@ class ModuleCacheFormat(caching.CompileResultCacheImpl):
 
 class KernelCache(caching.FunctionCache):
     _impl_class = ModuleCacheFormat
+
+    def __init__(self, function: Any, *, allocates: bool) -> None:
+        super().__init__(function)  # type: ignore[no-untyped-call]
+        self.allocates = allocates
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first set up its whole compiler and its allocator, which takes a quarter of a second."""
+        if self.allocates:
+            return super().load_overload(signature, context)  # type: ignore[no-untyped-call]
+        return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, Any]:
         """Numba would add a hash of the bytecode, which changes when a docstring is added."""

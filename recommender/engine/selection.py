@@ -3,14 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.engine.threads import kernel
+from recommender.engine.threads import subroutine
 
 BUCKETS_PER_PICK = 4
 CHUNK = 64
 
 
-@kernel
-def pick_largest(values: NDArray[np.float32], picked: NDArray[np.int32]) -> int:
+def picking_scratch(most_values: int, most_picks: int) -> NDArray[np.int32]:
+    """The room that `pick_largest` works in."""
+    return np.empty((3, max(most_values + 1, CHUNK + BUCKETS_PER_PICK * most_picks)), np.int32)
+
+
+@subroutine
+def pick_largest(values: NDArray[np.float32], picked: NDArray[np.int32], scratch: NDArray[np.int32]) -> int:
     """Fill `picked` with the places of the largest positive values, in rising order, and return how many there are.
 
     Ties go to the lower place.
@@ -20,14 +25,16 @@ def pick_largest(values: NDArray[np.float32], picked: NDArray[np.int32]) -> int:
     if size == 0:
         return 0
     # First a cheap threshold from the maxima of some buckets. At least `size` values reach it, and few more.
-    maxima = np.zeros(CHUNK * (1 + BUCKETS_PER_PICK * size // CHUNK), np.int32)
+    maxima = scratch[0, : CHUNK * (1 + BUCKETS_PER_PICK * size // CHUNK)]
+    for place in range(len(maxima)):
+        maxima[place] = 0
     for first in range(0, len(keys), len(maxima)):
         part = keys[first : first + len(maxima)]
         for place in range(len(part)):
             maxima[place] = max(maxima[place], part[place])
     threshold = _kth_largest(maxima, size)
 
-    places, passed, count = np.empty(len(keys) + 1, np.int32), np.empty(len(keys) + 1, np.int32), np.uint64(0)
+    places, passed, count = scratch[1], scratch[2], np.uint64(0)
     for first in range(0, len(keys), CHUNK):
         part = keys[first : first + CHUNK]
         if _count_at_least(part, threshold):
@@ -49,7 +56,7 @@ def pick_largest(values: NDArray[np.float32], picked: NDArray[np.int32]) -> int:
     return found
 
 
-@kernel
+@subroutine
 def _kth_largest(keys: NDArray[np.int32], size: int) -> np.int32:
     """The highest number that `size` of the keys reach, and at least 1. It is found one bit at a time."""
     threshold = 0
@@ -58,7 +65,7 @@ def _kth_largest(keys: NDArray[np.int32], size: int) -> np.int32:
     return np.int32(max(threshold, 1))
 
 
-@kernel
+@subroutine
 def _count_at_least(keys: NDArray[np.int32], threshold: np.int32) -> np.int32:
     count = np.int32(0)
     for place in range(len(keys)):

@@ -6,6 +6,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from recommender.engine.kernel_cache import KernelCache, module_folders
@@ -13,18 +14,34 @@ from recommender.engine.kernel_cache import KernelCache, module_folders
 P = ParamSpec("P")
 T = TypeVar("T")
 
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+REORDERED = {"reassoc", "contract", "arcp", "nsz"}
 
-def kernel(function: Callable[P, T], fastmath: set[str] | bool = False) -> Callable[P, T]:
-    """Compile on first use, cache on disk and release the GIL. Arithmetic stays exactly as written."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
+
+def kernel(function: Callable[P, T], *, fastmath: set[str] | bool = False, allocates: bool = False) -> Callable[P, T]:
+    """Compile on first use, cache on disk and release the GIL. Arithmetic stays exactly as written.
+
+    The caller passes in every array, for results and for scratch too. Making arrays in kernels doubles the compiling.
+    """
+    compiled: Any = numba.njit(nogil=True, fastmath=fastmath, _nrt=allocates, **OPTIONS)(function)
     if function.__module__ in module_folders():  # Edits outside the engine are not tracked.
-        compiled._cache = KernelCache(function)  # type: ignore[no-untyped-call]
+        compiled._cache = KernelCache(function, allocates=allocates)
     return cast("Callable[P, T]", compiled)
 
 
 def fast_kernel(function: Callable[P, T]) -> Callable[P, T]:
     """A kernel whose sums may be reordered, so that they vectorise. NaN and infinity keep their meaning."""
-    return kernel(function, {"reassoc", "contract", "arcp", "nsz"})
+    return kernel(function, fastmath=REORDERED)
+
+
+def allocating_kernel(function: Callable[P, T]) -> Callable[P, T]:
+    """A kernel that may make arrays and lists. A new site's first precompute should not have to wait for one."""
+    return kernel(function, allocates=True)
+
+
+def subroutine(function: Callable[P, T]) -> Callable[P, T]:
+    """Compiled only as a part of the fast kernels that call it. Called from Python, it is plain Python."""
+    return cast("Callable[P, T]", register_jitable(fastmath=REORDERED, _nrt=False, **OPTIONS)(function))
 
 
 def map_blocks(work: Callable[[int, int], T], count: int, *, block: int, workers: int) -> list[T]:

@@ -19,6 +19,7 @@ from moviesite.core.outages import describe_outage
 from moviesite.db.bulk import integer_columns
 from moviesite.ratings.models import Mark
 from recommender.engine import storage
+from recommender.engine.compiling import compiling_meanwhile
 from recommender.engine.data import Marks, TrainingSet
 from recommender.engine.model import Model, train
 from recommender.engine.panels import choose_panels
@@ -108,8 +109,9 @@ def precompute(
 
         with job.running():
             begin("read")
-            earlier = stored_model()
-            site = read_site(earlier)
+            with compiling_meanwhile():
+                earlier = stored_model()
+                site = read_site(earlier)
             previous = starting_point(earlier, site)
             try:
                 trained = attempt(previous)

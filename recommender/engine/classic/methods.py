@@ -17,7 +17,7 @@ from recommender.engine.classic.neighbours import EXCLUDED, Measure, Neighbours,
 from recommender.engine.classic.ratings import Community
 from recommender.engine.classic.similar_films import similar_films
 from recommender.engine.data import MAX_SCORE, MAX_STARS, MIN_STARS, WISH, Marks
-from recommender.engine.threads import kernel
+from recommender.engine.threads import allocating_kernel
 
 NEIGHBOURS = 3
 # Sums of rounded weights leave equal means a few bits apart; rounded to this many places they tie.
@@ -154,7 +154,7 @@ def _item_terms(community: Community, own: Marks, others: NDArray[np.bool_], wor
     return ItemTerms(own.films[places], films, weights, own.scores[places])
 
 
-@kernel
+@allocating_kernel
 def _vote(
     starts: NDArray[np.int64],
     films: NDArray[np.int32],

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.classic.ratings import BATCH, ROW_SHIFT, SQUARE_SHIFT, SUM_MASK, SUM_SHIFT, Ratings, check_films
 from recommender.engine.data import MAX_SCORE, Marks
-from recommender.engine.threads import kernel, map_blocks
+from recommender.engine.threads import allocating_kernel, map_blocks
 
 BLOCK = 128
 BISECTIONS = 12
@@ -63,7 +63,7 @@ def nearest_for_everyone(ratings: Ratings, measure: Measure, *, limit: int, work
     return list(chain.from_iterable(map_blocks(search, len(ratings), block=BLOCK, workers=workers)))
 
 
-@kernel
+@allocating_kernel
 def _search(
     start: int,
     stop: int,
@@ -83,7 +83,7 @@ def _search(
     return found
 
 
-@kernel
+@allocating_kernel
 def _compare(
     films: NDArray[np.int32], scores: NDArray[np.int8], index: Index, cosine: bool
 ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
@@ -102,7 +102,7 @@ def _compare(
     return keys, sums[COUNT]
 
 
-@kernel
+@allocating_kernel
 def _sum_pairs(films: NDArray[np.int32], scores: NDArray[np.int8], index: Index) -> NDArray[np.int32]:
     """The six sums for each row. Taking the query one score at a time leaves one addition for each shared rating."""
     starts, entries, squares = index
@@ -119,7 +119,7 @@ def _sum_pairs(films: NDArray[np.int32], scores: NDArray[np.int8], index: Index)
     return sums
 
 
-@kernel
+@allocating_kernel
 def _unpack(packed: NDArray[np.uint32], score: int, sums: NDArray[np.int32]) -> None:
     # Two loops, because the compiler does not vectorise one that writes all six sums.
     for row in range(len(packed)):
@@ -135,7 +135,7 @@ def _unpack(packed: NDArray[np.uint32], score: int, sums: NDArray[np.int32]) -> 
         packed[row] = 0
 
 
-@kernel
+@allocating_kernel
 def signed_square_of_correlation(count: int, x: int, y: int, xx: int, yy: int, xy: int) -> float:
     size, sum_x, sum_y = np.float64(count), np.float64(x), np.float64(y)
     covariance = size * xy - sum_x * sum_y
@@ -143,7 +143,7 @@ def signed_square_of_correlation(count: int, x: int, y: int, xx: int, yy: int, x
     return float(covariance * abs(covariance) / max(spread, 1.0))
 
 
-@kernel
+@allocating_kernel
 def _nearest(
     keys: NDArray[np.float64], shared: NDArray[np.int32], limit: int
 ) -> tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.int32]]:
@@ -155,7 +155,7 @@ def _nearest(
     return rows.astype(np.int32), np.copysign(np.sqrt(np.abs(keys[rows])), keys[rows]), shared[rows]
 
 
-@kernel
+@allocating_kernel
 def _threshold(keys: NDArray[np.float64], limit: int) -> float:
     """A value that the best `limit` keys reach and few others do. Bisection only counts, which vectorises."""
     low, high = -1.0, 1.0

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from recommender.engine.classic.neighbours import EXCLUDED, nearest, signed_square_of_correlation
 from recommender.engine.classic.ratings import Community, Ratings, SimilarFilms
 from recommender.engine.data import MAX_SCORE, UNSCORED, WISH, Marks
-from recommender.engine.threads import kernel
+from recommender.engine.threads import allocating_kernel
 
 FILMS_KEPT = 50
 # The fixed cost of one film's search, and the cost of comparing it with one other film, in ratings read.
@@ -60,7 +60,7 @@ def search(
     return SimilarFilms(rated[found.rows], found.similarities, work)
 
 
-@kernel
+@allocating_kernel
 def _add_raters(
     raters: NDArray[np.int64],
     rater_scores: NDArray[np.int64],
@@ -83,7 +83,7 @@ def _add_raters(
     return read
 
 
-@kernel
+@allocating_kernel
 def _take_correlations(
     film: int, rated: NDArray[np.int32], words: NDArray[np.int64]
 ) -> tuple[NDArray[np.float64], NDArray[np.int32]]:

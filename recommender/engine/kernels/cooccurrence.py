@@ -4,14 +4,14 @@ Films are numbered by rank, the most marked first, and counted in tiles of conse
 lanes of one SIMD vector, so a member who marked several of them is read only once.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.data import Floats, Marks, starts_of
 from recommender.engine.kernels.simd import LANES, add_scaled, aligned, load, store, zeros
-from recommender.engine.selection import pick_largest
+from recommender.engine.selection import pick_largest, picking_scratch
 from recommender.engine.threads import fast_kernel, map_blocks
 
 TILE = LANES
@@ -54,9 +54,10 @@ def count_pairs(
 ) -> Pairs:
     """`tiles` is in rising order. `ranks` has an entry for each film, and `scales` for each rank that has marks."""
     scales = np.pad(scales, (0, -len(scales) % TILE))
-    likes = Likes(*_select_likes(marks.starts, marks.films, marks.scores, marks.moments, score_weights, ranks))
+    likes = _likes_of(marks, score_weights, ranks)
     tile_starts = starts_of(np.bincount(likes.ranks // TILE, minlength=len(scales) // TILE))
-    by_tile = _sort_by_tile(likes.starts, likes.ranks, tile_starts.copy())
+    by_tile = np.empty((len(likes.ranks), 2), np.int32)
+    _sort_by_tile(likes.starts, likes.ranks, tile_starts.copy(), by_tile)
     pairs = Pairs(
         np.zeros((np.count_nonzero(tiles * TILE < head_size), TILE, head_size), np.float32),
         np.full((len(tiles), TILE, neighbours), NO_NEIGHBOUR, np.int32),
@@ -66,14 +67,26 @@ def count_pairs(
     def count_block(start: int, stop: int) -> None:
         sums, is_met = aligned(SUM_COUNT, len(scales), TILE), np.zeros(len(scales), np.bool_)
         sums[:] = 0
+        own, strengths = np.zeros((1, TILE), np.float32), np.empty((TILE, len(scales)), np.float32)
+        scratch = strengths, picking_scratch(len(scales), neighbours)
         for job, tile in enumerate(tiles[start:stop], start):
-            _count_tile(likes, by_tile[tile_starts[tile] : tile_starts[tile + 1]], sums, is_met)
+            _count_tile(likes, by_tile[tile_starts[tile] : tile_starts[tile + 1]], own, sums, is_met)
             if job < len(pairs.gram):
                 pairs.gram[job, :, tile * TILE :] = sums[TOGETHER, tile * TILE : head_size].T
-            _take_neighbours(tile * TILE, scales, sums, is_met, pairs.neighbours[job], pairs.values[job])
+            met = np.flatnonzero(is_met).astype(np.uint32)
+            _take_neighbours(tile * TILE, scales, sums, met, *scratch, pairs.neighbours[job], pairs.values[job])
+            is_met[:] = False
 
     map_blocks(count_block, len(tiles), block=max(TILES_PER_BLOCK, len(tiles) // 128), workers=workers)
     return pairs
+
+
+def _likes_of(marks: Marks, score_weights: Floats, film_ranks: NDArray[np.int32]) -> Likes:
+    starts = np.zeros(len(marks.starts), np.int64)
+    columns: list[Any] = [np.empty(len(marks.films), kind) for kind in (np.uint32, np.float32, np.int32, np.float32)]
+    room = Likes(starts, *columns)
+    _select_likes(marks.starts, marks.films, marks.scores, marks.moments, score_weights, film_ranks, room)
+    return Likes(starts, *(column[: starts[-1]] for column in columns))
 
 
 @fast_kernel
@@ -84,10 +97,10 @@ def _select_likes(
     moments: NDArray[np.int64],
     score_weights: Floats,
     film_ranks: NDArray[np.int32],
-) -> tuple[NDArray[np.int64], NDArray[np.uint32], Floats, NDArray[np.int32], Floats]:
-    starts, count = np.zeros(len(row_starts), np.int64), 0
-    ranks, positions = np.empty(len(films), np.uint32), np.empty(len(films), np.int32)
-    weights, sequence_weights = np.empty(len(films), np.float32), np.empty(len(films), np.float32)
+    likes: Likes,
+) -> None:
+    starts, ranks, weights, positions, sequence_weights = likes
+    count = 0
     for row in range(len(starts) - 1):
         stop = row_starts[row + 1]
         mark = max(row_starts[row], stop - LONGEST_HISTORY)
@@ -101,28 +114,25 @@ def _select_likes(
             for like in range(first, count):
                 positions[like], sequence_weights[like] = first + count, weights[like] * certainty
         starts[row + 1] = count
-    return starts, ranks[:count], weights[:count], positions[:count], sequence_weights[:count]
 
 
 @fast_kernel
 def _sort_by_tile(
-    starts: NDArray[np.int64], ranks: NDArray[np.uint32], next_free: NDArray[np.int64]
-) -> NDArray[np.int32]:
+    starts: NDArray[np.int64], ranks: NDArray[np.uint32], next_free: NDArray[np.int64], by_tile: NDArray[np.int32]
+) -> None:
     """A counting sort, which gives each like's index and row."""
-    by_tile = np.empty((len(ranks), 2), np.int32)
     for row in range(len(starts) - 1):
         for like in range(starts[row], starts[row + 1]):
             tile = ranks[like] // TILE
             by_tile[next_free[tile], 0], by_tile[next_free[tile], 1] = like, row
             next_free[tile] += 1
-    return by_tile
 
 
 @fast_kernel
-def _count_tile(likes: Likes, of_tile: NDArray[np.int32], sums: Floats, is_met: NDArray[np.bool_]) -> None:
-    """Add to `sums[kind, other film, film of the tile]`, and flag the other films in `is_met`."""
+def _count_tile(likes: Likes, of_tile: NDArray[np.int32], own: Floats, sums: Floats, is_met: NDArray[np.bool_]) -> None:
+    """Add to `sums[kind, other film, film of the tile]`, and flag the other films in `is_met`. `own` is zeros."""
     starts, ranks, weights, positions, sequence_weights = likes
-    together, own = sums[TOGETHER], np.zeros((1, TILE), np.float32)
+    together = sums[TOGETHER]
     for entry in range(len(of_tile)):
         like, row = of_tile[entry, 0], of_tile[entry, 1]
         first, end, lane = starts[row], starts[row + 1], ranks[like] % np.uint32(TILE)
@@ -151,13 +161,13 @@ def _take_neighbours(
     first_rank: int,
     scales: Floats,
     sums: Floats,
-    is_met: NDArray[np.bool_],
+    met: NDArray[np.uint32],
+    strengths: Floats,
+    scratch: NDArray[np.int32],
     neighbours: NDArray[np.int32],
     values: Floats,
 ) -> None:
-    """Keep the strongest pairs of each film of a tile, and clear `sums` and `is_met` for the next."""
-    met = np.flatnonzero(is_met).astype(np.uint32)
-    strengths = np.empty((TILE, len(met)), np.float32)
+    """Keep the strongest pairs of each film of a tile, among the films `met`, and clear `sums` for the next."""
     for place in range(len(met)):
         rank = met[place]
         for lane in range(TILE):
@@ -166,7 +176,7 @@ def _take_neighbours(
         if first_rank <= rank < first_rank + TILE:
             strengths[rank - first_rank, place] = 0  # a film is not its own neighbour
     for lane in range(TILE):
-        for slot in range(pick_largest(strengths[lane], neighbours[lane])):
+        for slot in range(pick_largest(strengths[lane, : len(met)], neighbours[lane], scratch)):
             neighbours[lane, slot] = rank = met[neighbours[lane, slot]]
             for kind in range(SUM_COUNT):
                 values[lane, slot, kind] = sums[kind, rank, lane] * scales[first_rank + lane] * scales[rank]
@@ -174,4 +184,3 @@ def _take_neighbours(
         of_kind = sums[kind]
         for rank in met:
             store(of_kind, rank, zeros())
-    is_met[:] = False

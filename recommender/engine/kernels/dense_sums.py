@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import Floats, Marks
 from recommender.engine.kernels.bfloat16 import STRIP, add_strip, full_half, store_strip, zero_strip
-from recommender.engine.kernels.history_sums import Ints, Wanted, weight_vectors
+from recommender.engine.kernels.history_sums import Ints, Wanted, gather_weights, room_for_weights
 from recommender.engine.kernels.simd import LANES, full, load, store, zeros
 from recommender.engine.threads import fast_kernel, kernel
 
@@ -28,7 +28,9 @@ def sum_dense(
 ) -> Floats:
     """Like the functions of `history_sums.py`, for one similarity: `matrix` times each candidate's scale."""
     sums = np.zeros((len(wanted), *candidates.shape), np.float32)
-    _sum_dense(matrix, scales, places, marks.starts, marks.films, weights, candidates, wanted, sums)
+    vectors, totals = room_for_weights(marks), np.empty((4, LANES), np.float32)
+    scratch = vectors, np.empty((len(vectors), 2), np.int32), np.empty(candidates.shape[1] + 3, np.intp), totals
+    _sum_dense(matrix, scales, places, marks.starts, marks.films, weights, candidates, wanted, *scratch, sums)
     return sums
 
 
@@ -43,12 +45,26 @@ def _round_and_mirror(bits: NDArray[np.uint32], matrix: Bfloats) -> None:
                 matrix[row, column] = matrix[column, row]
 
 
-@fast_kernel
 def add_weighted_rows(
     matrix: Bfloats, scales: Floats, films: Ints, starts: NDArray[np.intp], places: Ints, weights: Floats, out: Floats
 ) -> None:
     """`out[:, films] += (W @ matrix) * scales`, where W is the CSR matrix of `starts`, `places` and `weights`."""
-    sums, strips = np.empty((len(out), matrix.shape[1]), np.float32), matrix.shape[1] // STRIP
+    sums = np.empty((len(out), matrix.shape[1]), np.float32)
+    _add_weighted_rows(matrix, scales, films, starts, places, weights, sums, out)
+
+
+@fast_kernel
+def _add_weighted_rows(
+    matrix: Bfloats,
+    scales: Floats,
+    films: Ints,
+    starts: NDArray[np.intp],
+    places: Ints,
+    weights: Floats,
+    sums: Floats,
+    out: Floats,
+) -> None:
+    strips = matrix.shape[1] // STRIP
     # Strips are the outer loop, so that each stays in the cache for all the rows.
     for strip in range(strips):
         for row in range(len(out)):
@@ -71,22 +87,32 @@ def _sum_dense(
     weights: Floats,
     candidates: Ints,
     wanted: Wanted,
+    vectors: Floats,
+    covered: Ints,
+    slots: NDArray[np.intp],
+    totals: Floats,
     sums: Floats,
 ) -> None:
-    totals = np.empty((4, LANES), np.float32)
+    """`covered` and `slots` list a row's marks, with their columns, and its candidates that the matrix has."""
     for row in range(len(candidates)):
-        columns = places[films[starts[row] : starts[row + 1]]]
-        vectors, marks = weight_vectors(weights, starts[row], starts[row + 1]), np.flatnonzero(columns >= 0)
-        columns = columns[marks]
-        slots = [slot for slot, film in enumerate(candidates[row]) if film >= 0 and places[film] >= 0]
-        # Four candidates at a time, so that no sum waits for its last addition. The last one fills a short group.
-        slots += slots[-1:] * (-len(slots) % 4)
-        for first in range(0, len(slots), 4):
+        gather_weights(weights, starts[row], starts[row + 1], vectors)
+        mark_count = slot_count = 0
+        for mark in range(starts[row + 1] - starts[row]):
+            column = places[films[starts[row] + mark]]
+            covered[mark_count, 0], covered[mark_count, 1] = mark, column
+            mark_count += column >= 0
+        for slot in range(candidates.shape[1]):
+            if candidates[row, slot] >= 0 and places[candidates[row, slot]] >= 0:
+                # Four candidates at a time, so that no sum waits for its last addition. The last fills a short group.
+                for ahead in range(4):
+                    slots[slot_count + ahead] = slot
+                slot_count += 1
+        for first in range(0, slot_count, 4):
             a, b = places[candidates[row, slots[first]]], places[candidates[row, slots[first + 1]]]
             c, d = places[candidates[row, slots[first + 2]]], places[candidates[row, slots[first + 3]]]
             of_a = of_b = of_c = of_d = zeros()
-            for entry in range(np.uint64(len(marks))):
-                column, vector = columns[entry], load(vectors, marks[entry])
+            for entry in range(np.uint64(mark_count)):
+                column, vector = covered[entry, 1], load(vectors, covered[entry, 0])
                 of_a = of_a + full_half(matrix, a, column) * vector
                 of_b = of_b + full_half(matrix, b, column) * vector
                 of_c = of_c + full_half(matrix, c, column) * vector

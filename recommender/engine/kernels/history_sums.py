@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.data import Floats, Marks
 from recommender.engine.kernels.simd import LANES, add_scaled, load, store, zeros
-from recommender.engine.threads import fast_kernel
+from recommender.engine.threads import fast_kernel, subroutine
 
 Ints = NDArray[np.int32]
 Wanted = NDArray[np.uint32]
@@ -21,7 +21,7 @@ UNMARKED = -1
 def sum_neighbours(
     indptr: Ints,
     indices: Ints,
-    values: tuple[Floats, ...],
+    values: tuple[Floats] | tuple[Floats, Floats],
     marks: Marks,
     weights: Floats,
     candidates: Ints,
@@ -29,7 +29,11 @@ def sum_neighbours(
 ) -> Floats:
     """The similarities are CSR matrices, candidates by marked films, that differ only in their `values`."""
     sums = np.zeros((len(wanted), *candidates.shape), np.float32)
-    _sum_neighbours(indptr, indices, values, marks.starts, marks.films, weights, candidates, wanted, sums)
+    if len(indices):
+        matrices = indptr, indices, (values[0], values[-1])  # Always two, or the kernel would be compiled twice.
+        mark_of, hits = np.full(len(indptr), UNMARKED, np.int32), np.empty(len(indptr), np.uint64)
+        scratch = room_for_weights(marks), mark_of, hits, np.empty((len(values), LANES), np.float32)
+        _sum_neighbours(*matrices, marks.starts, marks.films, weights, candidates, wanted, *scratch, sums)
     return sums
 
 
@@ -38,38 +42,44 @@ def sum_traits(
 ) -> Floats:
     """Similarity k is the dot product of two films' rows of `traits`, over the columns whose kind is k."""
     sums = np.zeros((len(wanted), *candidates.shape), np.float32)
-    _sum_traits(traits, kinds, kind_count, marks.starts, marks.films, weights, candidates, wanted, sums)
+    profile = np.zeros((len(kinds), LANES), np.float32)  # a history's weight on each trait
+    scratch = room_for_weights(marks), profile, np.empty((candidates.shape[1] * kind_count, LANES), np.float32)
+    _sum_traits(traits, kinds, kind_count, marks.starts, marks.films, weights, candidates, wanted, *scratch, sums)
     return sums
 
 
-@fast_kernel
-def weight_vectors(weights: Floats, first: int, end: int) -> Floats:
-    """One vector for each of these marks."""
-    vectors = np.zeros((end - first, LANES), np.float32)
+def room_for_weights(marks: Marks) -> Floats:
+    return np.zeros((marks.lengths.max(initial=0), LANES), np.float32)
+
+
+@subroutine
+def gather_weights(weights: Floats, first: int, end: int, vectors: Floats) -> None:
+    """One vector for each of these marks, in an array from `room_for_weights`."""
     for view in range(len(weights)):
-        for mark, weight in enumerate(weights[view, first:end]):
-            vectors[np.uint64(mark), view] = weight
-    return vectors
+        of_view = weights[view, first:end]
+        for mark in range(len(of_view)):
+            vectors[mark, view] = of_view[mark]
 
 
 @fast_kernel
 def _sum_neighbours(
     indptr: Ints,
     indices: Ints,
-    values: tuple[Floats, ...],
+    values: tuple[Floats, Floats],
     starts: NDArray[np.int64],
     films: Ints,
     weights: Floats,
     candidates: Ints,
     wanted: Wanted,
+    vectors: Floats,
+    mark_of: Ints,
+    hits: NDArray[np.uint64],
+    totals: Floats,
     sums: Floats,
 ) -> None:
-    if len(indices) == 0:
-        return
-    mark_of, hits = np.full(len(indptr), UNMARKED, np.int32), np.empty(len(indptr), np.uint64)
-    totals = np.empty((len(values), LANES), np.float32)
     for row in range(len(candidates)):
-        marked, vectors = films[starts[row] : starts[row + 1]], weight_vectors(weights, starts[row], starts[row + 1])
+        marked = films[starts[row] : starts[row + 1]]
+        gather_weights(weights, starts[row], starts[row + 1], vectors)
         for mark, film in enumerate(marked):
             mark_of[film] = mark
         for slot in range(candidates.shape[1]):
@@ -82,7 +92,7 @@ def _sum_neighbours(
             for entry in range(np.uint64(indptr[film]), np.uint64(indptr[film + 1])):
                 hits[count] = entry
                 count += np.uint64(mark_of[np.uint32(indices[entry])] != UNMARKED)
-            for similarity in range(len(values)):
+            for similarity in range(len(totals)):
                 data, total = values[similarity], zeros()
                 for hit in range(count):
                     entry = hits[hit]
@@ -104,13 +114,15 @@ def _sum_traits(
     weights: Floats,
     candidates: Ints,
     wanted: Wanted,
+    vectors: Floats,
+    profile: Floats,
+    totals: Floats,
     sums: Floats,
 ) -> None:
     indptr, labels, values = traits
-    profile = np.zeros((len(kinds), LANES), np.float32)  # the history's weight on each trait
-    totals = np.empty((candidates.shape[1] * kind_count, LANES), np.float32)
     for row in range(len(candidates)):
-        marked, vectors = films[starts[row] : starts[row + 1]], weight_vectors(weights, starts[row], starts[row + 1])
+        marked = films[starts[row] : starts[row + 1]]
+        gather_weights(weights, starts[row], starts[row + 1], vectors)
         for mark, film in enumerate(marked):
             for entry in range(np.uint64(indptr[film]), np.uint64(indptr[film + 1])):
                 store(

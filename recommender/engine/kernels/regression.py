@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from recommender.engine.data import Floats, Matrix
 from recommender.engine.kernels import simd
 from recommender.engine.kernels.simd import LANES, ROTATIONS
-from recommender.engine.threads import fast_kernel
+from recommender.engine.threads import fast_kernel, subroutine
 
 ABSENT = np.empty(0, np.float32)  # stands for an optional array, since None would compile a kernel again
 SIMD_VECTORS = len(ROTATIONS) + 1  # of sums: the features' products with each other, then with the target
@@ -62,9 +62,12 @@ def solve(
     if previous_draws is None:
         previous_draws, overrelaxation = normals, 0.0
     positions, correlation = _sum_positions(len(prior_precision)), np.float32(-overrelaxation)
-    return Posterior(
-        *_solve(sums, positions, noise_precisions, prior_precision, prior_shifts, normals, previous_draws, correlation)
-    )
+    posterior = Posterior(np.empty_like(prior_shifts), np.empty_like(prior_shifts), np.empty(len(sums), np.float32))
+    size, width = len(prior_precision), min(len(sums), ROWS_PER_BATCH)
+    batch = [np.empty((*shape, width), np.float32) for shape in (sums.shape[1:], (2, size), (size + 1, size))]
+    inputs = sums, positions, noise_precisions, prior_precision, prior_shifts, normals, previous_draws, correlation
+    _solve(*inputs, *batch, *posterior)
+    return posterior
 
 
 @cache
@@ -95,18 +98,18 @@ def _sum_products_plain(
 ) -> None:
     """For any number of features."""
     size = features.shape[1]
-    line = np.empty(size + 1, np.float32)
-    sums.fill(0)
     for row in range(len(starts) - 1):
+        for position in range(sums.shape[1]):
+            sums[row, position] = 0
         for entry in range(starts[row], starts[row + 1]):
             column = columns[entry]
-            for i in range(size):
-                line[i] = features[column, i]
-            line[size] = values[entry] - (offsets[column] if len(offsets) else np.float32(0))
+            target = values[entry] - (offsets[column] if len(offsets) else np.float32(0))
             weight = weights[column] if len(weights) else np.float32(1)
             for i in range(size + 1):
-                for j in range(i + 1):
-                    sums[row, np.uint64(i * (i + 1) // 2 + j)] += weight * line[i] * line[j]
+                weighted = weight * (features[column, i] if i < size else target)
+                for j in range(min(i + 1, size)):
+                    sums[row, np.uint64(i * (i + 1) // 2 + j)] += weighted * features[column, j]
+            sums[row, -1] += weight * target * target
 
 
 @fast_kernel
@@ -149,51 +152,54 @@ def _solve(
     normals: Floats,
     previous_draws: Floats,
     correlation: np.float32,
-) -> tuple[Floats, Floats, Floats]:
-    """Within a batch the rows are the last axis of each array, so that the compiler vectorises across them."""
+    products: Floats,
+    vectors: Floats,
+    lower: Floats,
+    means: Floats,
+    draws: Floats,
+    errors: Floats,
+) -> None:
+    """`products`, `vectors` and `lower` hold a batch. Its rows are their last axis, so that the loops vectorise."""
     size, spread = len(precision), np.sqrt(np.float32(1) - correlation * correlation)
-    means, draws, errors = np.empty_like(shifts), np.empty_like(shifts), np.empty(len(sums), np.float32)
+    mean, draw = vectors[0], vectors[1]
     for first in range(0, len(sums), ROWS_PER_BATCH):
         rows = slice(first, first + ROWS_PER_BATCH)
-        products, noise = _transposed(sums[rows]), noise_precisions[rows]
-        mean, draw = _transposed(shifts[rows]), _transposed(normals[rows])
-        lower = np.empty((size, size, len(noise)), np.float32)
+        noise = noise_precisions[rows]
+        count = len(noise)
+        _transpose(sums[rows], products)
+        _transpose(shifts[rows], mean)
+        _transpose(normals[rows], draw)
         for i in range(size):
-            for row in range(len(noise)):
+            for row in range(count):
                 mean[i, row] += noise[row] * products[positions[size, i], row]
             for j in range(i + 1):
                 position, prior = positions[i, j], precision[i, j]
-                for row in range(len(noise)):
+                for row in range(count):
                     lower[i, j, row] = prior + noise[row] * products[position, row]
-        _cholesky(lower)
-        _substitute_forwards(lower, mean)
-        _substitute_backwards(lower, mean)
-        _substitute_backwards(lower, draw)
-        for row in range(len(noise)):
+        _cholesky(lower, count)
+        _substitute_forwards(lower, mean, count)
+        for which in range(len(vectors)):
+            _substitute_backwards(lower, vectors[which], count)
+        for row in range(count):
             at = np.uint64(first + row)
             for i in range(size):
                 means[at, i] = centre = mean[i, row]
                 centre += correlation * (previous_draws[at, i] - centre)
                 draws[at, i] = draw[i, row] = centre + spread * draw[i, row]
         _sum_squared_errors(products, positions, draw, errors[rows])
-    return means, draws, errors
 
 
-@fast_kernel
-def _transposed(table: Floats) -> Floats:
-    """Several times as fast as numba's own `table.T.copy()`."""
-    result = np.empty((table.shape[1], len(table)), np.float32)
+@subroutine
+def _transpose(table: Floats, result: Floats) -> None:
     for row in range(len(table)):
         for column in range(table.shape[1]):
             result[column, row] = table[row, column]
-    return result
 
 
-@fast_kernel
-def _cholesky(lower: Floats) -> None:
-    """In place. The diagonal is left as its reciprocal, since it is only ever divided by."""
-    size, _, count = lower.shape
-    total = np.empty(count, np.float32)
+@subroutine
+def _cholesky(lower: Floats, count: int) -> None:
+    """In place, with a spare last line as scratch. The diagonal is left as its reciprocal, as it is only divided by."""
+    size, total = lower.shape[1], lower[-1, 0]
     for j in range(size):
         for i in range(j, size):
             for row in range(count):
@@ -209,29 +215,29 @@ def _cholesky(lower: Floats) -> None:
                     lower[i, j, row] = total[row] * lower[j, j, row]
 
 
-@fast_kernel
-def _substitute_forwards(lower: Floats, values: Floats) -> None:
+@subroutine
+def _substitute_forwards(lower: Floats, values: Floats, count: int) -> None:
     """Solve `lower @ x = values` in place."""
     for i in range(len(values)):
         for j in range(i):
-            for row in range(values.shape[1]):
+            for row in range(count):
                 values[i, row] -= lower[i, j, row] * values[j, row]
-        for row in range(values.shape[1]):
+        for row in range(count):
             values[i, row] *= lower[i, i, row]
 
 
-@fast_kernel
-def _substitute_backwards(lower: Floats, values: Floats) -> None:
+@subroutine
+def _substitute_backwards(lower: Floats, values: Floats, count: int) -> None:
     """Solve `lower.T @ x = values` in place."""
     for i in range(len(values) - 1, -1, -1):
         for j in range(i + 1, len(values)):
-            for row in range(values.shape[1]):
+            for row in range(count):
                 values[i, row] -= lower[j, i, row] * values[j, row]
-        for row in range(values.shape[1]):
+        for row in range(count):
             values[i, row] *= lower[i, i, row]
 
 
-@fast_kernel
+@subroutine
 def _sum_squared_errors(products: Floats, positions: NDArray[np.uint64], weights: Floats, errors: Floats) -> None:
     """`|y - Xw|² = y·y - 2 w·Xy + w·XXw`, which needs only the sums."""
     size = len(weights)

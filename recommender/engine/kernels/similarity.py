@@ -43,7 +43,8 @@ def correlate(
         users = slice(first, first + USERS_PER_PASS)
         _pack(weights[users].view(np.uint32), preferences[users].view(np.uint32), profiles.view(np.uint32))
         scales = np.resize(confidences[users], (2, LANES))
-        part = _correlate(profiles, scales, raters.starts, raters.films, raters.scores, raters.means, rows)
+        part, scratch = np.empty((len(rows), USERS_PER_PASS), np.float32), np.empty((2, MAX_SCORE + 1), np.float32)
+        _correlate(profiles, scales, raters.starts, raters.films, raters.scores, raters.means, rows, scratch, part)
         parts.append(np.ascontiguousarray(part[:, : user_count - first]))
     return parts[0] if len(parts) == 1 else np.hstack(parts)
 
@@ -51,8 +52,9 @@ def correlate(
 @kernel
 def _pack(weights: NDArray[np.uint32], preferences: NDArray[np.uint32], packed: NDArray[np.uint32]) -> None:
     """Round both floats to bfloat16 and put them in one word, which halves what the innermost loop reads."""
-    packed.fill(0)
     for film in range(len(packed)):
+        for user in range(len(weights), USERS_PER_PASS):
+            packed[film, user] = 0
         for user in range(len(weights)):
             packed[film, user] = (weights[user, film] + 0x8000) & 0xFFFF0000 | (preferences[user, film] + 0x8000) >> 16
 
@@ -66,10 +68,11 @@ def _correlate(
     scores: NDArray[np.uint8],
     means: Floats,
     rows: NDArray[np.int32],
-) -> Floats:
-    result = np.empty((len(rows), USERS_PER_PASS), np.float32)
+    scratch: Floats,
+    result: Floats,
+) -> None:
     # For each score: its stars less the current rater's mean, and that squared.
-    centred, squared = np.empty((2, MAX_SCORE + 1), np.float32)
+    centred, squared = scratch[0], scratch[1]
 
     def add_rating(sums: Any, profile: Any, score: Any) -> Any:
         overlap, covariance, own_variance, their_variance = sums
@@ -87,7 +90,8 @@ def _correlate(
         damped = covariance * overlap / (spread * (overlap + full(OVERLAP_DAMPING)))
         return confidence * damped + zeros()  # Adding zero turns -0.0 into 0.0.
 
-    for index, row in enumerate(rows):
+    for index in range(len(rows)):
+        row = rows[index]
         # The processor cannot foresee the jump to the next rater's ratings.
         upcoming = starts[rows[min(index + 1, len(rows) - 1)]]
         for ahead in range(0, 128, 32):
@@ -102,4 +106,3 @@ def _correlate(
             second = add_rating(second, load(profiles, 2 * films[entry] + 1), scores[entry])
         simd.store(result, 2 * index, damped_correlation(first, load(confidences, 0)))
         simd.store(result, 2 * index + 1, damped_correlation(second, load(confidences, 1)))
-    return result

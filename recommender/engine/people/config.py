@@ -7,9 +7,9 @@ from dataclasses import dataclass
 class PeopleConfig:
     comparison_films: int = 6_000  # More gain nothing, and push the query profiles out of the processor's cache.
     # A cluster's candidates hold this share of the ratings between them, within the two bounds.
-    candidate_share: float = 1 / 7
+    candidate_share: float = 1 / 4
     fewest_candidate_ratings: int = 2**20  # A site with no more than this needs no clusters.
-    most_candidate_ratings: int = 2**22
+    most_candidate_ratings: int = 2**23
     members_per_cluster: int = 256
     most_clusters: int = 1024
     fewest_candidates: int = 100  # If no more of a cluster's may be offered, everyone is searched.

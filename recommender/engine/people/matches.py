@@ -118,6 +118,7 @@ def match_block(
 ) -> Matches:
     """`clusters` has each user's. Consecutive users of one cluster are scored together."""
     matches, own_rows = Matches.empty(len(histories), limit), own_rows.astype(np.int64)
+    counts, thresholds = np.zeros(len(histories), np.int64), np.full(len(histories), -np.inf, np.float32)
     for start, stop in pairwise([*np.flatnonzero(np.diff(clusters, prepend=-1)), len(clusters)]):
         rows = people.clusters.candidates(clusters[start], allowed, max(limit, people.config.fewest_candidates))
         for first in range(start, stop, USERS_PER_BATCH):
@@ -125,7 +126,8 @@ def match_block(
             factors = user_factors.take(np.arange(users.start, users.stop))
             profiles = QueryProfiles.of(histories.block(users.start, users.stop), factors, people.comparison_films)
             similarities = profiles.similarities(people.raters, rows)
-            _keep_best(similarities, rows, own_rows[users], matches.others[users], matches.similarities[users])
+            best = matches.others[users], matches.similarities[users]
+            _keep_best(similarities, rows, own_rows[users], counts[users], thresholds[users], *best)
     matches.shared[:] = count_shared(histories, people.starts, people.films, matches.others, people.film_count)
     return matches
 
@@ -135,6 +137,8 @@ def _keep_best(
     similarities: Floats,
     rows: NDArray[np.int32],
     own_rows: NDArray[np.int64],
+    counts: NDArray[np.int64],
+    thresholds: Floats,
     best_rows: NDArray[np.int32],
     best: Floats,
 ) -> None:
@@ -145,7 +149,6 @@ def _keep_best(
     user_count, limit = best.shape
     if limit == 0:
         return
-    counts, thresholds = np.zeros(user_count, np.int64), np.full(user_count, -np.inf, np.float32)
     for index in range(len(rows)):
         for user in range(user_count):
             similarity = similarities[index, user]

@@ -12,7 +12,9 @@ def count_shared(
     histories: Marks, starts: NDArray[np.int64], films: NDArray[np.int32], others: NDArray[np.int32], film_count: int
 ) -> NDArray[np.int32]:
     """`others` has a row for each history, of NOBODY or of rows in the CSR layout that `starts` and `films` make."""
-    return _count_shared(histories.starts, histories.films, histories.scores, starts, films, others, film_count)
+    shared, rated = np.zeros(others.shape, np.int32), np.zeros(film_count, np.uint8)
+    _count_shared(histories.starts, histories.films, histories.scores, starts, films, others, rated, shared)
+    return shared
 
 
 @kernel
@@ -23,9 +25,9 @@ def _count_shared(
     starts: NDArray[np.int64],
     films: NDArray[np.int32],
     others: NDArray[np.int32],
-    film_count: int,
-) -> NDArray[np.int32]:
-    shared, rated = np.zeros(others.shape, np.int32), np.zeros(film_count, np.uint8)
+    rated: NDArray[np.uint8],
+    shared: NDArray[np.int32],
+) -> None:
     for user in range(len(others)):
         for at in range(own_starts[user], own_starts[user + 1]):
             rated[own_films[at]] = own_scores[at] > UNSCORED
@@ -37,4 +39,3 @@ def _count_shared(
             shared[user, rank] = count
         for at in range(own_starts[user], own_starts[user + 1]):
             rated[own_films[at]] = 0
-    return shared

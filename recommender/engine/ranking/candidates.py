@@ -9,8 +9,8 @@ from recommender.engine.ranking.histories import NO_FILM, Films, Histories, View
 from recommender.engine.ranking.signals import FittedSignals
 from recommender.engine.ranking.signals.base import Family, Seeds
 from recommender.engine.ranking.signals.popularity import Popularity
-from recommender.engine.selection import pick_largest
-from recommender.engine.threads import kernel
+from recommender.engine.selection import pick_largest, picking_scratch
+from recommender.engine.threads import fast_kernel, subroutine
 
 OBSCURITY_TILT = 0.6
 SEED_DAMPING = 0.1
@@ -46,6 +46,7 @@ def select_candidates(
     if niches:
         quotas[Family.NICHES] = niches
 
+    scratch = picking_scratch(signals.film_count, width)
     step = SCORES_PER_BLOCK // (signals.film_count + 1) + 1
     for start in range(0, len(marks), step):
         stop = min(start + step, len(marks))
@@ -56,8 +57,9 @@ def select_candidates(
             for signal in signals.all:
                 if signal.family == family:
                     signal.add_candidate_scores(seeds, scores)
-            _append_best(scores, quota, multipliers, seen.starts[start:], seen.films, candidates[start:stop])
-    _fill_up(signals.get(Popularity).hottest, multipliers > 0, seen.starts, seen.films, candidates)
+            _append_best(scores, quota, multipliers, seen.starts[start:], seen.films, scratch, candidates[start:stop])
+    is_open = np.empty(signals.film_count, np.float32)
+    _fill_up(signals.get(Popularity).hottest, multipliers, seen.starts, seen.films, is_open, candidates)
     candidates.sort(axis=1)
     return candidates
 
@@ -67,34 +69,51 @@ def unit_weights(histories: Histories, view: View) -> Floats:
     return np.asarray(histories.weights[view] / lengths.repeat(histories.marks.lengths))
 
 
-@kernel
+@subroutine
+def _rule_out(scores: Floats, films: Films) -> int:
+    """Set the scores of these films to zero, and return how many come before any padding."""
+    for place in range(len(films)):
+        if films[place] == NO_FILM:
+            return place
+        scores[films[place]] = 0
+    return len(films)
+
+
+@fast_kernel
 def _append_best(
-    scores: Floats, quota: int, multipliers: Floats, starts: NDArray[np.int64], seen: Films, candidates: Films
+    scores: Floats,
+    quota: int,
+    multipliers: Floats,
+    starts: NDArray[np.int64],
+    seen: Films,
+    scratch: NDArray[np.int32],
+    candidates: Films,
 ) -> None:
     """Append each row's best films that are neither seen nor candidates yet, and reset `scores` to zero."""
     for row in range(len(scores)):
-        own, found = scores[row], np.count_nonzero(candidates[row] != NO_FILM)
+        own = scores[row]
         for film in range(len(own)):
             own[film] *= multipliers[film]
-        own[seen[starts[row] : starts[row + 1]]] = 0
-        own[candidates[row, :found]] = 0
-        pick_largest(own, candidates[row, found : found + quota])
+        _rule_out(own, seen[starts[row] : starts[row + 1]])
+        found = _rule_out(own, candidates[row])
+        pick_largest(own, candidates[row, found : found + quota], scratch)
         for film in range(len(own)):
             own[film] = 0
 
 
-@kernel
+@fast_kernel
 def _fill_up(
-    in_order: Films, allowed: NDArray[np.bool_], starts: NDArray[np.int64], seen: Films, candidates: Films
+    in_order: Films, allowed: Floats, starts: NDArray[np.int64], seen: Films, is_open: Floats, candidates: Films
 ) -> None:
     """Fill each row's free places with the first films that are allowed, and neither seen nor candidates yet."""
     for row in range(len(candidates)):
-        is_open, found = allowed.copy(), np.count_nonzero(candidates[row] != NO_FILM)
-        is_open[seen[starts[row] : starts[row + 1]]] = False
-        is_open[candidates[row, :found]] = False
+        for film in range(len(allowed)):
+            is_open[film] = allowed[film]
+        _rule_out(is_open, seen[starts[row] : starts[row + 1]])
+        found = _rule_out(is_open, candidates[row])
         for film in in_order:
             if found == candidates.shape[1]:
                 break
-            if is_open[film]:
+            if is_open[film] > 0:
                 candidates[row, found] = film
                 found += 1

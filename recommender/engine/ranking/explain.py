@@ -17,8 +17,8 @@ from recommender.engine.ranking.ranker import Ranker
 from recommender.engine.ranking.signals import FittedSignals
 from recommender.engine.ranking.training import RankingModel
 from recommender.engine.rows import places_in_runs
-from recommender.engine.selection import pick_largest
-from recommender.engine.threads import kernel, map_blocks
+from recommender.engine.selection import pick_largest, picking_scratch
+from recommender.engine.threads import fast_kernel, map_blocks
 
 NAMED, NOMINEES = 2, 3
 NO_MARK = -1
@@ -98,14 +98,17 @@ def nominate_marks(signals: FittedSignals, histories: Histories, films: Films) -
     shares = np.where(marks.scores >= LIKED_SCORE, np.float32(1), np.float32(UNLIKED_SHARE)) * ~disliked
     merits *= (shares * (histories.weights[View.WHOLE] + histories.weights[View.LAST_8]))[:, None]
     places = np.full((*films.shape, NOMINEES), NO_MARK, np.int32)
-    _pick_per_row(merits.T, marks.starts, places)
+    _pick_per_row(merits.T, marks.starts, picking_scratch(marks.lengths.max(initial=0), NOMINEES), places)
     return places
 
 
-@kernel
-def _pick_per_row(merits: Floats, starts: NDArray[np.int64], places: NDArray[np.int32]) -> None:
-    for row, rank in np.ndindex(places.shape[:2]):
-        pick_largest(merits[rank][starts[row] : starts[row + 1]], places[row, rank])
+@fast_kernel
+def _pick_per_row(
+    merits: Floats, starts: NDArray[np.int64], scratch: NDArray[np.int32], places: NDArray[np.int32]
+) -> None:
+    for row in range(len(places)):
+        for rank in range(places.shape[1]):
+            pick_largest(merits[rank][starts[row] : starts[row + 1]], places[row, rank], scratch)
 
 
 def measure_lifts(

@@ -10,6 +10,9 @@ from recommender.engine.ranking.histories import NO_FILM, Films
 from recommender.engine.rows import places_in_runs
 from recommender.engine.threads import fast_kernel
 
+# Stands for an optional matrix, since None would compile a kernel again.
+ABSENT: Csr = np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32)
+
 
 def compact(matrix: sparse.csr_array | sparse.csc_array | sparse.coo_array) -> sparse.csr_array:
     """As CSR with 32-bit values and indices, the one form that the kernels are compiled for."""
@@ -32,7 +35,7 @@ def largest_per_row(matrix: sparse.csr_array, keys: NDArray[np.floating], limit:
     return compact(sparse.coo_array((entries.data[kept], (entries.row[kept], entries.col[kept])), matrix.shape))
 
 
-def pair_scores(matrix: Csr, column_count: int, marks: Marks, films: Films, right: Csr | None = None) -> Floats:
+def pair_scores(matrix: Csr, column_count: int, marks: Marks, films: Films, right: Csr = ABSENT) -> Floats:
     """Marks by ranks: `matrix[film, marked film]`, for the film at each rank in the mark's row of `films`.
 
     With `right`, the scores come from `matrix @ right.T`, which may be too large to form.
@@ -44,17 +47,18 @@ def pair_scores(matrix: Csr, column_count: int, marks: Marks, films: Films, righ
 
 @fast_kernel
 def _pair_scores(
-    left: Csr, right: Csr | None, starts: NDArray[np.int64], marked: Films, films: Films, dense: Floats, scores: Floats
+    left: Csr, right: Csr, starts: NDArray[np.int64], marked: Films, films: Films, dense: Floats, scores: Floats
 ) -> None:
     indptr, indices, data = left
-    for row, rank in np.ndindex(films.shape):
+    for pair in range(films.size):
+        row, rank = divmod(pair, films.shape[1])
         film = films[row, rank]
         if film == NO_FILM:
             continue
         for entry in range(indptr[film], indptr[film + 1]):
             dense[indices[entry]] = data[entry]
         for mark in range(starts[row], starts[row + 1]):
-            if right is None:
+            if len(right[0]) == 0:
                 scores[rank, mark] = dense[marked[mark]]
             else:
                 for entry in range(right[0][marked[mark]], right[0][marked[mark] + 1]):

@@ -20,14 +20,20 @@ def fit_group_effects(model: StarsModel, rated: Marks, residuals: Floats) -> Mat
         np.array([model.config.series_damping, model.config.director_damping], np.float32),
         model.group_count,
     )
-    arrays = _fit(rated.starts, rated.films, residuals.copy(), model.groups, count, dampings)
-    return csr_array(arrays, shape=(len(rated), count))
+    most = len(model.groups) * len(rated.films)
+    effects, groups, starts = np.empty(most, np.float32), np.empty(most, np.int32), np.zeros(len(rated) + 1, np.int32)
+    sums, counts = np.zeros((2, count), np.float32)
+    _fit(rated.starts, rated.films, residuals.copy(), model.groups, dampings, sums, counts, effects, groups, starts)
+    return csr_array((effects[: starts[-1]], groups[: starts[-1]], starts), shape=(len(rated), count))
 
 
 def group_effects_for_pairs(effects: Matrix, groups: Indices, rows: Indices, films: Indices) -> Floats:
     """The sum of a user's effects for a film's groups, for each pair."""
     order = np.argsort(rows, kind="stable")
-    return _look_up(effects.data, effects.indices, effects.indptr, effects.shape[1], groups, rows, films, order)
+    dense, owners = np.zeros(effects.shape[1], np.float32), np.full(effects.shape[1], -1, np.int32)
+    stars = np.zeros(len(rows), np.float32)
+    _look_up(effects.data, effects.indices, effects.indptr, groups, rows, films, order, dense, owners, stars)
+    return stars
 
 
 def add_group_effects(stars: Floats, effects: Matrix, by_group: Matrix) -> None:
@@ -37,15 +43,18 @@ def add_group_effects(stars: Floats, effects: Matrix, by_group: Matrix) -> None:
 
 @kernel
 def _fit(
-    starts: NDArray[np.int64], films: Indices, residuals: Floats, groups: Indices, group_count: int, dampings: Floats
-) -> tuple[Floats, Indices, Indices]:
-    most = len(groups) * len(films)
-    effects, effect_groups, effect_starts = (
-        np.empty(most, np.float32),
-        np.empty(most, np.int32),
-        np.zeros(len(starts), np.int32),
-    )
-    sums, counts, found = np.zeros(group_count, np.float32), np.zeros(group_count, np.float32), 0
+    starts: NDArray[np.int64],
+    films: Indices,
+    residuals: Floats,
+    groups: Indices,
+    dampings: Floats,
+    sums: Floats,
+    counts: Floats,
+    effects: Floats,
+    effect_groups: Indices,
+    effect_starts: Indices,
+) -> None:
+    found = 0
     for user in range(len(starts) - 1):
         for kind in range(len(groups)):
             first = found
@@ -62,7 +71,6 @@ def _fit(
                 effects[index] = sums[group] / (counts[group] + dampings[kind])
                 sums[group] = counts[group] = 0
         effect_starts[user + 1] = found
-    return effects[:found], effect_groups[:found], effect_starts
 
 
 @kernel
@@ -70,15 +78,16 @@ def _look_up(
     effects: Floats,
     effect_groups: Indices,
     starts: Indices,
-    group_count: int,
     groups: Indices,
     rows: Indices,
     films: Indices,
     order: NDArray[np.intp],
-) -> Floats:
+    dense: Floats,
+    owners: Indices,
+    stars: Floats,
+) -> None:
     """One user at a time is spread into a dense row. `owners` says whose each entry is, which saves clearing it."""
-    dense, owners = np.zeros(group_count, np.float32), np.full(group_count, -1, np.int32)
-    stars, user = np.zeros(len(rows), np.float32), -1
+    user = -1
     for pair in order:
         if rows[pair] != user:
             user = rows[pair]
@@ -87,7 +96,6 @@ def _look_up(
         for kind in range(len(groups)):
             group = groups[kind, films[pair]]
             stars[pair] += dense[group] * (owners[group] == user)
-    return stars
 
 
 @kernel

@@ -7,10 +7,16 @@ from recommender.engine.data import Floats
 from recommender.engine.threads import kernel
 
 
-@kernel
 def normals_for(seed: int, rows: NDArray[np.intp], width: int) -> Floats:
     """Nearly standard normals that depend on `seed` and the row's number alone, whichever shard holds it."""
     normals = np.empty((len(rows), width), np.float32)
+    _fill_normals(seed, rows, normals)
+    return normals
+
+
+@kernel
+def _fill_normals(seed: int, rows: NDArray[np.intp], normals: Floats) -> None:
+    width = normals.shape[1]
     for index in range(len(rows)):
         for column in range(width):
             # A SplitMix64 hash. The sum of its four 16-bit parts is close to normal.
@@ -22,7 +28,6 @@ def normals_for(seed: int, rows: NDArray[np.intp], width: int) -> Floats:
             for shift in range(0, 64, 16):
                 total += np.int64(bits >> np.uint64(shift)) & 0xFFFF  # type: ignore[assignment]
             normals[index, column] = np.float32(total - 2 * 0xFFFF) * np.float32(np.sqrt(3) / 0x10000)
-    return normals
 
 
 def nearly_gamma(shapes: Floats, normals: Floats) -> Floats:

@@ -66,13 +66,17 @@ def _trait_penalty(model: StarsModel) -> float:
     return SMALLEST_PENALTY + share * (model.config.trait_penalty - SMALLEST_PENALTY)
 
 
-@fast_kernel
 def dot_pairs(left: Floats, right: Floats, rows: NDArray[np.int32], columns: NDArray[np.int32]) -> Floats:
     """The dot product of `left[row]` and `right[column]` for each pair."""
     dots = np.empty(len(rows), np.float32)
+    _dot_pairs(left, right, rows, columns, dots)
+    return dots
+
+
+@fast_kernel
+def _dot_pairs(left: Floats, right: Floats, rows: NDArray[np.int32], columns: NDArray[np.int32], dots: Floats) -> None:
     for pair in range(len(rows)):
         row, column, total = np.uint32(rows[pair]), np.uint32(columns[pair]), np.float32(0)
         for i in range(left.shape[1]):
             total += left[row, i] * right[column, i]
         dots[pair] = total
-    return dots

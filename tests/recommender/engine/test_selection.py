@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from recommender.engine.selection import pick_largest
+from recommender.engine.selection import pick_largest, picking_scratch
+from recommender.engine.threads import fast_kernel
+
+
+@fast_kernel
+def pick(values, picked, scratch):
+    return pick_largest(values, picked, scratch)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -12,7 +18,7 @@ def test_picking_the_largest_matches_a_stable_sort(seed):
         np.zeros(rng.integers(30), np.int32),
     )
 
-    found = pick_largest(values.astype(np.float32), picked)
+    found = pick(values.astype(np.float32), picked, picking_scratch(len(values), len(picked)))
 
     expected = [place for place in np.argsort(-values, kind="stable") if values[place] > 0][: len(picked)]
     assert picked[:found].tolist() == sorted(expected)

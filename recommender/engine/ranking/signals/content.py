@@ -160,7 +160,8 @@ class Content(Signal):
     def add_candidate_scores(self, seeds: Seeds, scores: Floats) -> None:
         marks, weights = seeds.marks, seeds.whole + seeds.recent
         traits, examples = arrays(self.traits), arrays(self.examples)
-        _add_examples(traits, examples, self.importance, marks.starts, marks.films, weights, scores)
+        profile = np.zeros(len(self.importance), np.float32)
+        _add_examples(traits, examples, self.importance, marks.starts, marks.films, weights, profile, scores)
 
     def contributions(self, marks: Marks, films: Films) -> Floats:
         weighted = self.traits.indptr, self.traits.indices, self.reason_weights
@@ -183,12 +184,12 @@ def _add_examples(
     starts: NDArray[np.int64],
     films: Films,
     weights: Floats,
+    profile: Floats,
     scores: Floats,
 ) -> None:
     """Sum each history into a profile of traits, and credit the examples of those traits."""
     trait_starts, trait_labels, trait_values = traits
     example_starts, example_films, example_values = examples
-    profile = np.zeros(len(importance), np.float32)
     for row in range(len(scores)):
         for mark in range(starts[row], starts[row + 1]):
             for entry in range(np.uint64(trait_starts[films[mark]]), np.uint64(trait_starts[films[mark] + 1])):

@@ -14,7 +14,7 @@ from recommender.engine.stars import train_stars
 from tests.recommender.engine.distant import DistantPool
 from tests.recommender.engine.people.test_matches import ROUNDING, STRANGER, history, site_of, trained
 
-MEMBERS, CANDIDATE_RATINGS = 600, 4000
+MEMBERS, CANDIDATE_RATINGS = 600, 5000
 CONFIG = PeopleConfig(fewest_candidate_ratings=CANDIDATE_RATINGS, members_per_cluster=20, fewest_candidates=30)
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -43,7 +43,7 @@ def test_a_clusters_candidates_hold_a_bounded_number_of_ratings(data, clustered)
     assert CANDIDATE_RATINGS - data.marks.lengths.max() < held.min() <= held.max() <= CANDIDATE_RATINGS
 
 
-def test_a_fifth_of_the_ratings_finds_matches_nearly_as_good_as_the_best(data, exact, clustered):
+def test_a_quarter_of_the_ratings_finds_matches_nearly_as_good_as_the_best(data, exact, clustered):
     best, found = (match_people(*models, data.marks, np.arange(MEMBERS), limit=10) for models in (exact, clustered))
 
     assert 0.95 < found.similarities.mean() / best.similarities.mean() < 1

@@ -112,7 +112,15 @@ def test_each_user_keeps_what_a_stable_sort_puts_first_but_not_their_own_row(cou
     values, rows = rng.choice([-1, 0, 0.5, 1], (count, 9)).astype(np.float32), rng.permutation(count).astype(np.int32)
     best = Matches.empty(9, limit)
 
-    _keep_best(values, rows, np.arange(9), best.others, best.similarities)
+    _keep_best(
+        values,
+        rows,
+        np.arange(9),
+        np.zeros(9, np.int64),
+        np.full(9, -np.inf, np.float32),
+        best.others,
+        best.similarities,
+    )
 
     for user, column in enumerate(values.T):
         ranked = [(rows[at], column[at]) for at in np.argsort(-column, kind="stable") if rows[at] != user]
