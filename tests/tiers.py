@@ -15,6 +15,7 @@ SLOW = (
     "operations/test_https.py",
     "operations/test_serving.py",
     "operations/test_slow_clients.py",
+    "recommender/engine/test_compiling.py",
     "recommender/engine/test_kernel_cache.py",
     "recommender/test_cluster.py",
     "test_start_up.py",
