@@ -59,7 +59,7 @@ def best_known(title: str) -> Film | None:
 def choose_guests(film: Film) -> list[Member]:
     """The keenest members who have not marked the film, in each language by turns."""
     others = Member.objects.simulated().filter(is_active=True).exclude(Q(display_name="") | Q(marks__film=film))
-    keenest = list(others.alias(marked=Count("marks")).order_by("-marked", "pk"))
+    keenest: list[Member] = list(others.alias(marked=Count("marks")).order_by("-marked", "pk"))
     chinese = [member for member in keenest if is_chinese(member.display_name)]
     english = [member for member in keenest if not is_chinese(member.display_name)]
     return [member for pair in zip(chinese, english, strict=False) for member in pair][: len(SCORES)]
