@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts import sign_in_lock, usernames
-from moviesite.db.prepared import Prepared
+from moviesite.db.prepared import LARGEST_ID, Prepared, with_id
 from moviesite.web.reversing import url_for
 
 # The same condition as the partial index's, which a database uses only for a query that repeats it.
@@ -27,6 +27,14 @@ def validate_one_line(text: str) -> None:
 
 
 class MemberManager(UserManager["Member"]):
+    def get(self, *args: Any, **kwargs: Any) -> "Member":
+        """Django finds the member of every request by `get(pk=...)`, so that one is a prepared query."""
+        # The managers of relations are subclasses, and have filters of their own.
+        is_by_id = type(self) is MemberManager and not args and kwargs.keys() == {"pk"}
+        if is_by_id and type(pk := kwargs["pk"]) is int and 0 < pk <= LARGEST_ID and (found := with_id(self.model, pk)):
+            return found
+        return super().get(*args, **kwargs)
+
     def named_like(self, username: str) -> models.QuerySet["Member"]:
         return self.filter(username_key=usernames.key_of(username))
 

@@ -1,7 +1,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from moviesite.accounts.models import Block, Follow, Member, blocked_around
 from moviesite.accounts.usernames import MAX_LENGTH, key_of, username_for
 from moviesite.core.errors import InputError
-from moviesite.db.prepared import by_id
+from moviesite.db.prepared import Prepared, by_id, count_of
 
 Owned = TypeVar("Owned", bound=Model)
 
@@ -46,16 +46,34 @@ def follows_of(member: Member, viewer: Member | AnonymousUser) -> QuerySet[Membe
     return Member.objects.visible_to(viewer).filter(follows_received__member=member).order_by("-follows_received__pk")
 
 
+@Prepared
+def latest_followed(member_id: Any, blocked: Any) -> QuerySet[Follow, Any]:
+    follows = Follow.objects.filter(member=member_id, other__is_active=True).exclude(other__in=blocked)
+    return follows.order_by("-pk").values_list("other")
+
+
+def followed_ids(member: Member, viewer: Member | AnonymousUser) -> list[int]:
+    """The ids of `follows_of`."""
+    return latest_followed.values(member.pk, blocked_around(viewer))
+
+
 def followers_of(member: Member, viewer: Member | AnonymousUser) -> QuerySet[Member]:
     return Member.objects.visible_to(viewer).filter(follows__other=member).order_by("-follows__pk")
 
 
 def follower_count(member: Member, viewer: Member | AnonymousUser) -> int:
     """As `followers_of(...).count()`, without reading each of thousands."""
-    follows = member.follows_received
-    hidden = Member.objects.filter(pk__in=blocked_around(viewer))
-    hidden |= Member.objects.filter(pk__in=Member.objects.inactive_ids())
-    return follows.count() - hidden.filter(Exists(follows.filter(member=OuterRef("pk")))).count()
+    [everyone], [hidden] = count_followers.values(member.pk), count_hidden.values(member.pk, blocked_around(viewer))
+    return int(everyone - hidden)
+
+
+count_followers = Prepared(lambda member_id: count_of(Follow.objects.filter(other=member_id)))
+
+
+@Prepared
+def count_hidden(member_id: Any, blocked: Any) -> QuerySet[Member, Any]:
+    hidden = Member.objects.filter(Q(pk__in=blocked) | Q(pk__in=Member.objects.inactive_ids()))
+    return count_of(hidden.filter(Exists(Follow.objects.filter(other=member_id, member=OuterRef("pk")))))
 
 
 def find_members(viewer: Member | AnonymousUser, text: str) -> QuerySet[Member]:

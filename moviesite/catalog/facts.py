@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from moviesite.catalog.models import Film
+from moviesite.catalog.models import Alias, Film
 from moviesite.catalog.names import in_readers_language
-from moviesite.db.prepared import Prepared
+from moviesite.db.prepared import Prepared, related
 from moviesite.db.sql import run
 
 # Each relation, its related model, and how many names of it fit on a line.
@@ -58,6 +58,14 @@ def credited(relation: str) -> Prepared[Any]:
     return Prepared(in_order)
 
 
+@cache
+def linked_ids(relation: str) -> Prepared[Any]:
+    """The people, themes and so on of some films, once for each film, in the order given."""
+    field = getattr(Film, relation).field
+    links = field.remote_field.through.objects.order_by("pk").values_list(field.m2m_reverse_field_name())
+    return Prepared(lambda film_ids: links.filter(film__in=film_ids))
+
+
 def other_names(film: Film) -> list[str]:
-    names = dict.fromkeys([film.title_zh, film.title_en, *(alias.name for alias in film.aliases.order_by("pk"))])
+    names = dict.fromkeys([film.title_zh, film.title_en, *(alias.name for alias in related(Alias, film=film))])
     return [name for name in names if name not in ("", film.title, film.second_title)]

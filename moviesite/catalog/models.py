@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.catalog.names import MAX_NAME_LENGTH, in_readers_language
+from moviesite.db.prepared import has_rows, related
 from moviesite.web.reversing import url_for
 
 FIRST_YEAR, LAST_YEAR = 1870, 2100
@@ -227,8 +228,8 @@ class Film(models.Model):
 
     def play_url_for(self, viewer: Viewer) -> str:
         """Empty for a visitor, and for a film that is not in the library."""
-        copies = self.holdings.order_by("pk").values_list("play_url", flat=True)
-        return (viewer.is_authenticated and copies.first()) or ""
+        copies = related(Holding, film=self) if viewer.is_authenticated else []
+        return copies[0].play_url if copies else ""
 
     @property
     def title(self) -> str:
@@ -290,7 +291,7 @@ class Holding(models.Model):
 
     @classmethod
     def library_exists(cls) -> bool:
-        return cls.objects.exists()
+        return has_rows(cls)
 
 
 class Flag(models.Model):

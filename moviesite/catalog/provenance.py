@@ -11,6 +11,7 @@ from django.db import transaction
 
 from moviesite.catalog.models import Authority, Film, LoadedRow, OutsideId, Provenance
 from moviesite.db.bulk import insert_rows
+from moviesite.db.prepared import with_id
 
 Facts = dict[str, int]  # an `Authority` by fact
 
@@ -44,7 +45,8 @@ def authorities(film: Film, recorded: Facts) -> Facts:
 
 
 def facts_from(film_id: int, source: Authority) -> set[str]:
-    return {fact for fact, authority in recorded_facts([film_id])[film_id].items() if authority == source}
+    recorded = with_id(Provenance, film_id)
+    return {fact for fact, authority in recorded.facts.items() if authority == source} if recorded else set()
 
 
 @transaction.atomic

@@ -4,7 +4,13 @@ from collections.abc import Iterable
 
 from moviesite.catalog.models import Film, Viewer
 from moviesite.db.bulk import batches
-from moviesite.db.prepared import by_id
+from moviesite.db.prepared import Prepared, by_id
+
+first_open_film = Prepared(lambda member_id: Film.objects.open_to(member_id).values_list("pk")[:1])
+
+
+def has_films(viewer: Viewer) -> bool:
+    return bool(first_open_film.rows(viewer.pk or 0))
 
 
 def visible_films(viewer: Viewer, film_ids: Iterable[int]) -> dict[int, Film]:

@@ -1,9 +1,10 @@
 """Queries whose SQL is compiled once for each process.
 
 The ORM takes about ten times longer to compile a small query than the database takes to run it. Use `Prepared` for
-the queries of a star click, and for those that cost a busy page half a millisecond or more. Use the ORM elsewhere.
+the queries of a star click and of the busiest pages, which `benchmarks.load` asks for. Use the ORM elsewhere.
 """
 
+import datetime
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -12,7 +13,7 @@ from typing import Any, Generic, NoReturn, TypeVar, cast
 import numpy as np
 from django.db import DEFAULT_DB_ALIAS, connection, models
 from django.db.models.expressions import RawSQL
-from django.db.models.query import ModelIterable, ValuesListIterable
+from django.db.models.query import ModelIterable, RelatedPopulator, ValuesListIterable
 from django.db.models.sql.compiler import SQLCompiler
 from numpy.typing import NDArray
 
@@ -20,7 +21,7 @@ from moviesite.db.bulk import batches, fetch_integers
 
 M = TypeVar("M", bound=models.Model)
 
-Argument = int | float | Collection[int]
+Argument = int | float | str | datetime.date | Collection[int]
 # `IN ()` is a syntax error, and `NOT IN (NULL)` would match no row.
 EMPTY_LIST = "SELECT 0 WHERE 1 = 0"
 # A database raises an error for a larger number. The ORM checks for that, but a prepared query does not.
@@ -55,7 +56,8 @@ class Prepared(Generic[M]):
     """Decorates a function that returns a queryset. Its SQL is cached, and its results never are.
 
     The function is called once, with a placeholder for each argument, which it can only pass on to the ORM.
-    An argument is a number or, after `__in`, a collection of numbers.
+    An argument is a number, a text, a date, a datetime or, after `__in`, a collection of numbers. Whatever else the
+    function reads is fixed at that one call, so pass it the time rather than have it look at the clock.
     """
 
     def __init__(self, build: Callable[..., models.QuerySet[M, Any]]) -> None:
@@ -78,6 +80,14 @@ class Prepared(Generic[M]):
         compiler = self._compiled[0]
         return compiler.get_converters([column for column, *_ in compiler.select])
 
+    @cached_property
+    def _readers(self) -> tuple[list[str], list[RelatedPopulator]]:
+        """The model's own columns, and what fills in each relation of a `select_related`."""
+        compiler = self._compiled[0]
+        names = [field.attname for field in self._queryset.model._meta.concrete_fields]
+        related = compiler.klass_info.get("related_klass_infos", []) if compiler.klass_info else []
+        return names, [RelatedPopulator(one, compiler.select, DEFAULT_DB_ALIAS) for one in related]
+
     def sql_with_params(self, *arguments: Argument) -> tuple[str, list[Any]]:
         if len(arguments) != self.argument_count:
             raise self._misuse(f"it takes {self.argument_count} arguments, not {len(arguments)}")
@@ -86,7 +96,8 @@ class Prepared(Generic[M]):
         for param, piece in zip(compiled_params, pieces, strict=True):
             values = [param]
             if isinstance(param, Placeholder):
-                values = self._numbers_in(arguments[param.position], is_list=sql.endswith(" IN ("))
+                argument = arguments[param.position]
+                values = self._numbers_in(argument) if sql.endswith(" IN (") else [self._adapted(argument)]
             sql += (", ".join(["%s"] * len(values)) or EMPTY_LIST) + piece
             params += values
         return sql, params
@@ -100,6 +111,10 @@ class Prepared(Generic[M]):
             raise self._misuse("`rows` needs a `values_list` that is neither flat nor named")
         return self._fetch(arguments)
 
+    def values(self, *arguments: Argument) -> list[Any]:
+        """The same as `list(queryset)` with `flat=True`."""
+        return [value for (value,) in self.rows(*arguments)]
+
     def columns(self, *arguments: Argument) -> NDArray[np.int64]:
         """One array for each column of a `values_list` of whole numbers."""
         for column, *_ in self._compiled[0].select:
@@ -108,19 +123,22 @@ class Prepared(Generic[M]):
         return fetch_integers(*self.sql_with_params(*arguments))
 
     def objects(self, *arguments: Argument) -> list[M]:
-        """The same as `list(queryset)`, for whole instances of one model."""
+        """The same as `list(queryset)`, for whole instances."""
         compiler, found = self._compiled[0], []
         if self._queryset._iterable_class is not ModelIterable:
             raise self._misuse("`objects` cannot read `values` or `values_list`")
-        if compiler.query.select_related or compiler.query.deferred_loading[0]:
-            raise self._misuse("`objects` supports neither `select_related` nor deferred fields")
+        if compiler.query.deferred_loading[0]:
+            raise self._misuse("`objects` does not support deferred fields")
         if vars(self._queryset)["_prefetch_related_lookups"]:
             raise self._misuse("`objects` does not support `prefetch_related`")
         model, annotations = cast("type[M]", compiler.query.model), compiler.annotation_col_map or {}
-        names = [field.attname for field in model._meta.concrete_fields]
+        names, populators = self._readers
         for row in self._fetch(arguments):
             found.append(model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]))
-            vars(found[-1]).update((name, row[column]) for name, column in annotations.items())
+            for name, column in annotations.items():
+                vars(found[-1])[name] = row[column]
+            for populator in populators:
+                populator.populate(row, found[-1])
         return found
 
     def first(self, *arguments: Argument) -> M | None:
@@ -130,18 +148,24 @@ class Prepared(Generic[M]):
         with connection.cursor() as cursor:
             cursor.execute(*self.sql_with_params(*arguments))
             rows = list(cursor.fetchall())
-        if not self._converters:
+        if not (rows and self._converters):
             return rows
         return list(map(tuple, self._compiled[0].apply_converters(rows, self._converters)))
 
-    def _numbers_in(self, argument: Argument, *, is_list: bool) -> list[Any]:
-        values = list(argument) if isinstance(argument, Collection) else [argument]
+    def _numbers_in(self, argument: Argument) -> list[Any]:
         # SQLite would take a numpy integer for bytes, and silently match nothing.
-        are_numbers = all(issubclass(kind, int | float) for kind in set(map(type, values)))
-        if isinstance(argument, Collection) != is_list or not are_numbers:
-            expected = "a collection of Python numbers" if is_list else "one Python number"
-            raise self._misuse(f"expected {expected}, not {argument!r:.80}")
-        return values
+        if isinstance(argument, Collection) and all(issubclass(kind, int) for kind in set(map(type, argument))):
+            return list(argument)
+        raise self._misuse(f"expected a collection of Python numbers, not {argument!r:.80}")
+
+    def _adapted(self, argument: Argument) -> Any:
+        if isinstance(argument, (int, float, str)):
+            return argument
+        if isinstance(argument, datetime.datetime):
+            return connection.ops.adapt_datetimefield_value(argument)
+        if isinstance(argument, datetime.date):
+            return connection.ops.adapt_datefield_value(argument)
+        raise self._misuse(f"expected one Python number, text or date, not {argument!r:.80}")
 
     def _misuse(self, problem: str) -> TypeError:
         return TypeError(f"Prepared query {self.build.__qualname__}: {problem}.")
@@ -155,6 +179,10 @@ def with_ids(model: type[M]) -> Prepared[M]:
 def by_id(model: type[M], ids: Iterable[int]) -> dict[int, M]:
     """A prepared `in_bulk`."""
     return {found.pk: found for batch in batches(ids) for found in with_ids(model).objects(batch)}
+
+
+def with_id(model: type[M], pk: int) -> M | None:
+    return with_ids(model).first([pk])
 
 
 def in_order(model: type[M], ids: Collection[int]) -> list[M]:
@@ -172,3 +200,18 @@ def related(model: type[M], **owner: models.Model) -> list[M]:
     """`related(Tag, mark=mark)` is a prepared `mark.tags.order_by("pk")`."""
     [(field, instance)] = owner.items()
     return pointing_to(model, field).objects(instance.pk)
+
+
+@cache
+def any_id(model: type[M]) -> Prepared[M]:
+    return Prepared(lambda: model._default_manager.order_by().values_list("pk")[:1])
+
+
+def has_rows(model: type[M]) -> bool:
+    """A prepared `exists`."""
+    return bool(any_id(model).rows())
+
+
+def count_of(rows: models.QuerySet[M, Any]) -> models.QuerySet[M, Any]:
+    """What to prepare in place of `rows.count()`. `Prepared.values` then gives the one number."""
+    return rows.order_by().values_list(models.Func(template="COUNT(*)", output_field=models.IntegerField()))

@@ -24,7 +24,8 @@ class Activity:
 
 
 def activities(viewer: Member, entries: Sequence[Entry], *, films_each: int) -> list[Activity]:
-    shown = marks_of(entries, each=films_each)
+    if not (shown := marks_of(entries, each=films_each)):
+        return []
     films = {mark.film for marks in shown.values() for mark in marks}
     cards = {card.film: card for card in cards_for(viewer, films)}
     reviews = by_mark(Review.objects.public(), (mark for marks in shown.values() for mark in marks))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from moviesite.db.prepared import by_id
 from moviesite.pages.cards import Card, Viewer, cards_by_id
 from moviesite.ratings.charts import WeeklyPlace, weekly_chart
 from moviesite.ratings.explore import Selection
@@ -11,7 +12,7 @@ from recommender.services.dismissals import hidden_films_of
 
 def scored_cards(viewer: Viewer, film_ids: Sequence[int]) -> list[Card]:
     """Cards for `parts/score_line.html`, which falls back on a film's reference score."""
-    cards, references = cards_by_id(viewer, film_ids), ReferenceScore.objects.in_bulk(film_ids)
+    cards, references = cards_by_id(viewer, film_ids), by_id(ReferenceScore, film_ids)
     for card in cards:
         card.reference = references.get(card.film.pk)
     return cards

@@ -58,7 +58,8 @@ def diary_cards(viewer: Viewer, history: History, entries: Sequence[DiaryEntry])
 
 
 def review_cards(viewer: Viewer, history: History, reviews: Iterable[Review]) -> list[MarkCard]:
-    reviews = list(reviews)
+    if not (reviews := list(reviews)):
+        return []
     prefetch_related_objects(reviews, "film")
     count_replies(viewer, reviews)
     marks = history.marks.in_bulk([review.mark_id for review in reviews])

@@ -2,27 +2,33 @@
 
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.conversation.replies import count_replies
-from moviesite.ratings.records import tags_of, viewings_of
+from moviesite.db.prepared import Prepared, related
+from moviesite.ratings.models import Review, Tag, Viewing
 from moviesite.ratings.services import find_mark
+
+
+@Prepared
+def with_vote_counts(mark_id: Any) -> QuerySet[Review]:
+    return Review.objects.filter(mark=mark_id).annotate(vote_count=Count("votes")).newest_first()
 
 
 def record_context(member: Member, film: Film) -> dict[str, Any]:
     if (mark := find_mark(member, film)) is None:
         return {"film": film, "mark": None}
-    viewings = viewings_of(mark)
-    reviews = list(mark.reviews.annotate(vote_count=Count("votes")).newest_first())
+    viewings = sorted(viewing.date for viewing in related(Viewing, mark=mark))
+    reviews = with_vote_counts.objects(mark.pk)
     count_replies(member, reviews)
     return {
         "film": film,
         "mark": mark,
         "viewings": viewings,
         "seen_today": timezone.localdate() in viewings,
-        "tags": tags_of(mark),
+        "tags": [tag.name for tag in related(Tag, mark=mark)],
         "reviews": reviews,
     }

@@ -8,7 +8,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Collection
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
@@ -16,6 +16,7 @@ from django.utils import timezone
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.db.bulk import batches
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import BurstRating, Mark
 
 HIGH_SCORE, POOR_SCORE = 8, 5
@@ -55,13 +56,17 @@ def forget_deleted_ratings() -> None:
     BurstRating.objects.exclude(Exists(Mark.objects.filter(pk=OuterRef("mark")))).delete()
 
 
+@Prepared
+def last_founder() -> QuerySet[Member, Any]:
+    raters = Member.objects.filter(change_counter__public_changes__gt=0).order_by("pk")
+    return raters.values_list("origin", "date_joined")[FOUNDERS - 1 : FOUNDERS]
+
+
 def newcomers_join_after() -> datetime.datetime | None:
     """None while the site is being founded: a new club has nobody to be compared with."""
-    raters = Member.objects.filter(change_counter__public_changes__gt=0).order_by("pk")
-    last_founder = raters.values_list("origin", "date_joined")[FOUNDERS - 1 :].first()
-    if last_founder is None:
+    if not (found := last_founder.rows()):
         return None
-    (origin, joined), now = last_founder, timezone.now()
+    [(origin, joined)], now = found, timezone.now()
     if origin != Member.Origin.JOINED:  # The operator brought in a community that is older than its accounts.
         return now - NEW_FOR
     return max(joined + FOUNDING_WEEK, now - NEW_FOR) if joined + FOUNDING_WEEK < now else None
@@ -71,17 +76,36 @@ def review_bursts(film_ids: Collection[int]) -> None:
     """Hold and release ratings of these films. The caller recounts their scores."""
     if (since := newcomers_join_after()) is None:
         return
-    was_held = set(held_ratings().filter(film__in=film_ids).values_list("pk", flat=True))
+    was_held = set(held_of_films.values(film_ids))
     to_hold = ratings_in_bursts(film_ids, since)
     for released in batches(was_held - to_hold):
         BurstRating.objects.filter(mark__in=released).delete()
-    BurstRating.objects.bulk_create(BurstRating(mark_id=pk) for pk in to_hold - was_held)
+    if newly_held := to_hold - was_held:
+        BurstRating.objects.bulk_create(BurstRating(mark_id=pk) for pk in newly_held)
+
+
+held_of_films = Prepared(lambda film_ids: held_ratings().filter(film__in=film_ids).values_list("pk"))
+
+
+def high_ratings(film_ids: Any) -> QuerySet[Mark]:
+    return Mark.objects.public().of_active_members().filter(score__gte=HIGH_SCORE, film__in=film_ids)
+
+
+@Prepared
+def fans_and_held(film_ids: Any) -> QuerySet[Mark, Any]:
+    held = Count("pk", filter=Q(pk__in=BurstRating.objects.held()))
+    return high_ratings(film_ids).values_list("film").annotate(Count("pk"), held=held)
+
+
+@Prepared
+def in_question(film_ids: Any, since: Any) -> QuerySet[Mark, Any]:
+    """A held rating stays in question however old its account grows, or a ring would only have to wait."""
+    is_new_or_held = Q(member__in=joined_after(since)) | Q(pk__in=BurstRating.objects.held())
+    return high_ratings(film_ids).filter(is_new_or_held).order_by("pk").values_list("pk", "film", "member")
 
 
 def ratings_in_bursts(film_ids: Collection[int], since: datetime.datetime) -> set[int]:
-    ratings = Mark.objects.public().of_active_members()
-    high, is_held = ratings.filter(score__gte=HIGH_SCORE), Q(pk__in=BurstRating.objects.held())
-    counts = high.filter(film__in=film_ids).values_list("film").annotate(Count("pk"), held=Count("pk", filter=is_held))
+    counts = fans_and_held.rows(film_ids)
     fans = {film_id: count for film_id, count, held in counts if SMALLEST_BURST <= count < ENOUGH_FANS + held}
     if not fans:
         return set()
@@ -92,13 +116,11 @@ def ratings_in_bursts(film_ids: Collection[int], since: datetime.datetime) -> se
             by_film[rating.film_id].append(rating)
         return {pk: own for pk, own in by_film.items() if len(own) >= SMALLEST_BURST and 2 * len(own) > fans[pk]}
 
-    # A held rating stays in question however old its account grows, or a ring would only have to wait.
-    in_question = high.filter(Q(member__in=joined_after(since)) | is_held, film__in=fans).order_by("pk")
-    found = list(map(Rating._make, in_question.values_list("pk", "film", "member")))
+    found = list(map(Rating._make, in_question.rows(fans, since)))
     found = list(chain.from_iterable(in_bursts(found).values()))  # Histories are slow to count, so narrow it first.
     regulars, to_hold = with_a_history({rating.member_id for rating in found}), set[int]()
     for film_id, burst in in_bursts([rating for rating in found if rating.member_id not in regulars]).items():
-        critics = ratings.filter(film=film_id, score__lte=POOR_SCORE).count()
+        critics = Mark.objects.public().of_active_members().filter(film=film_id, score__lte=POOR_SCORE).count()
         unbacked = burst[backed_ratings(film_id, fans[film_id] - len(burst) - critics) :]
         if unbacked and not was_screened(film_id, since):
             to_hold.update(rating.pk for rating in unbacked)

@@ -11,7 +11,7 @@ from django.db.models.functions import Cast
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.db.bulk import batches
-from moviesite.db.prepared import Prepared
+from moviesite.db.prepared import Prepared, with_id
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.explore import kind_asked_for
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteTotal
@@ -27,10 +27,15 @@ THREE_STARS = 6
 
 
 def top_films(*, series: bool = False) -> list[int]:
+    return best_of_kind.values(kind_asked_for(series))
+
+
+@Prepared
+def best_of_kind(kind: Any) -> QuerySet[FilmScore, Any]:
     # With `filter(count__gte=...)`, SQLite would use the index on counts and sort every film.
     scored = FilmScore.objects.exclude(count__lt=RATINGS_FOR_A_SCORE).order_by("-bayesian_mean", "-count", "film")
-    of_kind = Film.objects.filter(pk=OuterRef("film"), kind=kind_asked_for(series))
-    return list(scored.filter(Exists(of_kind)).values_list("film", flat=True)[:TOP_FILMS])
+    of_kind = Film.objects.filter(pk=OuterRef("film"), kind=kind)
+    return scored.filter(Exists(of_kind)).values_list("film")[:TOP_FILMS]
 
 
 class WeeklyPlace(NamedTuple):
@@ -54,10 +59,14 @@ def most_rated_between(start: Any, end: Any, least_recent: Any, least_mean: Any)
     return liked.order_by("-count", "-mean", "film")[:WEEKLY_CONTENDERS]
 
 
+@Prepared
+def first_threshold() -> QuerySet[FilmScore, Any]:
+    return FilmScore.objects.order_by("-recent").values_list("recent")[FIRST_COUNTED : FIRST_COUNTED + 1]
+
+
 def weekly_contenders(least_mean: float) -> list[WeeklyPlace]:
     """Counts only films whose `recent` bound reaches a threshold, and lowers it until no other film could qualify."""
-    busiest = FilmScore.objects.order_by("-recent").values_list("recent", flat=True)
-    now, least = int(time.time()), max([RATINGS_FOR_A_WEEK, *busiest[FIRST_COUNTED : FIRST_COUNTED + 1]])
+    now, least = int(time.time()), max([RATINGS_FOR_A_WEEK, *first_threshold.values()])
     while True:
         found = list(map(WeeklyPlace._make, most_rated_between.rows(now - WEEK, now, least, least_mean)))
         needed = found[-1].ratings if len(found) == WEEKLY_CONTENDERS else RATINGS_FOR_A_WEEK
@@ -68,7 +77,7 @@ def weekly_contenders(least_mean: float) -> list[WeeklyPlace]:
 
 def weekly_chart() -> list[WeeklyPlace]:
     """The best liked of the last seven days. An imported rating is as old as its file says, and undated is old."""
-    prior = (SiteTotal.objects.first() or SiteTotal()).prior
+    prior = (with_id(SiteTotal, 1) or SiteTotal()).prior
     contenders = weekly_contenders(min(prior, THREE_STARS))
     return sorted(
         contenders, key=lambda place: (-bayesian_mean(place.ratings, place.mean, prior, IMAGINED_WEEKLY_VOTES), place)
@@ -81,8 +90,12 @@ class Progress:
     total: int
 
 
+@Prepared
+def watched_among(member_id: Any, film_ids: Any) -> QuerySet[Mark, Any]:
+    return Mark.objects.filter(member=member_id, film__in=film_ids).watched().values_list("film")
+
+
 def progress(member: Member, film_ids: Collection[int]) -> Progress:
     """Show it only to the member, since it counts their private marks."""
-    watched = member.marks.watched().values_list("film", flat=True)
-    seen = {film_id for batch in batches(film_ids) for film_id in watched.filter(film__in=batch)}
+    seen = {film_id for batch in batches(film_ids) for film_id in watched_among.values(member.pk, batch)}
     return Progress(seen, len(film_ids))

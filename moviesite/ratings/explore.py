@@ -1,6 +1,7 @@
 """Films filtered and put in order, reading no more of a large catalogue than the pages asked for need."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress
 from typing import Any
 
@@ -10,7 +11,7 @@ from django.db.models import Avg, Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import Member, blocked_around
 from moviesite.catalog.genres import NOT_OFFERED
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR, Country, Film, FilmQuerySet, Genre, Holding, Theme
 from moviesite.catalog.names import fold
@@ -19,7 +20,7 @@ from moviesite.catalog.search.pinyin import sound_of
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark, Renown, Tag, best_known_first
 from moviesite.ratings.models.marks import MarkQuerySet
-from moviesite.ratings.records import commonest
+from moviesite.ratings.records import commonest_first
 
 # Up to this many films are quicker to fetch and sort than to look for along an index of all films.
 FEW_FILMS = 3000
@@ -68,6 +69,11 @@ class Selection:
     in_library: bool = False
 
     def film_ids(self, order: str, limit: int) -> list[int]:
+        if order == Order.POPULAR and self == Selection(self.viewer):
+            # The first pages of Explore and the shelves of the home page.
+            popular = most_popular(limit).values(self.viewer.pk or 0)
+            if len(popular) == limit:
+                return popular
         fits, found = self.condition(), list[int]()
         for part in parts_in_order(order):
             found += part.filter(fits).values_list("pk", flat=True)[: limit - len(found)]
@@ -99,6 +105,15 @@ class Selection:
         if self.unseen and self.viewer.is_authenticated:
             fits &= ~Q(Exists(self.viewer.marks.watched().filter(film=OuterRef("pk"))))
         return fits
+
+
+@lru_cache
+def most_popular(limit: int) -> Prepared[Any]:
+    def first_part(viewer_id: Any) -> QuerySet[Any, Any]:
+        films = Film.objects.open_to(viewer_id).filter(kind=Film.Kind.FILM, pk=OuterRef("pk"))
+        return parts_in_order(Order.POPULAR)[0].filter(Exists(films)).values_list("pk")[:limit]
+
+    return Prepared(first_part)
 
 
 def kind_asked_for(series: bool) -> str:
@@ -155,10 +170,16 @@ def shown_marks(viewer: Member | AnonymousUser) -> MarkQuerySet:
     return Mark.objects.visible_to(viewer).of_active_members()
 
 
+@Prepared
+def latest_public_tags(viewer_id: Any, blocked: Any) -> QuerySet[Tag, Any]:
+    marks = Mark.objects.open_to(viewer_id, blocked).of_active_members().public()
+    latest = Tag.objects.filter(Exists(marks.filter(pk=OuterRef("mark")))).order_by("-pk")
+    return commonest_first(Tag.objects.filter(pk__in=latest.values("pk")[:RECENT_TAGS]))
+
+
 def common_tags(viewer: Member | AnonymousUser, limit: int) -> list[str]:
     """The most used among the latest public tags."""
-    latest = Tag.objects.filter(Exists(shown_marks(viewer).public().filter(pk=OuterRef("mark")))).order_by("-pk")
-    return commonest(Tag.objects.filter(pk__in=latest.values("pk")[:RECENT_TAGS]), limit)
+    return latest_public_tags.values(viewer.pk or 0, blocked_around(viewer))[:limit]
 
 
 @Prepared

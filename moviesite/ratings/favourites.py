@@ -2,21 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import Member, blocked_around
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import MAX_FAVOURITES, Favourite
 from moviesite.ratings.services import current_film, current_member
 
 
+@Prepared
+def shown_favourites(member_ids: Any, viewer_id: Any, blocked: Any) -> QuerySet[Favourite]:
+    return Favourite.objects.filter(member__in=member_ids).open_to(viewer_id, blocked).select_related("film")
+
+
 def favourites_by_member(members: Iterable[Member], viewer: Member | AnonymousUser) -> defaultdict[int, list[Film]]:
     films = defaultdict(list)
-    for favourite in Favourite.objects.filter(member__in=members).visible_to(viewer).select_related("film"):
+    for favourite in shown_favourites.objects([one.pk for one in members], viewer.pk or 0, blocked_around(viewer)):
         films[favourite.member_id].append(favourite.film)
     return films
 

@@ -10,7 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery
@@ -19,7 +19,7 @@ from django.utils import timezone
 
 from moviesite.accounts.club import everyone_if_few
 from moviesite.accounts.models import Member
-from moviesite.accounts.services import follows_of
+from moviesite.accounts.services import followed_ids
 from moviesite.db.bulk import batches
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.dates import DAY
@@ -80,7 +80,7 @@ def made_between(limit: int) -> Prepared[Mark]:
 
 def feed_of(member: Member, length: int) -> list[Entry]:
     """Of the people whom the member follows."""
-    return newest_entries(follows_of(member, member).values_list("pk", flat=True), length)
+    return newest_entries(followed_ids(member, member), length)
 
 
 def club_feed(member: Member, length: int) -> list[Entry]:
@@ -105,22 +105,36 @@ def newest_entries(member_ids: Iterable[int], length: int) -> list[Entry]:
     # The entries can only come from the most recently active members, so nobody else's marks are read.
     heads = heapq.nlargest(length, last_activity(member_ids))
     since = heads[-1].moment - DAY if heads and len(heads) == length else 0
-    on_site = Mark.objects.shown().filter(
-        member__in=[head.member_id for head in heads if not head.imported], announced__gte=since
-    )
+    on_site = [head.member_id for head in heads if not head.imported]
     offset = int((timezone.localtime().utcoffset() or datetime.timedelta()).total_seconds())
-    days = (
-        on_site.values("member", day=(F("announced") + offset) / DAY)
-        .annotate(count=Count("*"), latest=Max("announced"), earliest=Min("announced"))
-        .values_list("member", "count", "latest", "earliest")
-    )
+    days = latest_days(length, offset).rows(on_site, since) if on_site else []
     imports = {head.member_id: head.moment for head in heads if head.imported}
-    counts = Mark.objects.shown().filter(member__in=imports, announced=None).values_list("member").annotate(Count("pk"))
+    counts = imported_counts.rows(imports) if imports else []
     entries = [
-        *(Entry(*row) for row in days.order_by("-latest", "-member")[:length]),
+        *(Entry(*row) for row in days),
         *(Entry(member_id, count, imports[member_id]) for member_id, count in counts),
     ]
     return heapq.nlargest(length, entries, key=lambda entry: (entry.latest, entry.member_id, entry.is_import))
+
+
+@lru_cache
+def latest_days(length: int, utc_offset: int) -> Prepared[Mark]:
+    def days(member_ids: Any, since: Any) -> QuerySet[Mark, Any]:
+        marks = Mark.objects.shown().filter(member__in=member_ids, announced__gte=since)
+        return (
+            marks.values("member", day=(F("announced") + utc_offset) / DAY)
+            .annotate(count=Count("*"), latest=Max("announced"), earliest=Min("announced"))
+            .values_list("member", "count", "latest", "earliest")
+            .order_by("-latest", "-member")[:length]
+        )
+
+    return Prepared(days)
+
+
+@Prepared
+def imported_counts(member_ids: Any) -> QuerySet[Mark, Any]:
+    imported = Mark.objects.shown().filter(member__in=member_ids, announced=None)
+    return imported.values_list("member").annotate(Count("pk"))
 
 
 class Head(NamedTuple):
@@ -149,6 +163,8 @@ def last_activity(member_ids: Iterable[int]) -> Iterator[Head]:
 
 def marks_of(entries: Sequence[Entry], *, each: int) -> dict[Entry, list[Mark]]:
     """A few marks for each entry, with their members and films. One whose marks have just gone is left out."""
+    if not entries:
+        return {}
     wanted = Q(pk__in=[])
     for entry in entries:
         wanted |= Q(pk__in=entry.sample_marks(each))

@@ -3,17 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, Sum, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Sum, When
 from django.db.models.functions import Coalesce
 from django.utils.functional import cached_property
 
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import Member, blocked_around
 from moviesite.catalog.models import Film, Genre
-from moviesite.ratings.models import SCORES, Mark, Tag
+from moviesite.db.prepared import Prepared, count_of
+from moviesite.ratings.models import SCORES, Mark, Review, Tag
 from moviesite.ratings.models.marks import MarkQuerySet
+from moviesite.ratings.models.privacy import FilmRecordQuerySet
 from moviesite.ratings.records import commonest
 
 UNRATED = 0
@@ -51,18 +54,72 @@ class Tally(NamedTuple):
         return self.half_stars / self.rated / 2 if self.rated else None
 
 
+def marks_seen(member_id: Any, viewer_id: Any, blocked: Any) -> MarkQuerySet:
+    return Mark.objects.filter(member=member_id).open_to(viewer_id, blocked)
+
+
+def reviews_seen(member_id: Any, viewer_id: Any, blocked: Any) -> FilmRecordQuerySet[Review]:
+    return Review.objects.filter(member=member_id).open_to(viewer_id, blocked)
+
+
+@Prepared
+def count_reviews(member_id: Any, viewer_id: Any, blocked: Any) -> QuerySet[Review, Any]:
+    return count_of(reviews_seen(member_id, viewer_id, blocked))
+
+
+@Prepared
+def count_rewatch_wishes(member_id: Any, viewer_id: Any, blocked: Any) -> QuerySet[Mark, Any]:
+    return count_of(marks_seen(member_id, viewer_id, blocked).filter(wish_again=True))
+
+
+@Prepared
+def count_by_status_and_score(member_id: Any, viewer_id: Any, blocked: Any) -> QuerySet[Mark, Any]:
+    groups = marks_seen(member_id, viewer_id, blocked).values_list("status", "score")
+    return groups.annotate(marks=Count("*"), hidden=Count("pk", filter=Q(private=True)))
+
+
+def having_status(marks: MarkQuerySet, status: str) -> MarkQuerySet:
+    """A film that is to be seen again is among both the watched and the wishes."""
+    return marks.wished() if status == Mark.Status.WISH else marks.watched()
+
+
+def ordered(marks: MarkQuerySet, status: str | None, order: str) -> MarkQuerySet:
+    if status == Mark.Status.WISH and order == "latest":
+        # The date of a film that is to be seen again is its last viewing, which may be years before the wish.
+        wished = Case(When(wish_again=True, then=Coalesce("announced", "moment")), default="moment")
+        return marks.order_by(wished.desc(nulls_last=True), *LATEST)
+    return marks.order_by(*ORDERS[order])
+
+
+@cache
+def latest_marks(status: str, limit: int) -> Prepared[Mark]:
+    def latest(member_id: Any, viewer_id: Any, blocked: Any) -> QuerySet[Mark]:
+        return ordered(having_status(marks_seen(member_id, viewer_id, blocked), status), status, "latest")[:limit]
+
+    return Prepared(latest)
+
+
 class History:
     """The owner's history includes their private marks. Anyone else's holds no trace of them."""
 
     def __init__(self, member: Member, viewer: Member | AnonymousUser) -> None:
-        self.marks = member.marks.visible_to(viewer)
-        self.reviews = member.reviews.visible_to(viewer).newest_first()
+        self.member, self.viewer = member, viewer
+        self._arguments = member.pk, viewer.pk or 0, blocked_around(viewer)
+
+    @cached_property
+    def marks(self) -> MarkQuerySet:
+        return self.member.marks.visible_to(self.viewer)
+
+    @cached_property
+    def reviews(self) -> FilmRecordQuerySet[Review]:
+        return self.member.reviews.visible_to(self.viewer).newest_first()
 
     @cached_property
     def totals(self) -> dict[str, int]:
         """How many are `watched`, `wish`, `reviewed` and `private`."""
-        totals = dict.fromkeys([*Mark.Status.values, "private"], 0) | {"reviewed": self.reviews.count()}
-        totals[Mark.Status.WISH] = self.marks.filter(wish_again=True).count()
+        totals = dict.fromkeys([*Mark.Status.values, "private"], 0)
+        [totals["reviewed"]] = count_reviews.values(*self._arguments)
+        [totals[Mark.Status.WISH]] = count_rewatch_wishes.values(*self._arguments)
         for status, _score, marks, private in self._groups:
             totals[status] += marks
             totals["private"] += private
@@ -81,12 +138,13 @@ class History:
 
     @cached_property
     def _groups(self) -> list[tuple[str, int | None, int, int]]:
-        counts = {"marks": Count("*"), "hidden": Count("pk", filter=Q(private=True))}
-        return list(self.marks.values_list("status", "score").annotate(**counts))
+        return count_by_status_and_score.rows(*self._arguments)
 
     def with_status(self, status: str) -> MarkQuerySet:
-        """A film that is to be seen again is among both the watched and the wishes."""
-        return self.marks.wished() if status == Mark.Status.WISH else self.marks.watched()
+        return having_status(self.marks, status)
+
+    def latest(self, status: str, limit: int) -> list[Mark]:
+        return latest_marks(status, limit).objects(*self._arguments)
 
     def select(self, status: str | None, chosen: Selection) -> MarkQuerySet:
         marks = self.with_status(status) if status else self.marks
@@ -100,11 +158,7 @@ class History:
             marks = marks.filter(tags__key=Tag.key_for(chosen.tag))
         if chosen.private:
             marks = marks.filter(private=True)
-        if status == Mark.Status.WISH and chosen.order == "latest":
-            # The date of a film that is to be seen again is its last viewing, which may be years before the wish.
-            wished = Case(When(wish_again=True, then=Coalesce("announced", "moment")), default="moment")
-            return marks.order_by(wished.desc(nulls_last=True), *LATEST)
-        return marks.order_by(*ORDERS[chosen.order])
+        return ordered(marks, status, chosen.order)
 
     def genres(self, status: str) -> dict[Genre, Tally]:
         """The commonest first."""

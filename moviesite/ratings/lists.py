@@ -254,7 +254,8 @@ def cleaned(model: type[models.Model], **values: Any) -> dict[str, Any]:
 
 
 def summaries(lists: Iterable[FilmList]) -> list[Summary]:
-    lists = list(lists)
+    if not (lists := list(lists)):
+        return []
     # A private list is shown only to its member. A public one may hold films that are unlisted.
     entries = ListEntry.objects.filter(Q(film__listed=True) | Q(film_list__private=True), film_list__in=lists)
     sizes = dict(entries.order_by().values_list("film_list").annotate(Count("pk")))
@@ -273,6 +274,17 @@ def lists_with(film_id: Any, viewer_id: Any, blocked: Any) -> models.QuerySet[Fi
 def holding(film: Film, viewer: Member | AnonymousUser) -> list[int]:
     """The ids of the lists with this film, the last changed first."""
     return [pk for (pk,) in lists_with.rows(film.pk, viewer.pk or 0, blocked_around(viewer))]
+
+
+@Prepared
+def lists_of(member_id: Any, viewer_id: Any, blocked: Any) -> models.QuerySet[FilmList, Any]:
+    visible = FilmList.objects.open_to(viewer_id, blocked).of_active_members()
+    return visible.filter(member=member_id).latest_first().values_list("pk")
+
+
+def list_ids_of(member: Member, viewer: Member | AnonymousUser) -> list[int]:
+    """The last changed first."""
+    return lists_of.values(member.pk, viewer.pk or 0, blocked_around(viewer))
 
 
 def lists_by_id(list_ids: Sequence[int]) -> list[FilmList]:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from moviesite.catalog.models import Film
-from moviesite.db.bulk import batches, insert_rows
+from moviesite.db.bulk import batches, delete_rows, insert_rows
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, GenreScore, Renown
 from moviesite.ratings.models.derived import REFERENCE_RATINGS_FOR_A_SCORE
@@ -52,7 +52,7 @@ def update_renown(film_ids: Iterable[int]) -> None:
             if len(rows) < len(batch):
                 Renown.objects.filter(film__in=set(batch) - {row[0] for row in rows}).delete()
             insert_rows(Renown, ["film_id", "popularity", "merit"], rows, replacing_by=["film_id"])
-            GenreScore.objects.filter(film__in=batch).delete()
+            delete_rows(GenreScore, "film_id", batch)
             insert_rows(GenreScore, ["film_id", "genre_id", "mean"], shown_means_by_genre.rows(batch))
 
 

@@ -1,6 +1,6 @@
 """Who edits a list beside its owner, what they see of each other, and pins."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member, blocked_around
 from moviesite.core.errors import InputError
-from moviesite.ratings.lists import check_public
+from moviesite.db.prepared import Prepared
+from moviesite.ratings.lists import check_public, lists_by_id
 from moviesite.ratings.models import FilmList, ListEntry
 
 MAX_EDITORS = 50
@@ -86,5 +87,11 @@ def set_pinned(film_lists: QuerySet[FilmList], *, pinned: bool) -> None:
     film_lists.filter(private=False, pinned__isnull=pinned).update(pinned=timezone.now() if pinned else None)
 
 
-def pinned_lists(viewer: Member | AnonymousUser) -> QuerySet[FilmList]:
-    return FilmList.objects.visible_to(viewer).filter(pinned__isnull=False).order_by("-pinned", "-pk")
+@Prepared
+def pinned_ids(viewer_id: Any, blocked: Any) -> QuerySet[FilmList, Any]:
+    visible = FilmList.objects.open_to(viewer_id, blocked).of_active_members()
+    return visible.filter(pinned__isnull=False).order_by("-pinned", "-pk").values_list("pk")
+
+
+def pinned_lists(viewer: Member | AnonymousUser, limit: int) -> list[FilmList]:
+    return lists_by_id(pinned_ids.values(viewer.pk or 0, blocked_around(viewer))[:limit])

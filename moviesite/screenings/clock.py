@@ -5,11 +5,13 @@ The worker runs it every minute. So does every page that shows screenings, which
 
 import datetime
 from contextlib import suppress
+from typing import Any
 
 from django.db import OperationalError, transaction
 from django.db.models import Exists, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
+from moviesite.db.prepared import Prepared
 from moviesite.screenings.attending import coming_ids, fill_places, viewings_at
 from moviesite.screenings.models import REMIND_BEFORE, STAYS_CURRENT, Attendance, Screening
 from moviesite.screenings.planning import call_off
@@ -21,23 +23,33 @@ ASKS_FOR = datetime.timedelta(days=7)  # how long after a screening "How was it?
 
 def run_clock() -> None:
     # Nearly always nothing is due, and this one query is all: there is no wait for the write lock.
-    for screening_id in list(due().values_list("pk", flat=True)):
+    for screening_id in due_ids():
         # A full disk is no reason to refuse a read, and what is due stays due.
         with suppress(OperationalError), transaction.atomic():
-            if screening := due().filter(pk=screening_id).first():
-                advance(screening)
+            if screening_id in due_ids():
+                advance(Screening.objects.get(pk=screening_id))
 
 
-def due() -> QuerySet[Screening]:
-    now, answers = timezone.now(), Attendance.objects.filter(screening=OuterRef("pk")).order_by()
+def due_ids() -> list[int]:
+    now = timezone.now()
+    return due.values(now, now + REMIND_BEFORE, now - STAYS_CURRENT)
+
+
+@Prepared
+def due(now: Any, remind_by: Any, past_by: Any) -> QuerySet[Screening, Any]:
+    answers = Attendance.objects.filter(screening=OuterRef("pk")).order_by()
     taken = Subquery(answers.coming().values(count=Func(template="COUNT(*)", output_field=IntegerField())))
     has_room_for_more = Q(Exists(answers.waiting()), limit__gt=taken)
     has_no_host = Q(host=None) | Q(host__is_active=False)
-    needs_reminder = Q(is_reminder_sent=False, starts__lte=now + REMIND_BEFORE)
-    return Screening.objects.going_ahead().filter(
-        Q(is_voting=True, vote_closes__lte=now)
-        | Q(has_no_host | has_room_for_more | needs_reminder, starts__gt=now)
-        | Q(is_follow_up_sent=False, starts__lte=now - STAYS_CURRENT)
+    needs_reminder = Q(is_reminder_sent=False, starts__lte=remind_by)
+    return (
+        Screening.objects.going_ahead()
+        .filter(
+            Q(is_voting=True, vote_closes__lte=now)
+            | Q(has_no_host | has_room_for_more | needs_reminder, starts__gt=now)
+            | Q(is_follow_up_sent=False, starts__lte=past_by)
+        )
+        .values_list("pk")
     )
 
 

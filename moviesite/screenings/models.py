@@ -40,13 +40,19 @@ def keep_title(collector: Any, field: Any, screenings: Any, using: str) -> None:
 class ScreeningQuerySet(models.QuerySet["Screening"]):
     def visible_to(self, viewer: Member | AnonymousUser) -> Self:
         """A block hides a host's screenings both ways. Those of a host who has left stay, as the club's."""
-        return self.exclude(host__in=blocked_around(viewer))
+        return self.not_hosted_by(blocked_around(viewer))
+
+    def not_hosted_by(self, member_ids: Any) -> Self:
+        return self.exclude(host__in=member_ids)
 
     def going_ahead(self) -> Self:
         return self.filter(cancelled=False)
 
     def coming(self) -> Self:
-        return self.filter(starts__gt=timezone.now() - STAYS_CURRENT).order_by("starts", "pk")
+        return self.starting_after(timezone.now() - STAYS_CURRENT)
+
+    def starting_after(self, moment: Any) -> Self:
+        return self.filter(starts__gt=moment).order_by("starts", "pk")
 
     def past(self) -> Self:
         return self.filter(starts__lte=timezone.now() - STAYS_CURRENT).order_by("-starts", "-pk")

@@ -7,18 +7,20 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import cast
+from typing import Any, cast
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 from django.utils.functional import cached_property
 
 from moviesite.accounts.models import Member, blocked_around
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark, Review
 from moviesite.ratings.reviews import Reviews
-from moviesite.screenings.clock import run_clock
+from moviesite.screenings.clock import ASKS_FOR, run_clock
 from moviesite.screenings.forecasts import refresh_forecast
-from moviesite.screenings.models import Answer, Attendance, Nomination, Screening, ScreeningQuerySet
+from moviesite.screenings.models import STAYS_CURRENT, Answer, Attendance, Nomination, Screening, ScreeningQuerySet
 from moviesite.screenings.voting import counted_approvals, standings
 from recommender.services.audiences import describe_films
 from recommender.services.groups import possible_companions
@@ -31,6 +33,27 @@ REVIEWS_SHOWN = 50
 def screenings_for(viewer: Viewer) -> ScreeningQuerySet:
     run_clock()
     return Screening.objects.visible_to(viewer).select_related("film", "host")
+
+
+@Prepared
+def first_after(moment: Any, blocked: Any) -> QuerySet[Screening]:
+    screenings = Screening.objects.not_hosted_by(blocked).going_ahead()
+    return screenings.starting_after(moment).select_related("film", "host")[:1]
+
+
+@Prepared
+def last_attended(member_id: Any, start: Any, end: Any, blocked: Any) -> QuerySet[Screening]:
+    screenings = Screening.objects.not_hosted_by(blocked).going_ahead().starting_after(start).filter(starts__lte=end)
+    attended = screenings.filter(attendances__member=member_id, attendances__answer=Answer.COMING, film__listed=True)
+    return attended.reverse().select_related("film", "host")[:1]
+
+
+def next_and_last(viewer: Viewer) -> tuple[Screening | None, Screening | None]:
+    """The next screening, and the latest that the viewer came to, while it is worth asking how that was."""
+    run_clock()
+    now, blocked = timezone.now(), blocked_around(viewer)
+    past_by = now - STAYS_CURRENT
+    return first_after.first(past_by, blocked), last_attended.first(viewer.pk or 0, now - ASKS_FOR, past_by, blocked)
 
 
 def programme(viewer: Viewer, *, past: bool) -> QuerySet[Screening]:

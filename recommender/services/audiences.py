@@ -12,7 +12,7 @@ from recommender.engine.stars import predict_stars
 from recommender.services.choices import ids_in
 from recommender.services.groups import GroupPick, rank_for_group
 from recommender.services.kinds import current_kinds
-from recommender.services.marks import ABSENT, in_columns, positions, read_marks
+from recommender.services.marks import ABSENT, in_columns, positions, read_public_marks
 from recommender.services.own_marks import read_counts
 from recommender.services.trained import current_key, current_model
 
@@ -26,7 +26,7 @@ def version_of(member_ids: Sequence[int]) -> object:
 
 
 def public_histories(member_ids: Collection[int]) -> Marks:
-    return read_marks(Mark.objects.public(), np.array(sorted(member_ids), np.int64))
+    return read_public_marks(np.array(sorted(member_ids), np.int64))
 
 
 def films_for_audience(member_ids: Collection[int], among: QuerySet[Film], *, limit: int) -> list[GroupPick]:

@@ -1,15 +1,31 @@
 """Films and people that a member does not want suggested."""
 
-from moviesite.accounts.models import Member
+from typing import Any
+
+from django.db.models import QuerySet
+
+from moviesite.accounts.models import Follow, Member
 from moviesite.catalog.models import Film, Viewer
+from moviesite.db.prepared import Prepared
 from recommender.models import Dismissal, HiddenFilm
+
+
+@Prepared
+def hidden_by(member_ids: Any) -> QuerySet[HiddenFilm, Any]:
+    return HiddenFilm.objects.filter(member__in=member_ids).values_list("member", "film")
+
+
+@Prepared
+def followed_or_dismissed(member_ids: Any) -> QuerySet[Follow, Any]:
+    followed = Follow.objects.filter(member__in=member_ids).values_list("member", "other")
+    return followed.union(Dismissal.objects.filter(member__in=member_ids).values_list("member", "other"))
 
 
 def hidden_films_of(viewer: Viewer) -> set[int]:
     """The films of which they have said "Not for me"."""
     if viewer.pk is None:
         return set()
-    return set(HiddenFilm.objects.filter(member=viewer.pk).values_list("film", flat=True))
+    return {film_id for _member_id, film_id in hidden_by.rows([viewer.pk])}
 
 
 def hide_film(member: Member, film: Film) -> None:

@@ -71,6 +71,10 @@ def read_whole_histories(member_ids: Ids) -> Marks:
     return in_rows(member_ids, all_marks_of.rows)
 
 
+def read_public_marks(member_ids: Ids) -> Marks:
+    return in_rows(member_ids, public_marks_of.rows) if len(member_ids) else NO_MARKS
+
+
 def fields_of(marks: QuerySet[Mark], member_ids: Any) -> QuerySet[Mark, Any]:
     """One result for each member."""
     return (
@@ -83,6 +87,7 @@ def fields_of(marks: QuerySet[Mark], member_ids: Any) -> QuerySet[Mark, Any]:
 
 
 all_marks_of = Prepared(lambda member_ids: fields_of(Mark.objects.all(), member_ids))
+public_marks_of = Prepared(lambda member_ids: fields_of(Mark.objects.public(), member_ids))
 
 
 def in_rows(member_ids: Ids, read_fields: Callable[[list[int]], list[Any]]) -> Marks:

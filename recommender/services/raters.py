@@ -8,10 +8,10 @@ from django.db.models import F, QuerySet
 from moviesite.accounts.models import Follow, Member
 from moviesite.accounts.services import with_members
 from moviesite.catalog.models import Film
+from moviesite.db.bulk import Joined, split_integers
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark
 from recommender.engine.people import match_percent
-from recommender.services.choices import ids_in
 from recommender.services.people import PersonCard
 from recommender.services.similarity import closest_among
 from recommender.services.users import UserContext
@@ -23,15 +23,24 @@ def ratings_by_matches(user: UserContext, film: Film) -> list[tuple[Mark, Person
     """The ratings of the closest members who have one."""
     if not user.rating_count:
         return []
-    ratings = Mark.objects.filter(film=film).public().rated()
-    matches = closest_among(user, ids_in(ratings, "member"), limit=RATERS_SHOWN)
-    found = ratings.filter(member__in=[match.other_id for match in matches]).select_related("member")
+    matches = closest_among(user, split_integers(ids for _film, ids in raters_of.rows(film.pk)), limit=RATERS_SHOWN)
+    found = ratings_by.objects(film.pk, [match.other_id for match in matches]) if matches else []
     by_member = {mark.member_id: mark for mark in found}
     return [
         (mark, PersonCard(mark.member, match.similarity, match.shared, match_percent(match.similarity), []))
         for match in matches
         if (mark := by_member.get(match.other_id))
     ]
+
+
+@Prepared
+def raters_of(film_id: Any) -> QuerySet[Mark, Any]:
+    return Mark.objects.filter(film=film_id).public().rated().values_list("film").annotate(ids=Joined("member"))
+
+
+@Prepared
+def ratings_by(film_id: Any, member_ids: Any) -> QuerySet[Mark]:
+    return Mark.objects.filter(film=film_id, member__in=member_ids).public().rated().select_related("member")
 
 
 def marks_by_followed(viewer: Member, film: Film) -> Sequence[Mark]:

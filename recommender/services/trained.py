@@ -7,10 +7,13 @@ import time
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 
+from moviesite.db.prepared import Prepared
 from recommender.engine import storage
 from recommender.engine.model import Model
 from recommender.engine.people import Matches
@@ -70,9 +73,13 @@ def current_model() -> Trained | None:
     return current_model() if trained is None and current_key() != key else trained
 
 
+@Prepared
+def latest_key() -> QuerySet[Precompute, Any]:
+    return Precompute.objects.filter(state=Precompute.State.DONE).order_by("-finished").values_list("key")[:1]
+
+
 def current_key() -> UUID | None:
-    done = Precompute.objects.filter(state=Precompute.State.DONE)
-    return done.order_by("-finished").values_list("key", flat=True).first()
+    return next(iter(latest_key.values()), None)
 
 
 def stored_model() -> Trained | None:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from moviesite.accounts.models import Follow, Member, blocks_around
+from moviesite.accounts.models import Member, blocks_around
 from recommender.engine.data import UNSCORED, WISH, Marks
 from recommender.engine.stars import UserFactors
-from recommender.models import Dismissal, HiddenFilm
+from recommender.services.dismissals import followed_or_dismissed, hidden_by
 from recommender.services.kinds import Kinds, current_kinds
 from recommender.services.marks import ABSENT, in_columns, positions
 from recommender.services.own_marks import OwnMarks, own_marks, read_counts
@@ -79,9 +79,7 @@ def read_user_contexts(member_ids: Iterable[int]) -> list[UserContext]:
     own = own_marks(counts, trained)
     blocks = blocks_around.rows(ids)
     blocked = grouped([*blocks, *((other, member) for member, other in blocks)])
-    followed = Follow.objects.filter(member__in=ids).values_list("member", "other")
-    decided = grouped(followed.union(Dismissal.objects.filter(member__in=ids).values_list("member", "other")))
-    hidden = grouped(HiddenFilm.objects.filter(member__in=ids).values_list("member", "film"))
+    decided, hidden = grouped(followed_or_dismissed.rows(ids)), grouped(hidden_by.rows(ids))
     return [
         UserContext(
             member_id=member_id,

@@ -1,3 +1,6 @@
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
 import numpy as np
 import pytest
 from django.db.models import Q
@@ -25,6 +28,25 @@ def test_a_prepared_query_finds_what_the_orm_finds(films, year, chosen):
     ids = {film.pk for film in films[:chosen]}
 
     assert Prepared(since_or_among).objects(year, ids) == list(since_or_among(year, ids))
+
+
+def test_texts_and_times_are_compared_as_the_orm_compares_them(films):
+    now = timezone.now().astimezone(ZoneInfo("Asia/Shanghai"))
+    for hours, film in enumerate(films):
+        Film.objects.filter(pk=film.pk).update(kept_until=now + timedelta(hours=hours), released=now.date())
+
+    def kept(title, moment, day):
+        return Film.objects.filter(kept_until__gt=moment, released__gte=day).exclude(title_en=title)
+
+    assert Prepared(kept).objects("2000%s", now, now.date()) == [films[1]]
+
+
+def test_related_rows_come_in_the_same_query(films, mei, django_assert_num_queries):
+    Film.objects.filter(pk=films[1].pk).update(added_by=mei)
+
+    with django_assert_num_queries(1):
+        found = Prepared(lambda: Film.objects.select_related("added_by").order_by("pk")).objects()
+        assert [film.added_by for film in found] == [None, mei, None]
 
 
 def test_excluding_no_ids_leaves_every_row(films):
@@ -79,7 +101,6 @@ def test_wrong_arguments_are_refused_by_the_querys_name(arguments, problem):
 @pytest.mark.parametrize(
     ("method", "build", "problem"),
     [
-        ("objects", lambda: Film.objects.select_related("added_by"), "select_related"),
         ("objects", lambda: Film.objects.prefetch_related("genres"), "prefetch_related"),
         ("objects", lambda: Film.objects.defer("year"), "deferred"),
         ("objects", lambda: Film.objects.only("year"), "deferred"),

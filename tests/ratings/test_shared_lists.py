@@ -146,7 +146,7 @@ def test_deleting_says_whose_films_go_and_undo_brings_all_back(season, mei, omar
 
     back = deleted_lists.restore_list(mei, copy)
     assert (held(back), shared_lists.editors_of(back, mei)) == (BOTH, [omar])
-    assert list(shared_lists.pinned_lists(mei)) == [back]
+    assert shared_lists.pinned_lists(mei, 5) == [back]
     back.delete()
     delete_own_account(omar)
     assert held(deleted_lists.restore_list(mei, copy)) == [BOTH[0], (1995, None, "")]

@@ -14,7 +14,7 @@ from moviesite.exports.files import as_json
 from moviesite.merging.films import merge_films
 from moviesite.screenings import planning, voting
 from moviesite.screenings.attending import answer, coming_ids, log_viewing
-from moviesite.screenings.clock import due, run_clock
+from moviesite.screenings.clock import due_ids, run_clock
 from moviesite.screenings.models import Screening
 from moviesite.screenings.times import from_wall_clock, next_week, on_wall_clock
 from tests.screenings.conftest import DAY, propose
@@ -70,7 +70,7 @@ def test_a_place_is_freed_when_its_holder_is_gone(mei, omar, ana, film, how):
     screening = propose(mei, film=film, limit=2)
     answer(omar, screening, coming=True)
     answer(ana, screening, coming=True)
-    assert not due()
+    assert not due_ids()
 
     if how == "deleted":
         delete_own_account(omar)
@@ -115,7 +115,7 @@ def test_the_clock_decides_reminds_and_asks_once_each(mei, omar, film, told, mov
     run_clock()
 
     assert told[1:] == [("decided", ["mei", "omar"]), ("reminder", ["mei", "omar"]), ("how_was_it", ["omar"])]
-    assert not due()
+    assert not due_ids()
 
 
 def test_a_postponed_screening_takes_its_vote_along_and_reminds_again(mei, told, move_clock_to):

@@ -43,7 +43,7 @@ def find(
 ) -> Matches:
     """Of more matches than are returned, the popular are kept. Typos are a last resort, unless `with_typos`."""
     query = unicodedata.normalize("NFKC", query).strip()[:MAX_QUERY_LENGTH]
-    if linked := films_with_ids(outside_ids_in(query), Film.objects.visible_to(viewer)):
+    if (ids := outside_ids_in(query)) and (linked := films_with_ids(ids, Film.objects.visible_to(viewer))):
         return Matches(dict.fromkeys(linked, WRITTEN.whole))
     if not (query := title_beside_link(query)):
         return Matches()

@@ -11,9 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from moviesite.screenings.attending import has_logged
-from moviesite.screenings.clock import ASKS_FOR
-from moviesite.screenings.models import Answer
-from moviesite.screenings.reading import evenings, screenings_for
+from moviesite.screenings.reading import evenings, next_and_last
 
 register = template.Library()
 
@@ -22,13 +20,9 @@ register = template.Library()
 def next_screening(context: RequestContext) -> dict[str, Any]:
     """The next one, and the latest that the viewer came to, until they have logged it."""
     viewer = context.request.user
-    screenings = screenings_for(viewer).going_ahead()
-    unlogged = None
-    if viewer.is_authenticated:
-        attended = screenings.past().filter(attendances__member=viewer, attendances__answer=Answer.COMING)
-        latest = attended.filter(starts__gt=timezone.now() - ASKS_FOR, film__listed=True).first()
-        unlogged = latest if latest and not has_logged(viewer, latest) else None
-    return {"evenings": evenings(viewer, screenings.coming()[:1]), "unlogged": unlogged, "user": viewer}
+    coming, latest = next_and_last(viewer)
+    unlogged = latest if latest and viewer.is_authenticated and not has_logged(viewer, latest) else None
+    return {"evenings": evenings(viewer, [coming] if coming else []), "unlogged": unlogged, "user": viewer}
 
 
 @register.simple_tag

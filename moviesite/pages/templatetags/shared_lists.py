@@ -15,7 +15,7 @@ PINNED_AT_HOME = 3
 
 @register.inclusion_tag("parts/pinned_lists.html", takes_context=True)
 def pinned_lists(context: RequestContext) -> dict[str, Any]:
-    pinned = shared_lists.pinned_lists(context.request.user).select_related("member")[:PINNED_AT_HOME]
+    pinned = shared_lists.pinned_lists(context.request.user, PINNED_AT_HOME)
     return {"summaries": summaries(pinned)}
 
 

@@ -4,8 +4,9 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.requests import SiteRequest
 from moviesite.catalog.facts import in_given_order, other_names
-from moviesite.catalog.models import Authority
+from moviesite.catalog.models import Authority, OutsideId
 from moviesite.catalog.provenance import RELATIONS, facts_from
+from moviesite.db.prepared import related, with_id
 from moviesite.pages.cards import cards_by_id
 from moviesite.pages.navigation import film_or_404
 from moviesite.pages.regions import Regions
@@ -36,12 +37,12 @@ def film(request: SiteRequest, film_id: int) -> HttpResponse:
         "model_written": bool(built_in - NOT_SHOWN_AS_FACTS),
         "model_labelled": "themes" in built_in,
         "other_names": other_names(film),
-        "links": [outside for outside in film.outside_ids.order_by("pk") if outside.url],
+        "links": [outside for outside in related(OutsideId, film=film) if outside.url],
         "tags": public_tags(film, limit=TAGS_SHOWN),
         "counts": counts,
         "wishers": first_wishers(film, viewer) if counts[Mark.Status.WISH] else [],
         "similar": cards_by_id(viewer, similar_films(trained, film, viewer, limit=SIMILAR_SHOWN)),
-        "reference": ReferenceScore.objects.filter(film=film).first(),
+        "reference": with_id(ReferenceScore, film.pk),
     }
     if viewer.is_authenticated:
         context |= {

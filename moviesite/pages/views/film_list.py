@@ -5,7 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from moviesite.catalog.models import Country, Film, Person, Theme
+from moviesite.catalog.facts import linked_ids
+from moviesite.catalog.models import Country, N, Person, Theme
+from moviesite.catalog.visibility import has_films
+from moviesite.db.prepared import has_rows, in_order
 from moviesite.pages.browsing import scored_cards
 from moviesite.pages.forms import FilmFilterForm
 from moviesite.pages.navigation import ROWS_PER_PAGE, page_of
@@ -69,22 +72,22 @@ def film_list(request: HttpRequest) -> HttpResponse:
         "themes": themes_in(list(page)),
         "lengths": list(Length),
         "tags": common_tags(viewer, TAGS_SHOWN),
-        "has_reference": ReferenceScore.objects.exists(),
-        "has_films": bool(page) or Film.objects.visible_to(viewer).exists(),
+        "has_reference": has_rows(ReferenceScore),
+        "has_films": bool(page) or has_films(viewer),
     }
     return render(request, "pages/film_list.html", context)
 
 
 def themes_in(film_ids: list[int]) -> list[Theme]:
     """The commonest among these films. The whole vocabulary is in a menu."""
-    links = Film.themes.through.objects.filter(film__in=film_ids).select_related("theme").order_by("pk")
-    return [theme for theme, _films in Counter(link.theme for link in links).most_common(THEMES_SHOWN)]
+    return commonest(Theme, linked_ids("themes").values(film_ids), THEMES_SHOWN)
 
 
 def people_in(film_ids: list[int]) -> list[Person]:
     """Those with the most of these films, and among equals the directors and leads."""
-    credits = Counter[Person]()
-    for role in (Film.directors, Film.cast):
-        links = role.through.objects.filter(film__in=film_ids).select_related("person").order_by("pk")
-        credits.update(link.person for link in links)
-    return [person for person, _films in credits.most_common(PEOPLE_SHOWN)]
+    credits = [pk for role in ("directors", "cast") for pk in linked_ids(role).values(film_ids)]
+    return commonest(Person, credits, PEOPLE_SHOWN)
+
+
+def commonest(model: type[N], ids: list[int], limit: int) -> list[N]:
+    return in_order(model, [pk for pk, _films in Counter(ids).most_common(limit)])

@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from moviesite.catalog.models import Film
+from moviesite.catalog.visibility import has_films
 from moviesite.pages.browsing import shelf, weekly_shelf
 from moviesite.ratings.explore import Order
 
@@ -13,7 +13,7 @@ SHELF = 5
 def home(request: HttpRequest) -> HttpResponse:
     viewer = request.user
     context: dict[str, object] = {
-        "has_films": Film.objects.visible_to(viewer).exists(),
+        "has_films": has_films(viewer),
         "weekly": weekly_shelf(viewer, SHELF),
         "orders": list(Order),
     }

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import SiteRequest
-from moviesite.accounts.services import follower_count, follows_of
+from moviesite.accounts.services import followed_ids, follower_count
 from moviesite.db.prepared import in_order
 from moviesite.pages import member_charts
 from moviesite.pages.mark_cards import MarkCard, diary_cards, mark_cards, plain_cards, review_cards
@@ -20,8 +20,8 @@ from moviesite.pages.views.comparison import match_card
 from moviesite.pages.views.relations import member_or_404, relation_between
 from moviesite.ratings.diary import Diary
 from moviesite.ratings.favourites import favourites_of, hidden_from_others
-from moviesite.ratings.history import History, Selection
-from moviesite.ratings.lists import MAX_LISTS, summaries
+from moviesite.ratings.history import History
+from moviesite.ratings.lists import MAX_LISTS, list_ids_of, lists_by_id, summaries
 from moviesite.ratings.models import Mark
 from moviesite.ratings.years.review import can_be_reviewed
 
@@ -48,7 +48,7 @@ def member_page(tab: Callable[..., Tab]) -> Callable[..., HttpResponse]:
         context |= {
             "history": history,
             "ratings_chart": member_charts.ratings_chart(history),
-            "list_count": member.lists.visible_to(viewer).count(),
+            "list_count": len(list_ids_of(member, viewer)),
         }
         return render(request, template, context | own_context)
 
@@ -58,22 +58,20 @@ def member_page(tab: Callable[..., Tab]) -> Callable[..., HttpResponse]:
 @member_page
 def profile(request: SiteRequest, member: Member, history: History) -> Tab:
     viewer = request.user
-    watched, wished = (
-        list(history.select(status, Selection())[:FILMS_ON_PROFILE])
-        for status in (Mark.Status.WATCHED, Mark.Status.WISH)
-    )
+    watched, wished = (history.latest(status, FILMS_ON_PROFILE) for status in (Mark.Status.WATCHED, Mark.Status.WISH))
+    reviews = history.reviews[:REVIEWS_ON_PROFILE] if history.totals["reviewed"] else []
     cards = plain_cards(viewer, [*watched, *wished])
-    followed, favourites = follows_of(member, viewer), favourites_of(member, viewer)
+    followed, favourites = followed_ids(member, viewer), favourites_of(member, viewer)
     return "pages/member.html", {
         "match": match_card(request, member),
         "favourites": favourites,
         "hidden_favourites": hidden_from_others(member) if favourites and member == viewer else (),
         "watched": cards[: len(watched)],
         "wished": cards[len(watched) :],
-        "reviewed": review_cards(viewer, history, history.reviews[:REVIEWS_ON_PROFILE]),
-        "summaries": summaries(member.lists.visible_to(viewer).latest_first()[:LISTS_ON_PROFILE]),
-        "followed": followed[:FOLLOWS_ON_PROFILE],
-        "follow_count": followed.count(),
+        "reviewed": review_cards(viewer, history, reviews),
+        "summaries": summaries(lists_by_id(list_ids_of(member, viewer)[:LISTS_ON_PROFILE])),
+        "followed": in_order(Member, followed[:FOLLOWS_ON_PROFILE]),
+        "follow_count": len(followed),
         "follower_count": follower_count(member, viewer),
     }
 

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, Self
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
@@ -13,12 +13,15 @@ MAX_FAVOURITES = 4
 
 class FavouriteQuerySet(models.QuerySet["Favourite"]):
     def visible_to(self, viewer: Member | AnonymousUser) -> Self:
+        return self.open_to(viewer.pk, blocked_around(viewer))
+
+    def open_to(self, viewer_id: Any, blocked: Any) -> Self:
         """Others do not see a favourite while its film is unlisted, or its member's mark of it is private."""
         locked = Mark.objects.filter(member=OuterRef("member"), film=OuterRef("film"), private=True)
         shown = Q(film__listed=True) & ~Exists(locked)
-        if viewer.is_authenticated:
-            shown |= Q(member=viewer) & Exists(Film.objects.visible_to(viewer).filter(pk=OuterRef("film")))
-        return self.filter(shown).exclude(member__in=blocked_around(viewer))
+        if viewer_id is not None:
+            shown |= Q(member=viewer_id) & Exists(Film.objects.open_to(viewer_id).filter(pk=OuterRef("film")))
+        return self.filter(shown).exclude(member__in=blocked)
 
 
 class Favourite(models.Model):

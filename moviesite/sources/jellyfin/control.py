@@ -5,12 +5,15 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Holding
 from moviesite.core.errors import InputError
+from moviesite.db.prepared import Prepared
+from moviesite.ratings.models import Mark
 from moviesite.ratings.services import current_member
 from moviesite.sources.jellyfin import tasks
 from moviesite.sources.jellyfin.models import Item, Link, LinkRequest, Play, Server
@@ -75,10 +78,15 @@ def unlink(member: Member) -> None:
 def films_to_rate(member: Member, limit: int) -> list[int]:
     """Lately finished and still without stars, the latest first."""
     since = timezone.now() - ASK_FOR_STARS_FOR
-    asking = Play.objects.filter(link__member=member, asks_for_stars=True, played__gt=since)
+    return [film_id for film_id, _date in finished_unrated.rows(member.pk, since, since.date())[:limit]]
+
+
+@Prepared
+def finished_unrated(member_id: Any, since: Any, first_day: Any) -> QuerySet[Mark, Any]:
+    asking = Play.objects.filter(link__member=member_id, asks_for_stars=True, played__gt=since)
     films = Holding.objects.filter(key__in=asking.values("key")).values("film")
-    marks = member.marks.watched().filter(film__in=films, score=None, viewings__date__gte=since.date())
-    return list(marks.distinct().order_by("-date", "-film_id").values_list("film", flat=True)[:limit])
+    marks = Mark.objects.watched().filter(member=member_id, film__in=films, score=None, viewings__date__gte=first_day)
+    return marks.distinct().order_by("-date", "-film_id").values_list("film", "date")
 
 
 def stop_asking(member: Member, film_ids: list[int]) -> None:
