@@ -40,6 +40,10 @@ RATINGS_FOR_A_TASTE = 10
 SKIPPED_FILMS = "skipped_films"
 
 
+def choices_in(query: QueryDict) -> dict[str, Any]:
+    return SuggestionForm(query).chosen if query else {}
+
+
 class Regions:
     """One for each request, so that its regions read the member's marks once between them."""
 
@@ -67,7 +71,9 @@ class Regions:
 
     @classmethod
     def of(cls, request: HttpRequest) -> "Regions":
-        return cast("Regions", vars(request).setdefault("regions", cls(request)))
+        if "regions" not in vars(request):
+            vars(request)["regions"] = cls(request)
+        return cast("Regions", vars(request)["regions"])
 
     @cached_property
     def user_context(self) -> UserContext:
@@ -101,14 +107,14 @@ class Regions:
         return render_to_string(f"regions/{name}.html", self.builders[name](QueryDict(query)), self.request)
 
     def films(self, query: QueryDict) -> Context:
-        chosen = SuggestionForm(query).chosen
+        chosen = choices_in(query)
         filters = Filters(
             chosen.get("genre"),
             chosen.get("decade"),
-            chosen["wished"],
+            chosen.get("wished", False),
             chosen.get("obscurity") or 0,
-            chosen["series"],
-            chosen["in_library"],
+            chosen.get("series", False),
+            chosen.get("in_library", False),
         )
         method = self.method(chosen.get("method"))
         picks, workings = method.explained_films(self.user_context, limit=PANEL_SIZE, filters=filters)
@@ -118,7 +124,7 @@ class Regions:
         return {"cards": cards, "method": chosen.get("method"), "filtered": filters != Filters()}
 
     def people(self, query: QueryDict) -> Context:
-        name = SuggestionForm(query).chosen.get("method")
+        name = choices_in(query).get("method")
         [matches] = self.method(name).people([self.user_context], limit=PANEL_SIZE)
         people = person_cards(self.user_context, matches)
         # A textbook method shows all of its working, down to the negative correlations.

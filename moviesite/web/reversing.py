@@ -5,11 +5,11 @@ from django.urls import get_script_prefix, reverse
 URLS_CACHED = 20_000
 
 
-def url_for(name: str, key: int | str) -> str:
-    """As `reverse` with one argument. A list page needs a hundred, and mostly the same ones."""
-    return cached_url(get_script_prefix(), name, key)
+def url_for(name: str, *keys: int | str) -> str:
+    """As `reverse`. A list page needs a hundred, and mostly the same ones."""
+    return cached_url(get_script_prefix(), name, keys)
 
 
 @lru_cache(URLS_CACHED)
-def cached_url(script_prefix: str, name: str, key: int | str) -> str:
-    return reverse(name, args=[key])
+def cached_url(script_prefix: str, name: str, keys: tuple[int | str, ...]) -> str:
+    return reverse(name, args=keys)

@@ -6,10 +6,9 @@ from typing import Any
 from django import template
 from django.conf import settings
 from django.template import RequestContext
-from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from moviesite.accounts import site_name as naming
 from moviesite.accounts.avatars import LARGE, SMALL, avatar_url
@@ -22,6 +21,7 @@ from moviesite.pages import stars as star_words
 from moviesite.pages.cards import Card
 from moviesite.pages.regions import Regions
 from moviesite.ratings.models import Mark
+from moviesite.web.markup import fill_html
 from moviesite.web.reversing import url_for
 
 register = template.Library()
@@ -51,12 +51,12 @@ def live(context: RequestContext, name: str, **query: Any) -> SafeString:
     given = urlencode({key: value for key, value in query.items() if value})
     url = f"{name}?{given}" if given else name
     content = Regions.of(context.request).render(url)
-    return format_html('<div class="live-{}" data-live="{}">{}</div>', name, url, content)
+    return fill_html('<div class="live-{}" data-live="{}">{}</div>', name, url, content)
 
 
 @register.simple_tag(takes_context=True)
 def star_widget(context: RequestContext, film: Film, mark: Mark | None, extra: str = "") -> SafeString:
-    return star_words.star_widget(context.request, film, mark or None, extra, str(context["csrf_token"]))
+    return star_words.widgets_for(context.request, extra, str(context["csrf_token"]))(film, mark or None)
 
 
 register.filter(star_words.verdict)
@@ -66,9 +66,7 @@ register.filter(star_words.verdict)
 def stars(half_stars: float) -> SafeString:
     """Stars to look at, to the nearest half."""
     score = int(half_stars + 0.5)
-    return format_html(
-        '<span class="stars s{}" role="img" aria-label="{}"></span>', score, star_words.stars_text(score)
-    )
+    return fill_html('<span class="stars s{}" role="img" aria-label="{}"></span>', score, star_words.stars_text(score))
 
 
 @register.filter
@@ -85,7 +83,7 @@ def doubled(whole_stars: float) -> float:
 def poster(film: Film) -> SafeString:
     """The picture, or else a typographic poster. The title is beside it, so a screen reader skips it."""
     if seconds_left(film.poster):
-        return format_html('<span class="poster pictured" aria-hidden="true">{}</span>', picture_tag(film.poster))
+        return fill_html('<span class="poster pictured" aria-hidden="true">{}</span>', picture_tag(film.poster))
     title, seed = film.title, zlib.crc32(f"{film.pk}".encode())
     if is_chinese(title):
         setting = "upright" if len(title) <= LONGEST_UPRIGHT_TITLE and title.isalpha() else "small"
@@ -93,7 +91,7 @@ def poster(film: Film) -> SafeString:
         longest_word = max(map(len, title.split()), default=0)
         setting = "large" if len(title) <= 16 and longest_word <= 7 else "small"
         setting = "tiny" if len(title) > 40 or longest_word > 9 else setting
-    return format_html(
+    return fill_html(
         '<span class="poster hue{} motif{} {}" data-title="{}" data-year="{}" aria-hidden="true"></span>',
         seed % HUES,
         seed // HUES % MOTIFS,
@@ -108,13 +106,19 @@ def avatar(member: Member, size: str = "small") -> SafeString:
     """The picture, or else an initial. The name is beside it, so a screen reader skips it."""
     if member.avatar:
         url = avatar_url(member, LARGE if size == "large" else SMALL)
-        return format_html('<img class="avatar" src="{}" width="40" height="40" loading="lazy" alt="">', url)
+        return fill_html('<img class="avatar" src="{}" width="40" height="40" loading="lazy" alt="">', url)
     name = str(member)
-    return format_html(
+    return fill_html(
         '<span class="avatar hue{}" data-initial="{}" aria-hidden="true"></span>',
         zlib.crc32(member.username.encode()) % HUES,
         name[-1] if is_chinese(name[-1]) else name[0].upper(),
     )
+
+
+@register.filter
+def name_link(member: Member) -> SafeString:
+    link = fill_html('<a href="{}">{}</a>', member.get_absolute_url(), member)
+    return fill_html('{} <span class="label">{}</span>', link, _("simulated")) if member.is_simulated else link
 
 
 @register.filter
@@ -129,7 +133,7 @@ def from_json(text: str) -> Any:
 
 @register.simple_tag
 def section_link(name: str, label: str, here: str) -> SafeString:
-    return format_html('<a href="{}" aria-current="{}">{}</a>', reverse(name), current(name == here), label)
+    return fill_html('<a href="{}" aria-current="{}">{}</a>', url_for(name), current(name == here), label)
 
 
 @register.simple_tag(takes_context=True)
@@ -141,7 +145,7 @@ def choice_link(context: RequestContext, label: object, name: str, value: object
     if value:
         query[name] = str(value)
     is_chosen = (value or None) == (chosen or None)
-    return format_html('<a href="?{}" aria-current="{}">{}</a>', query.urlencode(), current(is_chosen), label)
+    return fill_html('<a href="?{}" aria-current="{}">{}</a>', query.urlencode(), current(is_chosen), label)
 
 
 def current(is_current: bool) -> str:
@@ -158,7 +162,7 @@ def shows_reference(cards: Iterable[Card]) -> bool:
 @register.simple_tag(takes_context=True)
 def member_tab(context: RequestContext, name: str, label: str, count: int = 0) -> SafeString:
     is_here = getattr(context.request.resolver_match, "url_name", "") == name
-    url = reverse(name, args=[context["member"].username])
-    return format_html(
+    url = url_for(name, context["member"].username)
+    return fill_html(
         '<a href="{}" aria-current="{}">{} <small>{}</small></a>', url, current(is_here), label, count or ""
     )
