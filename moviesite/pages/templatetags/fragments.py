@@ -35,7 +35,7 @@ def fragment(context: template.Context, name: str, **values: Any) -> SafeString:
 
 
 @register.simple_tag
-def macro(name: str, *values: Any) -> SafeString:
+def call_macro(name: str, *values: Any) -> SafeString:
     """One of `fragments/macros.html`."""
     return SafeString(getattr(environment().get_template("macros.html").module, name)(*values))
 
