@@ -4,10 +4,14 @@ Each sends their next request as soon as the last is answered. Any error or lost
 """
 
 import argparse
+import os
+import re
 import subprocess
+import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 
@@ -34,6 +38,29 @@ def measure(label, site, crowd, seconds):
         flush=True,
     )
     expect(not errors, f"Errors, by request and status: {dict(errors)}")
+
+
+def compare_with(other, options):
+    """Runs each checkout's own benchmark in turn, so that both meet the machine in the same state."""
+    sizes = [f"--{name}={getattr(options, name)}" for name in ("members", "seconds", "films", "ratings")]
+    pythons = {
+        other.resolve(): other.resolve() / ".venv/bin/python",
+        Path(__file__).resolve().parents[1]: sys.executable,
+    }
+    if len(pythons) < 2 or not all(Path(python).exists() for python in pythons.values()):
+        sys.exit("--against needs another checkout, with a .venv of its own.")
+    rates = {checkout: [] for checkout in pythons}
+    for _ in range(options.rounds):
+        for checkout, python in pythons.items():
+            command = [python, "-m", "benchmarks.load", "--only=quiet", *sizes]
+            environment = os.environ | {"PYTHONPATH": str(checkout)}
+            result = subprocess.run(command, cwd=checkout, env=environment, stdout=subprocess.PIPE, text=True)
+            print(checkout, result.stdout, sep="\n", flush=True)
+            if result.returncode:
+                sys.exit(f"The benchmark failed in {checkout}.")
+            rates[checkout].append(int(re.search(r"(\d+) requests a second", result.stdout)[1]))
+    theirs, ours = map(np.median, rates.values())
+    print(f"{ours:.0f} requests a second against {theirs:.0f}: {ours / theirs:.2f} times the rate")
 
 
 def keep_running(arguments, until):
@@ -76,7 +103,12 @@ def main():
     parser.add_argument("--ratings", type=int, default=100_000, help="on the site at the start")
     parser.add_argument("--imported", type=int, default=1_000_000, help="ratings in the large import")
     parser.add_argument("--only", choices=["quiet", "busy"])
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="compare the quiet rate with that one's")
+    parser.add_argument("--rounds", type=int, default=3, help="of each checkout, with --against")
     options = parser.parse_args()
+    if options.against:
+        compare_with(options.against, options)
+        return
     with new_site() as site:
         run(site, options)
 

@@ -4,6 +4,7 @@ from urllib.parse import unquote
 from zoneinfo import available_timezones
 
 from django.contrib.auth import logout
+from django.contrib.auth.middleware import get_user
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone, translation
 
@@ -18,6 +19,8 @@ def keep_out_demo_accounts(get_response: Handler) -> Handler:
     """End a session that began in the demo, once the same site is served for real."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        # In place of Django's lazy stand-in, which is slow each of the hundred times that a page asks it something.
+        request.user = get_user(request)
         if is_production(request) and request.user.is_authenticated and request.user.is_simulated:
             logout(request)
         return get_response(request)

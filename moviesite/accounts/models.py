@@ -214,7 +214,10 @@ class AccessPolicy(models.Model):
 
     @classmethod
     def current(cls) -> "AccessPolicy":
-        return cls.objects.first() or cls(pk=cls.ONLY_ROW)
+        return stored_policy.first() or cls(pk=cls.ONLY_ROW)
+
+
+stored_policy = Prepared(lambda: AccessPolicy.objects.order_by("pk")[:1])
 
 
 class SiteName(models.Model):

@@ -18,7 +18,8 @@ def reads_chinese() -> bool:
 
 
 def in_readers_language(english: str, chinese: str) -> str:
-    return (chinese or english) if reads_chinese() else (english or chinese)
+    # Looking up the language is slow, and a name in one language needs no choice.
+    return chinese if chinese and (not english or reads_chinese()) else english
 
 
 def is_chinese(text: str) -> bool:

@@ -8,10 +8,11 @@ import datetime
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, Generic, NoReturn, TypeVar, cast
+from typing import Any, Generic, NamedTuple, NoReturn, TypeVar, cast
 
 import numpy as np
-from django.db import DEFAULT_DB_ALIAS, connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db.models.base import ModelState
 from django.db.models.expressions import RawSQL
 from django.db.models.query import ModelIterable, RelatedPopulator, ValuesListIterable
 from django.db.models.sql.compiler import SQLCompiler
@@ -52,6 +53,21 @@ class Placeholder:
     __hash__ = object.__hash__
 
 
+class Step(NamedTuple):
+    sql: str
+    constants: list[Any]  # its own parameters
+    position: int | None = None  # of the argument that follows it
+    is_list: bool = False
+
+
+def instance_of(model: type[M], names: list[str], row: tuple[Any, ...]) -> M:
+    """As `Model.from_db`, but filled in as unpickling does, since `Model.__init__` takes five times as long."""
+    instance, state = model.__new__(model), ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    vars(instance).update(zip(names, row, strict=False), _state=state)
+    return instance
+
+
 class Prepared(Generic[M]):
     """Decorates a function that returns a queryset. Its SQL is cached, and its results never are.
 
@@ -76,6 +92,19 @@ class Prepared(Generic[M]):
         return compiler, sql.split("%s"), params
 
     @cached_property
+    def _steps(self) -> list[Step]:
+        """A step for each placeholder, and a last one for the rest of the query."""
+        _, (sql, *pieces), params = self._compiled
+        steps, constants = list[Step](), list[Any]()
+        for param, piece in zip(params, pieces, strict=True):
+            if isinstance(param, Placeholder):
+                steps.append(Step(sql, constants, param.position, is_list=sql.endswith(" IN (")))
+                sql, constants = piece, []
+            else:
+                sql, constants = f"{sql}%s{piece}", [*constants, param]
+        return [*steps, Step(sql, constants)]
+
+    @cached_property
     def _converters(self) -> dict[int, Any]:
         compiler = self._compiled[0]
         return compiler.get_converters([column for column, *_ in compiler.select])
@@ -91,16 +120,15 @@ class Prepared(Generic[M]):
     def sql_with_params(self, *arguments: Argument) -> tuple[str, list[Any]]:
         if len(arguments) != self.argument_count:
             raise self._misuse(f"it takes {self.argument_count} arguments, not {len(arguments)}")
-        _, (sql, *pieces), compiled_params = self._compiled
-        params: list[Any] = []
-        for param, piece in zip(compiled_params, pieces, strict=True):
-            values = [param]
-            if isinstance(param, Placeholder):
-                argument = arguments[param.position]
-                values = self._numbers_in(argument) if sql.endswith(" IN (") else [self._adapted(argument)]
-            sql += (", ".join(["%s"] * len(values)) or EMPTY_LIST) + piece
-            params += values
-        return sql, params
+        pieces, params = list[str](), list[Any]()
+        for sql, constants, position, is_list in self._steps:
+            pieces.append(sql)
+            params += constants
+            if position is not None:
+                values = self._numbers_in(arguments[position]) if is_list else [self._adapted(arguments[position])]
+                pieces.append(("%s, " * len(values))[:-2] or EMPTY_LIST)
+                params += values
+        return "".join(pieces), params
 
     def subquery(self, *arguments: Argument) -> RawSQL:
         return RawSQL(*self.sql_with_params(*arguments))
@@ -134,7 +162,7 @@ class Prepared(Generic[M]):
         model, annotations = cast("type[M]", compiler.query.model), compiler.annotation_col_map or {}
         names, populators = self._readers
         for row in self._fetch(arguments):
-            found.append(model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]))
+            found.append(instance_of(model, names, row))
             for name, column in annotations.items():
                 vars(found[-1])[name] = row[column]
             for populator in populators:
@@ -145,7 +173,7 @@ class Prepared(Generic[M]):
         return next(iter(self.objects(*arguments)), None)
 
     def _fetch(self, arguments: tuple[Argument, ...]) -> list[tuple[Any, ...]]:
-        with connection.cursor() as cursor:
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
             cursor.execute(*self.sql_with_params(*arguments))
             rows = list(cursor.fetchall())
         if not (rows and self._converters):

@@ -1,17 +1,19 @@
 """Cards that show one member's mark of a film, as a viewer may see it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from django.db.models import prefetch_related_objects
 
+from moviesite.catalog.models import Film
 from moviesite.conversation.replies import count_replies
+from moviesite.db.prepared import Prepared, by_id
 from moviesite.pages.cards import Card, Viewer, cards_for
 from moviesite.ratings.diary import DiaryEntry
 from moviesite.ratings.history import History
-from moviesite.ratings.models import Mark, Review
-from moviesite.ratings.records import tags_of
+from moviesite.ratings.models import Mark, Review, Tag
 from moviesite.ratings.reviews import Reviews, by_mark
 
 
@@ -27,10 +29,17 @@ class MarkCard(Card):
         return cls(**vars(replace(card, shown_mark=mark)), **details)
 
 
+tags_of_marks = Prepared(lambda ids: Tag.objects.filter(mark__in=ids).order_by("pk").values_list("mark", "name"))
+
+
 def plain_cards(viewer: Viewer, marks: Sequence[Mark]) -> list[MarkCard]:
-    prefetch_related_objects(marks, "film", "tags")
+    films, tags = by_id(Film, {mark.film_id for mark in marks}), defaultdict(list)
+    for mark in marks:
+        mark.film = films.get(mark.film_id) or mark.film
+    for mark_id, name in tags_of_marks.rows([mark.pk for mark in marks]):
+        tags[mark_id].append(name)
     cards = cards_for(viewer, (mark.film for mark in marks))
-    return [MarkCard.of(card, mark, tags=tags_of(mark)) for card, mark in zip(cards, marks, strict=True)]
+    return [MarkCard.of(card, mark, tags=tags[mark.pk]) for card, mark in zip(cards, marks, strict=True)]
 
 
 def with_reply_counts(viewer: Viewer, cards: list[MarkCard]) -> list[MarkCard]:

@@ -9,8 +9,9 @@ from itertools import islice
 from typing import Any, cast
 
 from django.http import HttpRequest, QueryDict
+from django.middleware.csrf import get_token
 from django.template.loader import render_to_string
-from django.utils.functional import cached_property
+from django.utils.functional import SimpleLazyObject, cached_property
 from django.utils.safestring import SafeString
 
 from moviesite.accounts.models import Member
@@ -49,6 +50,8 @@ class Regions:
 
     def __init__(self, request: HttpRequest) -> None:
         self.request = request
+        # Django would mask the token afresh for each region.
+        self.csrf_token = SimpleLazyObject(lambda: get_token(request))
         self.films_asked_for: dict[int, Film | None] = {}
         self.comparisons: dict[int, ComparisonPage | None] = {}
         self.methods: dict[str, AnyMethod] = {}
@@ -104,7 +107,8 @@ class Regions:
         name, _, query = url.partition("?")
         if name not in self.builders:
             return SafeString()
-        return render_to_string(f"regions/{name}.html", self.builders[name](QueryDict(query)), self.request)
+        context = self.builders[name](QueryDict(query)) | {"csrf_token": self.csrf_token}
+        return render_to_string(f"regions/{name}.html", context, self.request)
 
     def films(self, query: QueryDict) -> Context:
         chosen = choices_in(query)

@@ -41,7 +41,7 @@ def results_for(viewer: Member | AnonymousUser, query: str) -> Results:
     """Films by their names, people, themes and series. Among equally close ones, the better known goes first."""
     if not query:
         return Results([], [], people_first=False)
-    matches = find(query, dict(best_known.rows()), viewer=viewer)
+    matches = find(query, lambda: dict(best_known.rows()), viewer=viewer)
     themes = themes_called(query)
     if grouped := films_in_groups(query, themes, viewer):
         # `marvel` is no typo for Marcel.

@@ -35,7 +35,7 @@ def positions(sorted_ids: Ids, ids: ArrayLike) -> Ids:
         table = np.full(sorted_ids[-1] + 2, ABSENT, np.int64)
         table[sorted_ids] = np.arange(len(sorted_ids))
         return np.asarray(table[wanted.clip(-1, len(table) - 1)])
-    found = np.searchsorted(sorted_ids, wanted).clip(max=len(sorted_ids) - 1)
+    found = np.minimum(sorted_ids.searchsorted(wanted), len(sorted_ids) - 1)
     return np.where(sorted_ids[found] == wanted, found, ABSENT)
 
 

@@ -10,14 +10,18 @@ from moviesite.catalog.models import Film
 from moviesite.db.prepared import by_id
 from recommender.engine.ranking import NO_FILM, Suggestions, recommend_films
 from recommender.engine.stars import predict_stars, stars_for_pairs
+from recommender.services.cache import Cache
 from recommender.services.choices import NO_FILTERS, FilmPick, Filters
 from recommender.services.marks import ABSENT, positions
+from recommender.services.own_marks import USERS_CACHED
 from recommender.services.reasons import with_reasons
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext, histories_of, split_by_just_rated
 from recommender.services.well_liked import to_see_again, well_liked
 
 Listed = dict[int, float]  # predicted stars by film id, the best first
+
+recent_lists = Cache[Listed](USERS_CACHED)
 
 
 def films_for(user: UserContext, *, limit: int, filters: Filters = NO_FILTERS) -> list[FilmPick]:
@@ -56,6 +60,8 @@ def list_each(users: Sequence[UserContext], limit: int, filters: Filters, worker
             lists[user.member_id] = {}  # the catalogue's own order says more than the model can
         elif filters == NO_FILTERS and (stored := stored_films(user, trained, limit)):
             lists[user.member_id] = stored
+        elif filters == NO_FILTERS and len(users) == 1:
+            lists[user.member_id] = latest_list(user, trained, limit)
         elif filters == NO_FILTERS and not user.hidden_films:
             together.append(user)
         else:
@@ -63,6 +69,17 @@ def list_each(users: Sequence[UserContext], limit: int, filters: Filters, worker
     for group in split_by_just_rated(together):
         lists |= fold_in(group, trained, limit, filters, group[0].kinds.films_among(trained.film_ids), workers)
     return [lists[user.member_id] for user in users]
+
+
+def latest_list(user: UserContext, trained: Trained, limit: int) -> Listed:
+    """A page's one member is likely to ask again before they next mark a film."""
+
+    def fold_in_again(_outdated: Listed | None) -> Listed:
+        allowed = NO_FILTERS.allowed(user, trained.film_ids)
+        return fold_in([user], trained, limit, NO_FILTERS, allowed, 1)[user.member_id]
+
+    version = user.changes, user.just_rated, user.hidden_films, user.kinds.change, limit
+    return recent_lists.get(trained, version, fold_in_again, key=user.member_id)
 
 
 def stored_films(user: UserContext, trained: Trained, limit: int) -> Listed | None:

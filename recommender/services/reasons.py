@@ -9,14 +9,18 @@ import numpy as np
 
 from recommender.engine.data import LIKED_SCORE
 from recommender.engine.ranking import NO_FILM, Reason, explain
+from recommender.services.cache import Cache
 from recommender.services.choices import FilmPick
 from recommender.services.marks import ABSENT, positions
+from recommender.services.own_marks import USERS_CACHED
 from recommender.services.ties import read_fans, read_labels, read_theme_sizes
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext, histories_of, split_by_just_rated
 from recommender.services.wording import Cause, Choice, Chooser, read_names
 
 FAVOURITES_SEARCHED = 100
+
+recent_causes = Cache[dict[tuple[int, int], Cause]](USERS_CACHED)
 
 
 def with_reasons(
@@ -34,7 +38,7 @@ def with_reasons(
     }
     ranked = {pk: [pick.film.pk for pick in picks if pick.standing is None] for pk, picks in unexplained.items()}
     for group in split_by_just_rated([user for user in users if ranked[user.member_id]]):
-        causes |= find_causes(group, ranked, workers)
+        causes |= find_causes(group, ranked, workers) if len(group) > 1 else latest_causes(group[0], ranked)
     wanted = {pk: [pick.film.pk for pick in picks] for pk, picks in unexplained.items()}
     choices = choose_reasons(users, wanted, causes)
     names = read_names(list(choices.values()))
@@ -71,6 +75,12 @@ def favourites(user: UserContext) -> list[int]:
     liked = user.marks.where(user.marks.scores >= LIKED_SCORE)
     film_ids: list[int] = liked.films[np.lexsort((liked.moments, liked.scores))[::-1][:FAVOURITES_SEARCHED]].tolist()
     return film_ids
+
+
+def latest_causes(user: UserContext, wanted: dict[int, list[int]]) -> dict[tuple[int, int], Cause]:
+    """`find_causes` for a page's one member, who is likely to ask again within the minute."""
+    version = user.changes, user.just_rated, wanted[user.member_id], time.time() // 60
+    return recent_causes.get(user.trained, version, lambda _: find_causes([user], wanted, 1), key=user.member_id)
 
 
 def find_causes(

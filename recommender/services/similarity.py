@@ -9,15 +9,21 @@ from numpy.typing import ArrayLike, NDArray
 from recommender.engine.data import LIKED_SCORE
 from recommender.engine.people import Matches, match_people, match_with
 from recommender.engine.rows import NOBODY
+from recommender.services.cache import Cache
 from recommender.services.changes import ChangeCounts, Snapshot
 from recommender.services.choices import Match
 from recommender.services.marks import ABSENT, in_columns, positions
+from recommender.services.own_marks import USERS_CACHED
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext
 
 # Extra matches, enough to fill a list after a few of the model's people have left.
 SPARE = 5
 NEWCOMERS_CONSIDERED = 200
+# Up to this many people are all ranked at once, which then serves each of a member's pages until their next mark.
+MOST_RANKED = 1000
+
+recent_rankings = Cache[Matches](USERS_CACHED)
 
 
 def people_for_each(users: Sequence[UserContext], *, limit: int) -> list[list[Match]]:
@@ -55,11 +61,19 @@ def others_than(trained: Trained, member_ids: Iterable[int]) -> NDArray[np.bool_
 
 
 def search(user: UserContext, trained: Trained, limit: int, allowed: NDArray[np.bool_]) -> list[Match]:
+    if (everyone := len(trained.people_ids)) > MOST_RANKED:
+        return read_row(rank_people(user, trained, limit, allowed), 0, trained)
+    ranked = recent_rankings.get(trained, user.changes, lambda _: rank_people(user, trained, everyone), user.member_id)
+    [others] = ranked.others
+    best = np.flatnonzero((others != NOBODY) & allowed[others])[:limit]
+    return read_row(Matches(ranked.others[:, best], ranked.similarities[:, best], ranked.shared[:, best]), 0, trained)
+
+
+def rank_people(user: UserContext, trained: Trained, limit: int, allowed: NDArray[np.bool_] | None = None) -> Matches:
     model, own_row = trained.model, positions(trained.people_ids, [user.member_id])
-    found = match_people(
+    return match_people(
         model.people, model.stars, user.history, own_row, limit=limit, allowed=allowed, user_factors=user.user_factors
     )
-    return read_row(found, 0, trained)
 
 
 def read_row(matches: Matches, row: int, trained: Trained) -> list[Match]:

@@ -73,6 +73,8 @@ def read_labels(described_ids: set[int], other_ids: set[int]) -> Labels:
         for film_id, *label in named_labels.rows(batch):
             labels[film_id].add(Label(*label))
     known = {(label.fact, label.pk): label for own in labels.values() for label in own}
+    if all(fact in (Fact.GENRE, Fact.COUNTRY) for fact, _pk in known):  # These alone tie no two films.
+        return labels
     for batch in batches(other_ids, FILMS_PER_QUERY):
         for film_id, fact, pk in label_ids.rows(batch):
             if shared := known.get((fact, pk)):
@@ -88,7 +90,7 @@ def theme_sizes(theme_ids: Any) -> QuerySet[Theme, Any]:
 def read_theme_sizes(labels: Labels, film_ids: set[int]) -> dict[int, int]:
     """By id, how many films each theme of these films has."""
     theme_ids = {label.pk for film_id in film_ids for label in labels[film_id] if label.fact == Fact.THEME}
-    return dict(theme_sizes.rows(theme_ids))
+    return dict(theme_sizes.rows(theme_ids)) if theme_ids else {}
 
 
 @Prepared

@@ -41,6 +41,13 @@ def test_texts_and_times_are_compared_as_the_orm_compares_them(films):
     assert Prepared(kept).objects("2000%s", now, now.date()) == [films[1]]
 
 
+def test_an_instance_is_the_one_that_the_orm_makes(films):
+    prepared, usual = vars(by_id(Film, [films[0].pk])[films[0].pk]), vars(Film.objects.get(pk=films[0].pk))
+
+    assert vars(prepared.pop("_state")) == vars(usual.pop("_state"))
+    assert prepared == usual
+
+
 def test_related_rows_come_in_the_same_query(films, mei, django_assert_num_queries):
     Film.objects.filter(pk=films[1].pk).update(added_by=mei)
 

@@ -39,7 +39,11 @@ def search_films(query: str) -> dict[int, int]:
 
 
 def find(
-    query: str, popularity: Mapping[int, float] | None = None, *, viewer: Viewer = VISITOR, with_typos: bool = False
+    query: str,
+    popularity: Callable[[], Mapping[int, float]] = dict,
+    *,
+    viewer: Viewer = VISITOR,
+    with_typos: bool = False,
 ) -> Matches:
     """Of more matches than are returned, the popular are kept. Typos are a last resort, unless `with_typos`."""
     query = unicodedata.normalize("NFKC", query).strip()[:MAX_QUERY_LENGTH]
@@ -57,7 +61,8 @@ def find(
         closeness = np.minimum(closeness, by_year_first(index, Segment.mistyped, query))
     found = np.flatnonzero((closeness < NO_MATCH) & (index.entries > 0))
     films = index.entries[found]
-    by_name = best(films, closeness[found], popularity_of(films, popularity or {}), MAX_RESULTS)
+    popular = popularity_of(films, popularity() if len(films) > MAX_RESULTS else {})
+    by_name = best(films, closeness[found], popular, MAX_RESULTS)
     return Matches(closest_of(by_people, by_name), closest_people(index, closeness))
 
 

@@ -50,7 +50,9 @@ def live(context: RequestContext, name: str, **query: Any) -> SafeString:
     """A region that is rendered again whenever the member marks a film."""
     given = urlencode({key: value for key, value in query.items() if value})
     url = f"{name}?{given}" if given else name
-    content = Regions.of(context.request).render(url)
+    regions = Regions.of(context.request)
+    regions.csrf_token = context["csrf_token"]
+    content = regions.render(url)
     return fill_html('<div class="live-{}" data-live="{}">{}</div>', name, url, content)
 
 

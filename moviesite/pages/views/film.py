@@ -30,6 +30,7 @@ NOT_SHOWN_AS_FACTS = {"fame", "regard", "kind", "themes"}
 def film(request: SiteRequest, film_id: int) -> HttpResponse:
     film, viewer = film_or_404(request, film_id), request.user
     trained = Regions.of(request).user_context.trained if viewer.is_authenticated else current_model()
+    Regions.of(request).films_asked_for[film.pk] = film
     built_in = facts_from(film.pk, Authority.BUILT_IN)
     counts = watched_and_wished(film)
     context = first_reviews(request, film, ReviewOrder.USEFUL) | {
