@@ -115,6 +115,7 @@ TEMPLATES = [
         "DIRS": [ASSETS_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["moviesite.web.url_tag"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -125,7 +126,7 @@ TEMPLATES = [
 ]
 
 _sqlite = {
-    "ENGINE": "django.db.backends.sqlite3",
+    "ENGINE": "moviesite.db.sqlite",
     "NAME": DATA_DIR / "site.sqlite3",
     "CONN_MAX_AGE": None,
     # Without IMMEDIATE, a transaction that reads and then writes fails at once instead of waiting its turn.

@@ -7,17 +7,27 @@ from typing import Any
 from django.contrib.auth import SESSION_KEY
 from django.contrib.messages.storage.fallback import FallbackStorage
 from django.contrib.sessions.backends import db
+from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from moviesite.db.locking import with_locks
+from moviesite.db.prepared import Prepared
 
 VISITOR_SECONDS = 3600
 MAX_VISITOR_SESSIONS = 10_000
 MAX_MESSAGES = 20
 
 
+unexpired = Prepared(lambda key, now: Session.objects.filter(pk=key, expire_date__gt=now).values_list("session_data"))
+
+
 class SessionStore(db.SessionStore):
     """Django signs sessions with this class's name, so renaming it would sign everyone out."""
+
+    def load(self) -> dict[str, Any]:
+        """Django's own deals with a session that is not there."""
+        stored = unexpired.values(self.session_key, timezone.now()) if self.session_key else []
+        return self.decode(stored[0]) if stored else super().load()
 
     def get_session_cookie_age(self) -> int:
         return super().get_session_cookie_age() if SESSION_KEY in self else VISITOR_SECONDS

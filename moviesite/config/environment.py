@@ -95,7 +95,7 @@ def database(name: str, sqlite: dict[str, Any]) -> dict[str, Any]:
         return sqlite
     error = wrong(name, f"Write it as postgres://user:password@host:5432/name, or unset it for SQLite. {ESCAPE_ADVICE}")
     found = dict(parsed("dj_db_url", name, error, conn_max_age=None, conn_health_checks=True))
-    if found.get("ENGINE") == sqlite["ENGINE"] and found["NAME"] != ":memory:":
+    if found.get("ENGINE") == "django.db.backends.sqlite3" and found["NAME"] != ":memory:":
         return sqlite | {"NAME": found["NAME"]}
     if found.get("ENGINE") != "django.db.backends.postgresql" or not found.get("NAME"):
         raise error

@@ -61,6 +61,13 @@ def insert_rows(
             cursor.executemany(insert + ", ".join([one_row] * (size // len(fields))) + conflict, list(alike))
 
 
+def delete_rows(model: type[models.Model], field: str, ids: Sequence[int]) -> None:
+    """Those whose `field` is one of a batch of ids. No signal is sent, and nothing cascades."""
+    quote, wanted = connection.ops.quote_name, ", ".join(["%s"] * len(ids))
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {quote(model._meta.db_table)} WHERE {quote(field)} IN ({wanted})", ids)
+
+
 @transaction.atomic(savepoint=False)
 def copy_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """PostgreSQL's COPY, which is much quicker than INSERT."""

@@ -11,12 +11,13 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
 from moviesite.db.locking import locks_only
+from moviesite.db.prepared import related
 from moviesite.pages.forms import MarkAction
 from moviesite.pages.privacy import is_locked, privacy_to_save, remember_choice, set_lock
 from moviesite.pages.regions import SKIPPED_FILMS
 from moviesite.pages.stars import stars_text
 from moviesite.ratings import services, writing
-from moviesite.ratings.models import Mark, Review
+from moviesite.ratings.models import Mark, Review, Viewing
 from moviesite.ratings.records import contents_of
 from moviesite.ratings.undo import restore_fulfilled_wish, undo, undoable
 from recommender.services.dismissals import hide_film, unhide_film
@@ -150,7 +151,7 @@ def own_review(mark: Mark | None, review_id: int) -> Review:
 
 
 def offer_of_today(mark: Mark) -> dict[str, Any] | None:
-    if mark.date == timezone.localdate() and mark.viewings.filter(date=mark.date).exists():
+    if mark.date == timezone.localdate() and any(one.date == mark.date for one in related(Viewing, mark=mark)):
         return None
     fields = {"action": MarkAction.SEEN_TODAY.value} | ({"private": "true"} if mark.private else {})
     return {"label": _("I saw it today"), "fields": fields}

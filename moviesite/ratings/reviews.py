@@ -74,8 +74,8 @@ class Reviews:
 
 def by_mark(reviews: FilmRecordQuerySet[Review], marks: Iterable[Mark]) -> defaultdict[int, list[Review]]:
     """Those of these reviews that each mark has, by its id, the latest first."""
-    found = defaultdict(list)
-    for review in reviews.filter(mark__in=list(marks)).newest_first():
+    found, marks = defaultdict(list), list(marks)
+    for review in reviews.filter(mark__in=marks).newest_first() if marks else ():
         found[review.mark_id].append(review)
     return found
 

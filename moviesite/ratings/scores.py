@@ -16,7 +16,7 @@ from moviesite.catalog.genres import NOT_OFFERED
 from moviesite.catalog.models import Film, Genre
 from moviesite.db.bulk import batches, insert_rows
 from moviesite.db.locking import require_locks, row, try_site_lock
-from moviesite.db.prepared import Prepared, by_id
+from moviesite.db.prepared import Prepared, by_id, count_of
 from moviesite.ratings.bursts import forget_deleted_ratings, held_ratings, review_bursts
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, GenreScore, Mark, SiteTotal
@@ -171,10 +171,13 @@ def unrated_by_status(film_id: Any) -> QuerySet[Mark, Any]:
     return public_by_index(film_id).filter(score=None).values_list("status").annotate(Count("pk"))
 
 
+rewatch_wishes = Prepared(lambda film_id: count_of(Mark.objects.filter(film=film_id, wish_again=True).counted()))
+
+
 def watched_and_wished(film: Film) -> Counter[str]:
     """Public marks by status. Most are ratings, which the film's score has counted."""
     rated, _points = sum_up(stored_scores.rows([film.pk]))
-    wished_again = film.marks.filter(wish_again=True).counted().count()
+    [wished_again] = rewatch_wishes.values(film.pk)
     others = {Mark.Status.WATCHED.value: rated, Mark.Status.WISH.value: wished_again}
     return Counter(dict(unrated_by_status.rows(film.pk))) + Counter(others)
 

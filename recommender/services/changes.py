@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from moviesite.accounts.models import Member
 from moviesite.db.bulk import batches, fetch_integers, integer_columns
 from moviesite.db.prepared import Prepared
-from moviesite.ratings.models import ChangeCounter, Mark
+from moviesite.ratings.models import ChangeCounter
 from recommender.engine.data import Marks
 from recommender.services.cache import Cache
-from recommender.services.marks import ABSENT, Ids, positions, read_marks, replace_rows
+from recommender.services.marks import ABSENT, Ids, positions, read_public_marks, replace_rows
 
 cached_counters = Cache[Ids]()
 
@@ -112,5 +112,5 @@ class Snapshot:
     def take(cls, counts: ChangeCounts, earlier: Self | None) -> Self:
         """`counts` is read before the marks, so a change between the two only gets a row read again next time."""
         rows = earlier.counts.unchanged_rows(counts) if earlier else np.full(len(counts.member_ids), ABSENT)
-        fresh = read_marks(Mark.objects.public(), counts.member_ids[rows == ABSENT])
+        fresh = read_public_marks(counts.member_ids[rows == ABSENT])
         return cls(counts, replace_rows(earlier.marks, rows, fresh) if earlier else fresh)

@@ -21,7 +21,7 @@ from recommender.engine.data import WISH, Marks
 from recommender.models import HiddenFilm
 from recommender.services.choices import ids_in
 from recommender.services.kinds import Kinds
-from recommender.services.marks import ABSENT, Ids, in_columns, positions, read_marks
+from recommender.services.marks import ABSENT, Ids, in_columns, positions, read_public_marks
 from recommender.services.trained import Trained
 from recommender.services.users import user_context
 
@@ -110,7 +110,7 @@ def films_for_group(
     if (trained := user.trained) is None:
         return []
     film_ids, ids = trained.film_ids, sorted(companion.pk for companion in companions)
-    marks = Marks.stack(user.marks, read_marks(Mark.objects.public(), np.array(ids, np.int64)))
+    marks = Marks.stack(user.marks, read_public_marks(np.array(ids, np.int64)))
     readable = Mark.objects.filter(member__in=[member.pk, *ids]).visible_to(member)
     # "Not for me" is private and shows in the order, so only a friend's counts: following back is the consent.
     friends = member.friends().filter(pk__in=ids).values("pk")

@@ -8,12 +8,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film, NameChange, Person, Viewer
 from moviesite.catalog.search.segment import NO_MATCH, Closeness, Segment
 from moviesite.db.bulk import collector_paused, integer_columns
+from moviesite.db.sql import run
 
 MOST_RECENT_ENTRIES = 2000
 
@@ -83,8 +84,8 @@ def current_index() -> Index:
     """While one search reads every name again, the others make do with the names as they were."""
     global _index
     # The version is read first, so that a change made while the names are loading is picked up next time.
-    totals = NameChange.objects.aggregate(changes=Count("*"), last=Max("pk", default=0), tokens=Sum("token", default=0))
-    version, known = Version(**totals), _index
+    [totals] = run(f"SELECT COUNT(*), MAX(id), SUM(token) FROM {NameChange._meta.db_table}")
+    version, known = Version(*(total or 0 for total in totals)), _index
     if known and known.version == version:
         return known
     if known and (index := caught_up(known, version)):

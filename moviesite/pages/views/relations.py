@@ -3,9 +3,9 @@ from dataclasses import dataclass
 
 from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
-from django.http import HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
+from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpResponseRedirect
 from django.middleware.csrf import get_token
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -16,6 +16,7 @@ from moviesite.accounts import services
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.core.errors import InputError
+from moviesite.db.prepared import Prepared
 from moviesite.pages.cards import Viewer
 from moviesite.pages.navigation import previous_page
 from moviesite.pages.notices import notify, refuse
@@ -55,8 +56,14 @@ def relation_between(viewer: Viewer, member: Member) -> Relation:
     )
 
 
+active_member = Prepared(lambda username: Member.objects.filter(is_active=True, username=username))
+
+
 def member_or_404(username: str, among: QuerySet[Member] | None = None) -> Member:
-    return get_object_or_404(Member.objects.filter(is_active=True) if among is None else among, username=username)
+    member = active_member.first(username) if among is None else among.filter(username=username).first()
+    if member is None:
+        raise Http404
+    return member
 
 
 @require_POST
