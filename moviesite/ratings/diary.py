@@ -57,7 +57,7 @@ class Diary:
                 datetime.date.fromisoformat(day),
                 marks[mark_id],
                 first_seen[mark_id] < day,
-                marks[mark_id].is_only_marked,
+                marks[mark_id].is_only_marked,  # type: ignore[attr-defined]  # `in_bulk` forgets annotations
             )
             for day, mark_id in days
             if mark_id in marks

@@ -180,7 +180,7 @@ class TrainingSet:
 
 
 def year_at(moments: NDArray[np.int64] | int) -> NDArray[np.float64]:
-    return 1970 + np.asarray(moments) / YEAR
+    return np.asarray(1970 + moments / YEAR, np.float64)
 
 
 def order_within_rows(rows: NDArray[np.int64], keys: NDArray[np.int64]) -> NDArray[np.intp]:

@@ -53,7 +53,11 @@ def test_a_display_name_holds_no_line_break(mei_client, line_break):
 
 def test_look_alikes_from_before_the_rule_keep_their_accounts(transactional_db, mei):
     executor, step = MigrationExecutor(connection), ("accounts", "0004_look_alike_names")
-    migration, before = executor.loader.graph.nodes[step], executor.loader.project_state(step, at_end=False)
+    # Today's tables without this one step. SQLite rebuilds a table from the state, and would lose later columns.
+    migration, before = executor.loader.graph.nodes[step], executor.loader.project_state()
+    before.remove_constraint("accounts", "member", "no_look_alike_names")
+    for field in ("username_key", "namesake_number"):
+        before.remove_field("accounts", "member", field)
     executor.unapply_migration(before.clone(), migration)
     try:
         old_members = before.apps.get_model("accounts", "Member").objects

@@ -12,11 +12,13 @@ from moviesite.chat import delivery
 from moviesite.chat.announcing import add_channel, queue_due_digests, queue_test
 from moviesite.chat.models import Channel, Message
 from moviesite.chat.sending import send_due_messages
+from moviesite.conversation.wording import time_of
 from moviesite.core.errors import InputError
-from moviesite.screenings import planning
+from moviesite.screenings import planning, voting
+from moviesite.screenings.clock import run_clock
 from tests.conftest import signed_in
 from tests.fake_server import Handler, Reply
-from tests.screenings.conftest import propose
+from tests.screenings.conftest import DAY, propose
 
 SECRET = "s3cretT0ken"
 DISCORD = f"https://discord.com/api/webhooks/123456/{SECRET}"
@@ -69,6 +71,59 @@ def test_each_service_gets_the_news_without_pings_or_the_place(connect, fake_ser
     assert f"https://club.example{screening.get_absolute_url()}" in payload
     for unwanted in ("@", "<!", "<at", "](", "||", "http://b", "&lt;", "Elm", "meet.example", "allow_mentions"):
         assert unwanted not in payload
+
+
+def announced(server):
+    """The lines of each announcement since the last call."""
+    send_due_messages()
+    texts = [json.loads(payload)["content"] for payload in sent(server)]
+    server.requests.clear()
+    return [text.splitlines() for text in texts]
+
+
+def test_a_change_is_announced_once_with_the_new_time_and_without_the_place(connect, fake_server, mei, film):
+    screening = propose(mei, film=film)
+    connect()
+    planning.change(mei, screening, description="Bring snacks")
+    assert announced(fake_server) == []
+
+    planning.change(mei, screening, starts=screening.starts + DAY)
+    moved = planning.change(mei, screening, place="3 Oak Lane")
+
+    link = f"https://club.example{screening.get_absolute_url()}"
+    assert time_of(moved) != time_of(screening)
+    assert announced(fake_server) == [[f"The plan has changed for {film}", time_of(moved), link]]
+
+
+@pytest.mark.parametrize("has_nomination", [True, False])
+def test_a_votes_result_is_announced_once(connect, fake_server, mei, film, has_nomination):
+    screening = propose(mei)
+    connect()
+    if has_nomination:
+        voting.approve(mei, screening, film)
+
+    for _ in range(2):
+        voting.close_vote(mei, screening)
+        send_due_messages()
+
+    [(title, detail, _link)] = announced(fake_server)
+    assert title == f"The vote has closed: {film if has_nomination else 'Film night'}"
+    assert ("No film was nominated" in detail) != has_nomination
+
+
+def test_the_day_before_the_result_comes_and_then_one_reminder(connect, fake_server, mei, film, monkeypatch):
+    screening = propose(mei)
+    voting.approve(mei, screening, film)
+    connect()
+    run_clock()
+    assert announced(fake_server) == []
+
+    with monkeypatch.context() as patch:
+        patch.setattr(timezone, "now", lambda: screening.starts - DAY)
+        run_clock()
+        run_clock()
+
+    assert [lines[0] for lines in announced(fake_server)] == [f"The vote has closed: {film}", f"Coming up: {film}"]
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,12 @@ METHODS = ["auto", "pearson", "cosine", "item"]
 LOOK_UPS = {"films", "search", "search_suggestions", "top_250", "weekly_chart", "person", "list", "lists"}
 RECORDS = {"member", "watched", "wishes", "diary", "member_reviews", "member_lists", "member_charts", "hidden_films"}
 RECORDS |= {"edit_favourites", "members", "club_feed", "member_year", "club_year", "wishers"}
+RECORDS |= {"screening"}  # Everyone votes on the same ballot, which nobody's private choices may shape.
+CLUBS_ACTIVITY = re.compile(r"<h2>The club's activity.*?</section>", re.DOTALL)  # a record too, on the home page
 
 
 def films_in(text):
-    return set(map(int, re.findall(r"/films/(\d+)/", text)))
+    return set(map(int, re.findall(r"/films/(\d+)/", CLUBS_ACTIVITY.sub("", text))))
 
 
 def test_no_page_offers_a_film_that_is_not_for_me(club, mei, omar):

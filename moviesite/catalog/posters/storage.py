@@ -21,7 +21,7 @@ from moviesite.files.pictures import Picture
 
 UPLOADED, FROM_TMDB = "upload-", "tmdb-"
 NAME_PATTERN = f"(?:{UPLOADED}|{FROM_TMDB})[0-9]{{10}}-[0-9a-f]{{12}}"
-TMDB_LIFETIME = timedelta(days=180)
+TMDB_LIFETIME = timedelta(days=170)  # TMDB allows six months, and nightly backups keep it a week longer.
 POSTERS = PictureFolder("posters", WIDTHS)
 
 

@@ -1,6 +1,7 @@
 """Brings the club's holdings into line with Jellyfin's libraries: wholly, or not at all."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import models, transaction
@@ -76,7 +77,7 @@ def replace_rows(model: type[M], rows: Sequence[M], fields: list[str]) -> None:
     """Writes only what differs, which in most syncs is nothing."""
     stored: models.QuerySet[Any] = model.objects.all()
     before = set(stored.values_list("key", *fields))
-    after = {(row.key, *(getattr(row, field) for field in fields)): row for row in rows}
+    after = {attrgetter("key", *fields)(row): row for row in rows}
     for keys in batches(key for key, *_ in before - after.keys()):
         stored.filter(key__in=keys).delete()
     stored.bulk_create([after[values] for values in after if values not in before])

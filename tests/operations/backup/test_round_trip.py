@@ -18,10 +18,14 @@ from moviesite.operations.backup import archive, back_up_before_migrating, datab
 from moviesite.ratings.models import Mark
 from recommender.services.schedule import is_precompute_due
 from recommender.services.training import precompute
+from tests.conftest import signed_in
 from tests.operations.backup.sites import every_file, every_row, on_sqlite, restore_without_migrating, rows_in
 
 only_postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="needs DATABASE_URL")
 only_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL is not backed up unasked")
+KINDS_OF_FILE = {"secret_key", "posters", "avatars", "reference", "uploads", "tmdb-logo.svg"}
+CLUBS_TABLES = {"screenings.Screening", "conversation.Reply", "conversation.Notification", "chat.Channel"}
+CLUBS_TABLES |= {"chat.Message", "jellyfin.Server", "jellyfin.Link", "socialaccount.SocialAccount"}
 
 
 def indexes_and_constraints():
@@ -42,7 +46,8 @@ def lose_everything(folder):
 def test_a_restore_gives_back_every_row_and_file_and_the_site_retrains(full_site, run, file, folder, client):
     tables, files, indexes = every_row(), every_file(folder), indexes_and_constraints()
     assert [name for name, found in tables.items() if not found] == []
-    assert {name.split("/")[0] for name in files} == {"secret_key", "posters", "reference", "uploads", "tmdb-logo.svg"}
+    assert tables.keys() >= CLUBS_TABLES
+    assert {name.split("/")[0] for name in files} == KINDS_OF_FILE
 
     assert "Warning" not in run("backup", file).err
     lose_everything(folder)
@@ -51,6 +56,8 @@ def test_a_restore_gives_back_every_row_and_file_and_the_site_retrains(full_site
     assert every_row() == tables
     assert every_file(folder) == files
     assert indexes_and_constraints() == indexes
+    for thing in (full_site.film, full_site.review, *full_site.screenings):
+        assert signed_in(full_site.friend).get(thing.get_absolute_url()).status_code == 200
     assert client.get(full_site.film.get_absolute_url()).status_code == 200
     assert is_precompute_due()
     assert precompute(workers=1).reference_ratings == 2

@@ -79,7 +79,7 @@ def test_data_is_refreshed_after_five_months(fetched):
 
 
 def test_a_failed_refresh_keeps_the_data_and_no_browser_caches_it_too_long(tmdb, fetched, client):
-    make_older(fetched, 179)
+    make_older(fetched, 169)
     tmdb.on(FIND, Reply(status=503))
     fetch_slice()
     drop_old_data()
@@ -96,8 +96,8 @@ def test_a_poster_that_tmdb_has_withdrawn_goes(tmdb, fetched):
     assert (Film.objects.get().poster, names_on_disk()) == ("", set())
 
 
-def test_data_past_six_months_is_hidden_with_no_worker_and_deleted_by_one(fetched, client):
-    make_older(fetched, 181)
+def test_data_near_six_months_is_hidden_with_no_worker_and_deleted_by_one(fetched, client):
+    make_older(fetched, 171)
     assert shown(client, fetched) == (False, False, False)
     drop_old_data()
     assert (Film.objects.get().poster, names_on_disk(), Lookup.objects.count()) == ("", set(), 0)
