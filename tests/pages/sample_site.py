@@ -17,6 +17,7 @@ from moviesite.accounts.services import block, follow
 from moviesite.catalog.models import Addition, Film, Flag, MergedFilm, Series, Theme
 from moviesite.catalog.posters.pictures import WIDTHS, make_picture
 from moviesite.catalog.posters.storage import set_poster
+from moviesite.chat.announcing import add_channel
 from moviesite.imports.films import store_films
 from moviesite.imports.members.requests import start_import
 from moviesite.imports.models import HistoryImport, Upload
@@ -56,6 +57,7 @@ class SampleSite(SimpleNamespace):
         self.add_admins_things()
         add_jellyfin(self)
         precompute(workers=1)
+        add_channel(f"matrix://{SECRET}@127.0.0.1:9/!room:localhost", "en")  # Its address is a secret, even from admins.
         self.screenings = add_screenings(self)
         add_conversation(self)
 

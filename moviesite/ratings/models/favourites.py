@@ -18,9 +18,9 @@ class FavouriteQuerySet(models.QuerySet["Favourite"]):
     def open_to(self, viewer_id: Any, blocked: Any) -> Self:
         """Others do not see a favourite while its film is unlisted, or its member's mark of it is private."""
         locked = Mark.objects.filter(member=OuterRef("member"), film=OuterRef("film"), private=True)
-        shown = Q(film__listed=True) & ~Exists(locked)
+        shown = Q(~Exists(locked), film__listed=True)
         if viewer_id is not None:
-            shown |= Q(member=viewer_id) & Exists(Film.objects.open_to(viewer_id).filter(pk=OuterRef("film")))
+            shown |= Q(Exists(Film.objects.open_to(viewer_id).filter(pk=OuterRef("film"))), member=viewer_id)
         return self.filter(shown).exclude(member__in=blocked)
 
 
