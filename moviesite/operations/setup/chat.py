@@ -1,7 +1,6 @@
 """Takes the forms of the set-up page's chat section."""
 
-from django.contrib.auth.decorators import login_required
-from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -12,15 +11,14 @@ from moviesite.chat.announcing import add_channel, queue_test
 from moviesite.chat.models import Channel
 from moviesite.chat.tasks import send_now
 from moviesite.core.errors import InputError
+from moviesite.operations.setup.access import superuser_required
 from moviesite.pages.navigation import read_or_post
 
 
 @sensitive_post_parameters("address")
 @read_or_post
-@login_required
+@superuser_required
 def chat_setup(request: MemberRequest) -> HttpResponse:
-    if not request.user.is_superuser:
-        raise PermissionDenied
     if request.method != "POST":
         return render(request, "setup/chat_page.html")
     # None if it was removed in another tab.

@@ -1,7 +1,6 @@
 """Takes the forms of the set-up page's Jellyfin section, and lists the films that need an admin's eye."""
 
-from django.contrib.auth.decorators import login_required
-from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -9,6 +8,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from moviesite.accounts.requests import MemberRequest
 from moviesite.core.errors import InputError
+from moviesite.operations.setup.access import superuser_required
 from moviesite.pages.navigation import page_of, read_or_post
 from moviesite.sources.jellyfin import control
 from moviesite.sources.jellyfin.forms import ServerForm
@@ -17,10 +17,8 @@ from moviesite.sources.jellyfin.models import Item, Server
 
 @sensitive_post_parameters("key")
 @read_or_post
-@login_required
+@superuser_required
 def jellyfin_setup(request: MemberRequest) -> HttpResponse:
-    if not request.user.is_superuser:
-        raise PermissionDenied
     action, error = request.POST.get("action"), ""
     form = ServerForm(request.POST) if action == "connect" else None
     if request.method == "POST" and (form is None or form.is_valid()):

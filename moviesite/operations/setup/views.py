@@ -4,8 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
-from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.exceptions import BadRequest
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -27,6 +26,7 @@ from moviesite.imports.tasks import run_upload
 from moviesite.operations import workers
 from moviesite.operations.models import CatalogueLoad, ReferenceDownload
 from moviesite.operations.setup import tasks
+from moviesite.operations.setup.access import superuser_required
 from moviesite.operations.setup.defaults import club_invitation, renew_club_invitation
 from moviesite.operations.setup.forms import SiteForm
 from moviesite.pages.navigation import read_or_post
@@ -37,10 +37,8 @@ from recommender.models import Precompute, ReferenceSet
 
 
 @read_or_post
-@login_required
+@superuser_required
 def setup(request: MemberRequest) -> HttpResponse:
-    if not request.user.is_superuser:
-        raise PermissionDenied
     action = request.POST.get("action", "")
     form = SiteForm(request.POST if action == "save" else None, initial=stored_choices())
     errors = {}
