@@ -9,6 +9,7 @@ import secrets
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
@@ -42,9 +43,13 @@ def revoke_feed_key(member: Member) -> None:
     FeedKey.objects.filter(member=member).delete()
 
 
-def feed_address(request: HttpRequest, view_name: str, key: str) -> str:
+def feed_query(key: str) -> str:
     """It names the language, since a calendar's server does not know which one its user reads."""
-    return link_to(request, reverse(view_name, query={"language": translation.get_language(), "key": key}))
+    return urlencode({"language": translation.get_language(), "key": key})
+
+
+def feed_address(request: HttpRequest, view_name: str, key: str) -> str:
+    return link_to(request, f"{reverse(view_name)}?{feed_query(key)}")
 
 
 def key_holder(request: HttpRequest) -> Member:

@@ -41,5 +41,10 @@ def revoke_link(member: Member, invitation_id: int) -> None:
     member.invitations.filter(pk=invitation_id, uses=0).delete()
 
 
+def guests_of(member: Member) -> QuerySet[Member]:
+    """Those who joined by the member's links, as far as the member may see them."""
+    return Member.objects.visible_to(member).filter(pk__in=member.invitations.values("guest"))
+
+
 def link_of(request: HttpRequest, invitation: Invitation) -> str:
     return link_to(request, reverse("account_signup", query={INVITATION_PARAMETER: invitation.code}))

@@ -28,7 +28,7 @@ from moviesite.conversation.models import (
     kind_of,
     subjects_visible_to,
 )
-from moviesite.conversation.preferences import SWITCHES, change_preferences
+from moviesite.conversation.preferences import change_preferences, switches_of
 from moviesite.conversation.replies import add_reply, edit_reply, html_of, replies_on
 from moviesite.conversation.wording import describe
 
@@ -138,7 +138,7 @@ class Switches(BaseModel):
 
     @classmethod
     def of(cls, preferences: Preferences) -> "Switches":
-        return cls(**{name: getattr(preferences, name) for name in SWITCHES})
+        return cls(**switches_of(preferences))
 
 
 def existing_subject(request: HttpRequest, about: About) -> Subject:

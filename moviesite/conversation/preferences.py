@@ -34,6 +34,10 @@ def next_digest_time() -> datetime.datetime:
     return due if due > now else due + datetime.timedelta(weeks=1)
 
 
+def switches_of(preferences: Preferences) -> dict[str, bool]:
+    return {name: getattr(preferences, name) for name in SWITCHES}
+
+
 @transaction.atomic
 def change_preferences(member: Member, **switches: bool) -> Preferences:
     preferences = Preferences.of(current_member(member))

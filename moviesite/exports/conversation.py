@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from moviesite.accounts.models import Member
 from moviesite.conversation.models import Preferences, Reply
-from moviesite.conversation.preferences import SWITCHES
+from moviesite.conversation.preferences import switches_of
 from moviesite.conversation.wording import name_of
 
 
@@ -16,5 +16,4 @@ def own_replies(member: Member) -> Iterator[tuple[Reply, str | None]]:
 
 
 def notification_settings(member: Member) -> dict[str, bool]:
-    preferences = Preferences.of(member)
-    return {name: getattr(preferences, name) for name in SWITCHES}
+    return switches_of(Preferences.of(member))

@@ -6,11 +6,10 @@ from django import template
 from django.http import HttpRequest
 from django.template import Context
 from django.urls import reverse
-from django.utils import translation
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.access import policy_for
-from moviesite.accounts.feed_keys import feed_key_of
+from moviesite.accounts.feed_keys import feed_key_of, feed_query
 from moviesite.accounts.requests import link_to
 from moviesite.catalog.posters.pictures import WIDTHS
 from moviesite.catalog.posters.storage import seconds_left
@@ -48,5 +47,5 @@ def feed_links(request: HttpRequest, view_name: str, page: dict[Any, Any]) -> li
     if not policy_for(request).visitors_may_read:
         if not (request.user.is_authenticated and (key := feed_key_of(request.user))):
             return []
-        query = f"?language={translation.get_language()}&key={key}"
+        query = f"?{feed_query(key)}"
     return [(title, path + query) for title, path in feeds.items()]

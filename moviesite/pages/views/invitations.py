@@ -4,7 +4,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from moviesite.accounts import invitations
-from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.core.errors import InputError
 from moviesite.pages.navigation import id_from, read_or_post
@@ -27,7 +26,7 @@ def invite(request: MemberRequest) -> HttpResponse:
     context = {
         "links": [(one, invitations.link_of(request, one)) for one in recent if not one.uses],
         "latest": recent[-1].pk if recent else 0,
-        "guests": Member.objects.visible_to(member).filter(pk__in=member.invitations.values("guest")).order_by("-pk"),
+        "guests": invitations.guests_of(member).order_by("-pk"),
         "most": invitations.LINKS_A_WEEK,
     }
     return render(request, "pages/settings_invite.html", context)

@@ -12,7 +12,7 @@ from django.db.models.functions import Cast, Coalesce, Substr
 from numpy.typing import NDArray
 
 from moviesite.catalog.models import Film
-from moviesite.db.bulk import batches, fetch_integers
+from moviesite.db.bulk import batches, integer_columns
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Viewing
 from moviesite.ratings.models.marks import MarkQuerySet
@@ -73,9 +73,7 @@ class Diaries:
 def entries_in(marks: MarkQuerySet, date: str) -> Integers:
     # On SQLite, Django's own way to a month calls Python for every row.
     month = Cast(Substr(Cast(date, CharField()), len("2000-0"), 2), IntegerField())
-    return fetch_integers(
-        *marks.values_list("member", "film", Coalesce("score", UNKNOWN), month).query.sql_with_params()
-    )
+    return integer_columns(marks.values_list("member", "film", Coalesce("score", UNKNOWN), month))
 
 
 def columns_for(query: Prepared[Any], film_ids: Iterable[int], *, width: int) -> Integers:
