@@ -8,9 +8,10 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.site_name import site_name
 from moviesite.conversation.club_news import club_news
-from moviesite.conversation.wording import SCREENING_NEWS, Item, time_of
+from moviesite.conversation.wording import SCREENING_NEWS, Item
 from moviesite.screenings.models import Screening
 from moviesite.screenings.signals import Kind
+from moviesite.screenings.wording import time_of
 
 # The services share no way of escaping, and Apprise itself turns some of these into mentions. So each character that
 # can make a mention, a link or markup becomes its full-width twin. An underscore inside a word does nothing.

@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from moviesite.catalog.visibility import visible_films
-from moviesite.conversation.formatting import one_line
-from moviesite.conversation.wording import Item, name_of, time_of
+from moviesite.conversation.wording import Item, name_of, teaser_of
 from moviesite.ratings.charts import weekly_chart
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.models import Review
 from moviesite.ratings.reviews import vote_count
 from moviesite.screenings.models import Screening
+from moviesite.screenings.wording import time_of
 
 ITEMS_EACH = 5
 
@@ -66,7 +66,7 @@ def best_reviews(blocked: Collection[int]) -> list[Item]:
     return [
         Item(
             name_of(review),
-            _("This review gives away the plot") if review.spoiler else one_line(review.text),
+            teaser_of(review),
             review.get_absolute_url(),
         )
         for review in best

@@ -2,16 +2,14 @@
 
 from typing import NamedTuple
 
-from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, pgettext
+from django.utils.translation import gettext_lazy
 
-from moviesite.conversation.formatting import excerpt
+from moviesite.conversation.formatting import excerpt, one_line
 from moviesite.conversation.models import Notification, NotificationKind, Subject
 from moviesite.ratings.models import FilmList, Review
-from moviesite.screenings.models import Screening
 from moviesite.screenings.signals import Kind as News
+from moviesite.screenings.wording import readers_time_of
 from moviesite.web.reversing import url_for
 
 SCREENING_NEWS = {
@@ -42,16 +40,8 @@ def name_of(subject: Subject, reader_id: int | None = None) -> str:
     return _("the screening “%(name)s”") % {"name": subject}
 
 
-def time_of(screening: Screening) -> str:
-    """In its own time zone, which an e-mail or a chat message has to name."""
-    return f"{date_format(screening.local_start, pgettext('date format', 'D j M, H:i'))} ({screening.zone})"
-
-
-def readers_time_of(screening: Screening) -> str:
-    """In the reader's time zone, like the dates beside it. That is named if it is not the screening's."""
-    zone = timezone.get_current_timezone_name()
-    start = date_format(timezone.localtime(screening.starts), pgettext("date format", "D j M, H:i"))
-    return start if zone == screening.zone else f"{start} ({zone})"
+def teaser_of(review: Review) -> str:
+    return _("This review gives away the plot") if review.spoiler else one_line(review.text)
 
 
 def describe(notification: Notification) -> Item:

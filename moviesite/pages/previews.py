@@ -6,7 +6,8 @@ from django.utils.translation import gettext as _
 
 from moviesite.catalog.models import Film
 from moviesite.conversation.formatting import one_line
-from moviesite.conversation.wording import name_of, time_of
+from moviesite.conversation.wording import name_of, teaser_of
+from moviesite.screenings.wording import headline_of, time_of
 
 
 class Preview(NamedTuple):
@@ -22,13 +23,11 @@ def preview_of(view_name: str, page: dict[Any, Any]) -> Preview | None:
         case "film", {"film": film} if film.listed:
             return Preview(str(film), one_line(film.summary), film, "video.movie")
         case "review", {"review": review} if review.film.listed and not review.private:
-            text = _("This review gives away the plot") if review.spoiler else one_line(review.text)
-            return Preview(name_of(review), text, review.film, "article")
+            return Preview(name_of(review), teaser_of(review), review.film, "article")
         case "list", {"film_list": film_list} if not film_list.private:
             return Preview(str(film_list), one_line(film_list.description))
         case "screening", {"screening": screening}:
-            title = _("Cancelled: %(name)s") % {"name": screening} if screening.cancelled else str(screening)
-            return Preview(title, time_of(screening), screening.shown_film)
+            return Preview(headline_of(screening), time_of(screening), screening.shown_film)
         case "member", {"member": member, "history": _history}:  # A blocked member's page has no history.
             return Preview(str(member), one_line(member.bio), kind="profile")
         case "member_year", {"member": member, "year": year}:

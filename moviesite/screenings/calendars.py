@@ -3,11 +3,11 @@
 import datetime
 from collections.abc import Callable, Iterable
 
-from django.utils.translation import gettext as _
 from icalendar import Alarm, Calendar, Event
 
 from moviesite.screenings.models import REMIND_BEFORE, Answer
 from moviesite.screenings.reading import Evening
+from moviesite.screenings.wording import headline_of
 
 REFRESH_EVERY = datetime.timedelta(hours=1)
 
@@ -36,7 +36,7 @@ def as_event(evening: Evening, url: str) -> Event:
         "dtstart": screening.starts,
         "dtend": screening.ends,
         # Not every calendar shows the status.
-        "summary": _("Cancelled: %(name)s") % {"name": screening} if screening.cancelled else str(screening),
+        "summary": headline_of(screening),
         "status": "CANCELLED" if screening.cancelled else "CONFIRMED",
         "transp": "OPAQUE" if is_coming else "TRANSPARENT",
         "location": evening.place or evening.link,

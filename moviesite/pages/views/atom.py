@@ -18,10 +18,11 @@ from moviesite.accounts.feed_keys import opened_by_feed_key
 from moviesite.accounts.models import Member, blocked_around
 from moviesite.accounts.requests import SiteRequest, link_to
 from moviesite.accounts.site_name import site_name
-from moviesite.conversation.wording import name_of, time_of
+from moviesite.conversation.wording import name_of
 from moviesite.pages.views.relations import member_or_404
 from moviesite.ratings.models import Review
 from moviesite.screenings.models import Screening
+from moviesite.screenings.wording import headline_of, time_of
 from moviesite.web.reversing import url_for
 
 FEED_LENGTH = 50
@@ -53,7 +54,7 @@ def screenings(request: SiteRequest) -> HttpResponse:
     latest = Screening.objects.visible_to(request.user).select_related("film").order_by("-updated", "-pk")
     entries = [
         {
-            "title": _("Cancelled: %(name)s") % {"name": screening} if screening.cancelled else str(screening),
+            "title": headline_of(screening),
             "link": link_to(request, screening.get_absolute_url()),
             "unique_id": screening.uid.urn,
             "description": escape(time_of(screening)),
