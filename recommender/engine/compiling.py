@@ -20,6 +20,7 @@ from recommender.engine.people import match_people, train_people
 from recommender.engine.ranking import RankingConfig, explain, train_ranking
 from recommender.engine.ranking.candidates import select_candidates
 from recommender.engine.ranking.histories import weigh
+from recommender.engine.ranking.matrices import arrays, pair_scores
 from recommender.engine.stars import predict_stars, train_stars
 
 MEMBERS, FILMS, MARKS_EACH = 30, 24, 12
@@ -36,7 +37,7 @@ def compiling_meanwhile() -> Iterator[None]:
     with subprocess.Popen([sys.executable, "-m", __name__], cwd=ENGINE.parent.parent, env=environment) as helper:
         try:
             yield
-            run_stars_and_people()
+            run_own_share()
         except BaseException:
             helper.kill()
             raise
@@ -51,8 +52,11 @@ def miniature_site() -> TrainingSet:
     return TrainingSet(Marks.from_columns(rows, films, scores, moments, row_count=MEMBERS), MEMBERS, facts, NOW)
 
 
-def run_stars_and_people() -> None:
+def run_own_share() -> None:
     site = miniature_site()
+    # Two of the ranking's kernels even out the shares. The other process finds them in the cache.
+    weigh(site.marks, np.zeros(FILMS, np.float32))
+    pair_scores(arrays(site.marks.to_matrix(FILMS)), FILMS, site.marks, np.zeros((MEMBERS, 1), np.int32))
     stars = train_stars(site)
     predict_stars(stars, site.marks, [0], [0])
     match_people(train_people(site, stars), stars, site.marks, np.arange(MEMBERS), limit=1)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from recommender.engine.blas import one_blas_thread
 from recommender.engine.data import TrainingSet
 from recommender.engine.people import PeopleModel, train_people
 from recommender.engine.pools import ONE_THREAD, Pool
@@ -19,6 +20,7 @@ class Model:
     people: PeopleModel
 
 
+@one_blas_thread
 def train(
     data: TrainingSet,
     *,
@@ -31,9 +33,15 @@ def train(
     `previous` gives a warm start, and its films must be the first of today's. The new model keeps traces of its data,
     so do not pass it if a mark has been withdrawn since.
     """
+
+    def stars_job() -> StarsModel:
+        return train_stars(data, previous=previous.stars if previous else None, pool=pool)
+
+    def ranking_job() -> RankingModel:
+        progress("films")
+        return train_ranking(data, previous=previous.ranking if previous else None, pool=pool)
+
     progress("stars")
-    stars = train_stars(data, previous=previous.stars if previous else None, pool=pool)
-    progress("films")
-    ranking = train_ranking(data, previous=previous.ranking if previous else None, pool=pool)
+    stars, ranking = pool.both(stars_job, ranking_job)
     progress("people")
     return Model(ranking, stars, train_people(data, stars, pool=pool))

@@ -1,6 +1,8 @@
 """Where training and scoring run. Both work on shards of members, and a single machine has one shard."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +11,7 @@ import numpy as np
 from recommender.engine.data import Marks
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 # A shard starts at a multiple of this, so a handful of members are never spread over several.
 ROWS_PER_BLOCK = 128
@@ -54,6 +57,17 @@ class Pool:
     def start(self, work: Callable[..., T], *arguments: Any) -> Held[T]:
         """`work` receives the values of any arguments that are held."""
         return Held(work(*map(unwrap, arguments)))
+
+    def both(self, first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
+        """Run two independent jobs. Side by side, each fills the cores that the other's serial parts leave idle.
+
+        That takes twice the threads, so it is only for a pool that may use every core.
+        """
+        if self.workers < (os.cpu_count() or 1) or self.width > 1:
+            return first(), second()
+        with ThreadPoolExecutor(1) as thread:
+            started, result = thread.submit(first), second()
+            return started.result(), result
 
     def fetch(self, held: Held[T]) -> T:
         value: T = held.content

@@ -21,9 +21,10 @@ REORDERED = {"reassoc", "contract", "arcp", "nsz"}
 def kernel(function: Callable[P, T], *, fastmath: set[str] | bool = False, allocates: bool = False) -> Callable[P, T]:
     """Compile on first use, cache on disk and release the GIL. Arithmetic stays exactly as written.
 
-    The caller passes in every array, for results and for scratch too. Making arrays in kernels doubles the compiling.
+    The caller passes in every array, for results and for scratch too. Kernels that make arrays are slow to compile.
     """
-    compiled: Any = numba.njit(nogil=True, fastmath=fastmath, _nrt=allocates, **OPTIONS)(function)
+    options = OPTIONS | {"fastmath": fastmath, "_nrt": allocates}  # NRT is numba's allocator.
+    compiled: Any = numba.njit(nogil=True, **options)(function)
     if function.__module__ in module_folders():  # Edits outside the engine are not tracked.
         compiled._cache = KernelCache(function, allocates=allocates)
     return cast("Callable[P, T]", compiled)
@@ -41,7 +42,7 @@ def allocating_kernel(function: Callable[P, T]) -> Callable[P, T]:
 
 def subroutine(function: Callable[P, T]) -> Callable[P, T]:
     """Compiled only as a part of the fast kernels that call it. Called from Python, it is plain Python."""
-    return cast("Callable[P, T]", register_jitable(fastmath=REORDERED, _nrt=False, **OPTIONS)(function))
+    return register_jitable(fastmath=REORDERED, _nrt=False, **OPTIONS)(function)
 
 
 def map_blocks(work: Callable[[int, int], T], count: int, *, block: int, workers: int) -> list[T]:

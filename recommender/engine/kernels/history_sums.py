@@ -30,10 +30,10 @@ def sum_neighbours(
     """The similarities are CSR matrices, candidates by marked films, that differ only in their `values`."""
     sums = np.zeros((len(wanted), *candidates.shape), np.float32)
     if len(indices):
-        matrices = indptr, indices, (values[0], values[-1])  # Always two, or the kernel would be compiled twice.
+        two = values[0], values[-1]  # Always two, or the kernel would be compiled twice.
         mark_of, hits = np.full(len(indptr), UNMARKED, np.int32), np.empty(len(indptr), np.uint64)
         scratch = room_for_weights(marks), mark_of, hits, np.empty((len(values), LANES), np.float32)
-        _sum_neighbours(*matrices, marks.starts, marks.films, weights, candidates, wanted, *scratch, sums)
+        _sum_neighbours(indptr, indices, two, marks.starts, marks.films, weights, candidates, wanted, *scratch, sums)
     return sums
 
 

@@ -64,9 +64,11 @@ def solve(
     positions, correlation = _sum_positions(len(prior_precision)), np.float32(-overrelaxation)
     posterior = Posterior(np.empty_like(prior_shifts), np.empty_like(prior_shifts), np.empty(len(sums), np.float32))
     size, width = len(prior_precision), min(len(sums), ROWS_PER_BATCH)
-    batch = [np.empty((*shape, width), np.float32) for shape in (sums.shape[1:], (2, size), (size + 1, size))]
-    inputs = sums, positions, noise_precisions, prior_precision, prior_shifts, normals, previous_draws, correlation
-    _solve(*inputs, *batch, *posterior)
+    products, vectors = np.empty((sums.shape[1], width), np.float32), np.empty((2, size, width), np.float32)
+    outputs = products, vectors, np.empty((size + 1, size, width), np.float32), *posterior
+    _solve(
+        sums, positions, noise_precisions, prior_precision, prior_shifts, normals, previous_draws, correlation, *outputs
+    )
     return posterior
 
 

@@ -56,7 +56,7 @@ class Ranker:
             rows = slice(start, start + ROWS_IN_CACHE)
             hidden = weights @ features.values[rows].clip(lowest, highest)
             hidden += biases[rows]
-            scores[rows] += self.output_weights @ np.maximum(hidden, 0, out=hidden)
+            scores[rows] += self.output_weights @ rectify(hidden)
         # Measured from a typical film, or a change of context would shift all of a member's scores at once.
         scores -= self.output_weights @ np.maximum(weights @ self.typical[:count, None] + biases, 0)
         return scores
@@ -68,6 +68,11 @@ class Ranker:
         linear = rest * self.linear
         linear[column] = self.linear[column]
         return replace(self, linear=linear, output_weights=rest * self.output_weights)
+
+
+def rectify(hidden: Floats) -> Floats:
+    """ReLU, in place. numpy compares with an array of zeros five times as fast as with one zero."""
+    return np.maximum(hidden, np.zeros(hidden.shape[1:], np.float32), out=hidden)
 
 
 def default_ranker(*, just_rated: bool) -> Ranker:
@@ -102,19 +107,29 @@ def fit_ranker(parts: Sequence[Examples], default: Ranker, config: RankingConfig
     linear, biases, outer = default.linear.copy(), np.zeros(units, np.float32), np.zeros(units, np.float32)
     adam = Adam([linear, inner, biases, outer])
     gains = examples.gains / (examples.gains.sum() / count * config.batch_size)
+    # Features that are zero throughout teach nothing. A last one that is always 1 carries each query's biases.
+    used = np.flatnonzero(examples.values.any(axis=(0, 2)))
+    all_values = np.ones((count, len(used) + 1, examples.values.shape[2]), np.float32)
+    for place, feature in enumerate(used):
+        all_values[:, place] = examples.values[:, feature]
+    layer = np.empty((config.batch_size, units, len(used) + 1), np.float32)
+    by_linear, by_weights = np.zeros_like(linear), np.zeros_like(inner)
     for step in range(config.steps):
         batch = random.integers(count, size=config.batch_size)
-        values, context, weights = examples.values[batch], examples.context[batch], inner * scales
-        hidden = weights[:width].T @ values
-        hidden += (context @ weights[width:] + biases - typical @ weights)[..., None]
-        np.maximum(hidden, 0, out=hidden)
-        errors = softmax_errors(linear @ values + outer @ hidden, examples.offered[batch], gains[batch])[..., None]
+        values, context, weights = all_values[batch], examples.context[batch], inner * scales
+        layer[..., :-1], layer[..., -1] = weights[used].T, context @ weights[width:] + biases - typical @ weights
+        hidden = layer @ values
+        active = hidden > 0
+        rectify(hidden)
+        errors = softmax_errors(linear[used] @ values[:, :-1] + outer @ hidden, examples.offered[batch], gains[batch])
 
-        # Backpropagation: each `by_x` is the gradient of the loss by x.
-        by_linear, by_outer = (values @ errors).sum(axis=(0, 2)), (hidden @ errors).sum(axis=(0, 2))
-        by_hidden = np.multiply(hidden > 0, errors.transpose(0, 2, 1), out=hidden).transpose(0, 2, 1)
-        by_query = np.ones(values.shape[2], np.float32) @ by_hidden
-        by_weights = np.vstack([(values @ by_hidden).sum(axis=0), context.T @ by_query])
+        # Backpropagation: each `by_x` is the gradient of the loss by x, the hidden layer's before the output weights.
+        by_linear[used] = (values[:, :-1] @ errors[..., None]).sum(axis=(0, 2))
+        values *= errors[:, None]
+        hidden[:] = active
+        by_layer = hidden @ values.transpose(0, 2, 1)
+        by_outer, by_query = np.einsum("quf,quf->u", by_layer, layer), by_layer[..., -1]
+        by_weights[used], by_weights[width:] = by_layer.sum(axis=0)[:, :-1].T, context.T @ by_query
         by_biases = by_query.sum(axis=0)
         gradients = [
             by_linear + to_default * (linear - default.linear),

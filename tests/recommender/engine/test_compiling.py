@@ -24,7 +24,8 @@ model = train(data)
 films, _ = choose_panels(model, data.marks, np.arange(300), limit=3)
 explain(model.ranking, data.marks, films.films, just_rated=False, now=data.now)
 assert compiled_here() == ahead, compiled_here() - ahead
-assert {module.split(".")[2] for module, *_ in ahead if "engine" in module} == {"kernels", "stars", "people"}
+names = {name for _, name, _ in ahead}
+assert "_solve" in names and "_count_tile" not in names, names
 """
 
 
