@@ -23,7 +23,7 @@ def kernel(function: Callable[P, T], *, fastmath: set[str] | bool = False, alloc
 
     The caller passes in every array, for results and for scratch too. Kernels that make arrays are slow to compile.
     """
-    options = OPTIONS | {"fastmath": fastmath, "_nrt": allocates}  # NRT is numba's allocator.
+    options: Any = OPTIONS | {"fastmath": fastmath, "_nrt": allocates}  # NRT is numba's allocator.
     compiled: Any = numba.njit(nogil=True, **options)(function)
     if function.__module__ in module_folders():  # Edits outside the engine are not tracked.
         compiled._cache = KernelCache(function, allocates=allocates)
