@@ -140,4 +140,6 @@ def call_off(screening: Screening, actor: Member | None = None) -> None:
 def next_weeks_details(screening: Screening) -> dict[str, Any]:
     """For `propose`: the same evening, with the film put to a vote."""
     copied = {name: getattr(screening, name) for name in REPEATED}
+    if screening.shown_host is None:
+        copied |= {"place": "", "link": "", "description": ""}
     return copied | {"starts": next_week(screening.starts, screening.zone)}

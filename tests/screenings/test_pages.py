@@ -149,6 +149,21 @@ def test_a_secret_address_ends(client, mei, mei_client, how):
     assert client.get(FEED, {"key": key}).status_code == 404
 
 
+def test_a_deactivated_hosts_address_and_notes_are_hidden_until_they_return(mei, omar, omar_client, film):
+    screening = propose(mei, film=film, link="https://meet.example/room", description="Ring twice")
+    Screening.objects.update(starts=timezone.now() - DAY)
+    pages = [screening.get_absolute_url(), "/screenings/past/", FEED, f"/screenings/new/?repeat={screening.pk}"]
+
+    def shown():
+        texts = [*(omar_client.get(page).text for page in pages), str(Script(omar).read(f"screenings/{screening.pk}"))]
+        return {words for words in ("Elm Street", "meet.example", "Ring twice") if words in "".join(texts)}
+
+    Member.objects.filter(pk=mei.pk).update(is_active=False)
+    assert shown() == set()
+    Member.objects.update(is_active=True)
+    assert len(shown()) == 3
+
+
 def test_watch_together_takes_a_screenings_audience(club):
     host, *guests = club.crime_fans[:3]
     screening = propose(host)
