@@ -103,16 +103,20 @@ class Evening:
         return host if host and self.may_name(host) else None
 
     @property
+    def shows_hosts_details(self) -> bool:
+        return self.viewer.is_authenticated and self.screening.shown_host is not None
+
+    @property
     def place(self) -> str:
-        return self.screening.place if self.viewer.is_authenticated else ""
+        return self.screening.place if self.shows_hosts_details else ""
 
     @property
     def link(self) -> str:
-        return self.screening.link if self.viewer.is_authenticated else ""
+        return self.screening.link if self.shows_hosts_details else ""
 
     @property
     def description(self) -> str:
-        return self.screening.description if self.viewer.is_authenticated else ""
+        return self.screening.description if self.shows_hosts_details else ""
 
     @property
     def own_answer(self) -> str | None:

@@ -57,7 +57,7 @@ class SampleSite(SimpleNamespace):
         self.add_admins_things()
         add_jellyfin(self)
         precompute(workers=1)
-        add_channel(f"matrix://{SECRET}@127.0.0.1:9/!room:localhost", "en")  # Its address is a secret, even from admins.
+        add_channel(f"matrix://{SECRET}@127.0.0.1:9/!room:localhost", "en")  # which even admins never see
         self.screenings = add_screenings(self)
         add_conversation(self)
 
