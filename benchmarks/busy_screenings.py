@@ -7,6 +7,7 @@ from django.utils import timezone
 from moviesite.accounts.models import Member
 from moviesite.ratings.models import FilmScore
 from moviesite.screenings.models import Answer, Attendance, Screening
+from moviesite.screenings.planning import propose
 
 WEEKS, AUDIENCE = 104, 25
 
@@ -29,3 +30,8 @@ def add_screenings():
         for screening in screenings
         for member in members
     )
+
+
+def own_screening(member):
+    hosted = member.screenings.filter(place="At home").first()
+    return hosted or propose(member, starts=timezone.now() + datetime.timedelta(days=30), zone="UTC", place="At home")

@@ -21,7 +21,7 @@ from moviesite.ratings.models import Mark
 
 CSRF_TOKEN = "a" * 32
 TOKEN_NAME = "benchmark"
-VIEWERS = ["visitor", "typical", "1,000 marks", "10,000 marks", "operator"]
+VIEWERS = ["visitor", "typical", "1,000 marks", "most marks", "operator"]
 # A request that has taken this long since its first time is not made again for the same kind of viewer.
 PATIENCE = 3000
 # On a live site, about this share of members has changed a mark since the last precompute.
@@ -54,7 +54,8 @@ class Browser:
     def check(self, request, response):
         self.client.cookies.pop("messages", None)
         # A form that comes back has been refused, and the admin's only row of a kind has no list of its own.
-        redirects = request.interface == Interface.FORM or request.name == "accesspolicy"
+        # A reply's address leads to its place on a page.
+        redirects = request.interface == Interface.FORM or request.name in ("accesspolicy", "link to a reply")
         if response.status_code not in ([302] if redirects else [200, 201, 204]):
             raise SystemExit(f"{request.method} {request.address} answered {response.status_code}.")
         if request.interface == Interface.CLICK and list(response.json()["regions"]) != PANELS:
@@ -77,7 +78,7 @@ class Stopwatch:
         times = self.times[request.interface, request.name, viewer]
         if not request.is_marking and sum(times[1:]) > PATIENCE:
             return
-        with rolled_back() if request.interface == Interface.FORM or request.is_list_write else nullcontext():
+        with rolled_back() if request.is_rolled_back else nullcontext():
             start = self.clock()
             response = browser.send(request, language)
             times.append(1000 * (self.clock() - start))
@@ -96,6 +97,7 @@ def measure(clock, rounds, only=""):
     browsers = {member: Browser(member) for members in viewers.values() for member in members}
     print(f"{Mark.objects.count():,} marks, {Film.objects.count():,} films, {Member.objects.count():,} members")
     print(f"Typical members have {', '.join(str(member.marks.count()) for member in site.typical)} marks.")
+    print(f"The most that one has is {devoted.marks.count():,}.")
     print(f"They and one in {ONE_CHANGED_IN} of the others have changed a mark since the precompute.")
     record(dict.fromkeys(Member.objects.order_by("pk").values_list("pk", flat=True)[::ONE_CHANGED_IN], Entry(1, 1)))
 

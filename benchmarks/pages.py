@@ -1,6 +1,7 @@
 """Server time of every page, form, API route, export and admin list on a generated site, through all middleware.
 
 python -m benchmarks.pages [--marks N] [--films N] [--keep FOLDER] [--full] [--only PATTERN] [--rounds N] [--cpu]
+                           [--heaviest]
 """
 
 import argparse
@@ -29,12 +30,16 @@ def prepare(parser, options, folder):
     from django.core.management import call_command
 
     from benchmarks.busy_site import build
+    from benchmarks.heaviest_member import grow
+    from moviesite.accounts.models import Member
     from recommender.services.trained import current_model
     from recommender.services.training import precompute
 
     call_command("migrate", verbosity=0)
     if not built.exists():
         build(options.films, options.marks)
+        if options.heaviest:
+            grow(Member.objects.get(username="devoted"))
         built.touch()
     if current_model() is None:
         precompute()
@@ -47,6 +52,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=5, help="requests for each page and kind of viewer")
     parser.add_argument("--only", default="", metavar="PATTERN", help="time only star clicks and the rows that match")
     parser.add_argument("--full", action="store_true", help="print a row for each request")
+    parser.add_argument("--heaviest", action="store_true", help="build the largest member as large as the limits allow")
     parser.add_argument("--films", type=int, default=100_000)
     parser.add_argument("--marks", type=int, default=1_000_000)
     options = parser.parse_args()

@@ -75,9 +75,9 @@ def undo_first_import(username):
 
 
 def delete_account(username):
-    from moviesite.accounts.deletion import delete_own_account
+    from moviesite.pages.leaving import leave
 
-    delete_own_account(Member.objects.get(username=username))
+    leave(Member.objects.get(username=username))
 
 
 def merge(which):

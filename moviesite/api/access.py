@@ -13,6 +13,7 @@ from moviesite.accounts.requests import is_production
 from moviesite.accounts.tokens import use_token
 from moviesite.api.errors import ApiError, Code
 from moviesite.web.limits import SAFE_METHODS, count_write
+from moviesite.web.turns import attempt_of
 
 
 class TokenRequest(HttpRequest):
@@ -55,7 +56,8 @@ class PersonalToken(HttpBearer):
         if request.method not in SAFE_METHODS:
             if found.read_only:
                 raise ApiError(Code.READ_ONLY, _("This token is read-only."))
-            count_write(found.member_id)
+            if not attempt_of(request).is_retry:
+                count_write(found.member_id)
         return found
 
 

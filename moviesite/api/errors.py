@@ -71,8 +71,8 @@ class ApiError(Exception):
 
 
 def replies(success: Any, *failures: int) -> dict[int, Any]:
-    """What an operation may answer. Any of them refuses a bad token."""
-    return {200: success} | dict.fromkeys(sorted({401, *failures}), Failure)
+    """What an operation may answer. Any of them refuses a bad token, and may be too slow to get a turn."""
+    return {200: success} | dict.fromkeys(sorted({401, 429, *failures}), Failure)
 
 
 def error_response(request: HttpRequest, error: Any) -> HttpResponse:

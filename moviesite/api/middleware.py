@@ -10,6 +10,7 @@ from moviesite.accounts.middleware import Handler, time_zones
 from moviesite.api.access import identify
 from moviesite.api.errors import ApiError, Code, error_response
 from moviesite.api.urls import PREFIX
+from moviesite.web.turns import turn_if_slow
 
 
 def answer_api_requests(get_response: Handler) -> Handler:
@@ -42,7 +43,7 @@ def answer(request: HttpRequest) -> HttpResponse:
     except Resolver404:
         message = _("The API has no such address. %(docs)s lists them.") % {"docs": reverse("api_docs")}
         raise ApiError(Code.NOT_FOUND, message) from None
-    with timezone.override(zone if zone in time_zones() else None):
+    with timezone.override(zone if zone in time_zones() else None), turn_if_slow(request):
         response: HttpResponse = match.func(request, **match.kwargs)
     if isinstance(response, HttpResponseNotAllowed):
         allowed = response["Allow"]

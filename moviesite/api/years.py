@@ -15,6 +15,7 @@ from moviesite.api.shapes import FilmBrief, MemberBrief, Name, briefs_by_id
 from moviesite.ratings.years.club import club_year
 from moviesite.ratings.years.member import member_year
 from moviesite.ratings.years.review import YearReview, can_be_reviewed
+from moviesite.web.turns import turn
 
 router = Router(tags=["members"], auth=None)
 get = partial(router.get, openapi_extra=TOKEN_OPTIONAL)
@@ -95,7 +96,8 @@ def fields_of(request: SiteRequest, review: YearReview) -> dict[str, Any]:
 
 @get("/years/{year}", response=replies(ClubsYear, 404, 422), operation_id="review_club_year", summary="The club's year")
 def review_club_year(request: SiteRequest, year: int) -> ClubsYear:
-    review, members, watchers = club_year(checked(year), request.user)
+    with turn(request):
+        review, members, watchers = club_year(checked(year), request.user)
     keenest = [KeenMember(member=MemberBrief.of(request, member), films=films) for member, films in watchers]
     return ClubsYear(**fields_of(request, review), members=members, keenest=keenest)
 
@@ -108,7 +110,8 @@ def review_club_year(request: SiteRequest, year: int) -> ClubsYear:
 )
 def review_member_year(request: SiteRequest, username: str, year: int) -> MembersYear:
     """Your own includes your private marks."""
-    review, _site_scores, kindred = member_year(find_member(request, username), checked(year), request.user)
+    with turn(request):
+        review, _site_scores, kindred = member_year(find_member(request, username), checked(year), request.user)
     closest = None
     if kindred:
         other = MemberBrief.of(request, kindred.member)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 SPOILER_BARS = re.compile(r"\|\||｜｜")
 TAGS = {"p", "br", "em", "strong", "s", "code", "blockquote", "ul", "ol", "li", "a"}
 EXCERPT_LENGTH = 120
+REPLIES_CACHED = 500
 
 
 @cache
@@ -33,10 +35,8 @@ def markdown() -> "MarkdownIt":
 
 def render_words(renderer: Any, tokens: Sequence["Token"], at: int, options: Any, env: Any) -> str:
     return "".join(
-        format_html('<a href="{}">{}</a>', member.get_absolute_url(), piece)
-        if member and member.is_active and member.pk not in env["blocked"]
-        else escape(piece)
-        for piece, member in split_mentions(tokens[at].content, env["members"])
+        format_html('<a href="{}">{}</a>', url, piece) if url else escape(piece)
+        for piece, url in split_mentions(tokens[at].content, env["urls"])
     )
 
 
@@ -63,9 +63,19 @@ def mentioned_in(text: str) -> set[Member]:
 
 def as_html(text: str, mentioned: Iterable[Member] = (), blocked: Collection[int] = ()) -> SafeString:
     """Of the `mentioned`, those whom a block hides from the reader get no link."""
+    urls = frozenset(
+        (member.username_key, member.get_absolute_url() if member.is_active and member.pk not in blocked else "")
+        for member in mentioned
+    )
+    return rendered(text, urls, get_language())
+
+
+@lru_cache(REPLIES_CACHED)
+def rendered(text: str, urls: frozenset[tuple[str, str]], language: str | None) -> SafeString:
+    """The knottiest reply takes 20 ms, and a page holds 50. `language` is that of a spoiler's label."""
     import nh3
 
-    env = {"members": {member.username_key: member for member in mentioned}, "blocked": blocked}
+    env = {"urls": dict(urls)}
     parts = []
     for blocks, is_spoiler in passages(text):
         for token in words_in(blocks):

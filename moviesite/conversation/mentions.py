@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from moviesite.accounts.models import Member
 from moviesite.accounts.usernames import MAX_LENGTH, key_of
 from moviesite.db.bulk import batches
+
+T = TypeVar("T")
 
 UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"  # kana, Han and Hangul
 SPACED_LETTER = rf"[^\W{UNSPACED}]"
@@ -19,8 +22,8 @@ def possible_names(run: str) -> list[str]:
     return [run[:end] for end in range(len(run), 0, -1) if not WITHIN_A_WORD.match(run, end - 1)]
 
 
-def split_mentions(text: str, members: Mapping[str, Member]) -> Iterator[tuple[str, Member | None]]:
-    """The text in pieces, each with the member whom it names, if any. `members` is by username key."""
+def split_mentions(text: str, members: Mapping[str, T]) -> Iterator[tuple[str, T | None]]:
+    """The text in pieces, each with what `members` holds for the username key that it names, if any."""
     done = 0
     for match in AT_NAME.finditer(text):
         if name := next((name for name in possible_names(match[1]) if key_of(name) in members), None):

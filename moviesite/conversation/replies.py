@@ -35,6 +35,7 @@ from moviesite.web.forms import with_plain_line_breaks
 
 MAX_MENTIONS = 10
 REPLIES_AN_HOUR = 120
+MAX_REPLIES = 20_000  # of one member
 EARLIER_REPLIES_TOLD = 30
 SENT_TWICE_WITHIN = datetime.timedelta(minutes=2)
 
@@ -76,6 +77,8 @@ def add_reply(member: Member, subject: Subject, text: str, *, answering: Reply |
     if member.replies.filter(created__gt=now - datetime.timedelta(hours=1)).count() >= REPLIES_AN_HOUR:
         message = _("You have written %(limit)d replies in an hour, which is the limit. Please try again later.")
         raise InputError(message % {"limit": REPLIES_AN_HOUR})
+    if member.replies.count() >= MAX_REPLIES:
+        raise InputError(_("You can keep up to %(most)s replies.") % {"most": f"{MAX_REPLIES:,}"})
     reply = member.replies.create(**fields)
     record_mentions(reply)
     tell_of_reply(reply, NotificationKind.REPLY, followers_of(reply))

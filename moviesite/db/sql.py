@@ -21,6 +21,7 @@ POSTGRESQL_FOREIGN_KEYS = """
     FROM pg_constraint WHERE contype = 'f' AND conrelid = quote_ident(%s)::regclass
 """
 SORTING_THREADS = 4
+LARGE_CACHE_KIB = 512 * 2**10
 
 
 def is_sqlite() -> bool:
@@ -31,6 +32,23 @@ def run(sql: str, *params: Any) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, params or None)
         return list(cursor.fetchall()) if cursor.description else []
+
+
+@contextmanager
+def large_cache() -> Iterator[None]:
+    """For rows scattered over large indexes. SQLite writes a page out and reads it again each time it leaves the cache.
+
+    It takes only the memory that it fills.
+    """
+    if not is_sqlite():
+        yield
+        return
+    [(usual,)] = run("PRAGMA cache_size")
+    run(f"PRAGMA cache_size = -{LARGE_CACHE_KIB}")
+    try:
+        yield
+    finally:
+        run(f"PRAGMA cache_size = {usual}")
 
 
 @contextmanager

@@ -23,6 +23,8 @@ from moviesite.catalog.provenance import (
 )
 from moviesite.core import locks
 from moviesite.core.errors import InputError
+from moviesite.db.bulk import collector_paused
+from moviesite.db.sql import large_cache
 from moviesite.imports.models import AddedFilm, HistoryImport, ImportedRow
 from moviesite.merging.marks import merge_marks, merge_undos
 from moviesite.merging.records import follow_list
@@ -38,7 +40,7 @@ def merge_films(kept: Film, gone: Film) -> Film:
     """`kept` stays and gains what it lacks. Returns it as it now is."""
     if kept.pk == gone.pk:
         raise InputError(_("Choose two different films."))
-    with transaction.atomic():
+    with collector_paused(), large_cache(), transaction.atomic():
         if is_an_import_running():
             raise InputError(_("An import is running and may be using these films. Try again when it has finished."))
         films = Film.objects.in_bulk([kept.pk, gone.pk])

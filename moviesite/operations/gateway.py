@@ -7,6 +7,7 @@ size before the site can refuse it.
 import asyncio
 import logging
 import sys
+import time
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -24,6 +25,7 @@ from django.db import Error
 
 from moviesite.core.outages import describe_outage
 from moviesite.operations.guards import find_uploader
+from moviesite.web.turns import ATTEMPT, LONGEST_PAUSE, LONGEST_WAIT, SHORTEST_PAUSE, SLOW_SECONDS, Attempt, giving_way
 
 logger = logging.getLogger(__name__)
 
@@ -79,12 +81,12 @@ class Gateway:
         """Also says whether the body was read. One that the site will refuse by its headers is not."""
         length = int(environ.get("CONTENT_LENGTH") or 0)
         if not length:
-            return await self.in_thread(self.call_site, environ), "HTTP_TRANSFER_ENCODING" not in environ
+            return await self.answer_in_turn(environ), "HTTP_TRANSFER_ENCODING" not in environ
         try:
             if length <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
                 return await self.answer_with_body(environ, receive), True
             if (member := await self.in_thread(find_uploader, environ)) is None:
-                return await self.in_thread(self.call_site, environ), False
+                return await self.answer_in_turn(environ), False
             async with self.turns.setdefault(member, asyncio.Semaphore(UPLOADS_AT_ONCE)):
                 return await self.answer_with_body(environ, receive), True
         except (OSError, Error) as error:
@@ -92,7 +94,7 @@ class Gateway:
             return UNAVAILABLE, False
 
     async def answer_with_body(self, environ: WSGIEnvironment, receive: Receive) -> Reply:
-        body = environ["wsgi.input"] = SpooledTemporaryFile(BYTES_IN_MEMORY)  # noqa: SIM115 (`call_site` closes it)
+        body = environ["wsgi.input"] = SpooledTemporaryFile(BYTES_IN_MEMORY)  # noqa: SIM115 (closed once answered)
         try:
             await copy_body(receive, body.write)
             body.seek(0)
@@ -100,26 +102,47 @@ class Gateway:
             body.close()
             raise
         # A rating that has arrived is stored, even if its tab is closed while it waits for a thread.
-        reply: Reply = await asyncio.shield(self.in_thread(self.call_site, environ))
+        reply: Reply = await asyncio.shield(self.answer_in_turn(environ))
         return reply
+
+    async def answer_in_turn(self, environ: WSGIEnvironment) -> Reply:
+        """A slow request waits for its turn here, where it holds no thread."""
+        began, attempt = time.monotonic(), Attempt()
+        with environ["wsgi.input"] as body:
+            reply = await self.try_once(environ, attempt)
+            while attempt.must_wait and (waited := time.monotonic() - began) < LONGEST_WAIT:
+                await asyncio.sleep(min(max(waited / 5, SHORTEST_PAUSE), LONGEST_PAUSE))
+                body.seek(0)
+                reply = await self.try_once(environ, attempt := Attempt(is_retry=True))
+        return reply
+
+    async def try_once(self, environ: WSGIEnvironment, attempt: Attempt) -> Reply:
+        """One that turns out to be slow gives way to the other threads from then on."""
+        running: asyncio.Future[Reply] = self.in_thread(self.call_site, environ | {ATTEMPT: attempt})
+        while time.monotonic() - attempt.began < SLOW_SECONDS:
+            await asyncio.wait([running], timeout=SLOW_SECONDS)
+            if running.done():
+                return running.result()
+        with giving_way():
+            return await running
 
     def call_site(self, environ: WSGIEnvironment) -> Reply:
         reply = Reply(500, [])
+        environ[ATTEMPT].began = time.monotonic()
 
         def start_response(status: str, headers: list[tuple[str, str]], exc_info: Any = None, /) -> Any:
             # Django starts a cookie's value with a space.
             reply.status, reply.headers = int(status[:3]), [(name, value.strip()) for name, value in headers]
 
-        with environ["wsgi.input"]:
-            content = self.application(environ, start_response)
-            if isinstance(content, FileWrapper) and environ["REQUEST_METHOD"] != "HEAD":
-                reply.file = content
-                return reply
-            try:
-                if environ["REQUEST_METHOD"] != "HEAD":
-                    reply.body = b"".join(content)
-            finally:
-                close(content)
+        content = self.application(environ, start_response)
+        if isinstance(content, FileWrapper) and environ["REQUEST_METHOD"] != "HEAD":
+            reply.file = content
+            return reply
+        try:
+            if environ["REQUEST_METHOD"] != "HEAD":
+                reply.body = b"".join(content)
+        finally:
+            close(content)
         return reply
 
     async def send_reply(self, reply: Reply, send: Send, unread: Receive | None) -> None:

@@ -1,8 +1,6 @@
 """Refuses requests that are too large or too frequent, and answers 503 when the disk or the database fails."""
 
 import logging
-from contextlib import suppress
-from ipaddress import IPv6Address, IPv6Network
 from wsgiref.types import WSGIEnvironment
 
 from django.conf import settings
@@ -17,7 +15,8 @@ from moviesite.accounts.middleware import Handler
 from moviesite.accounts.sessions import SessionStore
 from moviesite.core.outages import describe_outage
 from moviesite.imports.histories.files import MAX_FILE_BYTES
-from moviesite.web.limits import SAFE_METHODS, RateLimitError, count_upload, count_write
+from moviesite.web.limits import SAFE_METHODS, RateLimitError, count_upload, count_write, who_asks
+from moviesite.web.turns import BusyError, attempt_of, turn_if_slow
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +32,11 @@ class Guard:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.method in SAFE_METHODS:
-            return self.get_response(request)
+            try:
+                with turn_if_slow(request):
+                    return self.get_response(request)
+            except BusyError as error:
+                return refusal_for_now(request, error)
         if "Transfer-Encoding" in request.headers:  # Django would take the body to be empty.
             return refusal(request, 411, _("The request must state its length."))
         if is_too_large(request):
@@ -42,12 +45,12 @@ class Guard:
         try:
             count_request(request)
         except RateLimitError as error:
-            response = refusal(request, 429, str(error))
-            response["Retry-After"] = error.seconds
-            return response
+            return refusal_for_now(request, error)
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, BusyError):
+            return refusal_for_now(request, error)
         if (outage := describe_outage(error)) is None:
             return None
         logger.error("%s %s: %s", request.method, request.path, outage)
@@ -76,18 +79,18 @@ def find_uploader(environ: WSGIEnvironment) -> int | None:
 
 
 def count_request(request: HttpRequest) -> None:
-    who = request.user.pk or network_of(request.META.get("REMOTE_ADDR", ""))
+    if attempt_of(request).is_retry:
+        return
+    who = who_asks(request)
     count_write(who)
     if request.content_type == "multipart/form-data" and request.FILES:
         count_upload(who)
 
 
-def network_of(address: str) -> str:
-    """One IPv6 subscriber has a whole /64 of addresses to choose from."""
-    with suppress(ValueError):
-        parsed = IPv6Address(address)
-        return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
-    return address
+def refusal_for_now(request: HttpRequest, error: RateLimitError) -> HttpResponse:
+    response = refusal(request, 429, str(error))
+    response["Retry-After"] = error.seconds
+    return response
 
 
 def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:

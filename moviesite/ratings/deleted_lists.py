@@ -15,6 +15,7 @@ from moviesite.catalog.models import Film, MergedFilm
 from moviesite.core.errors import InputError
 from moviesite.ratings.lists import UNDO_WITHIN, both_versions, check_room, touch
 from moviesite.ratings.models import FilmList, ListEditor, ListEntry, Report
+from moviesite.ratings.quotas import ENTRIES, NOTE_TEXT, Room
 
 ROOM_FOR_OTHER_FIELDS = 1000
 
@@ -65,7 +66,10 @@ def restore_list(member: Member, copy: str) -> FilmList:
         member.lists.filter(pk=film_list.pk).update(created=datetime.datetime.fromisoformat(created))
         editors = Member.objects.filter(pk__in=editor_ids)
         ListEditor.objects.bulk_create(ListEditor(film_list=film_list, member=editor) for editor in editors)
-        ListEntry.objects.bulk_create(entries_now(film_list, entries, adder_ids))
+        restored = entries_now(film_list, entries, adder_ids)
+        notes = [entry.note for entry in restored if entry.added_by_id == member.pk]
+        Room(member.pk).take((ENTRIES, len(notes)), (NOTE_TEXT, sum(map(len, notes))))
+        ListEntry.objects.bulk_create(restored)
         touch(film_list)  # A bulk insert sends no signal, and the catalogue must learn of these films.
     return film_list
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, Mark, Report, Review
+from moviesite.ratings.quotas import REVIEW_TEXT, REVIEWS, Room
 from moviesite.ratings.records import MAX_VIEWINGS
 from moviesite.ratings.services import announce, save_mark
 
@@ -23,6 +24,7 @@ def add_review(mark: Mark, text: str, *, spoiler: bool = False, viewing: datetim
         raise ValidationError(_("A film can have up to %(limit)d of your reviews.") % {"limit": MAX_REVIEWS})
     check_text(mark, text)
     check_viewing(mark, viewing)
+    Room(mark.member_id).take((REVIEWS, 1), (REVIEW_TEXT, len(text)))
     announce(mark)
     save_mark(mark)
     return mark.reviews.create(
@@ -44,6 +46,7 @@ def edit_review(mark: Mark, review: Review, **changes: object) -> Review:
         setattr(review, field, value)
     if review.text != old_text:
         check_text(mark, review.text)
+        Room(mark.member_id).take((REVIEW_TEXT, len(review.text) - len(old_text)))
         review.private = review.private or mark.private  # New text on a private mark is private.
     check_viewing(mark, review.viewing)
     if changes.get("private") is False and mark.private:

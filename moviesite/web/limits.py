@@ -9,10 +9,13 @@ import math
 import sqlite3
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import IPv6Address, IPv6Network
 from pathlib import Path
 
 from django.conf import settings
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 logger = logging.getLogger(__name__)
@@ -37,6 +40,18 @@ class RateLimitError(Exception):
 
     def __str__(self) -> str:
         return _("Too many requests, so this one was not saved. Try again in %(seconds)d s.") % vars(self)
+
+
+def who_asks(request: HttpRequest) -> int | str:
+    return request.user.pk or network_of(request.META.get("REMOTE_ADDR", ""))
+
+
+def network_of(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 of addresses to choose from."""
+    with suppress(ValueError):
+        parsed = IPv6Address(address)
+        return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
+    return address
 
 
 def count_write(who: int | str) -> None:

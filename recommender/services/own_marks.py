@@ -1,5 +1,6 @@
 """The whole history of a member who asks for suggestions, read again only when their change counter has moved."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
@@ -37,6 +38,14 @@ class OwnMarks:
     @cached_property
     def user_factors(self) -> UserFactors:
         return fold_in_users(cast("StarsModel", self.stars), self.history)
+
+
+def fold_in_together(users: Sequence[OwnMarks]) -> None:
+    """Fills in their `user_factors`, in a fraction of the time that one after another takes."""
+    if len(users) > 1 and (stars := users[0].stars):
+        factors = fold_in_users(stars, Marks.stack(*(user.history for user in users)))
+        for row, user in enumerate(users):
+            vars(user)["user_factors"] = factors.take([row])
 
 
 recent_users = Cache[OwnMarks](USERS_CACHED)

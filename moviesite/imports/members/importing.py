@@ -25,6 +25,7 @@ from moviesite.imports.members.records import left_out
 from moviesite.imports.members.report import HistoryReport, recount
 from moviesite.imports.models import CHOOSE_AGAIN, CONFIRM, HistoryImport, ImportedRow, Outcome
 from moviesite.imports.readers.cells import DateOrder, UnstatedEncodingError, UnstatedError
+from moviesite.ratings.quotas import Room
 
 FILMS_PER_BATCH = 250
 
@@ -121,8 +122,9 @@ def store_marks(job: HistoryImport, rows: Sequence[tuple[int, HistoryRow]], film
             by_film[film_id].append(marks.Numbered.of(number, row))
         else:
             unmatched.append(films.unmatched(row, number))
+    room = Room(job.member_id)
     for done, batch in enumerate(with_pauses(batches(by_film.items(), FILMS_PER_BATCH))):
         job.report(gettext_noop("Saving your marks"), 0.6 + 0.4 * done * FILMS_PER_BATCH / len(by_film))
-        marks.store_rows(job, dict(batch))
+        marks.store_rows(job, dict(batch), room)
     for records in with_pauses(batches(unmatched, FILMS_PER_BATCH)):
         ImportedRow.objects.bulk_create(records)

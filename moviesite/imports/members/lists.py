@@ -12,13 +12,14 @@ from moviesite.imports.members.records import digest, film_key, left_out, row_di
 from moviesite.imports.models import HistoryImport, ImportedList, ImportedRow, Outcome
 from moviesite.ratings import lists
 from moviesite.ratings.models import FilmList, ListEntry
+from moviesite.ratings.quotas import ENTRIES, NOTE_TEXT, Room
 
 RECORDED = ["job_id", "imported_list_id", "film_id", "number", "key", "digest", "outcome"]
 
 
 @transaction.atomic
 def store_list(job: HistoryImport, row: ListRow, films: MemberFilms) -> None:
-    """Raises InputError if the member can keep no more lists."""
+    """Raises InputError if the member can keep no more lists, or has no room for this one."""
     content = digest((row.name, row.description, [row_digest(entry) for entry in row.films]))
     if same := ImportedList.objects.filter(job__member=job.member_id, digest=content).last():
         if same.job_id != job.pk:  # This import holds the list too, should the other be undone.
@@ -48,6 +49,7 @@ def store_list(job: HistoryImport, row: ListRow, films: MemberFilms) -> None:
                 entries.append((film_list.pk, film_id, last + len(entries) + 1, entry.note, job.member_id))
             key = film_key(entry.film)
             records.append((job.pk, imported.pk, film_id, number, key, row_digest(entry), outcome.value))
+    Room(job.member_id).take((ENTRIES, len(entries)), (NOTE_TEXT, sum(len(note) for *_entry, note, _by in entries)))
     insert_rows(ListEntry, ["film_list_id", "film_id", "position", "note", "added_by_id"], entries)
     insert_rows(ImportedRow, RECORDED, records)
     for problem in problems:

@@ -19,6 +19,7 @@ from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
 from moviesite.ratings import bulk
 from moviesite.ratings.incoming import WISH, IncomingMark, combine, is_same, outranks, strength
 from moviesite.ratings.models import Mark, Tag
+from moviesite.ratings.quotas import Room
 from moviesite.ratings.scores import recount_scores
 
 RECORDED = [
@@ -115,7 +116,7 @@ def only_new_reviews(mark: IncomingMark, earlier: list[ReviewDigests]) -> Incomi
 
 
 @transaction.atomic
-def store_rows(job: HistoryImport, rows_by_film: dict[int, Sequence[Numbered]]) -> None:
+def store_rows(job: HistoryImport, rows_by_film: dict[int, Sequence[Numbered]], room: Room) -> None:
     marks = Mark.objects.filter(member=job.member_id, film__in=rows_by_film)
     stored = {mark.film_id: mark for mark in bulk.read_marks(marks)}
     imported, removed = earlier_rows(job, stored), bulk.RemovedTexts([job.member_id])
@@ -127,7 +128,7 @@ def store_rows(job: HistoryImport, rows_by_film: dict[int, Sequence[Numbered]]) 
         if fresh := fresh_marks(job, old, earlier, offered):
             given = removed.taken_from(combine(fresh))
             new = merged(job, old, given, earlier)
-            if refusal := bulk.why_too_large(new, old):
+            if refusal := bulk.why_too_large(new, old) or room.why_none_for(new, old):
                 refused += (failed(job, one, refusal) for one in rows)
                 continue
             if old is None:

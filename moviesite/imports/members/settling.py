@@ -15,6 +15,7 @@ from moviesite.imports.members.lists import store_settled
 from moviesite.imports.members.records import BY_NAME, Row, row_from
 from moviesite.imports.members.report import recount
 from moviesite.imports.models import HistoryImport, ImportedRow, Outcome
+from moviesite.ratings.quotas import Room
 
 
 class Doubt(NamedTuple):
@@ -66,7 +67,9 @@ def store(record: ImportedRow, film_id: int) -> None:
     row = row_from(record)
     if isinstance(row, HistoryRow):
         record.delete()
-        marks.store_rows(record.job, {film_id: [marks.Numbered.of(record.number or 0, row)]})
+        marks.store_rows(
+            record.job, {film_id: [marks.Numbered.of(record.number or 0, row)]}, Room(record.job.member_id)
+        )
     elif record.imported_list:
         store_settled(record.imported_list, record, row, film_id)
 

@@ -20,7 +20,8 @@ from moviesite.accounts.models import Member
 from moviesite.core import locks
 from moviesite.core.commands import Report
 from moviesite.core.errors import InputError
-from moviesite.db.sql import is_sqlite, run
+from moviesite.db.bulk import collector_paused
+from moviesite.db.sql import is_sqlite, large_cache, run
 from moviesite.operations.backup import archive, databases, files, rows, schema, staging
 from moviesite.operations.backup.archive import Backup
 from moviesite.operations.backup.files import in_data_folder
@@ -39,7 +40,7 @@ def restore(path: Path, *, force: bool = False, report: Report = lambda step, do
                 staging.settle_files()
                 if not force:
                     refuse_site_in_use()
-                with databases.all_or_nothing():
+                with collector_paused(), large_cache(), databases.all_or_nothing():
                     replace_database(backup, report)
                     report("Unpacking files", 0.9)
                     staging.stage(backup)

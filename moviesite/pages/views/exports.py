@@ -6,6 +6,7 @@ from django.views.decorators.http import require_safe
 
 from moviesite.accounts.requests import MemberRequest
 from moviesite.exports.formats import FORMATS
+from moviesite.web.turns import turn
 
 
 @require_safe
@@ -21,6 +22,7 @@ def export(request: MemberRequest) -> HttpResponse:
 def download(request: MemberRequest, format_name: str) -> HttpResponse:
     if format_name not in FORMATS:
         raise Http404
-    file = FORMATS[format_name].download(request.user)
+    with turn(request):
+        file = FORMATS[format_name].download(request.user)
     disposition = content_disposition_header(as_attachment=True, filename=file.name)
     return HttpResponse(file.content, file.content_type, headers={"Content-Disposition": disposition})

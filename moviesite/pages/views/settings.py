@@ -10,7 +10,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 from django.views.i18n import set_language
 
-from moviesite.accounts.deletion import delete_own_account, is_last_admin
+from moviesite.accounts.deletion import is_last_admin
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import MemberRequest
 from moviesite.catalog.models import Film
@@ -18,7 +18,9 @@ from moviesite.core.errors import InputError
 from moviesite.pages.account_forms import SettingsForm
 from moviesite.pages.cards import cards_for
 from moviesite.pages.confirming import confirmation_form
+from moviesite.pages.leaving import leave
 from moviesite.pages.navigation import page_of, read_or_post
+from moviesite.web.turns import turn
 from recommender.models import Dismissal
 
 
@@ -78,7 +80,8 @@ def delete_account(request: MemberRequest) -> HttpResponse:
     form = confirmation_form(request.POST if request.method == "POST" else None, member)
     if form.is_valid():
         try:
-            delete_own_account(member)
+            with turn(request):
+                leave(member)
         except InputError as error:
             form.add_error(None, str(error))
         else:

@@ -21,6 +21,7 @@ from moviesite.pages.views.search import found_films, search_query
 from moviesite.ratings import favourites
 from moviesite.ratings.history import ORDERS
 from moviesite.ratings.models import MAX_FAVOURITES
+from moviesite.web.turns import turn
 
 FILMS_OFFERED = 8
 ACTIONS = {
@@ -52,7 +53,8 @@ def edit_avatar(request: MemberRequest) -> HttpResponse:
     form = AvatarForm(request.POST, request.FILES) if request.method == "POST" else AvatarForm()
     if form.is_valid():
         try:
-            set_avatar(request.user, form.cleaned_data["picture"])
+            with turn(request):
+                set_avatar(request.user, form.cleaned_data["picture"])
         except InputError as error:
             form.add_error("picture", str(error))
         else:

@@ -10,6 +10,7 @@ from moviesite.pages.member_charts import months_of_year
 from moviesite.pages.views.relations import member_or_404
 from moviesite.ratings.years import club, member
 from moviesite.ratings.years.review import YearReview, can_be_reviewed, year_to_review
+from moviesite.web.turns import turn
 
 
 @require_safe
@@ -19,7 +20,8 @@ def member_year(request: SiteRequest, username: str, year: int) -> HttpResponse:
     if not can_be_reviewed(year):
         raise Http404
     is_own, public_only = whose == request.user, bool(request.GET.get("public"))
-    review, site_scores, kindred = member.member_year(whose, year, request.user, public_only=public_only)
+    with turn(request):
+        review, site_scores, kindred = member.member_year(whose, year, request.user, public_only=public_only)
     against_site = {
         name: [(pick, site_scores[pick.film.pk] / 2) for pick in review.shelves[name]]
         for name in ("liked_more", "liked_less")
@@ -38,7 +40,8 @@ def member_year(request: SiteRequest, username: str, year: int) -> HttpResponse:
 def club_year(request: SiteRequest, year: int) -> HttpResponse:
     if not can_be_reviewed(year):
         raise Http404
-    review, member_count, keenest = club.club_year(year, request.user)
+    with turn(request):
+        review, member_count, keenest = club.club_year(year, request.user)
     context = year_context(review) | {"member_count": member_count, "keenest": keenest}
     return render(request, "pages/club_year.html", context)
 

@@ -14,6 +14,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from moviesite.catalog.models import Film, Holding
+from moviesite.core.errors import InputError
 from moviesite.db.bulk import batches
 from moviesite.ratings.bulk import WATCHED, IncomingMark, store_marks
 from moviesite.ratings.services import log_viewings
@@ -99,7 +100,7 @@ def day_of(played: datetime.datetime) -> datetime.date:
 def log_viewing(link: Link, film_id: int, day: datetime.date) -> None:
     # A film that ends after midnight may have been logged by hand on the next day.
     if not link.member.marks.filter(film=film_id, viewings__date=day + datetime.timedelta(1)).exists():
-        with suppress(ValidationError):  # It has as many viewings as a film can.
+        with suppress(ValidationError, InputError):  # The film or the member has no room for another.
             log_viewings(link.member, Film(pk=film_id), [day])
 
 

@@ -120,10 +120,10 @@ def test_text_that_an_admin_removed_does_not_come_back(bring, mei, omar):
 def test_a_deletion_during_an_import_ends_in_a_plain_message(bring, film, monkeypatch, request, deleted):
     store_rows = marks.store_rows
 
-    def delete_then_store(job, rows):
+    def delete_then_store(job, rows, room):
         doomed = request.getfixturevalue(deleted)
         type(doomed).objects.filter(pk=doomed.pk).delete()
-        store_rows(job, rows)
+        store_rows(job, rows, room)
 
     monkeypatch.setattr(marks, "store_rows", delete_then_store)
     with pytest.raises(InputError, match="was deleted during the import"):

@@ -73,11 +73,11 @@ def test_no_file_or_too_large_a_one_starts_nothing(post, upload, monkeypatch):
 def test_progress_shows_until_a_restart_finishes_the_job(upload, post, mei, mei_client, monkeypatch, kept_files):
     store_rows, batches = marks.store_rows, []
 
-    def die_in_the_third_batch(job, rows):
+    def die_in_the_third_batch(job, rows, room):
         batches.append(rows)
         if len(batches) == 3:
             raise SystemExit
-        store_rows(job, rows)
+        store_rows(job, rows, room)
 
     two_emmas()
     monkeypatch.setattr(importing, "FILMS_PER_BATCH", 1)
