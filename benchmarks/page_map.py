@@ -8,6 +8,7 @@ from django.contrib import admin
 from django.db.models import Count
 from django.urls import get_resolver, resolve, reverse
 
+from benchmarks.busy_screenings import own_screening
 from benchmarks.busy_site import TAGS
 from benchmarks.conversation import discuss, own_reply
 from moviesite.accounts.models import Member
@@ -19,6 +20,7 @@ from moviesite.ratings.models import FilmList, FilmScore, Review
 from moviesite.ratings.years.review import year_to_review
 from moviesite.screenings.models import Screening
 from recommender.engine.classic import Method
+from recommender.services.groups import MAX_PEOPLE
 
 SKIPPED = {
     "an image file": "avatar poster tmdb_logo",
@@ -26,17 +28,8 @@ SKIPPED = {
     "only on a site with no admin": "first_admin",
     "needs the id in an earlier reply": "/api/v1/marks/{film_id}/reviews/{review_id}",
     "an admin's button, of one UPDATE": "pin_list",
-    "a host's form": "edit_screening cancel_screening",
-    "a small write, and then what read_screening times": """POST:/api/v1/screenings
-        PATCH:/api/v1/screenings/{screening_id} /api/v1/screenings/{screening_id}/cancel
-        /api/v1/screenings/{screening_id}/repeat /api/v1/screenings/{screening_id}/answer
-        /api/v1/screenings/{screening_id}/votes/{film_id} /api/v1/screenings/{screening_id}/close-vote
-        /api/v1/screenings/{screening_id}/viewing""",
     "needs an OpenID Connect provider": "oidc_sign_in oidc_callback oidc_sign_up oidc_connection",
     "needs the link in an e-mail": "unsubscribe",
-    "as on a list": "reply_to_review reply_to_screening",
-    "writes that the replies' forms time": """POST:/api/v1/replies /api/v1/replies/{reply_id}
-        /api/v1/notifications/read PATCH:/api/v1/notifications/settings""",
     "waits for Wikidata": "look_further add_found_film",
     "needs an uploaded file": "import undo_import",
     "a step of changing an address or password": """account_confirm_email account_email_verification_sent
@@ -87,8 +80,8 @@ class Request(NamedTuple):
         return self.interface == Interface.CLICK or self.address.startswith(api("marks/"))
 
     @property
-    def is_list_write(self):
-        return self.method != "GET" and self.address.startswith(api("lists"))
+    def is_rolled_back(self):
+        return self.method != "GET" and not self.is_marking
 
     @property
     def route(self):
@@ -125,7 +118,9 @@ class PageMap:
         by_size = sorted(sized[:500], key=lambda member: (member.marks.count(), member.pk))
         self.typical = by_size[len(by_size) * 3 // 10 : len(by_size) * 8 // 10 : max(len(by_size) // 10, 1)]
         self.longest_list = FilmList.objects.annotate(size=Count("entries")).latest("size")
-        self.vote, self.screened = Screening.objects.order_by("-starts").values_list("pk", flat=True)[:2]
+        self.discussed_list = FilmList.objects.annotate(size=Count("replies")).latest("size", "-pk")
+        self.vote = Screening.objects.latest("starts").pk
+        self.screened = Screening.objects.exclude(film=None).latest("starts").pk
         self.discussed = discuss(self.typical[0].reviews.shown().first() or Review.objects.shown()[0], self.typical)
 
     def requests(self, viewer, turn):
@@ -136,15 +131,17 @@ class PageMap:
         if viewer is None:
             return for_all + reading(Interface.PAGE, {name: address(name) for name in FOR_VISITORS.split()})
         own_list = (viewer.lists.first() or viewer.lists.create(name="Mine")).pk
+        followed = list(viewer.follows.order_by("pk").values_list("other__username", flat=True)[: MAX_PEOPLE - 1])
         marking = list(self.marking(viewer, turn))
         return [
             *marking[:-1],
             *for_all,
-            *self.members_pages(viewer, turn, popular, other, own_list),
+            *self.members_pages(viewer, turn, popular, other, own_list, followed),
             *self.forms(popular, other, own_list),
-            *self.members_api(turn),
+            *self.members_api(turn, followed),
             *self.list_writes(popular, other, own_list),
             *self.conversation(viewer, own_list),
+            *self.screening_writes(viewer, popular, obscure),
             *self.classic(),
             *reading(Interface.EXPORT, {f"export {name}": address("export", format=name) for name in FORMATS}),
             *marking[-1:],
@@ -192,16 +189,24 @@ class PageMap:
             "list, longest": address("list", self.longest_list.pk),
             "watched, filtered": address("watched", owner, genre=1, order="highest", page=2),
             "member, another": address("member", other.username),
-            "member, of 10,000 marks": address("member", "devoted"),
         }
-        return reading(Interface.PAGE, pages)
+        return reading(Interface.PAGE, pages | self.pages_of_the_largest())
 
-    def members_pages(self, viewer, turn, popular, other, own_list):
+    def pages_of_the_largest(self):
+        """What anyone can ask for, of the member with the most marks."""
+        pages = {f"{name}, of the largest": address(name, "devoted") for name in MEMBER_TABS.split()}
+        return pages | {
+            "member_year, of the largest": address("member_year", "devoted", year_to_review()),
+            "list, most replies": address("list", self.discussed_list.pk),
+        }
+
+    def members_pages(self, viewer, turn, popular, other, own_list, followed):
         friends = list(viewer.friends().order_by("pk").values_list("username", flat=True)[:3])
         pages = {name: address(name) for name in FOR_MEMBERS.split()} | {
             "films_for_you, filtered": address("films_for_you", genre=1 + turn % 10, decade=2000),
             "films_for_you, wished": address("films_for_you", wished=1),
             "together": address("together", **{"with": friends}),
+            "together, everyone followed": address("together", **{"with": followed}),
             "compare": address("compare", other.username),
             "report": address("report", other.username),
             "edit_mark": address("edit_mark", popular.pk),
@@ -253,7 +258,7 @@ class PageMap:
         }
         return reading(Interface.API, addresses)
 
-    def members_api(self, turn):
+    def members_api(self, turn, followed):
         addresses = {
             "who_am_i": api("me"),
             "list_members": api("members"),
@@ -266,7 +271,7 @@ class PageMap:
             "list_marks, filtered": api("marks", genre=1 + turn % 10, order="acclaimed", limit=100),
             "suggest_films": api("suggestions/films"),
             "suggest_people": api("suggestions/people"),
-            "suggest_for_group": api("suggestions/group", everyone="followed"),
+            "suggest_for_group": api("suggestions/group", member=followed),
             "predict": api("predictions", film=self.popular),
         }
         return reading(Interface.API, addresses)
@@ -288,12 +293,40 @@ class PageMap:
         pages = {name: address(name) for name in ("notifications", "notification_settings", "mention_suggestions")}
         posts = {name: address(name, reply) for name in ("edit_reply", "delete_reply")}
         posts["reply_to_list"] = address("reply_to_list", own_list)
+        posts["reply_to_review"] = address("reply_to_review", self.discussed.pk)
+        posts["reply_to_screening"] = address("reply_to_screening", self.vote)
+        written = {"subject": "review", "subject_id": self.discussed.pk, "text": "Yes"}
         calls = {name: api(name) for name in ("notifications", "notifications/settings")}
         calls["replies"] = api("replies", subject="review", subject_id=self.discussed.pk)
         return [
-            *reading(Interface.PAGE, pages | {"reply": address("reply", reply)}),
+            *reading(Interface.PAGE, pages | {"link to a reply": address("reply", reply)}),
             *(Request(Interface.FORM, f"post {name}", to, "POST", {"text": "Yes"}) for name, to in posts.items()),
             *reading(Interface.API, calls),
+            Request(Interface.API, "add_reply", api("replies"), "POST", written),
+            Request(Interface.API, "edit_reply", api(f"replies/{reply}"), "PATCH", {"text": "Yes"}),
+            Request(Interface.API, "delete_reply", api(f"replies/{reply}"), "DELETE"),
+            Request(Interface.API, "read_notifications", api("notifications/read"), "POST", {"ids": None}),
+            Request(Interface.API, "notification switch", api("notifications/settings"), "PATCH", {"vote": False}),
+        ]
+
+    def screening_writes(self, viewer, popular, obscure):
+        hosted = own_screening(viewer)
+        own, vote = api(f"screenings/{hosted.pk}"), api(f"screenings/{self.vote}")
+        calls = {
+            "propose_screening": (api("screenings"), "POST", {"starts": hosted.starts.isoformat(), "place": "Hall"}),
+            "change_screening": (own, "PATCH", {"film": popular.pk}),
+            "cancel_screening": (f"{own}/cancel", "POST"),
+            "repeat_screening": (f"{own}/repeat", "POST"),
+            "close_vote": (f"{own}/close-vote", "POST"),
+            "answer_screening": (f"{vote}/answer", "PUT", {"coming": True}),
+            "approve_film": (f"{own}/votes/{obscure.pk}", "PUT"),
+            "withdraw_approval": (f"{own}/votes/{obscure.pk}", "DELETE"),
+            "log_screening": (api(f"screenings/{self.screened}/viewing"), "PUT"),
+        }
+        return [
+            Request(Interface.PAGE, "edit_screening", address("edit_screening", hosted.pk)),
+            Request(Interface.FORM, "post cancel_screening", address("cancel_screening", hosted.pk), "POST"),
+            *(Request(Interface.API, name, *call) for name, call in calls.items()),
         ]
 
     def classic(self):
@@ -323,7 +356,7 @@ class PageMap:
             "change list": address("admin:ratings_filmlist_change", self.longest_list.pk),
             "change mark": address("admin:ratings_mark_change", typical.marks.public()[0].pk),
         }
-        leaving = {"typical": typical, "10,000 marks": Member.objects.filter(username="devoted").first() or typical}
+        leaving = {"typical": typical, "most marks": Member.objects.filter(username="devoted").first() or typical}
         deletions = {kind: address("admin:accounts_member_delete", member.pk) for kind, member in leaving.items()}
         return reading(Interface.ADMIN, addresses) + [
             Request(Interface.FORM, f"post delete member, {kind}", to, "POST", {"post": "yes"})

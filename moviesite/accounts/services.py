@@ -18,12 +18,15 @@ from moviesite.core.errors import InputError
 from moviesite.db.prepared import Prepared, by_id, count_of
 
 Owned = TypeVar("Owned", bound=Model)
+MAX_FOLLOWS = 5000
 
 
 @transaction.atomic
 def follow(member: Member, other: Member) -> None:
     if other == member or not Member.objects.visible_to(member).contains(other):
         raise InputError(_("You cannot follow this member."))
+    if member.follows.exclude(other=other).count() >= MAX_FOLLOWS:
+        raise InputError(_("You can follow up to %(most)s members.") % {"most": f"{MAX_FOLLOWS:,}"})
     Follow.objects.get_or_create(member=member, other=other)
 
 

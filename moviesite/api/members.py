@@ -25,6 +25,7 @@ from moviesite.ratings import favourites, feed
 from moviesite.ratings.models import MAX_FAVOURITES, Mark
 from moviesite.ratings.wishers import wishers_of
 from moviesite.web.limits import count_upload
+from moviesite.web.turns import turn
 from recommender.services.people import cards_by_member
 from recommender.services.users import user_context
 
@@ -178,9 +179,10 @@ def set_avatar(request: TokenRequest, body: NewAvatar) -> MemberBrief:
         content = base64.b64decode(body.image)
     except ValueError as error:
         raise ApiError(Code.CONFLICT, _("The image is not in Base64.")) from error
-    count_upload(request.user.pk)
     try:
-        avatars.set_avatar(request.user, BytesIO(content))
+        with turn(request):
+            count_upload(request.user.pk)
+            avatars.set_avatar(request.user, BytesIO(content))
     except InputError as error:
         raise ApiError(Code.CONFLICT, str(error)) from error
     return MemberBrief.of(request, request.user)

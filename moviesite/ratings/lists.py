@@ -25,6 +25,7 @@ from moviesite.catalog.scripts import fold_script
 from moviesite.core.errors import InputError
 from moviesite.db.prepared import Prepared, in_order
 from moviesite.ratings.models import FilmList, ListEditor, ListEntry
+from moviesite.ratings.quotas import ENTRIES, NOTE_TEXT, Room
 from moviesite.web.forms import with_plain_line_breaks
 
 MAX_LISTS = 200
@@ -105,6 +106,7 @@ def add_film(
     if held["size"] >= MAX_FILMS:
         raise InputError(_("A list holds up to %(most)s films, and this one is full.") % {"most": MAX_FILMS})
     adder_id = acting_id(film_list, by)
+    Room(adder_id).take((ENTRIES, 1), (NOTE_TEXT, len(note)))
     film_list.entries.create(
         film=film, position=held["last"] + 1, added_by_id=adder_id, **cleaned(ListEntry, note=note)
     )
@@ -126,6 +128,7 @@ def set_note(film_list: FilmList, film: Film, note: str, *, shown: str = "", by:
         raise InputError(_("Another member added %(film)s, so its note is theirs.") % {"film": film})
     is_current = with_plain_line_breaks(entry.note) == with_plain_line_breaks(shown)
     kept = note if is_current else both_versions(entry.note, note)
+    Room(entry.author_id).take((NOTE_TEXT, len(kept) - len(entry.note)))
     film_list.entries.filter(pk=entry.pk).update(**cleaned(ListEntry, note=kept))
     return kept == note
 

@@ -20,6 +20,7 @@ from moviesite.db.locking import locks_only
 from moviesite.db.prepared import Prepared, by_id
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark, Tag, Viewing
+from moviesite.ratings.quotas import MARKS, TAGS, VIEWINGS, Room
 from moviesite.ratings.records import check_tags, check_viewings, contents_of, tags_of, viewings_of
 
 # A viewing that is logged later than this only fills in the diary, and does not reach friends' feeds.
@@ -182,6 +183,7 @@ def log_viewings(member: Member, film: Film, dates: Iterable[datetime.date], *, 
     if not (new := sorted(set(dates).difference(known))):
         return mark
     check_viewings(new, besides=len(known))
+    Room(member.pk).take((VIEWINGS, len(new)))
     Viewing.objects.bulk_create(Viewing(mark=mark, date=date) for date in new)
     if new[-1] >= wished_on:
         mark.wish_again = False
@@ -219,7 +221,9 @@ def change_tags(mark: Mark, *, add: Iterable[str] = (), remove: Iterable[str] = 
     names = [*(name for name in tags_of(mark) if Tag.key_for(name) not in removed), *add]
     spellings = Tag.spellings(names)
     check_tags(spellings.values())
-    mark.tags.all().delete()
+    removed_count, _by_model = mark.tags.all().delete()
+    if len(spellings) > removed_count:
+        Room(mark.member_id).take((TAGS, len(spellings)))
     Tag.objects.bulk_create(Tag(mark=mark, name=name, key=key) for key, name in spellings.items())
     save_mark(mark)
 
@@ -233,6 +237,8 @@ def save_dated(mark: Mark) -> Mark:
 
 @transaction.atomic(savepoint=False)
 def save_mark(mark: Mark) -> Mark:
+    if mark.pk is None:
+        Room(mark.member_id).take((MARKS, 1))
     mark.edited = int(time.time())
     mark.save()
     return mark

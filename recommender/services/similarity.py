@@ -1,7 +1,9 @@
 """People you may like, and how well two members match, by the default method."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,8 +14,8 @@ from recommender.engine.rows import NOBODY
 from recommender.services.cache import Cache
 from recommender.services.changes import ChangeCounts, Snapshot
 from recommender.services.choices import Match
-from recommender.services.marks import ABSENT, in_columns, positions
-from recommender.services.own_marks import USERS_CACHED
+from recommender.services.marks import ABSENT, NO_MARKS, in_columns, positions
+from recommender.services.own_marks import USERS_CACHED, fold_in_together
 from recommender.services.trained import Trained
 from recommender.services.users import UserContext
 
@@ -26,11 +28,38 @@ MOST_RANKED = 1000
 recent_rankings = Cache[Matches](USERS_CACHED)
 
 
+@dataclass(frozen=True)
+class News:
+    """What has become of some of the model's people. Whoever may no longer be matched is in neither part."""
+
+    unchanged: set[int]
+    changed: Snapshot
+
+    @classmethod
+    def of(cls, trained: Trained | None, matches: Iterable[Match]) -> Self:
+        counts = ChangeCounts.read({match.other_id for match in matches})
+        rows = trained.snapshot.counts.unchanged_rows(counts) if trained else counts.member_ids
+        changed = counts.where(rows == ABSENT)
+        marks = Snapshot.take(changed, None) if len(changed.member_ids) else Snapshot(changed, NO_MARKS)
+        return cls(set(counts.member_ids[rows != ABSENT].tolist()), marks)
+
+    def changed_among(self, matches: Iterable[Match]) -> list[int]:
+        return [match.other_id for match in matches if match.other_id not in self.unchanged]
+
+    def marks_of(self, member_ids: list[int]) -> Snapshot:
+        keep = np.isin(self.changed.counts.member_ids, member_ids)
+        return Snapshot(self.changed.counts.where(keep), self.changed.marks.take(np.flatnonzero(keep)))
+
+
 def people_for_each(users: Sequence[UserContext], *, limit: int) -> list[list[Match]]:
     """The model says whom to consider. Whether they may be shown, and on what marks, is checked as of now."""
+    if not users:
+        return []
     lists = [known_people(user, limit) for user in users]
-    unchanged = unchanged_among(users[0].trained if users else None, chain.from_iterable(lists))
-    return [complete_list(user, matches, unchanged, limit) for user, matches in zip(users, lists, strict=True)]
+    news = News.of(users[0].trained, chain.from_iterable(lists))
+    pairs = list(zip(users, lists, strict=True))
+    fold_in_together([user.own for user, matches in pairs if news.changed_among(matches)])
+    return [complete_list(user, matches, news, limit) for user, matches in pairs]
 
 
 def closest_among(user: UserContext, member_ids: ArrayLike, *, limit: int) -> list[Match]:
@@ -39,7 +68,7 @@ def closest_among(user: UserContext, member_ids: ArrayLike, *, limit: int) -> li
         return []
     allowed = np.isin(trained.people_ids, member_ids) & others_than(trained, {user.member_id, *user.blocked})
     found = search(user, trained, limit, allowed) if allowed.any() else []
-    matches = bring_up_to_date(user, found, unchanged_among(trained, found))
+    matches = bring_up_to_date(user, found, News.of(trained, found))
     return sorted((match for match in matches if match.similarity > 0), key=lambda match: -match.similarity)
 
 
@@ -86,22 +115,15 @@ def read_row(matches: Matches, row: int, trained: Trained) -> list[Match]:
     return list(map(Match, *(column.tolist() for column in columns)))
 
 
-def unchanged_among(trained: Trained | None, matches: Iterable[Match]) -> set[int]:
-    """Those who may still be matched, and whose public marks are as the model knows them."""
-    counts = ChangeCounts.read({match.other_id for match in matches})
-    rows = trained.snapshot.counts.unchanged_rows(counts) if trained else counts.member_ids
-    return set(counts.member_ids[rows != ABSENT].tolist())
-
-
-def bring_up_to_date(user: UserContext, matches: list[Match], unchanged: set[int]) -> list[Match]:
-    current = [match for match in matches if match.other_id in unchanged]
-    if changed := [match.other_id for match in matches if match.other_id not in unchanged]:
-        current += matches_with(user, public_marks(user, changed))
+def bring_up_to_date(user: UserContext, matches: list[Match], news: News) -> list[Match]:
+    current = [match for match in matches if match.other_id in news.unchanged]
+    if changed := news.changed_among(matches):
+        current += matches_with(user, news.marks_of(changed))
     return current
 
 
-def complete_list(user: UserContext, matches: list[Match], unchanged: set[int], limit: int) -> list[Match]:
-    current = bring_up_to_date(user, matches, unchanged)
+def complete_list(user: UserContext, matches: list[Match], news: News, limit: int) -> list[Match]:
+    current = bring_up_to_date(user, matches, news)
     if len(current) < limit:
         current += matches_with(user, public_marks(user, further_people(user, matches, limit)))
     return sorted(current, key=lambda match: -match.similarity)[:limit]
