@@ -12,7 +12,8 @@ from typing import ParamSpec, TypeVar
 
 from django.db import connection, models, transaction
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 Row = tuple[str, int]  # a table and an id
 
 

@@ -10,7 +10,7 @@ __all__ = ["SQLAggregateCompiler", "SQLCompiler", "SQLDeleteCompiler", "SQLInser
 
 
 class InTransaction:
-    using: str
+    using: str | None
 
     def execute_sql(self, *args: Any, **kwargs: Any) -> Any:
         if transaction.get_connection(self.using).in_atomic_block:

@@ -7,21 +7,20 @@ Any text is a valid parameter. PostgreSQL has no NUL character, so it becomes U+
 from collections.abc import Iterable
 from typing import Any, Self
 
-from django.db.backends.postgresql import base
-from psycopg import ClientCursor
+import psycopg
 from psycopg.types.numeric import Int4
 
 # A query with more seldom comes twice, and PostgreSQL refuses more than 65,535.
 MOST_BOUND_PARAMETERS = 1000
 
 
-class Cursor(base.ServerBindingCursor):
+class Cursor(psycopg.Cursor[Any]):
     def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
         if params is not None:
             params = list(map(bindable, params))
             if len(params) <= MOST_BOUND_PARAMETERS:
                 return super().execute(query, params, **options)
-            query = ClientCursor(self.connection).mogrify(query, params)
+            query = psycopg.ClientCursor(self.connection).mogrify(query, params)
         return super().execute(query, prepare=False)
 
     def executemany(self, query: Any, params_seq: Iterable[Any], **options: Any) -> None:
