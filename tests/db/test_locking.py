@@ -194,7 +194,7 @@ def test_scores_and_counters_equal_a_recount_after_raters_race_a_merge_deletions
     *changes, _leaver, _merge, _film, _member, _import = at_once(
         *(partial(click, member) for member in [*raters, leaver]),
         later(partial(merge_films, films[0], films[1])),
-        later(Film.objects.filter(pk=films[2].pk).delete),
+        later(transaction.atomic(Film.objects.filter(pk=films[2].pk).delete)),
         later(partial(delete_members, Member.objects.filter(pk=leaver.pk))),
         later(partial(store_marks, imported)),
     )
