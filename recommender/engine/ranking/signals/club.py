@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recommender.engine.data import DAY, LIKED_SCORE, UNDATED, Floats, Marks
 from recommender.engine.ranking.histories import Films, Histories
@@ -58,12 +59,16 @@ def club_share(marks: Marks, now: int, club_members: int) -> float:
     smallness = club_members**4 / (club_members**4 + len(marks) ** 4 + 1)
     if smallness <= NEGLIGIBLE_SHARE:
         return 0.0
-    dated = marks.where((marks.moments != UNDATED) & (marks.moments <= now))
-    visits = dated.where(np.diff(visit_numbers(dated), prepend=0) > 0).lengths
-    # One member's diary is not a club's, and nor is the day on which each joined.
-    returns = np.maximum(visits - 1, 0)
+    returns = return_days(marks, now)
+    # One member's diary is not a club's.
     evidence = int(returns.sum() - returns.max(initial=0))
     return (smallness - NEGLIGIBLE_SHARE) * evidence**2 / (evidence**2 + HALF_TRUST_VISITS**2)
+
+
+def return_days(marks: Marks, now: int) -> NDArray[np.int64]:
+    """On how many days each row marked films, not counting the first."""
+    dated = marks.where((marks.moments != UNDATED) & (marks.moments <= now))
+    return np.maximum(dated.where(np.diff(visit_numbers(dated), prepend=0) > 0).lengths - 1, 0)
 
 
 def learn_weights(marks: Marks, traits: Traits, newest: int) -> Floats:
