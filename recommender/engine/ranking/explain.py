@@ -53,14 +53,18 @@ def explain(
 ) -> Reasons:
     """The reasons for each row's `films`. They cost as much as ranking, so ask only about films that are shown."""
     check_request(ranking, 0, films=np.concatenate([histories.films, films[films != NO_FILM]]))
-    signals, ranker, films = ranking.signals, ranking.ranker(just_rated=just_rated), np.ascontiguousarray(films)
-    statistics, listed = signals.statistics, films != NO_FILM
+    films, voices = np.ascontiguousarray(films), ranking.voices
+    statistics, listed = ranking.signals.statistics, films != NO_FILM
     places, lifts = np.zeros((*films.shape, NOMINEES), np.int32), np.zeros((*films.shape, NOMINEES), np.float32)
 
     def measure(start: int, stop: int) -> None:
-        rows, block = slice(start, stop), weigh(histories.block(start, stop), statistics.usual_stars)
-        places[rows] = nominate_marks(signals, block, films[rows])
-        lifts[rows] = measure_lifts(signals, ranker, block, films[rows], places[rows])
+        rows = slice(start, stop)
+        blocks = [weigh(histories.block(start, stop), voice.signals.statistics.usual_stars) for _, voice in voices]
+        _, leader = voices[0]
+        places[rows] = nominate_marks(leader.signals, blocks[0], films[rows])
+        for (share, voice), block in zip(voices, blocks, strict=True):
+            ranker = voice.ranker(just_rated=just_rated)
+            lifts[rows] += share * measure_lifts(voice.signals, ranker, block, films[rows], places[rows])
 
     if listed.any():
         map_blocks(measure, len(histories), block=ROWS_PER_BLOCK, workers=workers)

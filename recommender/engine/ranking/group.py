@@ -50,7 +50,8 @@ def group_films(
     `wishes_again` and `objections` count people for each of the model's films. Objections change only the order.
     """
     check_request(ranking, limit, films=histories.films, allowed=allowed)
-    signals, people = ranking.signals, len(histories)
+    _, leader = ranking.voices[0]
+    signals, people = leader.signals, len(histories)
     nobody = np.zeros(signals.film_count, np.int64)
     again = nobody if wishes_again is None else wishes_again
     seen = np.bincount(histories.films[histories.scores != WISH], minlength=signals.film_count)
@@ -67,7 +68,7 @@ def group_films(
     most_voted = np.argsort(-votes, kind="stable")[: min(max(SHORTLIST, limit), np.count_nonzero(votes))]
     films = np.sort(most_voted).astype(np.int32)
     candidates = np.tile(films, (people, 1))
-    interest = ranking.ranker(just_rated=False).score(compute_features(signals, weighted, candidates))
+    interest = leader.ranker(just_rated=False).score(compute_features(signals, weighted, candidates))
     predicted = predict_candidates(stars, fold_in_users(stars, histories), candidates)
 
     # What someone has said of a film counts in place of what the model expects of them.

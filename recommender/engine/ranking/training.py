@@ -1,6 +1,6 @@
 """Train the ranking model: the signals on all marks, and the rankers on temporal holdouts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,12 @@ from recommender.engine.ranking.config import RankingConfig
 from recommender.engine.ranking.first_visit import choose_first_visit
 from recommender.engine.ranking.histories import LIKING, Films
 from recommender.engine.ranking.holdout import collect_examples
+from recommender.engine.ranking.own_past import own_share
 from recommender.engine.ranking.ranker import Ranker, default_ranker, fit_ranker
 from recommender.engine.ranking.signals import FittedSignals, feature_names, fit_signals
 from recommender.engine.ranking.signals.base import Training
 from recommender.engine.ranking.signals.club import CLUB
+from recommender.engine.stars import StarsModel, train_stars
 from recommender.engine.threads import map_blocks
 
 DEFAULT_CONFIG = RankingConfig()
@@ -25,6 +27,15 @@ CLUB_TAKES = 0.9  # the most of a ranker's say that goes to the club signal
 # A few raters' examples are many repeats of the same people, so their worth rises from nothing to full over this range.
 RATERS_TO_TRUST = (25, 100)
 NEVER = 0
+
+
+@dataclass(frozen=True)
+class OwnModels:
+    """What a site with reference ratings would have trained without them."""
+
+    share: float  # of the say in a list's order, above 0 and up to 1
+    ranking: "RankingModel"
+    stars: StarsModel  # only for reranking: the stars that are shown are predicted from all ratings
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,7 @@ class RankingModel:
     first_visit: Films
     film_map: FilmMap
     popular_until: NDArray[np.int64]  # when each film stops being "popular now", or NEVER
+    own: OwnModels | None = None
 
     def __post_init__(self) -> None:
         """This makes a saved model unreadable once the features have changed, so that it is trained anew."""
@@ -53,6 +65,12 @@ class RankingModel:
         ranker = self.just_rated if just_rated else self.returning
         return ranker.making_room(CLUB, CLUB_TAKES * self.signals.club_share)
 
+    @property
+    def voices(self) -> list[tuple[float, "RankingModel"]]:
+        """The models that have a say in a list's order, each after its share, the largest first."""
+        voices = [(1 - self.own.share, self), (self.own.share, self.own.ranking)] if self.own else [(1.0, self)]
+        return sorted((voice for voice in voices if voice[0] > 0), key=lambda voice: -voice[0])
+
 
 @one_blas_thread
 def train_ranking(
@@ -63,17 +81,30 @@ def train_ranking(
     config: RankingConfig = DEFAULT_CONFIG,
 ) -> RankingModel:
     """Fitting rankers is the slow part, so those of `previous` are kept while they still suit the site."""
-    mark_count = len(data.marks.films)
-    if previous and can_keep_rankers(previous, mark_count, config):
+    mark_count, own = len(data.marks.films), train_own_models(data, previous.own if previous else None, pool, config)
+    if own and own.share == 1:  # These rankers would have no say. The signals still serve the other lists.
+        returning, just_rated, mark_count = default_ranker(just_rated=False), default_ranker(just_rated=True), 0
+    elif previous and can_keep_rankers(previous, mark_count, config):
         returning, just_rated, mark_count = previous.returning, previous.just_rated, previous.ranker_marks
     else:
         returning, just_rated = fit_rankers(data, config, pool)
     training = Training.prepare(data, config, pool)
     signals = fit_signals(training)
     first_visit, film_map = choose_first_visit(training, signals), FilmMap.fit(training)
+    popular = popular_until(data)
     return RankingModel(
-        config, feature_names(), signals, returning, just_rated, mark_count, first_visit, film_map, popular_until(data)
+        config, feature_names(), signals, returning, just_rated, mark_count, first_visit, film_map, popular, own
     )
+
+
+def train_own_models(
+    data: TrainingSet, previous: OwnModels | None, pool: Pool, config: RankingConfig
+) -> OwnModels | None:
+    if len(data.marks) == data.member_count or (share := own_share(data)) == 0:
+        return None
+    alone = replace(data, marks=data.marks.block(0, data.member_count))
+    ranking = train_ranking(alone, previous=previous.ranking if previous else None, pool=pool, config=config)
+    return OwnModels(share, ranking, train_stars(alone, previous=previous.stars if previous else None, pool=pool))
 
 
 def can_keep_rankers(previous: RankingModel, mark_count: int, config: RankingConfig) -> bool:
