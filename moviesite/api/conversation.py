@@ -10,12 +10,11 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from moviesite.accounts.models import blocked_around
 from moviesite.api.access import TOKEN_OPTIONAL, TokenRequest
-from moviesite.api.errors import ApiError, Code, Failure, replies
+from moviesite.api.errors import ApiError, Code, replies
 from moviesite.api.fields import Id, text
-from moviesite.api.marks import all_or_nothing
 from moviesite.api.paging import MAX_LIMIT, Page, Window
-from moviesite.api.reviews import REFUSALS
 from moviesite.api.shapes import MemberBrief
+from moviesite.api.writing import REFUSALS, all_or_nothing, created, no_content
 from moviesite.conversation import notifications
 from moviesite.conversation.models import (
     MAX_REPLY_LENGTH,
@@ -170,7 +169,7 @@ def list_replies(request: HttpRequest, asked: Query[ReplyChoice]) -> Page[ShownR
 
 @router.post(
     "/replies",
-    response={201: ShownReply} | dict.fromkeys([401, *REFUSALS], Failure),
+    response=created(ShownReply, *REFUSALS),
     operation_id="add_reply",
     summary="Write a reply",
 )
@@ -195,7 +194,7 @@ def change_reply(request: TokenRequest, reply_id: Path[Id], body: ReplyChanges) 
 
 @router.delete(
     "/replies/{reply_id}",
-    response={204: None} | dict.fromkeys([401, 403, 404, 422, 429], Failure),
+    response=no_content(403, 404, 422, 429),
     operation_id="delete_reply",
     summary="Delete a reply",
 )
@@ -223,7 +222,7 @@ def list_notifications(request: TokenRequest, asked: Query[Window]) -> Notificat
 
 @router.post(
     "/notifications/read",
-    response={204: None} | dict.fromkeys([400, 401, 403, 413, 422, 429], Failure),
+    response=no_content(400, 403, 413, 422, 429),
     operation_id="mark_notifications_read",
     summary="Mark notifications as read",
 )

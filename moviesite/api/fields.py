@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from moviesite.catalog.models import FIRST_YEAR, LAST_YEAR
@@ -20,3 +20,13 @@ InLibrary = Annotated[bool, Field(description="Only films in the club's library,
 def text(longest: int, **options: Any) -> Any:
     """PostgreSQL cannot hold a NUL character."""
     return Field(max_length=longest, pattern=r"^[^\x00]*$", **options)
+
+
+def written_number(value: Any) -> Any:
+    """For a body. A strict integer would refuse 8.0, which JSON Schema counts as one."""
+    if isinstance(value, str | bool):
+        raise ValueError("write a number")
+    return value
+
+
+WrittenId = Annotated[Id, BeforeValidator(written_number)]

@@ -12,11 +12,11 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 from moviesite.accounts import usernames
 from moviesite.accounts.models import Member
 from moviesite.api.access import TOKEN_OPTIONAL, TokenRequest, token_needed
-from moviesite.api.errors import ApiError, Code, Failure, replies
+from moviesite.api.errors import ApiError, Code, replies
 from moviesite.api.fields import Absent, Id, text
-from moviesite.api.marks import all_or_nothing
 from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, MemberBrief, briefs_by_id, find_films
+from moviesite.api.writing import REFUSALS, all_or_nothing, created, no_content
 from moviesite.ratings import lists, shared_lists
 from moviesite.ratings.models import FilmList, ListEntry
 from moviesite.web.forms import with_plain_line_breaks
@@ -26,8 +26,6 @@ router = Router(tags=["lists"])
 ListName = Annotated[str, text(200, min_length=1)]
 LongText = Annotated[str, text(10_000)]
 Username = Annotated[str, text(usernames.MAX_LENGTH, min_length=1)]
-REFUSALS = (400, 403, 404, 409, 413, 422, 429)
-FAILURES = dict.fromkeys([401, *REFUSALS], Failure)
 
 
 class ListBrief(BaseModel):
@@ -156,7 +154,7 @@ def list_lists(request: HttpRequest, filters: Query[ListFilters]) -> Page[ListBr
     return filters.page(request, found.pinned_first().select_related("member"), lambda rows: briefs(request, rows))
 
 
-@router.post("/lists", response={201: ListDetail} | FAILURES, operation_id="create_list", summary="Make a list")
+@router.post("/lists", response=created(ListDetail, *REFUSALS), operation_id="create_list", summary="Make a list")
 def create_list(request: TokenRequest, body: NewList) -> Status[ListDetail]:
     with all_or_nothing():
         return Status(201, detail(request, lists.create_list(request.user, **body.model_dump(exclude_unset=True))))
@@ -185,7 +183,7 @@ def change_list(request: TokenRequest, list_id: Path[Id], body: ListChanges) -> 
 
 
 @router.delete(
-    "/lists/{list_id}", response={204: None} | FAILURES, operation_id="delete_list", summary="Delete your list"
+    "/lists/{list_id}", response=no_content(*REFUSALS), operation_id="delete_list", summary="Delete your list"
 )
 def delete_list(request: TokenRequest, list_id: Path[Id]) -> Status[None]:
     """There is no undo here, so it is refused while the list holds films from other members."""
@@ -213,7 +211,7 @@ def list_entries(request: HttpRequest, list_id: Path[Id], window: Query[Window])
 
 @router.patch(
     "/lists/{list_id}/films/{film_id}",
-    response={200: ListedFilm, 201: ListedFilm} | FAILURES,
+    response=replies(ListedFilm, *REFUSALS) | {201: ListedFilm},
     operation_id="save_entry",
     summary="Add a film to a list, move it, or change its note",
 )
@@ -237,7 +235,7 @@ def save_entry(request: TokenRequest, list_id: Path[Id], film_id: Path[Id], body
 
 @router.delete(
     "/lists/{list_id}/films/{film_id}",
-    response={204: None} | FAILURES,
+    response=no_content(*REFUSALS),
     operation_id="remove_entry",
     summary="Take a film and its note out of a list",
 )
@@ -267,7 +265,7 @@ def add_editor(request: TokenRequest, list_id: Path[Id], username: Path[Username
 
 @router.delete(
     "/lists/{list_id}/editors/{username}",
-    response={204: None} | FAILURES,
+    response=no_content(*REFUSALS),
     operation_id="remove_editor",
     summary="Remove an editor of your list, or yourself from another's",
 )

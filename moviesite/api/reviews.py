@@ -7,16 +7,16 @@ from ninja import Path, Router, Status
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from moviesite.api.access import TokenRequest
-from moviesite.api.errors import ApiError, Code, Failure, replies
+from moviesite.api.errors import ApiError, Code, replies
 from moviesite.api.fields import Id, text
-from moviesite.api.marks import Date, OwnReview, all_or_nothing, existing_mark
+from moviesite.api.marks import Date, OwnReview, existing_mark
+from moviesite.api.writing import REFUSALS, all_or_nothing, created, no_content
 from moviesite.ratings import writing
 from moviesite.ratings.models import MAX_REVIEW_LENGTH, Mark, Review
 
 router = Router(tags=["marks"])
 
 Text = Annotated[str, text(MAX_REVIEW_LENGTH, min_length=1)]
-REFUSALS = (400, 403, 404, 409, 413, 422, 429)
 
 
 class NewReview(BaseModel):
@@ -45,7 +45,7 @@ def existing_review(mark: Mark, review_id: int) -> Review:
 
 @router.post(
     "/marks/{film_id}/reviews",
-    response={201: OwnReview} | dict.fromkeys([401, *REFUSALS], Failure),
+    response=created(OwnReview, *REFUSALS),
     operation_id="add_review",
     summary="Add a review to a mark",
 )
@@ -74,7 +74,7 @@ def edit_review(request: TokenRequest, film_id: Path[Id], review_id: Path[Id], b
 
 @router.delete(
     "/marks/{film_id}/reviews/{review_id}",
-    response={204: None} | dict.fromkeys([401, 403, 404, 422, 429], Failure),
+    response=no_content(403, 404, 422, 429),
     operation_id="delete_review",
     summary="Delete a review",
 )

@@ -10,18 +10,17 @@ from ninja import Path, Query, Router, Status
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from moviesite.api.access import TOKEN_OPTIONAL, TokenRequest
-from moviesite.api.errors import ApiError, Code, Failure, replies
-from moviesite.api.fields import Id, text
-from moviesite.api.marks import all_or_nothing
+from moviesite.api.errors import ApiError, Code, replies
+from moviesite.api.fields import Id, WrittenId, text, written_number
 from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, MemberBrief, briefs_by_id, find_films
+from moviesite.api.writing import REFUSALS, all_or_nothing, created
 from moviesite.screenings import attending, planning, voting
 from moviesite.screenings.models import MOST_PLACES, Answer, Screening
 from moviesite.screenings.reading import Evening, evenings, find_evening, programme, screenings_for
 
 router = Router(tags=["screenings"])
 
-REFUSALS = (400, 403, 404, 409, 413, 422, 429)
 MEMBERS_ONLY = "Empty without a token."
 
 
@@ -32,20 +31,12 @@ def written_time(value: Any) -> datetime.datetime:
     return datetime.datetime.fromisoformat(value.upper())
 
 
-def written_number(value: Any) -> Any:
-    """A strict integer would refuse 8.0, which JSON Schema counts as one."""
-    if isinstance(value, str | bool):
-        raise ValueError("write a number")
-    return value
-
-
 def column_text(name: str) -> Any:
     return text(Screening._meta.get_field(name).max_length, default_factory=str)  # type: ignore[union-attr, arg-type]
 
 
 Time = Annotated[AwareDatetime, BeforeValidator(written_time)]
 Limit = Annotated[int, Field(ge=1, le=MOST_PLACES), BeforeValidator(written_number)]
-FilmId = Annotated[Id, BeforeValidator(written_number)]
 
 
 class ScreeningChanges(BaseModel):
@@ -60,7 +51,7 @@ class ScreeningChanges(BaseModel):
     limit: Limit | None = Field(None, description="Null for no limit.")
     name: str = column_text("name")
     description: str = column_text("description")
-    film: FilmId | None = Field(None, description="A film's id, or null for a vote.")
+    film: WrittenId | None = Field(None, description="A film's id, or null for a vote.")
     vote_closes: Time | None = Field(None, description="Null for the default, which is usually a day before.")
     library_only: StrictBool = Field(default_factory=bool, description="Of the site's nominations.")
 
@@ -168,7 +159,7 @@ class ScreeningDetail(ScreeningBrief):
     reviews: list[RoomReview] = Field(description=MEMBERS_ONLY)
 
 
-CREATED = {201: ScreeningDetail} | dict.fromkeys([401, *REFUSALS], Failure)
+CREATED = created(ScreeningDetail, *REFUSALS)
 CHANGED = replies(ScreeningDetail, *REFUSALS)
 
 
