@@ -10,6 +10,7 @@ from django.dispatch import receiver
 
 from moviesite.catalog.models import Alias, Film, NameChange, NameKey, Person
 from moviesite.catalog.titles import stored_keys
+from moviesite.core.deletion import model_deleted
 from moviesite.db.bulk import batches, insert_rows
 
 LONGEST_LOG = 4000
@@ -47,7 +48,7 @@ def index_saved_film(instance: Film, **kwargs: Any) -> None:
 @receiver([post_save, post_delete], sender=Alias)
 def index_changed_alias(instance: Alias, origin: Any = None, **kwargs: Any) -> None:
     # When the whole film is being deleted, new keys would point at nothing.
-    if getattr(origin, "model", type(origin)) is not Film:
+    if model_deleted(origin) is not Film:
         index_names([instance.film_id])
 
 

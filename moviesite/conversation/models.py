@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Follow, Member, blocked_around
+from moviesite.core.deletion import model_deleted
 from moviesite.ratings.models import FilmList, Report, Review, Vote
 from moviesite.screenings.models import Screening
 from moviesite.web.reversing import url_for
@@ -54,7 +55,7 @@ def subjects_visible_to(viewer: Viewer) -> dict[str, models.QuerySet[Any]]:
 def await_undo(collector: Collector, field: Any, replies: Any, using: str) -> None:
     """An `on_delete` that leaves replies in place, out of sight. Undo restores their subject under the same id."""
     origin = vars(collector)["origin"]
-    if getattr(origin, "model", origin.__class__) is Member:  # Deleting an account has no Undo.
+    if model_deleted(origin) is Member:  # Deleting an account has no Undo.
         models.CASCADE(collector, field, replies, using)
     else:
         collector.add_field_update(field.model._meta.get_field("orphaned"), timezone.now(), replies)

@@ -10,6 +10,7 @@ from moviesite.accounts.models import Follow, Member
 from moviesite.conversation.models import NotificationKind
 from moviesite.conversation.moderation import carry_out
 from moviesite.conversation.notifications import tell_of_deletion, tell_of_screening, tell_once
+from moviesite.core.deletion import model_deleted
 from moviesite.ratings.models import FilmList, Report, Vote
 from moviesite.ratings.moderation import content_judged
 from moviesite.screenings.models import Screening
@@ -29,7 +30,7 @@ def tell_of_vote(instance: Vote, **kwargs: Any) -> None:
 @receiver(pre_delete, sender=FilmList)
 def tell_contributors(instance: FilmList, origin: Any, **kwargs: Any) -> None:
     # A list goes with its owner's account only if all who added to it are leaving too.
-    if getattr(origin, "model", origin.__class__) is not Member:
+    if model_deleted(origin) is not Member:
         tell_of_deletion(instance)
 
 

@@ -10,6 +10,7 @@ from django.dispatch import receiver
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film, MergedFilm
+from moviesite.core.deletion import model_deleted
 from moviesite.imports.contributions.dropping import drop_some, keep_for_undoing
 from moviesite.imports.contributions.listing import adopt, update_listing
 from moviesite.ratings.changes import marks_changed
@@ -39,7 +40,7 @@ def follow_saved_entry(instance: ListEntry, **kwargs: Any) -> None:
 @receiver(post_delete, sender=ListEntry)
 def follow_removed_entry(instance: ListEntry, origin: Any, **kwargs: Any) -> None:
     # Entries that go with their list or their member are followed together, below.
-    if getattr(origin, "model", type(origin)) is ListEntry:
+    if model_deleted(origin) is ListEntry:
         keep_for_undoing([instance.film_id])
         update_listing([instance.film_id])
 
@@ -51,7 +52,7 @@ def remember_listed_films(instance: FilmList, origin: Any, **kwargs: Any) -> Non
 
 @receiver(post_delete, sender=FilmList)
 def follow_deleted_list(origin: Any, **kwargs: Any) -> None:
-    if getattr(origin, "model", type(origin)) is FilmList:
+    if model_deleted(origin) is FilmList:
         film_ids = vars(origin).pop("imported_films", ())
         keep_for_undoing(film_ids)
         update_listing(film_ids)

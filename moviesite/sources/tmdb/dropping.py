@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from moviesite.catalog.models import Film, OutsideId
 from moviesite.catalog.posters.storage import FROM_TMDB, POSTERS, TMDB_LIFETIME
+from moviesite.core.deletion import model_deleted
 from moviesite.db.bulk import batches
 from moviesite.sources.tmdb.models import ID_SOURCES, Fetcher, Lookup
 
@@ -44,7 +45,7 @@ def drop_posters(films: QuerySet[Film]) -> None:
 @receiver([post_save, post_delete], sender=OutsideId)
 def drop_after_correction(instance: OutsideId, origin: Any = None, **kwargs: Any) -> None:
     """What the old id found may be another film's."""
-    film_is_going = getattr(origin, "model", type(origin)) is Film
+    film_is_going = model_deleted(origin) is Film
     if instance.source in ID_SOURCES and not film_is_going:
         Lookup.objects.filter(film=instance.film_id).delete()
         drop_posters(Film.objects.filter(pk=instance.film_id))
