@@ -8,9 +8,9 @@ from operator import itemgetter
 from typing import Any
 
 from moviesite.accounts.models import Member
-from moviesite.exports.layout import COLUMNS, VERSION, VERSION_COLUMN, join_cell
 from moviesite.exports.records import Films, Record, everything, mark_records
 from moviesite.files.output import guarded
+from moviesite.imports.own_layout import COLUMNS, VERSION, VERSION_COLUMN, join_cell
 
 BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel reads UTF-8 as the system's code page.
 

@@ -11,8 +11,8 @@ from django.utils import timezone
 from moviesite.accounts.models import Member
 from moviesite.accounts.usernames import username_for
 from moviesite.exports.files import as_csv, as_json
-from moviesite.exports.layout import FORMAT
 from moviesite.exports.letterboxd import for_letterboxd, letterboxd_parts
+from moviesite.imports.own_layout import FORMAT
 
 
 class Download(NamedTuple):

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.apps import apps
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -15,12 +14,13 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Alias, OutsideId, Source
 from moviesite.exports.conversation import notification_settings, own_replies
 from moviesite.exports.joining import joining_records
-from moviesite.exports.layout import FORMAT, VERSION
 from moviesite.exports.screenings import screening_records
+from moviesite.imports.own_layout import FORMAT, VERSION
 from moviesite.ratings.bulk import read_marks
 from moviesite.ratings.incoming import IncomingMark, IncomingReview
 from moviesite.ratings.models import FilmList, ListEntry, Mark, Review
 from moviesite.ratings.shared_lists import helped_with
+from moviesite.sources.jellyfin.models import Link
 from recommender.models import Dismissal
 
 Record = dict[str, Any]
@@ -83,8 +83,7 @@ def avatar_text(member: Member) -> str | None:
 
 
 def jellyfin_record(member: Member) -> Record | None:
-    # Its app is above this one, so it cannot be imported.
-    if (link := apps.get_model("jellyfin", "Link").objects.filter(member=member).first()) is None:
+    if (link := Link.objects.filter(member=member).first()) is None:
         return None
     plays = link.plays.order_by("pk").values_list("key", "opened")
     return {

@@ -12,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Film
 from moviesite.exports.formats import FORMATS
-from moviesite.exports.layout import COLUMNS, VERSION_COLUMN
+from moviesite.imports.own_layout import COLUMNS, VERSION_COLUMN
 from moviesite.ratings.incoming import IncomingReview
 from moviesite.ratings.models import Vote
 from moviesite.ratings.services import set_privacy

@@ -13,12 +13,12 @@ from django.utils.translation import gettext_lazy
 from moviesite.catalog.models import Source
 from moviesite.catalog.names import MAX_NAME_LENGTH
 from moviesite.core.errors import InputError
-from moviesite.exports.layout import COLUMNS, FORMAT, VERSION, VERSION_COLUMN, split_cell
 from moviesite.files.output import unguarded
 from moviesite.files.tables import NOT_TEXT, brief
 from moviesite.imports.histories import facts
 from moviesite.imports.histories.reading import MAX_TAGS, Layout, Part, Reading
 from moviesite.imports.histories.rows import HistoryRow, ListedFilm, ListRow, Place
+from moviesite.imports.own_layout import COLUMNS, FORMAT, VERSION, VERSION_COLUMN, split_cell
 from moviesite.imports.readers import cells
 from moviesite.imports.readers.cells import DateOrder
 from moviesite.imports.readers.ids import ID_READERS
