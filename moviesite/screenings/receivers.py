@@ -1,13 +1,15 @@
-"""Screenings follow blocks and the deletion of accounts. The clock then cancels any that have lost their host."""
+"""What the apps below tell or ask this one. The clock cancels any screening that has lost its host."""
 
 from typing import Any
 
 from django.db.models import QuerySet
 from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
+from django.utils import timezone
 
 from moviesite.accounts.deletion import members_leaving
 from moviesite.accounts.models import Block, Member
+from moviesite.ratings.bursts import who_screened
 from moviesite.screenings.attending import fill_places
 from moviesite.screenings.models import Approval, Screening
 
@@ -33,3 +35,9 @@ def forget_hosts_details(instance: Member, **kwargs: Any) -> None:
 def remove_simulated_evenings(members: QuerySet[Member], **kwargs: Any) -> None:
     """Without its simulated host, one would pass for part of the club's real archive."""
     Screening.objects.filter(host__in=members.filter(origin=Member.Origin.SIMULATED)).delete()
+
+
+@receiver(who_screened)
+def name_hosts(film_id: int, **kwargs: Any) -> list[int]:
+    shown = Screening.objects.going_ahead().filter(film=film_id, starts__lte=timezone.now(), host__isnull=False)
+    return list(shown.values_list("host", flat=True))
