@@ -1,25 +1,21 @@
 """The member's own marks, private ones included. Nobody else's are within reach."""
 
 import datetime
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from typing import Annotated, Any
 
-from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 from ninja import Path, Query, Router, Status
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Strict, StrictBool
 
 from moviesite.api.access import TokenRequest
-from moviesite.api.errors import ApiError, Code, Failure, FieldProblem, replies
+from moviesite.api.errors import ApiError, Code, replies
 from moviesite.api.fields import Absent, Decade, Id, Stars, text
 from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, briefs_by_id, find_films
+from moviesite.api.writing import REFUSALS, conflicts_refused, no_content
 from moviesite.catalog.models import Film
-from moviesite.core.errors import InputError
 from moviesite.db.locking import row, with_locks
 from moviesite.db.prepared import in_order
 from moviesite.ratings.amending import amend_mark
@@ -127,25 +123,6 @@ def own_mark(mark: Mark, film: FilmBrief) -> OwnMark:
     )
 
 
-@contextmanager
-def all_or_nothing() -> Iterator[None]:
-    with conflicts_refused(), transaction.atomic():
-        yield
-
-
-@contextmanager
-def conflicts_refused() -> Iterator[None]:
-    """A change that breaks a rule is answered with 409."""
-    try:
-        yield
-    except ValidationError as error:
-        causes = error.message_dict if hasattr(error, "error_dict") else {}
-        fields = [FieldProblem(field=field, message=" ".join(messages)) for field, messages in causes.items()]
-        raise ApiError(Code.CONFLICT, " ".join(error.messages), fields) from error
-    except InputError as error:
-        raise ApiError(Code.CONFLICT, str(error)) from error
-
-
 def half_stars(stars: float | None) -> int | None:
     return None if stars is None else round(stars * 2)
 
@@ -170,7 +147,7 @@ def read_mark(request: TokenRequest, film_id: Path[Id]) -> OwnMark:
 
 @router.patch(
     "/marks/{film_id}",
-    response=replies(OwnMark, 400, 403, 404, 409, 413, 422, 429) | {201: OwnMark},
+    response=replies(OwnMark, *REFUSALS) | {201: OwnMark},
     operation_id="save_mark",
     summary="Make a mark, or change part of it",
 )
@@ -191,7 +168,7 @@ def save_mark(request: TokenRequest, film_id: Path[Id], body: MarkChanges) -> St
 
 @router.delete(
     "/marks/{film_id}",
-    response={204: None} | dict.fromkeys([401, 403, 404, 422, 429], Failure),
+    response=no_content(403, 404, 422, 429),
     operation_id="delete_mark",
     summary="Delete a mark, with its reviews, viewings and tags",
 )

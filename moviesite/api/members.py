@@ -8,19 +8,18 @@ from typing import Annotated, Literal
 
 from django.utils.translation import gettext as _
 from ninja import Path, Query, Router, Status
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Strict
+from pydantic import BaseModel, ConfigDict, Field
 
 from moviesite.accounts import avatars, usernames
 from moviesite.accounts.models import Member
 from moviesite.accounts.requests import SiteRequest
 from moviesite.accounts.services import find_members
 from moviesite.api.access import TOKEN_OPTIONAL, TokenRequest
-from moviesite.api.errors import ApiError, Code, Failure, replies
-from moviesite.api.fields import Id, text
-from moviesite.api.marks import all_or_nothing
+from moviesite.api.errors import ApiError, Code, replies
+from moviesite.api.fields import Id, WrittenId, text
 from moviesite.api.paging import Page, Window
 from moviesite.api.shapes import FilmBrief, MemberBrief, briefs_by_id, find_films
-from moviesite.core.errors import InputError
+from moviesite.api.writing import all_or_nothing, conflicts_refused, no_content
 from moviesite.ratings import favourites, feed
 from moviesite.ratings.models import MAX_FAVOURITES, Mark
 from moviesite.ratings.wishers import wishers_of
@@ -65,17 +64,10 @@ class Activity(BaseModel):
     marks: list[SeenMark] = Field(description=f"Up to {MARKS_EACH} of them.")
 
 
-def whole(value: object) -> object:
-    """To JSON Schema, 12.0 is an integer too."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
 class Favourites(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    films: list[Annotated[Id, Strict(), BeforeValidator(whole)]] = Field(
-        max_length=MAX_FAVOURITES, description="Ids, in order."
-    )
+    films: list[WrittenId] = Field(max_length=MAX_FAVOURITES, description="Ids, in order.")
 
 
 class NewAvatar(BaseModel):
@@ -179,18 +171,15 @@ def set_avatar(request: TokenRequest, body: NewAvatar) -> MemberBrief:
         content = base64.b64decode(body.image)
     except ValueError as error:
         raise ApiError(Code.CONFLICT, _("The image is not in Base64.")) from error
-    try:
-        with turn(request):
-            count_upload(request.user.pk)
-            avatars.set_avatar(request.user, BytesIO(content))
-    except InputError as error:
-        raise ApiError(Code.CONFLICT, str(error)) from error
+    with conflicts_refused(), turn(request):
+        count_upload(request.user.pk)
+        avatars.set_avatar(request.user, BytesIO(content))
     return MemberBrief.of(request, request.user)
 
 
 @router.delete(
     "/me/avatar",
-    response={204: None} | dict.fromkeys([401, 403, 429], Failure),
+    response=no_content(403, 429),
     operation_id="remove_avatar",
     summary="Remove your picture",
 )

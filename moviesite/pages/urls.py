@@ -1,4 +1,4 @@
-from django.urls import include, path, re_path
+from django.urls import path, re_path
 
 from moviesite.accounts.avatars import NAME_PATTERN as AVATAR
 from moviesite.catalog.posters.storage import NAME_PATTERN
@@ -25,11 +25,13 @@ from moviesite.pages.views import (
     lists,
     marks,
     member,
+    notifications,
     oidc,
     person,
     posters,
     records,
     relations,
+    replies,
     reports,
     reviews,
     screenings,
@@ -63,7 +65,18 @@ urlpatterns = [
     path("films/<int:film_id>/remove/", records.remove_mark, name="remove_mark"),
     path("films/<int:film_id>/reviews/", reviews.reviews, name="reviews"),
     path("reviews/<int:review_id>/vote/", reviews.vote_on, name="vote"),
-    path("", include("moviesite.pages.conversation_urls")),
+    path("reviews/<int:review_id>/", reviews.review, name="review"),
+    # Replies and notifications
+    path("reviews/<int:review_id>/reply/", replies.reply_to, {"kind": "review"}, name="reply_to_review"),
+    path("lists/<int:list_id>/reply/", replies.reply_to, {"kind": "list"}, name="reply_to_list"),
+    path("screenings/<int:screening_id>/reply/", replies.reply_to, {"kind": "screening"}, name="reply_to_screening"),
+    path("replies/<int:reply_id>/", replies.reply, name="reply"),
+    path("replies/<int:reply_id>/edit/", replies.edit_reply, name="edit_reply"),
+    path("replies/<int:reply_id>/delete/", replies.delete_reply, name="delete_reply"),
+    path("replies/mentions/", replies.mention_suggestions, name="mention_suggestions"),
+    path("notifications/", notifications.notifications, name="notifications"),
+    path("settings/notifications/", notifications.notification_settings, name="notification_settings"),
+    path("unsubscribe/", notifications.unsubscribe, name="unsubscribe"),
     # Suggestions
     path("for-you/", suggestions.films_for_you, name="films_for_you"),
     path("people/", suggestions.people_for_you, name="people_for_you"),

@@ -11,6 +11,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.dispatch import Signal
 from django.utils import timezone
 
 from moviesite.accounts.models import Member
@@ -33,6 +34,10 @@ SECONDS_A_DAY = 86_400
 # The founding week starts when this many raters have joined, since an admin may be alone for months.
 FOUNDERS = 5
 FOUNDING_WEEK = datetime.timedelta(days=7)
+
+
+# Sent with `film_id`, for the app that holds screenings. It answers with the ids of the hosts.
+who_screened = Signal()
 
 
 class Rating(NamedTuple):
@@ -140,8 +145,8 @@ def backed_ratings(film_id: int, backers: int) -> int:
 
 def was_screened(film_id: int, since: datetime.datetime) -> bool:
     """By a regular, which explains why many people rate it at once."""
-    screened = Film.objects.filter(pk=film_id, screenings__cancelled=False, screenings__starts__lte=timezone.now())
-    hosts = Member.objects.filter(pk__in=screened.values("screenings__host"), is_active=True)
+    host_ids = [pk for _receiver, ids in who_screened.send(Film, film_id=film_id) for pk in ids or ()]
+    hosts = Member.objects.filter(pk__in=host_ids, is_active=True)
     if hosts.exclude(pk__in=joined_after(since)).exists():
         return True
     return bool(with_a_history(set(hosts.values_list("pk", flat=True))))

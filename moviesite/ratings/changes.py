@@ -10,6 +10,7 @@ from django.dispatch import Signal, receiver
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.core.deletion import model_deleted
 from moviesite.db.locking import require_locks, row
 from moviesite.ratings.models import Mark
 from moviesite.ratings.scores import recount_scores
@@ -74,7 +75,7 @@ def record_saved_mark(instance: Mark, created: bool, **kwargs: Any) -> None:
 @receiver(post_delete, sender=Mark)
 def record_deleted_mark(instance: Mark, origin: Any, **kwargs: Any) -> None:
     # Marks that go with their member or their film are recorded together, below.
-    if getattr(origin, "model", type(origin)) is Mark:
+    if model_deleted(origin) is Mark:
         record({instance.member_id: Entry(public_changes=int(not instance.private))})
         recount_scores([instance.film_id])
         marks_changed.send(Mark, film_ids=[instance.film_id])

@@ -175,8 +175,14 @@ def test_a_year_that_is_empty_says_so_and_one_to_come_is_not_found(mei_client):
 
 
 @pytest.mark.parametrize(("today", "year"), [("2025-01-03", 2024), ("2024-12-20", 2024), ("2025-02-01", None)])
-def test_home_leads_to_the_review_around_the_new_year(mei_client, films, monkeypatch, today, year):
+def test_home_leads_to_the_review_around_the_new_year(mei, mei_client, films, monkeypatch, today, year):
     monkeypatch.setattr(timezone, "localdate", lambda *_: datetime.date.fromisoformat(today))
+    mei.date_joined = datetime.datetime(2025, 1, 2, 12, tzinfo=datetime.UTC)
+    mei.save()
+    assertNotContains(mei_client.get("/"), "year-banner")
+
+    mei.date_joined -= datetime.timedelta(days=60)
+    mei.save()
     assert ('href="/members/mei/year/2024/"' in mei_client.get("/").text) == bool(year)
     assertContains(mei_client.get("/members/mei/"), 'href="/members/mei/year/2024/"')
 

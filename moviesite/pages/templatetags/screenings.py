@@ -8,10 +8,10 @@ from django.utils import dateformat, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext
 
 from moviesite.screenings.attending import has_logged
 from moviesite.screenings.reading import evenings, next_and_last
+from moviesite.screenings.wording import day_and_time
 
 register = template.Library()
 
@@ -35,9 +35,3 @@ def when(moment: datetime.datetime, zone: str) -> SafeString:
     yours = _("%(time)s your time") % {"time": day_and_time(here)}
     offset = dateformat.format(there, r"\U\T\CO").removesuffix("00")
     return format_html('{} <span class="note">{}</span> <span class="note own-time">({})</span>', time, offset, yours)
-
-
-def day_and_time(moment: datetime.datetime) -> str:
-    if moment.year == timezone.localdate().year:
-        return dateformat.format(moment, pgettext("date format", "D j M, H:i"))
-    return dateformat.format(moment, pgettext("date format", "D j M Y, H:i"))
