@@ -115,7 +115,7 @@ class Prepared(Generic[M]):
         compiler = self._compiled[0]
         names = [field.attname for field in self._queryset.model._meta.concrete_fields]
         related = compiler.klass_info.get("related_klass_infos", []) if compiler.klass_info else []
-        return names, [RelatedPopulator(one, compiler.select, DEFAULT_DB_ALIAS) for one in related]
+        return names, [RelatedPopulator(one, compiler.select, DEFAULT_DB_ALIAS) for one in related]  # type: ignore[call-arg]
 
     def sql_with_params(self, *arguments: Argument) -> tuple[str, list[Any]]:
         if len(arguments) != self.argument_count:

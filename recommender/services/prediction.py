@@ -75,7 +75,8 @@ def latest_list(user: UserContext, trained: Trained, limit: int) -> Listed:
     """A page's one member is likely to ask again before they next mark a film."""
 
     def fold_in_again(_outdated: Listed | None) -> Listed:
-        allowed = NO_FILTERS.allowed(user, trained.film_ids)
+        is_film = user.kinds.films_among(trained.film_ids)
+        allowed = NO_FILTERS.allowed(user, trained.film_ids) if user.hidden_films else is_film
         return fold_in([user], trained, limit, NO_FILTERS, allowed, 1)[user.member_id]
 
     version = user.changes, user.just_rated, user.hidden_films, user.kinds.change, limit

@@ -1,7 +1,7 @@
 """The parts of pages that are rendered most often. They are Jinja templates, which take a fifth of the time.
 
 Django's templates show one with `{% fragment "name" key=value %}`. It sees only those values, and escapes them all.
-`makemessages` finds only `_("...")` in them, so words with a plural come from a filter.
+`makemessages` finds `_("...")` in a block tag or at the start of a variable. Words with a plural come from a filter.
 """
 
 from collections.abc import Callable
@@ -49,7 +49,7 @@ def card_list(context: RequestContext) -> SafeString:
         "cards",
         cards=context.get("cards") or (),
         layout=context.get("layout", ""),
-        widget=widgets_for(context.request, context.get("extra", ""), str(context["csrf_token"])),
+        widget=widgets_for(context.request, context.get("extra") or "", str(context["csrf_token"])),
         line=line and for_each_card(context, line),
         working=for_each_card(context, "parts/working.html"),
     )
@@ -67,6 +67,7 @@ def for_each_card(context: RequestContext, name: str) -> Callable[..., str]:
     return render
 
 
+@register.filter
 def tenths(number: float) -> str:
     """As `floatformat:1`. Python's own formats would round 7.25 down."""
     return str(Decimal(str(number)).quantize(TENTH, ROUND_HALF_UP))

@@ -59,7 +59,7 @@ def member_page(tab: Callable[..., Tab]) -> Callable[..., HttpResponse]:
 def profile(request: SiteRequest, member: Member, history: History) -> Tab:
     viewer = request.user
     watched, wished = (history.latest(status, FILMS_ON_PROFILE) for status in (Mark.Status.WATCHED, Mark.Status.WISH))
-    reviews = history.reviews[:REVIEWS_ON_PROFILE] if history.totals["reviewed"] else []
+    reviews = list(history.reviews[:REVIEWS_ON_PROFILE]) if history.totals["reviewed"] else []
     cards = plain_cards(viewer, [*watched, *wished])
     followed, favourites = followed_ids(member, viewer), favourites_of(member, viewer)
     return "pages/member.html", {
