@@ -29,8 +29,9 @@ def quota(most: int, refusal: StrOrPromise, model: Any, member: str = "member", 
     amount = Sum(Length(text)) if text else Count("*")
 
     def used(member_id: Any) -> QuerySet[Any, Any]:
-        rows: QuerySet[Any] = model.objects.filter(**{member: member_id})
-        return rows.order_by().values(member).annotate(used=amount).values_list("used")
+        rows = model.objects.filter(**{member: member_id}).order_by()
+        totals: QuerySet[Any, Any] = rows.values(member).annotate(used=amount).values_list("used")
+        return totals
 
     return Quota(most, refusal, Prepared(used))
 
