@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import jwt
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialApp
 from allauth.socialaccount.providers import registry
@@ -23,6 +24,8 @@ from moviesite.accounts.requests import link_to
 from moviesite.config.oidc import is_protected
 
 logger = logging.getLogger(__name__)
+
+CLOCK_SKEW_SECONDS = 300
 
 
 class SignInError(Exception):
@@ -45,7 +48,7 @@ class Client(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
         config: dict[str, Any] = super().openid_config
         if config["issuer"].rstrip("/") != self.provider_id:
             raise OAuth2Error(f"Its issuer is {config['issuer']!r}, which is not MOVIESITE_OIDC_ISSUER")
-        endpoints = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint")
+        endpoints = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
         if not all(is_protected(config[name]) for name in endpoints):
             raise OAuth2Error("Its endpoints do not all use HTTPS")
         return config
@@ -58,6 +61,27 @@ class Client(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
 
     def get_callback_url(self, request: HttpRequest, app: SocialApp) -> str:
         return link_to(request, reverse("oidc_callback"))
+
+    def _decode_id_token(self, app: SocialApp, id_token: str) -> dict[str, Any]:
+        """allauth skips the signature here. Its own check allows no clock skew, nor a token that names no key."""
+        header = jwt.get_unverified_header(id_token)
+        if header["alg"] == "none":
+            raise OAuth2Error("Its ID token is not signed")
+        # The specification has the HMAC algorithms sign with the client's secret.
+        key = app.secret if header["alg"] in ("HS256", "HS384", "HS512") else self.public_key(header)
+        issuer = self.openid_config["issuer"]
+        return jwt.decode(
+            id_token, key, [header["alg"]], issuer=issuer, audience=app.client_id, leeway=CLOCK_SKEW_SECONDS
+        )
+
+    def public_key(self, header: dict[str, Any]) -> jwt.PyJWK:
+        with SocialAdapter().get_requests_session() as session:
+            reply = session.get(self.openid_config["jwks_uri"])
+            reply.raise_for_status()
+        for key in reply.json()["keys"]:
+            if key.get("use", "sig") == "sig" and header.get("kid") in (None, key.get("kid")):
+                return jwt.PyJWK(key, key.get("alg", header["alg"]))
+        raise OAuth2Error("Its ID token is signed with a key that it does not publish")
 
 
 class Provider(OpenIDConnectProvider):  # type: ignore[misc]
@@ -94,7 +118,15 @@ def asking_provider() -> Iterator[None]:
         logger.error("The OpenID Connect provider cannot be reached: %r", error)
         raise SignInError(_("The sign-in service cannot be reached just now. Try again in a while."), 503) from error
     # allauth reads the provider's JSON without checking its shape.
-    except (OAuth2Error, LookupError, ValueError, TypeError, AttributeError, ImproperlyConfigured) as error:
+    except (
+        OAuth2Error,
+        jwt.PyJWTError,
+        LookupError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        ImproperlyConfigured,
+    ) as error:
         raise failure(error) from error
 
 

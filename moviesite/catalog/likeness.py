@@ -92,7 +92,8 @@ def are_disjoint(first: set[str], second: set[str]) -> bool:
 def by_name_and_year(name: NameMatch, gap: int | None, *, is_confirmed: bool) -> Certainty:
     """`is_confirmed` means that they share a director or an actor. So do a film and its sequel."""
     if gap == MOST_YEARS_APART:
-        return Certainty.POSSIBLE if is_confirmed and name >= NameMatch.VARIANT else Certainty.DIFFERENT
+        least = NameMatch.VARIANT if is_confirmed else NameMatch.SAME
+        return Certainty.POSSIBLE if name >= least else Certainty.DIFFERENT
     if name >= NameMatch.SHORT_VARIANT and is_confirmed:
         return Certainty.SURE
     if name >= NameMatch.VARIANT:

@@ -1,5 +1,6 @@
 """The weekly e-mail."""
 
+import datetime
 import logging
 import smtplib
 
@@ -24,11 +25,13 @@ from moviesite.conversation.wording import Item
 logger = logging.getLogger(__name__)
 
 FILMS_REMEMBERED = 20 * ITEMS_EACH
+RETRY_AFTER = datetime.timedelta(minutes=30)  # so, in the next hourly run
 PERMANENT_FAILURE = 500  # the lowest SMTP code after which trying again is useless
 
 
 def send_due_digests() -> None:
-    if not (site_sends_digests() and (member_ids := list(due().values_list("pk", flat=True)))):
+    # One that has failed comes last, so that it cannot hold up the others.
+    if not (site_sends_digests() and (member_ids := list(due().order_by("digest_due").values_list("pk", flat=True)))):
         return
     for member_id in member_ids:
         try:
@@ -47,22 +50,22 @@ def due() -> QuerySet[Preferences]:
 
 
 def send_digest(member_id: int, connection: BaseEmailBackend) -> None:
-    """It is recorded as sent before it is sent: a crash in between loses one digest, and never repeats one."""
+    """It is put off while it is sent, and recorded afterwards, so a crash in between delays it and never loses it."""
     if (preferences := due().select_related("member").filter(pk=member_id).first()) is None:
         return
     with translation.override(preferences.member.language or preferences.digest_language or settings.LANGUAGE_CODE):
         films = new_films(preferences)
         message = compose(preferences, list(films.values()))
-    remembered = [*preferences.digest_films, *films][-FILMS_REMEMBERED:]
-    if not due().filter(pk=member_id).update(digest_due=next_digest_time(), digest_films=remembered) or not message:
+    if not due().filter(pk=member_id).update(digest_due=timezone.now() + RETRY_AFTER):
         return
     try:
-        connection.send_messages([message])
+        connection.send_messages([message] if message else [])
     except (smtplib.SMTPResponseException, smtplib.SMTPRecipientsRefused) as refusal:
         logger.warning("The mail server refused the digest of member %d with code %d.", member_id, code_of(refusal))
         if code_of(refusal) < PERMANENT_FAILURE:
-            unsent = {"digest_due": preferences.digest_due, "digest_films": preferences.digest_films}
-            Preferences.objects.filter(pk=member_id).update(**unsent)
+            return
+    remembered = [*preferences.digest_films, *films][-FILMS_REMEMBERED:]
+    Preferences.objects.filter(pk=member_id).update(digest_due=next_digest_time(), digest_films=remembered)
 
 
 def code_of(refusal: smtplib.SMTPResponseException | smtplib.SMTPRecipientsRefused) -> int:

@@ -2,6 +2,8 @@
 
 import io
 import re
+import subprocess
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,12 +12,14 @@ from functools import lru_cache, reduce
 from django.utils.translation import gettext as _
 
 from moviesite.core.errors import InputError
+from moviesite.files import workbook_trial
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
 ENCRYPTED = 0x1
 BYTES_PER_CELL = 16
 MAX_SHEET_ROWS = 2**20  # as in Excel
 MAX_SHEET_CELLS = 2**23  # about 500 MB once loaded
+TRIAL_SECONDS = 30
 ROW_OR_CELL = re.compile(
     rb"""<(?:[\w.-]{1,50}:)?(?P<tag>row|c)(?=[\s/>])
     (?: \s+ r \s*=\s* ["'] (?P<column>[A-Za-z]{0,20}) (?P<row>[0-9]{1,20}) ["']
@@ -46,6 +50,9 @@ def check_archive(archive: zipfile.ZipFile, name: str, limit: int) -> None:
 
 def check_workbook(content: bytes, name: str, limit: int) -> None:
     """The workbook library ends the whole process when it runs out of memory."""
+    if not content.startswith(b"PK"):
+        check_binary_workbook(content, name, limit)
+        return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_archive(archive, name, limit)
         parts = {}
@@ -58,6 +65,22 @@ def check_workbook(content: bytes, name: str, limit: int) -> None:
             check_extent(xml, name, limit)
         if (ods_size(xml) if path == "content.xml" else shared_text_size(xml, shared)) > limit:
             raise unpacked_size_error(name, limit)
+    if any(path.endswith("workbook.bin") for path in parts):
+        check_binary_workbook(content, name, limit)
+
+
+def check_binary_workbook(content: bytes, name: str, limit: int) -> None:
+    """An .xls or .xlsb file is first loaded by a process that may be lost."""
+    trial = [sys.executable, "-P", workbook_trial.__file__, str(most_cells(limit)), str(limit)]
+    try:
+        subprocess.run(trial, input=content, capture_output=True, timeout=TRIAL_SECONDS, check=True)
+    except subprocess.SubprocessError as error:
+        message = _("%(file)s has too many cells, or is damaged. Save it as .xlsx or CSV.")
+        raise InputError(message % {"file": name}) from error
+
+
+def most_cells(limit: int) -> int:
+    return min(MAX_SHEET_CELLS, limit // BYTES_PER_CELL)
 
 
 def check_extent(xml: bytes, name: str, limit: int) -> None:
@@ -65,7 +88,7 @@ def check_extent(xml: bytes, name: str, limit: int) -> None:
     width = height = 0
     for row, column in filled_cells(xml):
         width, height = max(width, column), max(height, row)
-        if height > MAX_SHEET_ROWS or width * height > min(MAX_SHEET_CELLS, limit // BYTES_PER_CELL):
+        if height > MAX_SHEET_ROWS or width * height > most_cells(limit):
             message = _("%(file)s has too many cells: a sheet reaches as far as %(cell)s.")
             raise InputError(message % {"file": name, "cell": f"{column_letters(column)}{row}"})
 

@@ -199,8 +199,7 @@ def read_sheets(content: bytes, name: str, limit: int) -> dict[str, Rows]:
                 yield line, row
 
     try:
-        if content.startswith(b"PK"):
-            check_workbook(content, name, limit)
+        check_workbook(content, name, limit)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except (CalamineError, OSError, ValueError, *ZIP_ERRORS) as error:
         raise unreadable from error

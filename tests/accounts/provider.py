@@ -18,16 +18,17 @@ CLIENT_ID, SECRET = "club", "the-secret-of-the-club"
 
 
 @cache
-def signing_key():
+def signing_key(owner="provider"):
     return rsa.generate_private_key(65537, 2048)
 
 
 class FakeProvider:
-    """It signs `person` in without asking. `id_claims` and `discovery` can be changed to make it misbehave."""
+    """It signs `person` in without asking. Change `id_claims`, `signing` or `discovery` to make it misbehave."""
 
     def __init__(self, server, settings):
         self.url, self.server, self.grants, self.profiles, self.id_claims = server.url, server, {}, {}, {}
         self.person = {"sub": "7", "preferred_username": "Lin Hua@campus", "email": "mei@example.org"}
+        self.signing = signing_key(), "RS256", {"kid": "1"}
         self.discovery = {
             "issuer": self.url,
             "authorization_endpoint": f"{self.url}/authorize",
@@ -70,7 +71,7 @@ class FakeProvider:
             return Reply({"error": "invalid_grant"}, 400, JSON)
         now = int(time.time())
         claims = {"iss": self.url, "sub": self.person["sub"], "aud": CLIENT_ID, "iat": now, "exp": now + 60}
-        id_token = jwt.encode(claims | self.id_claims, signing_key(), "RS256", {"kid": "1"})
+        id_token = jwt.encode(claims | self.id_claims, *self.signing)
         self.profiles[f"Bearer {(access := secrets.token_hex(8))}"] = self.person | {"email_verified": True}
         return Reply({"access_token": access, "token_type": "Bearer", "id_token": id_token}, headers=JSON)
 

@@ -1,3 +1,5 @@
+import time
+
 import httpx
 import pytest
 from allauth.account.models import EmailAddress
@@ -10,7 +12,7 @@ from moviesite.accounts.connections import Identity, connect
 from moviesite.accounts.models import AccessPolicy, Invitation, Member
 from moviesite.config.oidc import from_environment
 from moviesite.exports.records import everything
-from tests.accounts.provider import FakeProvider
+from tests.accounts.provider import SECRET, FakeProvider, signing_key
 from tests.conftest import PASSWORD
 from tests.fake_server import Reply
 
@@ -147,7 +149,34 @@ def test_a_wrong_id_token_signs_nobody_in(provider, client, mei, claim):
     assert who(client) is None
 
 
-@pytest.mark.parametrize("path", ["/.well-known/openid-configuration", "/token", "/userinfo"])
+@pytest.mark.filterwarnings("ignore:The HMAC key")
+@pytest.mark.parametrize(
+    ("key", "algorithm", "header", "is_accepted"),
+    [
+        (signing_key, "RS256", {}, True),
+        (signing_key, "PS256", {"kid": "1"}, True),
+        (lambda: SECRET, "HS256", {}, True),
+        (lambda: signing_key("stranger"), "RS256", {"kid": "1"}, False),
+        (signing_key, "RS256", {"kid": "2"}, False),
+        (lambda: "another secret", "HS256", {}, False),
+        (lambda: None, "none", {"kid": "1"}, False),
+    ],
+)
+def test_only_the_providers_signature_counts(provider, client, mei, key, algorithm, header, is_accepted):
+    connect(mei, Identity("7", ""))
+    provider.signing = key(), algorithm, header
+    assert round_trip(client).status_code == (200 if is_accepted else 503)
+    assert (who(client) is not None) == is_accepted
+
+
+def test_the_providers_clock_may_be_a_little_ahead(provider, client, mei):
+    connect(mei, Identity("7", ""))
+    provider.id_claims = {"iat": int(time.time()) + 30}
+    round_trip(client)
+    assert who(client) is not None
+
+
+@pytest.mark.parametrize("path", ["/.well-known/openid-configuration", "/token", "/userinfo", "/keys"])
 @pytest.mark.parametrize("reply", [Reply(hang_up=True), Reply(status=502), Reply("<html>"), Reply([]), Reply({})])
 def test_a_provider_that_fails_gives_a_clear_page(provider, client, path, reply):
     back = way_back(client)

@@ -1,3 +1,4 @@
+from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -31,3 +32,21 @@ def test_one_click_logs_the_viewing_and_the_stars_join_the_rooms(visit, mei, fil
 
     expect(page.locator(".room-figures")).to_contain_text("4.0")
     expect(page.get_by_text("How many stars?")).to_be_hidden()
+
+
+def test_enter_finds_in_the_film_box_and_proposes_elsewhere(visit, mei):
+    Film.objects.create(title_en="Heat")
+    page = visit(reverse("new_screening"), mei)
+    page.locator("[name=starts]").fill(f"{timezone.now() + 3 * DAY:%Y-%m-%dT%H:%M}")
+    page.locator("[name=place]").fill("Room 101")
+    page.locator(".find-film input").fill("Heat")
+    expect(page.locator("#films")).to_contain_text("Heat")
+
+    with page.expect_navigation():
+        page.locator(".find-film input").press("Enter")
+    assert not Screening.objects.exists()
+
+    page.locator("#films").get_by_label("Heat").check()
+    with page.expect_navigation():
+        page.locator("[name=place]").press("Enter")
+    assert Screening.objects.get().film.title_en == "Heat"

@@ -47,6 +47,11 @@ def friday_comes():
     Preferences.objects.update(digest_due=timezone.now())
 
 
+def an_hour_passes():
+    soon = Preferences.objects.filter(digest_due__lte=timezone.now() + datetime.timedelta(hours=1))
+    soon.exclude(digest_due=next_digest_time()).update(digest_due=timezone.now())
+
+
 def test_it_is_opt_in_and_needs_a_confirmed_address(omar, omar_client, screening, mailoutbox, settings):
     with pytest.raises(InputError, match="Confirm"):
         change_preferences(omar, digest=True)
@@ -149,31 +154,28 @@ def failing(error):
         ("open", ConnectionRefusedError(), True),
         ("send_messages", smtplib.SMTPRecipientsRefused({"omar": (450, b"Greylisted")}), True),
         ("send_messages", smtplib.SMTPDataError(554, b"No"), False),
-        ("send_messages", smtplib.SMTPServerDisconnected(), False),
+        ("send_messages", smtplib.SMTPServerDisconnected(), True),
     ],
 )
-def test_it_is_tried_again_only_if_it_surely_did_not_go(omar, screening, mailoutbox, step, error, is_tried_again):
+def test_it_is_tried_again_unless_it_was_refused_for_good(omar, screening, mailoutbox, step, error, is_tried_again):
     subscribe(omar)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(EmailBackend, step, failing(error))
         send_due_digests()
+    an_hour_passes()
     send_due_digests()
     assert len(mailoutbox) == is_tried_again
 
 
-def test_a_worker_that_dies_while_sending_repeats_nothing_and_goes_on(mei, omar, screening, mailoutbox):
+def test_a_worker_that_dies_while_sending_loses_no_digest(mei, omar, screening, mailoutbox):
     subscribe(mei)
     subscribe(omar)
-    send = EmailBackend.send_messages
-
-    def send_and_die(backend, messages):
-        send(backend, messages)
-        raise SystemExit
-
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(EmailBackend, "send_messages", send_and_die)
+        patch.setattr(EmailBackend, "send_messages", failing(SystemExit))
         with pytest.raises(SystemExit):
             send_due_digests()
-    send_due_digests()
+    for _hour in range(2):
+        an_hour_passes()
+        send_due_digests()
 
     assert sorted(one.to for one in mailoutbox) == [[mei.email], [omar.email]]

@@ -119,6 +119,8 @@ def test_a_large_sites_year_is_reused_until_something_is_withdrawn(mei, omar, fi
     assert entries() == 4
     omar.delete()
     assert entries() == 3
+    mei.marks.get(film=films[1]).delete()
+    assert entries() == 2
 
 
 def test_a_member_has_top_films_a_director_and_quarrels_with_the_club(mei, films):

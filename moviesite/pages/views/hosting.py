@@ -29,7 +29,9 @@ def edit_screening(request: MemberRequest, screening_id: int | None = None) -> H
     found = listed_films_called(member, query)
     chosen = Film.objects.listed().filter(pk=id_from(str(form["film"].value())))
     form.offer_films(list(dict.fromkeys([*chosen, *found])))
-    if request.htmx or "find" in request.POST:
+    # Without JavaScript, only a new query shows that Enter was pressed in the film box.
+    is_new_query = "enter" in request.POST and query != request.POST.get("searched")
+    if request.htmx or "find" in request.POST or is_new_query:
         form.errors.clear()
     elif form.is_valid():
         try:

@@ -52,6 +52,12 @@ def test_a_doubtful_match_stays_in_the_report(jellyfin, sync, film, admin_client
     assert "In the Mood for Love (2000)" in admin_client.get(SETUP).text
 
 
+def test_a_namesake_two_years_away_is_reported(jellyfin, sync, film):
+    jellyfin.add("In the Mood for Love", 2002, Imdb="tt0118694")
+    sync()
+    assert Item.objects.values_list("outcome", "resembles").get() == ("apart", "In the Mood for Love (2000)")
+
+
 def test_a_sync_follows_removals_and_merges_and_brings_back_no_deleted_film(jellyfin, sync, film):
     keys = [jellyfin.add(title, 2001, Tmdb=str(number)) for number, title in enumerate(["Sold", "Twin", "Junk"], 1)]
     sync()
