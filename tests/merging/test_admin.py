@@ -48,5 +48,5 @@ def test_likely_duplicates_share_a_name_and_nothing_tells_them_apart(admin_clien
     twin, _remake, namesake = (Film.objects.create(title_en="my neighbor Totoro!", year=y) for y in (1989, 2020, 1987))
     namesake.outside_ids.create(source="imdb", value="tt0000001")
 
-    assert likely_duplicates() == [(kept.pk, twin.pk)]
+    assert likely_duplicates() == [(kept.pk, twin.pk), (twin.pk, namesake.pk)]
     assertContains(admin_client.get(PAGE), f"?first={kept.pk}&amp;second={twin.pk}")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Sum
+from django.db.models import Max, Sum
 
 from moviesite.accounts.models import Member, blocked_around
 from moviesite.catalog.models import Film
@@ -52,22 +52,30 @@ def club_year(year: int, viewer: Member | AnonymousUser) -> ClubYear:
 
 
 def recently_counted(year: int) -> Counted:
-    """A new mark can wait. A mark made private, a member who has gone or a film no longer listed cannot."""
+    """A new mark can wait. A mark deleted or made private, a member who has gone or an unlisted film cannot."""
     version = (
         time.time() // REUSED_FOR,
         ChangeCounter.objects.aggregate(all=Sum("withdrawals"))["all"],
         Member.objects.filter(is_active=True).aggregate(ids=Sum("pk"))["ids"],
         BurstRating.objects.held().count(),
     )
-    shown = cached_count(year, version).review.film_ids
-    if Film.objects.listed().filter(pk__in=shown).count() < len(shown):
+    counted, last_mark, marks = cached_count(year, version)
+    shown = counted.review.film_ids
+    if Film.objects.listed().filter(pk__in=shown).count() < len(shown) or marks_up_to(last_mark) < marks:
         cached_count.cache_clear()
-    return cached_count(year, version)
+    return cached_count(year, version)[0]
+
+
+def marks_up_to(mark_id: int) -> int:
+    return Mark.objects.filter(pk__lte=mark_id).count()
 
 
 @lru_cache(maxsize=8)
-def cached_count(year: int, version: Hashable) -> Counted:
-    return count_year(year)
+def cached_count(year: int, version: Hashable) -> tuple[Counted, int, int]:
+    """With the id of the last mark and the number of marks, by which a deletion is noticed."""
+    last_mark = Mark.objects.aggregate(last=Max("pk"))["last"] or 0
+    marks = marks_up_to(last_mark)
+    return count_year(year), last_mark, marks
 
 
 def count_year(year: int) -> Counted:
