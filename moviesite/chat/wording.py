@@ -6,6 +6,7 @@ import unicodedata
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from moviesite.accounts.models import AccessPolicy
 from moviesite.accounts.site_name import site_name
 from moviesite.conversation.club_news import club_news
 from moviesite.conversation.wording import SCREENING_NEWS, Item
@@ -47,7 +48,7 @@ def digest_texts() -> list[str]:
     """As few messages as hold it, split between items. A week without news has none."""
     paragraphs = [
         ("" if place else f"{section.heading}\n") + f"• {lines_of(item)}"
-        for section in club_news()
+        for section in club_news(quote_reviews=AccessPolicy.current().visitors_may_read)
         for place, item in enumerate(section.items)
     ]
     texts = [defused(_("This week at %(site)s") % {"site": site_name()})]

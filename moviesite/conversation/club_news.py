@@ -25,15 +25,16 @@ class Section(NamedTuple):
     items: list[Item]
 
 
-def club_news(blocked: Collection[int] = ()) -> list[Section]:
+def club_news(blocked: Collection[int] = (), *, quote_reviews: bool = True) -> list[Section]:
     """Those sections that have something, in the active language, without anything by the `blocked` members.
 
     Titles and details are plain text, which members may have typed.
     """
+    reviews = [item if quote_reviews else item._replace(detail="") for item in best_reviews(blocked)]
     sections = [
         Section(_("Coming screenings"), coming_screenings(blocked)),
         Section(_("Liked this week"), liked_films()),
-        Section(_("This week’s reviews"), best_reviews(blocked)),
+        Section(_("This week’s reviews"), reviews),
     ]
     return [section for section in sections if section.items]
 

@@ -7,15 +7,18 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import AccessPolicy, Member
 from moviesite.chat import delivery
 from moviesite.chat.announcing import add_channel, queue_due_digests, queue_test
 from moviesite.chat.models import Channel, Message
 from moviesite.chat.sending import send_due_messages
-from moviesite.conversation.wording import time_of
 from moviesite.core.errors import InputError
+from moviesite.ratings.models import Review
+from moviesite.ratings.services import rate_film
+from moviesite.ratings.writing import add_review
 from moviesite.screenings import planning, voting
 from moviesite.screenings.clock import run_clock
+from moviesite.screenings.wording import time_of
 from tests.conftest import signed_in
 from tests.fake_server import Handler, Reply
 from tests.screenings.conftest import DAY, propose
@@ -183,6 +186,18 @@ def test_the_digest_goes_once_in_the_chats_language(connect, fake_server, mei, f
     (payload,) = sent(fake_server)
     assert "本周" in payload
     assert "/screenings/" in payload
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_the_digest_quotes_reviews_only_if_visitors_may_read_them(connect, mei, film, is_open):
+    AccessPolicy(pk=1, visitors_may_read=is_open).save()
+    add_review(rate_film(mei, film, score=9), "Stairs, and rain")
+    connect()
+    Channel.objects.update(digest_due=timezone.now())
+    queue_due_digests()
+    text = Message.objects.get().text
+    assert Review.objects.get().get_absolute_url() in text
+    assert ("Stairs" in text) == is_open
 
 
 def test_only_an_admin_sees_a_tests_failure_and_no_secret(connect, fake_server, mei_client, caplog, monkeypatch):
