@@ -9,7 +9,7 @@ from django.urls import NoReverseMatch, reverse
 from django.utils import translation
 from django.utils.translation.template import templatize
 
-from moviesite.pages.templatetags.fragments import tenths
+from moviesite.pages.templatetags.fragments import environment, tenths
 
 WORDS = re.compile(r'_\("(.*?)"\)')
 
@@ -21,6 +21,14 @@ def test_makemessages_finds_all_the_words_of_a_fragment(path):
     source = path.read_text()
 
     assert WORDS.findall(templatize(source)) == WORDS.findall(source)
+
+
+def test_a_filter_of_a_constant_follows_the_language():
+    stars = environment().from_string("{{ 6|stars }}")
+
+    assert "3 stars" in stars.render()
+    with translation.override("zh-hans"):
+        assert "stars" not in stars.render().partition("aria-label")[2]
 
 
 def test_tenths_round_as_django_rounds_them():

@@ -16,7 +16,7 @@ from django.template.defaultfilters import floatformat
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 
 from moviesite.pages.cards import Card
 from moviesite.pages.stars import widgets_for
@@ -91,6 +91,11 @@ def percent_match(person: PersonCard) -> str:
     return words % {"percent": person.percent}
 
 
+def as_filter(function: Callable[..., str]) -> Callable[..., str]:
+    """Unless a filter takes the context, Jinja works out `0|stars` as it compiles, in the first reader's language."""
+    return pass_context(lambda _context, *values: function(*values))
+
+
 @cache
 def environment() -> Environment:
     jinja = Environment(
@@ -103,6 +108,6 @@ def environment() -> Environment:
     )
     shared = site.avatar, site.name_link, site.poster, site.stars, site.url_to
     words = films_in_common, floatformat, percent_match, ratings, tenths, too_few_ratings
-    jinja.filters |= {function.__name__: function for function in (*shared, *words)}
+    jinja.filters |= {function.__name__: as_filter(function) for function in (*shared, *words)}
     jinja.globals = {"_": _, "url": url_for}
     return jinja

@@ -9,7 +9,7 @@ from recommender.models import Precompute
 from recommender.services import prediction
 from recommender.services.browsing import similar_films
 from recommender.services.choices import Filters
-from recommender.services.dismissals import hide_film
+from recommender.services.dismissals import hide_film, unhide_film
 from recommender.services.prediction import films_for, stars_for
 from recommender.services.trained import current_model, models_folder, stored_model
 from recommender.services.training import precompute
@@ -64,6 +64,19 @@ def test_rated_hidden_and_wished_films_leave_a_list_that_stays_full(club):
     assert len(suggested(member)) == 10
     assert not {hidden, rated, wished} & set(suggested(member, 100))
     assert suggested(member, wished_only=True) == [wished]
+
+
+def test_a_list_that_is_kept_between_requests_follows_each_hidden_film_and_each_mark(club):
+    member = club.crime_fans[0]
+    rate_film(member, suggested(member)[0], score=9)
+    hidden, rated, *_ = before = suggested(member)
+
+    hide_film(member, hidden)
+    assert hidden not in suggested(member)
+    unhide_film(member, hidden)
+    assert suggested(member) == before
+    rate_film(member, rated, score=2)
+    assert rated not in suggested(member)
 
 
 def test_filters_apply_before_the_list_is_cut(club):
