@@ -1,6 +1,7 @@
 """A reply's text as HTML: a little Markdown, links, @mentions and ||spoilers||."""
 
 import re
+import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,8 @@ SPOILER_BARS = re.compile(r"\|\||｜｜")
 TAGS = {"p", "br", "em", "strong", "s", "code", "blockquote", "ul", "ol", "li", "a"}
 EXCERPT_LENGTH = 120
 REPLIES_CACHED = 500
+
+rendering = threading.Lock()
 
 
 @cache
@@ -67,7 +70,8 @@ def as_html(text: str, mentioned: Iterable[Member] = (), blocked: Collection[int
         (member.username_key, member.get_absolute_url() if member.is_active and member.pk not in blocked else "")
         for member in mentioned
     )
-    return rendered(text, urls, get_language())
+    with rendering:  # Threads that were asked for the same page would each do all of the work.
+        return rendered(text, urls, get_language())
 
 
 @lru_cache(REPLIES_CACHED)
