@@ -3,6 +3,7 @@
 import copy
 import re
 import time
+from collections import Counter
 from itertools import product
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -35,7 +36,7 @@ CSRF_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
 # Data, examples, names, abbreviations, and what other sites call their buttons: the same in any language.
 NOT_INTERFACE = re.compile(
     r"""\S*<blink>\S* | Heist | Bunny | (sleuth|doodle|tt)\d+ | Crime | Animation | admin | eleven
-    | daomeng | dmkj | Nolan | Inception | http://\S+ | [\w.-]+\.(com|org|tv|csv|zip)[\w/.-]*
+    | /\S+/backups | daomeng | dmkj | Nolan | Inception | http://\S+ | [\w.-]+\.(com|org|tv|csv|zip)[\w/.-]*
     | Simkl | Yamtrack | Criticker | Jellyfin | Discord | Slack | Telegram | Matrix | tgram:\S+ | matrixs:\S+
     | moviesite | English | Top | IMDb | Trakt | Letterboxd | MovieLens | MovieTweetings | NeoDB | Wikidata | Pearson
     | GroupLens | Excel | WebP | xlsx | zip | doumark-action | serve | demo | Your\ Ratings.*Export | [A-Z_]{2,}""",
@@ -341,7 +342,7 @@ def test_more_rows_cost_no_page_more_queries(site):
     def cost(address):
         with CaptureQueriesContext(connection) as queries:
             page = walkers[is_admins(address)].get(address)
-        return len(queries), page.body.count("blink")
+        return [query["sql"][:150] for query in queries], page.body.count("blink")
 
     def add_rows(numbers):
         for number in numbers:
@@ -357,11 +358,16 @@ def test_more_rows_cost_no_page_more_queries(site):
             site.add_admins_things(number)
         walkers[False].get(f"/search/?{urlencode({'q': TYPED})}")  # which brings the index up to date
 
-    add_rows([10])
+    # A section costs queries once it shows. Explore names people and themes if their film is on its first page, and
+    # a year's closest match takes three films.
+    for member in site.club.cartoon_fans[3:9]:
+        rate_film(member, site.film, score=8)
+    add_rows([9, 10])
     few = {address: cost(address) for address in everywhere}
     add_rows(range(11, 15))
     many = {address: cost(address) for address in everywhere}
 
-    assert {address: (few[address][0], many[address][0]) for address in few if many[address][0] > few[address][0]} == {}
+    dearer = [address for address in few if len(many[address][0]) > len(few[address][0])]
+    assert not dearer, "\n".join(f"{one}: {Counter(many[one][0]) - Counter(few[one][0])}" for one in dearer)
     grown = {view_name(address) for address in few if many[address][1] > few[address][1]}
     assert grown >= {"film", "film_lists", "compare", "imports", "lists", "admin:ratings_mark_changelist"}
