@@ -106,6 +106,12 @@ def ndcg(films, liked):
     return DISCOUNTS[: len(hits)] @ hits / DISCOUNTS[: len(liked)].sum()
 
 
+def without_stars(ranking):
+    """Stars are sampled from cold at every date. Were the members' own model continued instead, runs with and without
+    reference ratings would differ by the sampler's luck."""
+    return replace(ranking, own=replace(ranking.own, stars=None)) if ranking and ranking.own else ranking
+
+
 @dataclass
 class Replay:
     marks: Marks
@@ -127,7 +133,7 @@ class Replay:
         allowed = np.bincount(data.marks.films, minlength=len(facts)) > 0
         if facts.fame is not None:
             allowed |= facts.fame > 0
-        self.ranking = train_ranking(data, previous=self.ranking)
+        self.ranking = train_ranking(data, previous=without_stars(self.ranking))
         options = {"just_rated": False, "limit": ASKED, "allowed": allowed & self.films_only}
         lists = recommend_films(self.ranking, train_stars(data), question.histories, **options).films
         baselines = [liked_lately(known, moment, fading) for fading in FADING_DAYS]

@@ -5,10 +5,19 @@ import pytest
 
 from recommender.engine import storage
 from recommender.engine.data import DAY, UNDATED, Marks, TrainingSet
-from recommender.engine.ranking import NO_FILM, RankingModel, similar_films
+from recommender.engine.ranking import NO_FILM, RankingModel, similar_films, train_ranking
 from recommender.engine.ranking.own_past import own_share
-from recommender.engine.stars import predict_stars
-from tests.recommender.engine.ranking.sites import FILMS, NOW, histories, loving, random_facts, simulate, trained
+from recommender.engine.stars import predict_stars, train_stars
+from tests.recommender.engine.ranking.sites import (
+    FILMS,
+    NOW,
+    Trained,
+    histories,
+    loving,
+    random_facts,
+    simulate,
+    trained,
+)
 
 FACTS = random_facts(FILMS)
 
@@ -46,6 +55,17 @@ def test_an_established_clubs_order_is_the_same_with_and_without_reference_ratin
 
     assert np.all(alone.films != NO_FILM)
     assert np.array_equal(alone.films, helped.films)
+
+
+def test_it_stays_the_same_when_training_goes_on_from_the_last_model(established):
+    sites = site_of(diaries(19)), site_of(diaries(19), simulate(60))
+    alone, helped = (
+        Trained(train_ranking(site, previous=last.ranking), train_stars(site, previous=last.stars))
+        for site, last in zip(sites, established, strict=True)
+    )
+
+    assert alone.stars.warm_starts == 1
+    assert np.array_equal(alone.rank(diaries(20), limit=100).films, helped.rank(diaries(20), limit=100).films)
 
 
 def test_its_predicted_stars_and_similar_films_still_come_from_all_ratings(established):
