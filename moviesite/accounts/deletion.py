@@ -16,6 +16,8 @@ from moviesite.db.bulk import batches
 
 # Sent with `members`. Unlike `pre_delete`, it comes before Django has chosen the rows that go with them.
 members_leaving = Signal()
+# Sent with `members` before the transaction that deletes them, so that a large account can go in batches.
+members_to_lighten = Signal()
 
 
 def is_last_admin(member: Member) -> bool:
@@ -36,6 +38,7 @@ def delete_own_account(member: Member) -> None:
 
 
 def delete_members(members: QuerySet[Member]) -> None:
+    members_to_lighten.send(Member, members=members)
     end_sessions(delete_rows(members))
 
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import Any
 
@@ -18,20 +18,36 @@ encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def as_json(member: Member) -> str:
-    parts = (f"{encode(key)}: {one_record_a_line(value)}" for key, value in everything(member).items())
-    return "{\n" + ",\n".join(parts) + "\n}\n"
+    return "".join(json_pieces(member))
 
 
-def one_record_a_line(value: Any) -> str:
+def json_pieces(member: Member) -> Iterator[str]:
+    for number, (key, value) in enumerate(everything(member).items()):
+        yield (",\n" if number else "{\n") + f"{encode(key)}: "
+        yield from one_record_a_line(value) if isinstance(value, list | Iterator) else [encode(value)]
+    yield "\n}\n"
+
+
+def one_record_a_line(records: Iterable[Any]) -> Iterator[str]:
     """Easier to search than `indent` makes it, and several times as quick."""
-    if value and isinstance(value, list):
-        return "[\n  " + ",\n  ".join(map(encode, value)) + "\n]"
-    return encode(value)
+    before, end = "[\n  ", "[]"
+    for record in records:
+        yield before + encode(record)
+        before, end = ",\n  ", "\n]"
+    yield end
 
 
 def as_csv(member: Member) -> str:
-    marks = map(flattened, mark_records(member.marks.all(), Films()))
-    return BYTE_ORDER_MARK + csv_text(COLUMNS, map(itemgetter(*COLUMNS), marks))
+    return "".join(csv_pieces(member))
+
+
+def csv_pieces(member: Member) -> Iterator[str]:
+    yield BYTE_ORDER_MARK + csv_line(COLUMNS, csv.QUOTE_MINIMAL)
+    for row in map(itemgetter(*COLUMNS), map(flattened, mark_records(member.marks.all(), Films()))):
+        # Some spreadsheets also split cells at a semicolon or a tab outside quotes, which would uncover a formula.
+        yield csv_line(
+            [guarded(cell) if cell and isinstance(cell, str) else cell for cell in row], csv.QUOTE_NONNUMERIC
+        )
 
 
 def flattened(mark: Record) -> Record:
@@ -52,10 +68,7 @@ def flag(value: bool) -> str:
     return "true" if value else "false"
 
 
-def csv_text(columns: list[str], rows: Iterable[Iterable[Any]]) -> str:
+def csv_line(cells: Iterable[Any], quoting: Any) -> str:
     text = io.StringIO()
-    csv.writer(text).writerow(columns)
-    # Some spreadsheets also split cells at a semicolon or a tab outside quotes, which would uncover a formula.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([guarded(cell) if cell and isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(text, quoting=quoting).writerow(cells)
     return text.getvalue()

@@ -1,9 +1,10 @@
-"""Everything that a member has made, as JSON values, in a fixed number of queries."""
+"""Everything that a member has made, as JSON values. Marks, lists and replies are iterators, read in batches."""
 
 import base64
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -12,6 +13,7 @@ from django.utils import timezone
 from moviesite.accounts.avatars import AVATARS, LARGE
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Alias, OutsideId, Source
+from moviesite.db.bulk import batches
 from moviesite.exports.conversation import notification_settings, own_replies
 from moviesite.exports.joining import joining_records
 from moviesite.exports.screenings import screening_records
@@ -26,6 +28,7 @@ from recommender.models import Dismissal
 Record = dict[str, Any]
 FILM_FIELDS = ["film", "film__title_en", "film__title_zh", "film__original_title", "film__year", "film__kind"]
 SETTINGS = ["language", "time_zone", "private_by_default", "opted_out"]
+ROWS_PER_BATCH = 2000
 EPOCH = datetime.datetime.fromtimestamp(0, datetime.UTC)
 
 
@@ -62,10 +65,10 @@ def everything(member: Member) -> Record:
         "blocks": relation_records(member.blocks.filter(other__is_active=True)),
         "dismissed_people": relation_records(Dismissal.objects.filter(member=member, other__in=others)),
         "votes": [{"member": author} | film for film, (author,) in films.of(voted, "member__username")],
-        "replies": [
+        "replies": (
             {"about": about, "text": reply.text, "created": timestamp(reply.created)}
             for reply, about in own_replies(member)
-        ],
+        ),
         "notification_settings": notification_settings(member),
         "reports": [
             {"member": about, "reason": reason, "note": note, "created": timestamp(created)}
@@ -100,6 +103,16 @@ class Films:
     def __init__(self) -> None:
         self.numbers: dict[int, int] = {}
 
+    def number(self, film_id: int) -> int:
+        return self.numbers.setdefault(film_id, len(self.numbers) + 1)
+
+    def reserve(self, rows: QuerySet[Any], field: str) -> list[tuple[int, int]]:
+        """Numbers the films of rows that are read later. Gives each row's `field` and its id."""
+        found = list(rows.values_list("film", field, "pk"))
+        for film_id, _value, _pk in found:
+            self.number(film_id)
+        return [(value, pk) for _film_id, value, pk in found]
+
     def of(self, rows: QuerySet[Any], *fields: str) -> Iterator[tuple[Record, list[Any]]]:
         """Each row's film, and the row's own `fields`."""
         film_ids = rows.values("film")
@@ -109,7 +122,7 @@ class Films:
         for film_id, english, chinese, original, year, kind, *values in rows.values_list(*FILM_FIELDS, *fields):
             known = ids[film_id]
             film = {
-                "film_number": self.numbers.setdefault(film_id, len(self.numbers) + 1),
+                "film_number": self.number(film_id),
                 "title": english or chinese or original,
                 "year": year,
                 "kind": kind,
@@ -124,12 +137,20 @@ class Films:
             yield film, values
 
 
-def mark_records(marks: QuerySet[Mark], films: Films) -> list[Record]:
+def mark_records(marks: QuerySet[Mark], films: Films) -> Iterator[Record]:
     """Oldest first, so that marks of the same moment are imported in their order."""
-    ordered = marks.order_by(F("moment").asc(nulls_first=True), "pk")
+    ids = [pk for _film_id, pk in films.reserve(marks.order_by(F("moment").asc(nulls_first=True), "pk"), "film_id")]
+    return (record for batch in batches(ids, ROWS_PER_BATCH) for record in batch_of_marks(batch, films))
+
+
+def batch_of_marks(ids: list[int], films: Films) -> Iterator[Record]:
+    marks = Mark.objects.filter(pk__in=ids)
     whole = {mark.film_id: mark for mark in read_marks(marks)}
-    # A mark made between the two readings is left for the next export.
-    return [film | mark_record(whole[pk]) for film, (pk,) in films.of(ordered, "film_id") if pk in whole]
+    found = {pk: (film, film_id) for film, (pk, film_id) in films.of(marks, "pk", "film_id")}
+    # A mark may have been deleted, or its film merged, since the export began.
+    for film, film_id in (found[pk] for pk in ids if pk in found):
+        if film_id in whole:
+            yield film | mark_record(whole[film_id])
 
 
 def mark_record(mark: IncomingMark) -> Record:
@@ -163,23 +184,31 @@ def moment_text(moment: int | None) -> str | None:
     return None if moment is None else timestamp(EPOCH + datetime.timedelta(seconds=moment))
 
 
-def list_records(member: Member, films: Films) -> list[Record]:
+def list_records(member: Member, films: Films) -> Iterator[Record]:
     listed = ListEntry.objects.filter(film_list__member=member).order_by("film_list", "position", "pk")
-    entries = grouped(
-        (pk, film | {"note": note if adder in (member.pk, None) else ""})  # Another's note is in their own export.
-        for film, (pk, note, adder) in films.of(listed, "film_list", "note", "added_by")
-    )
-    return [
+    ids, lists = grouped(films.reserve(listed, "film_list")), list(member.lists.order_by("updated", "pk"))
+    entries = entry_records(member, (pk for film_list in lists for pk in ids[film_list.pk]), films)
+    return (
         {
             "name": film_list.name,
             "description": film_list.description,
             "private": film_list.private,
             "created": timestamp(film_list.created),
             "updated": timestamp(film_list.updated),
-            "films": entries[film_list.pk],
+            "films": [entry for entry in islice(entries, len(ids[film_list.pk])) if entry],
         }
-        for film_list in member.lists.order_by("updated", "pk")
-    ]
+        for film_list in lists
+    )
+
+
+def entry_records(member: Member, ids: Iterable[int], films: Films) -> Iterator[Record | None]:
+    """One for each id, which is None if the entry has gone since the export began."""
+    for batch in batches(ids, ROWS_PER_BATCH):
+        found = {
+            pk: film | {"note": note if adder in (member.pk, None) else ""}  # Another's note is in their own export.
+            for film, (pk, note, adder) in films.of(ListEntry.objects.filter(pk__in=batch), "pk", "note", "added_by")
+        }
+        yield from map(found.get, batch)
 
 
 def shared_list_records(member: Member, films: Films) -> list[Record]:

@@ -8,4 +8,5 @@ class PagesConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("moviesite.pages.drafts")
+        import_module("moviesite.pages.leaving")
         import_module("moviesite.pages.waiting_marks")

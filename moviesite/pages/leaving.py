@@ -1,13 +1,14 @@
-"""Deleting one's own account. A large one goes in batches, so that other members can rate in between."""
+"""Deleting an account. A large one goes in batches, so that other members can rate in between."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import receiver
 
-from moviesite.accounts.deletion import delete_own_account, is_last_admin
+from moviesite.accounts.deletion import delete_own_account, is_last_admin, members_to_lighten
 from moviesite.accounts.models import Member
 from moviesite.conversation.models import Reply
 from moviesite.db.pacing import with_pauses
@@ -23,10 +24,15 @@ ROWS_PER_BATCH = 1000
 
 def leave(member: Member) -> None:
     if not is_last_admin(member):
-        for delete_batch in with_pauses(deletions(member)):
-            with transaction.atomic():
-                delete_batch()
+        delete_surplus([member])
     delete_own_account(member)
+
+
+@receiver(members_to_lighten)
+def delete_surplus(members: Iterable[Member], **kwargs: Any) -> None:
+    for delete_batch in with_pauses(batch for member in members for batch in deletions(member)):
+        with transaction.atomic():
+            delete_batch()
 
 
 def deletions(member: Member) -> Iterator[Callable[[], object]]:

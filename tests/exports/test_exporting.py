@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Addition, Film
+from moviesite.exports import records
 from moviesite.exports.formats import FORMATS
 from moviesite.imports.own_layout import COLUMNS, VERSION_COLUMN
 from moviesite.ratings.incoming import IncomingReview
@@ -222,6 +223,7 @@ def test_a_review_stays_text_where_letterboxd_reads_html(export, mei, film):
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_more_marks_and_lists_cost_no_more_queries(mei, omar, mark, kind, django_assert_num_queries):
+    mei.lists.create(name="First").entries.create(film=mark.film, position=1)
     with CaptureQueriesContext(connection) as with_one:
         FORMATS[kind].write(mei)
 
@@ -235,6 +237,37 @@ def test_more_marks_and_lists_cost_no_more_queries(mei, omar, mark, kind, django
         Vote.objects.create(member=mei, review=add_review(other, film, "Worse"))
     with django_assert_num_queries(len(with_one)):
         assert FORMATS[kind].write(mei).count("again") == 9
+
+
+@pytest.fixture
+def several(mei):
+    films = [new_film(str(number)) for number in range(5)]
+    for film, moment in zip(films, [5, None, 0, 5, -1], strict=True):
+        add_mark(mei, film, moment=moment, review=f"On {film.title}")
+    for name, listed in [("Long", films[::-1]), ("Empty", []), ("Short", [new_film("Unmarked"), films[0]])]:
+        film_list = mei.lists.create(name=name)
+        for position, film in enumerate(listed):
+            film_list.entries.create(film=film, position=position)
+    return films
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_the_size_of_a_batch_changes_nothing_in_a_download(mei, several, kind, monkeypatch):
+    monkeypatch.setattr(records, "timestamp", lambda moment: "now")
+    whole = FORMATS[kind].write(mei)
+    monkeypatch.setattr(records, "ROWS_PER_BATCH", 2)
+
+    assert FORMATS[kind].download(mei).content == whole.encode()
+
+
+def test_what_is_deleted_during_an_export_moves_no_film_to_another_list(mei, several):
+    begun = records.everything(mei)
+    mei.marks.filter(film=several[2]).delete()
+    mei.lists.get(name="Long").entries.filter(film=several[2]).delete()
+
+    assert [mark["title"] for mark in begun["marks"]] == ["1", "4", "0", "3"]
+    lists = [[film["title"] for film in one["films"]] for one in begun["lists"]]
+    assert lists == [["4", "3", "1", "0"], [], ["Unmarked", "0"]]
 
 
 def test_an_unknown_member_is_named(run):

@@ -1,5 +1,7 @@
 import pytest
+from django.db import connection
 
+from moviesite.accounts import deletion
 from moviesite.accounts.models import Member
 from moviesite.conversation.models import Reply
 from moviesite.conversation.replies import add_reply
@@ -41,6 +43,23 @@ def test_a_large_account_goes_in_batches_and_leaves_only_others_work(large_accou
     assert list(Member.objects.all()) == [omar]
     assert not Reply.objects.exists()
     assert list(FilmList.objects.values_list("name", "member")) == [("Ours", omar.pk)]
+    assert list(FilmScore.objects.values_list("count", "mean")) == [(1, 4)] * 4
+
+
+@pytest.mark.parametrize("from_list", [False, True])
+def test_an_admin_deletes_a_large_account_in_batches_too(large_account, admin_client, monkeypatch, from_list):
+    whole, depth, seen = deletion.delete_rows, len(connection.atomic_blocks), []
+
+    def delete_the_rest(members):
+        seen.append((large_account.marks.count(), len(connection.atomic_blocks)))
+        return whole(members)
+
+    monkeypatch.setattr(deletion, "delete_rows", delete_the_rest)
+    chosen = {"action": "delete_selected", "_selected_action": large_account.pk} if from_list else {}
+    page = "" if from_list else f"{large_account.pk}/delete/"
+    admin_client.post(f"/admin/accounts/member/{page}", {"post": "yes", **chosen})
+    assert seen == [(1, depth)]
+    assert not Member.objects.filter(pk=large_account.pk).exists()
     assert list(FilmScore.objects.values_list("count", "mean")) == [(1, 4)] * 4
 
 

@@ -96,6 +96,12 @@ class MemberAdmin(ChangesOnlyMixin[Member], LongListMixin[Member], HideRelatedMi
     def picture(self, member: Member) -> str:
         return format_html('<img src="{}" alt="">', avatar_url(member, SMALL)) if member.avatar else "-"
 
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        """Without Django's transaction around it, which would hold the write lock through every batch."""
+        return cast(HttpResponse, cast(Any, self)._delete_view(request, object_id, extra_context))
+
     def delete_model(self, request: HttpRequest, obj: Member) -> None:
         delete_members(Member.objects.filter(pk=obj.pk))
 

@@ -35,6 +35,7 @@ class Review(models.Model):
         indexes = [
             models.Index(fields=["film", "private", "member", "moment"], name="reviews_of_film"),
             models.Index(fields=["member", "moment", "private"], name="reviews_of_member"),
+            models.Index(fields=["moment", "id"], name="latest_reviews"),
         ]
 
     def __str__(self) -> str:
