@@ -165,7 +165,7 @@ def test_a_deleted_owners_list_passes_on_only_if_others_added_to_it(season, mei,
 
 
 def test_each_export_holds_its_members_own_notes(season, mei, omar):
-    assert [one["note"] for one in everything(mei)["lists"][0]["films"]] == ["Mei says so", ""]
+    assert [one["note"] for one in next(everything(mei)["lists"])["films"]] == ["Mei says so", ""]
     [record] = everything(omar)["shared_lists"]
     assert (record["owner"], [one["note"] for one in record["films"]]) == ("mei", ["Omar says so"])
 
