@@ -41,3 +41,13 @@ def use_member_locale(get_response: Handler) -> Handler:
             return get_response(request)
 
     return middleware
+
+
+def read_blocks_once(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.method != "GET" or not request.user.is_authenticated:
+            return get_response(request)
+        with request.user.blocks_read_once():
+            return get_response(request)
+
+    return middleware

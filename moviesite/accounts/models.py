@@ -1,6 +1,8 @@
 import datetime
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from django.contrib.auth.models import AbstractUser, AnonymousUser, UserManager
@@ -147,6 +149,18 @@ class Member(AbstractUser):
         return self.is_superuser or not other.is_admin
 
     def blocked_either_way(self) -> set[int]:
+        return set(vars(self).get("_read_blocks_once", self._read_blocks)())
+
+    @contextmanager
+    def blocks_read_once(self) -> Iterator[None]:
+        """For work that changes no block. Each part of a page asks for them."""
+        vars(self)["_read_blocks_once"] = cache(self._read_blocks)
+        try:
+            yield
+        finally:
+            del vars(self)["_read_blocks_once"]
+
+    def _read_blocks(self) -> set[int]:
         pairs = blocks_around.rows([self.pk])
         return {member_id for pair in pairs for member_id in pair} - {self.pk}
 

@@ -4,9 +4,10 @@ from moviesite.catalog.models import Film, Viewer
 from recommender.engine import ranking
 from recommender.services.cache import Cache
 from recommender.services.dismissals import hidden_films_of
-from recommender.services.kinds import current_kinds
+from recommender.services.kinds import Kinds, current_kinds
 from recommender.services.marks import ABSENT, Ids, positions
 from recommender.services.trained import Trained
+from recommender.services.users import UserContext
 
 MORE_AMONG_SERIES = 100
 FILMS_CACHED = 5000
@@ -24,10 +25,18 @@ def most_alike(trained: Trained, column: int, count: int) -> Ids:
 
 
 def similar_films(trained: Trained | None, film: Film, viewer: Viewer, *, limit: int) -> list[int]:
-    if trained is None or (column := int(positions(trained.film_ids, film.pk))) == ABSENT:
+    return similar_except(trained, film, current_kinds(trained), hidden_films_of(viewer), limit) if trained else []
+
+
+def similar_films_for(user: UserContext, film: Film, *, limit: int) -> list[int]:
+    """As `similar_films`, with no query."""
+    return similar_except(user.trained, film, user.kinds, user.hidden_films, limit) if user.trained else []
+
+
+def similar_except(trained: Trained, film: Film, kinds: Kinds, hidden: set[int], limit: int) -> list[int]:
+    if (column := int(positions(trained.film_ids, film.pk))) == ABSENT:
         return []
-    hidden = hidden_films_of(viewer)
-    kinds, enough = current_kinds(trained), limit + len(hidden)
+    enough = limit + len(hidden)
     for wanted in (enough, enough + MORE_AMONG_SERIES):
         alike = most_alike(trained, column, wanted)
         if (is_film := kinds.films_among(alike)).all():

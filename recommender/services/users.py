@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from moviesite.accounts.models import Member, blocks_around
+from moviesite.accounts.models import Member
 from recommender.engine.data import UNSCORED, WISH, Marks
 from recommender.engine.stars import UserFactors
-from recommender.services.dismissals import followed_or_dismissed, hidden_by
+from recommender.services.dismissals import Exclusion, exclusions
 from recommender.services.kinds import Kinds, current_kinds
 from recommender.services.marks import ABSENT, in_columns, positions
 from recommender.services.own_marks import OwnMarks, own_marks, read_counts
@@ -77,9 +77,7 @@ def read_user_contexts(member_ids: Iterable[int]) -> list[UserContext]:
     # Counts before marks, so that a mark made meanwhile only gets their marks read again next time.
     counts = read_counts(ids)
     own = own_marks(counts, trained)
-    blocks = blocks_around.rows(ids)
-    blocked = grouped([*blocks, *((other, member) for member, other in blocks)])
-    decided, hidden = grouped(followed_or_dismissed.rows(ids)), grouped(hidden_by.rows(ids))
+    hidden, blocked, decided = read_exclusions(ids)
     return [
         UserContext(
             member_id=member_id,
@@ -107,8 +105,9 @@ def split_by_just_rated(users: Sequence[UserContext]) -> list[list[UserContext]]
     return [[user for user in users if user.just_rated == flag] for flag in {user.just_rated for user in users}]
 
 
-def grouped(pairs: Iterable[tuple[int, ...]]) -> defaultdict[int, set[int]]:
-    groups = defaultdict(set)
-    for key, value in pairs:
-        groups[key].add(value)
-    return groups
+def read_exclusions(member_ids: list[int]) -> list[defaultdict[int, set[int]]]:
+    """For each `Exclusion` in turn, the excluded ids by member."""
+    found = {exclusion: defaultdict[int, set[int]](set) for exclusion in Exclusion}
+    for member_id, exclusion, excluded_id in exclusions.rows(member_ids):
+        found[exclusion][member_id].add(excluded_id)
+    return list(found.values())

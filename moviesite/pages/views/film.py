@@ -17,7 +17,7 @@ from moviesite.ratings.reviews import ReviewOrder
 from moviesite.ratings.scores import watched_and_wished
 from moviesite.ratings.services import find_mark
 from moviesite.ratings.wishers import first_wishers
-from recommender.services.browsing import similar_films
+from recommender.services.browsing import similar_films, similar_films_for
 from recommender.services.raters import marks_by_followed, ratings_by_matches
 from recommender.services.trained import current_model
 
@@ -29,7 +29,10 @@ NOT_SHOWN_AS_FACTS = {"fame", "regard", "kind", "themes"}
 @require_safe
 def film(request: SiteRequest, film_id: int) -> HttpResponse:
     film, viewer = film_or_404(request, film_id), request.user
-    trained = Regions.of(request).user_context.trained if viewer.is_authenticated else current_model()
+    if viewer.is_authenticated:
+        similar = similar_films_for(Regions.of(request).user_context, film, limit=SIMILAR_SHOWN)
+    else:
+        similar = similar_films(current_model(), film, viewer, limit=SIMILAR_SHOWN)
     Regions.of(request).films_asked_for[film.pk] = film
     built_in = facts_from(film.pk, Authority.BUILT_IN)
     counts = watched_and_wished(film)
@@ -42,7 +45,7 @@ def film(request: SiteRequest, film_id: int) -> HttpResponse:
         "tags": public_tags(film, limit=TAGS_SHOWN),
         "counts": counts,
         "wishers": first_wishers(film, viewer) if counts[Mark.Status.WISH] else [],
-        "similar": cards_by_id(viewer, similar_films(trained, film, viewer, limit=SIMILAR_SHOWN)),
+        "similar": cards_by_id(viewer, similar),
         "reference": with_id(ReferenceScore, film.pk),
     }
     if viewer.is_authenticated:
