@@ -103,6 +103,7 @@ MIDDLEWARE = [
     "moviesite.operations.guards.Guard",
     "moviesite.accounts.access.require_sign_in_if_closed",
     "moviesite.accounts.signing_up.sign_up_once",
+    "moviesite.accounts.middleware.read_blocks_once",
     "moviesite.pages.middleware.never_cache_members_pages",
     "moviesite.pages.middleware.follow_merged_films",
 ]

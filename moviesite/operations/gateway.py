@@ -134,7 +134,7 @@ class Gateway:
             # Django starts a cookie's value with a space.
             reply.status, reply.headers = int(status[:3]), [(name, value.strip()) for name, value in headers]
 
-        content = self.application(environ, start_response)
+        content = with_roomy_stack(self.application, environ, start_response)
         if isinstance(content, FileWrapper) and environ["REQUEST_METHOD"] != "HEAD":
             reply.file = content
             return reply
@@ -163,6 +163,17 @@ class Gateway:
             with suppress(TimeoutError, ClientGoneError):
                 await asyncio.wait_for(copy_body(unread, len), SECONDS_TO_DISCARD)
             await send({"type": "http.response.body"})
+
+
+def with_roomy_stack(application: WSGIApplication, *arguments: Any) -> Iterable[bytes]:
+    """CPython keeps frames in chunks of 16 KB, and maps and unmaps one whenever a call crosses the end of the last.
+
+    A template's loop at just that depth slows its page by a quarter. A huge frame gets a chunk with room to spare.
+    """
+    return application(*arguments)
+
+
+with_roomy_stack.__code__ = with_roomy_stack.__code__.replace(co_stacksize=2**14)
 
 
 def close(content: Iterable[bytes]) -> None:
