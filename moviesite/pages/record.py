@@ -10,6 +10,7 @@ from moviesite.catalog.models import Film
 from moviesite.conversation.replies import count_replies
 from moviesite.db.prepared import Prepared, related
 from moviesite.ratings.models import Review, Tag, Viewing
+from moviesite.ratings.records import is_bare
 from moviesite.ratings.services import find_mark
 
 
@@ -19,8 +20,8 @@ def with_vote_counts(mark_id: Any) -> QuerySet[Review]:
 
 
 def record_context(member: Member, film: Film) -> dict[str, Any]:
-    if (mark := find_mark(member, film)) is None:
-        return {"film": film, "mark": None}
+    if (mark := find_mark(member, film)) is None or is_bare(mark):
+        return {"film": film, "mark": mark}
     viewings = sorted(viewing.date for viewing in related(Viewing, mark=mark))
     reviews = with_vote_counts.objects(mark.pk)
     count_replies(member, reviews)

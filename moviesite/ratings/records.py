@@ -14,10 +14,24 @@ from django.utils.translation import ngettext, pgettext
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import FIRST_YEAR, Film
 from moviesite.db.prepared import Prepared
-from moviesite.ratings.models import MAX_TAG_LENGTH, Mark, Review, Tag
+from moviesite.ratings.models import MAX_TAG_LENGTH, Mark, Review, Tag, Viewing
 
 MAX_TAGS, MAX_VIEWINGS = 50, 500
 MARKS_READ_FOR_TAGS = 2000
+
+
+@Prepared
+def any_part(mark_id: Any) -> QuerySet[Viewing, Any]:
+    parts: list[QuerySet[Any]] = [Viewing.objects.all(), Tag.objects.all(), Review.objects.all()]
+    viewings, tags, reviews = (part.filter(mark=mark_id).order_by().values_list("pk") for part in parts)
+    return viewings.union(tags, reviews, all=True)[:1]
+
+
+def is_bare(mark: Mark) -> bool:
+    """Whether it has no viewing, tag or review. Most marks have none, and this asks in one query."""
+    return not any_part.rows(mark.pk)
+
+
 TAG_SEPARATOR = re.compile(r"[,，、;；\n]")
 
 

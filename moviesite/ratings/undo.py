@@ -18,10 +18,11 @@ from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
 from moviesite.db.locking import require_locks, row
-from moviesite.db.prepared import Prepared, related
+from moviesite.db.prepared import related
 from moviesite.ratings import services
 from moviesite.ratings.changes import marks_changed
 from moviesite.ratings.models import Mark, Report, Review, Tag, Undo, Viewing, Vote
+from moviesite.ratings.records import is_bare
 
 State = dict[str, Any]
 
@@ -43,19 +44,11 @@ def undoable(member: Member, film: Film) -> Iterator[Undo]:
             step.save()
 
 
-@Prepared
-def any_part(mark_id: Any) -> QuerySet[Viewing, Any]:
-    viewings, tags, reviews = (
-        model.objects.filter(mark=mark_id).order_by().values_list("pk") for model in (Viewing, Tag, Review)
-    )
-    return viewings.union(tags, reviews, all=True)[:1]
-
-
 def state_of(mark: Mark | None) -> State:
     if mark is None:
         return NO_MARK
     state = NO_MARK | {"fields": values_of(mark, MARK_FIELDS), "private": mark.private}
-    if not any_part.rows(mark.pk):  # Most marks are stars alone.
+    if is_bare(mark):
         return state
     return state | {
         "viewings": sorted(viewing.date.isoformat() for viewing in related(Viewing, mark=mark)),
