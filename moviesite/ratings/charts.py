@@ -11,11 +11,12 @@ from django.db.models.functions import Cast
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
 from moviesite.db.bulk import batches
-from moviesite.db.prepared import Prepared, with_id
+from moviesite.db.prepared import Prepared
 from moviesite.ratings.dates import WEEK
 from moviesite.ratings.explore import kind_asked_for
-from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark, SiteTotal
+from moviesite.ratings.models import RATINGS_FOR_A_SCORE, FilmScore, Mark
 from moviesite.ratings.renown import bayesian_mean
+from moviesite.ratings.totals import site_total
 
 TOP_FILMS = 250
 WEEKLY_FILMS, WEEKLY_CONTENDERS = 10, 20
@@ -77,7 +78,7 @@ def weekly_contenders(least_mean: float) -> list[WeeklyPlace]:
 
 def weekly_chart() -> list[WeeklyPlace]:
     """The best liked of the last seven days. An imported rating is as old as its file says, and undated is old."""
-    prior = (with_id(SiteTotal, 1) or SiteTotal()).prior
+    prior = site_total().prior
     contenders = weekly_contenders(min(prior, THREE_STARS))
     return sorted(
         contenders, key=lambda place: (-bayesian_mean(place.ratings, place.mean, prior, IMAGINED_WEEKLY_VOTES), place)

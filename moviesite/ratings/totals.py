@@ -29,15 +29,11 @@ def add_to_total(count: int, points: int) -> None:
     with connection.cursor() as cursor:
         cursor.execute(ADD_TO_A_ROW.format(if_free), [count, points])
         if not cursor.rowcount:
-            add_row(count, points, site_total().prior)
+            # Not the table's next id: PostgreSQL's sequence knows nothing of row 1.
+            SiteTotal.objects.create(pk=secrets.randbits(62), count=count, points=points, prior=site_total().prior)
 
 
 def replace_total(count: int, points: int, prior: float) -> None:
     """It needs the site's lock."""
     SiteTotal.objects.all().delete()
-    add_row(count, points, prior)
-
-
-def add_row(count: int, points: int, prior: float) -> None:
-    # Not the table's next id: an upgraded site has a row 1, which PostgreSQL's sequence knows nothing of.
-    SiteTotal.objects.create(pk=secrets.randbits(62), count=count, points=points, prior=prior)
+    SiteTotal.objects.create(pk=1, count=count, points=points, prior=prior)

@@ -35,7 +35,7 @@ NO_MARK: State = {"fields": None, "private": False, "viewings": [], "tags": [], 
 @contextmanager
 def undoable(member: Member, film: Film) -> Iterator[Undo]:
     """Records what the block does to this mark. If it does nothing, the `Undo` is left without an id."""
-    with transaction.atomic(savepoint=False):
+    with transaction.atomic():
         before, step = state_of(services.find_mark(member, film)), Undo(member=member, film=film)
         yield step
         after = state_of(services.find_mark(member, film))
