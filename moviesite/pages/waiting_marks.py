@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.models import Film
+from moviesite.core.errors import InputError
 from moviesite.ratings.services import find_mark
 
 KEY = "waiting_mark"
@@ -40,4 +41,7 @@ def save_waiting_mark(request: HttpRequest, user: Member, **kwargs: Any) -> None
     if mark and mark.score and waiting["fields"]["action"] != "wish":
         messages.info(request, _("You had already marked %(film)s, so your mark is unchanged.") % {"film": film.title})
     else:
-        messages.success(request, perform(request, user, film, waiting["fields"]).message)
+        try:
+            messages.success(request, perform(request, user, film, waiting["fields"]).message)
+        except InputError as refusal:
+            messages.error(request, str(refusal))

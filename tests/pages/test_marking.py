@@ -16,6 +16,7 @@ from moviesite.pages.regions import SKIPPED_FILMS, Regions
 from moviesite.pages.views import marks as views
 from moviesite.pages.waiting_marks import WAITS_FOR
 from moviesite.ratings.models import Mark, Review, Undo
+from moviesite.ratings.quotas import MARKS
 from moviesite.ratings.records import tags_of, viewings_of
 from moviesite.ratings.services import change_tags, log_viewings, mark_watched, rate_film, set_privacy, wish_for
 from moviesite.ratings.undo import UNDO_LASTS
@@ -432,6 +433,14 @@ def test_signing_in_works_when_the_waiting_film_is_gone(client, mei, film):
     film.delete()
 
     assertContains(sign_in(client), "Sign out")
+
+
+def test_signing_in_works_when_there_is_no_room_for_the_waiting_click(client, mei, film, monkeypatch):
+    monkeypatch.setattr(MARKS, "most", 0)
+    submit(client, film, score=7)
+
+    assertContains(sign_in(client), "You can mark up to 0 films.")
+    assert stored(mei) is None
 
 
 def test_pressing_watched_twice_on_a_wish_leaves_the_wish_as_it_was(mei, mei_client, film):
