@@ -169,6 +169,9 @@ class Member(AbstractUser):
         return Member.objects.filter(is_active=True, follows_received__member=self, follows__other=self)
 
 
+Viewer = Member | AnonymousUser
+
+
 class Relation(models.Model):
     """Something that one member decided about another."""
 

@@ -1,7 +1,6 @@
 import secrets
 from typing import Any, Self
 
-from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.deletion import Collector
@@ -9,7 +8,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from moviesite.accounts.models import Follow, Member, blocked_around
+from moviesite.accounts.models import Follow, Member, Viewer, blocked_around
 from moviesite.core.deletion import model_deleted
 from moviesite.ratings.models import FilmList, Report, Review, Vote
 from moviesite.screenings.models import Screening
@@ -17,7 +16,6 @@ from moviesite.web.reversing import url_for
 
 MAX_REPLY_LENGTH = 2000
 
-Viewer = Member | AnonymousUser
 Subject = Review | FilmList | Screening
 # What pages, the API and exports call each kind of subject, and the field of `Reply` that holds it.
 SUBJECT_FIELDS = {"review": "review", "list": "film_list", "screening": "screening"}

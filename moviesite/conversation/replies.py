@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from moviesite.accounts.models import Member, blocked_around
+from moviesite.accounts.models import Member, Viewer, blocked_around
 from moviesite.conversation import formatting
 from moviesite.conversation.models import (
     MAX_REPLY_LENGTH,
@@ -18,7 +18,6 @@ from moviesite.conversation.models import (
     Reply,
     ReplyQuerySet,
     Subject,
-    Viewer,
     as_field,
     kind_of,
     owner_id_of,

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from moviesite.accounts.models import Viewer
 from moviesite.db.prepared import by_id
-from moviesite.pages.cards import Card, Viewer, cards_by_id
+from moviesite.pages.cards import Card, cards_by_id
 from moviesite.ratings.charts import WeeklyPlace, weekly_chart
 from moviesite.ratings.explore import Selection
 from moviesite.ratings.models import ReferenceScore

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.contrib.auth.models import AnonymousUser
-
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import Member, Viewer
 from moviesite.catalog.facts import fact_lines
 from moviesite.catalog.models import Film
 from moviesite.catalog.visibility import visible_films
@@ -14,8 +12,6 @@ from moviesite.ratings.models import FilmScore, Mark, ReferenceScore
 from moviesite.ratings.services import marks_of_films
 from recommender.services.choices import FilmPick
 from recommender.services.classic import Working
-
-Viewer = Member | AnonymousUser
 
 
 @dataclass

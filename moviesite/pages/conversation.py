@@ -9,8 +9,8 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest
 from django.urls import reverse
 
-from moviesite.accounts.models import blocked_around
-from moviesite.conversation.models import MAX_REPLY_LENGTH, Reply, Subject, Viewer, kind_of
+from moviesite.accounts.models import Viewer, blocked_around
+from moviesite.conversation.models import MAX_REPLY_LENGTH, Reply, Subject, kind_of
 from moviesite.conversation.replies import MAX_MENTIONS, html_of, replies_on
 from moviesite.pages.drafts import author_token
 from moviesite.screenings.models import Screening

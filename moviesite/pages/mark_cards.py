@@ -7,10 +7,11 @@ from typing import Any, Self
 
 from django.db.models import prefetch_related_objects
 
+from moviesite.accounts.models import Viewer
 from moviesite.catalog.models import Film
 from moviesite.conversation.replies import count_replies
 from moviesite.db.prepared import Prepared, by_id
-from moviesite.pages.cards import Card, Viewer, cards_for
+from moviesite.pages.cards import Card, cards_for
 from moviesite.ratings.diary import DiaryEntry
 from moviesite.ratings.history import History
 from moviesite.ratings.models import Mark, Review, Tag

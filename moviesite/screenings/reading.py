@@ -9,12 +9,11 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, cast
 
-from django.contrib.auth.models import AnonymousUser
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from moviesite.accounts.models import Member, blocked_around
+from moviesite.accounts.models import Member, Viewer, blocked_around
 from moviesite.db.prepared import Prepared
 from moviesite.ratings.models import Mark, Review
 from moviesite.ratings.reviews import Reviews
@@ -24,8 +23,6 @@ from moviesite.screenings.models import STAYS_CURRENT, Answer, Attendance, Nomin
 from moviesite.screenings.voting import counted_approvals, standings
 from recommender.services.audiences import describe_films
 from recommender.services.groups import possible_companions
-
-Viewer = Member | AnonymousUser
 
 REVIEWS_SHOWN = 50
 

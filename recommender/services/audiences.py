@@ -7,6 +7,7 @@ from django.db.models import Count, F, Q, QuerySet
 
 from moviesite.catalog.models import Film
 from moviesite.ratings.models import Mark
+from moviesite.ratings.models.marks import is_wished
 from recommender.engine.data import Marks
 from recommender.engine.stars import predict_stars
 from recommender.services.choices import ids_in
@@ -15,8 +16,6 @@ from recommender.services.kinds import current_kinds
 from recommender.services.marks import ABSENT, in_columns, positions, read_public_marks
 from recommender.services.own_marks import read_counts
 from recommender.services.trained import current_key, current_model
-
-WISHED = Q(status=Mark.Status.WISH) | Q(wish_again=True)
 
 
 def version_of(member_ids: Sequence[int]) -> object:
@@ -52,7 +51,9 @@ def well_regarded(member_ids: Collection[int], among: QuerySet[Film], *, limit: 
 def describe_films(member_ids: Collection[int], film_ids: Sequence[int]) -> dict[int, GroupPick]:
     """How many have not seen each film, and how many wish for it. It needs no model, and predicts no dislike."""
     marks = Mark.objects.public().filter(member__in=member_ids, film__in=film_ids).values_list("film")
-    rows = marks.annotate(seen=Count("pk", filter=Q(status=Mark.Status.WATCHED)), wishing=Count("pk", filter=WISHED))
+    rows = marks.annotate(
+        seen=Count("pk", filter=Q(status=Mark.Status.WATCHED)), wishing=Count("pk", filter=is_wished())
+    )
     people, counts = len(member_ids), dict.fromkeys(film_ids, (0, 0))
     counts |= {film_id: (seen, wishing) for film_id, seen, wishing in rows.order_by()}
     return {pk: GroupPick(pk, people, people - seen, wishing, 0) for pk, (seen, wishing) in counts.items()}

@@ -12,11 +12,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import Member, Viewer
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film
 from moviesite.core.errors import InputError
-from moviesite.pages.cards import Viewer, cards_for
+from moviesite.pages.cards import cards_for
 from moviesite.pages.member_forms import ListForm, ListingForm
 from moviesite.pages.navigation import film_or_404, page_of, read_or_post
 from moviesite.pages.notices import notify

@@ -13,11 +13,10 @@ from django_htmx.http import trigger_client_event
 from django_stubs_ext import StrOrPromise
 
 from moviesite.accounts import services
-from moviesite.accounts.models import Member
+from moviesite.accounts.models import Member, Viewer
 from moviesite.accounts.requests import MemberRequest
 from moviesite.core.errors import InputError
 from moviesite.db.prepared import Prepared
-from moviesite.pages.cards import Viewer
 from moviesite.pages.navigation import previous_page
 from moviesite.pages.notices import notify, refuse
 from moviesite.pages.regions import Regions

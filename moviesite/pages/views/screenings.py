@@ -11,11 +11,12 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
+from moviesite.accounts.models import Viewer
 from moviesite.accounts.requests import MemberRequest, SiteRequest
 from moviesite.catalog.models import Film, MergedFilm
 from moviesite.conversation.replies import count_replies
 from moviesite.core.errors import InputError
-from moviesite.pages.cards import Card, Viewer, cards_for
+from moviesite.pages.cards import Card, cards_for
 from moviesite.pages.navigation import id_from, page_of, read_or_post
 from moviesite.pages.notices import refuse
 from moviesite.pages.views.search import found_films, search_query

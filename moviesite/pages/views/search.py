@@ -2,10 +2,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from moviesite.accounts.models import Viewer
 from moviesite.catalog.models import Film, Person, Theme
 from moviesite.catalog.search.query import MAX_QUERY_LENGTH, MAX_RESULTS
 from moviesite.db.prepared import in_order
-from moviesite.pages.cards import Viewer, cards_by_id
+from moviesite.pages.cards import cards_by_id
 from moviesite.pages.navigation import page_of
 from moviesite.ratings.finding import results_for
 

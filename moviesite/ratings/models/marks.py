@@ -14,6 +14,10 @@ SCORES = range(1, 11)
 MAX_TAG_LENGTH = 60
 
 
+def is_wished() -> Q:
+    return Q(status=Mark.Status.WISH) | Q(wish_again=True)
+
+
 class MarkQuerySet(FilmRecordQuerySet["Mark"]):
     def counted(self) -> Self:
         """The marks behind every score, chart and count."""
@@ -29,7 +33,7 @@ class MarkQuerySet(FilmRecordQuerySet["Mark"]):
         return self.filter(status=Mark.Status.WATCHED)
 
     def wished(self) -> Self:
-        return self.filter(Q(status=Mark.Status.WISH) | Q(wish_again=True))
+        return self.filter(is_wished())
 
     def update(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError(
