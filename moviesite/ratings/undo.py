@@ -139,7 +139,7 @@ def put_back(mark: Mark, change: State, *, is_as_left: bool) -> None:
         vars(mark).update(change["before"], marked_on=date_from(change["before"]["marked_on"]))
     if change["viewings"] and not mark.is_watched:
         mark.status, mark.wish_again = Mark.Status.WATCHED, True
-    services.save_mark(mark)
+    mark.save()  # Not `save_mark`, whose quota would refuse a member who is over it what they had.
     if is_as_left:
         services.remove_viewings(mark, map(datetime.date.fromisoformat, change["logged"]))
     Viewing.objects.bulk_create((Viewing(mark=mark, date=day) for day in change["viewings"]), ignore_conflicts=True)

@@ -10,6 +10,7 @@ from moviesite.imports.members.importing import import_now
 from moviesite.imports.models import Outcome
 from moviesite.ratings import lists, quotas, services, writing
 from moviesite.ratings.deleted_lists import delete_list, restore_list
+from moviesite.ratings.undo import undo, undoable
 from tests.conftest import add_films, signed_in
 
 
@@ -53,6 +54,16 @@ def test_whoever_is_over_a_quota_can_still_change_and_shorten(mei, film, monkeyp
     with pytest.raises(InputError, match="characters in all"):
         writing.edit_review(mark, written, text="Slower")
     assert (mei.reviews.get().text, mark.tags.count()) == ("Slow", 2)
+
+
+def test_whoever_is_over_a_quota_can_undo_the_removal_of_a_mark(mei, film, monkeypatch):
+    review(mei, film, "Worth keeping")
+    for name in ADDING:
+        monkeypatch.setattr(getattr(quotas, name), "most", 0)
+    with undoable(mei, film) as step:
+        services.remove_mark(mei, film)
+    undo(mei, step.pk)
+    assert mei.marks.get().reviews.get().text == "Worth keeping"
 
 
 def test_the_form_keeps_a_review_that_there_is_no_room_for(mei, film, monkeypatch):
