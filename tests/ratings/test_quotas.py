@@ -102,3 +102,10 @@ def test_follows_and_replies_have_a_limit(mei, omar, monkeypatch):
         accounts.follow(mei, Member.objects.create_user("lin"))
     with pytest.raises(InputError, match="up to 1 replies"):
         replies.add_reply(mei, film_list, "No")
+
+
+def test_the_admin_is_told_that_a_member_has_no_room_for_a_mark(mei, film, admin_client, monkeypatch):
+    monkeypatch.setattr(quotas.MARKS, "most", 0)
+    page = admin_client.post("/admin/ratings/mark/add/", {"member": mei.pk, "film": film.pk, "status": "watched"})
+    assert page.context["adminform"].form.errors == {"member": [quotas.MARKS.refusal % {"most": 0}]}
+    assert not mei.marks.exists()

@@ -9,8 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from moviesite.accounts.models import Member
 from moviesite.catalog.search import search_films
+from moviesite.core.errors import InputError
 from moviesite.ratings.dates import moment_of
 from moviesite.ratings.models import Mark
+from moviesite.ratings.quotas import MARKS, Room
 from moviesite.ratings.services import announce, save_dated
 from moviesite.web.admin_tools import ChangesOnlyMixin, LongListMixin
 
@@ -21,6 +23,10 @@ class MarkAdminForm(forms.ModelForm[Mark]):
         member: Member = self.cleaned_data["member"]
         if member.private_by_default or member.marks.filter(private=True).exists():
             raise forms.ValidationError(_("This member uses private marks, so only they can add a mark."))
+        try:
+            Room(member.pk).take((MARKS, 1))
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
         return member
 
     def clean_status(self) -> str:
