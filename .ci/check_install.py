@@ -25,7 +25,8 @@ IMPORT_EVERYTHING = """
 import importlib, pkgutil, moviesite, recommender
 for package in (moviesite, recommender):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        if not module.name.endswith(("__main__", ".cluster")):
+        needs_extra = module.name.endswith(".cluster") or ".db.postgresql." in module.name
+        if not needs_extra and not module.name.endswith("__main__"):
             importlib.import_module(module.name)
 """
 
