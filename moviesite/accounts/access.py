@@ -11,6 +11,7 @@ from django.urls import Resolver404, resolve
 from moviesite.accounts.middleware import Handler
 from moviesite.accounts.models import AccessPolicy, Invitation, InvitationQuerySet, Member
 from moviesite.accounts.requests import is_production
+from moviesite.config.environment import LOOPBACK_HOSTS
 
 INVITATION_PARAMETER = "invitation"
 OPEN_TO_VISITORS = {
@@ -69,7 +70,7 @@ def awaits_first_admin(request: HttpRequest) -> bool:
 
     A site that answers only on its own computer has no strangers.
     """
-    is_public = urlsplit(settings.PUBLIC_URL).hostname not in (None, "localhost", "127.0.0.1", "::1")
+    is_public = urlsplit(settings.PUBLIC_URL).hostname not in (None, *LOOPBACK_HOSTS)
     return is_public and is_production(request) and policy_for(request)._state.adding and is_new_site()
 
 

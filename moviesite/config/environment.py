@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.core.exceptions import ImproperlyConfigured
 
+LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+
 DEFAULT_PORTS = {"http": 80, "https": 443}
 HOST = re.compile(r"[a-z0-9.-]+|\[[a-f0-9:.]+\]")
 ESCAPE_ADVICE = "In a password, write @ : / # ? as %40 %3A %2F %23 %3F."

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from moviesite.config.environment import text, wrong
+from moviesite.config.environment import LOOPBACK_HOSTS, text, wrong
 
 LONGEST_ISSUER = 200  # allauth's column for an account's provider
 
@@ -38,4 +38,4 @@ def from_environment() -> Provider | None:
 def is_protected(address: str) -> bool:
     """The provider's answers are trusted because of the connection that they come over."""
     url = urlsplit(address)
-    return url.scheme == "https" or (url.scheme == "http" and url.hostname in ("localhost", "127.0.0.1", "::1"))
+    return url.scheme == "https" or (url.scheme == "http" and url.hostname in LOOPBACK_HOSTS)
